@@ -1,0 +1,98 @@
+//! A runtime for game AI. In order of rank it is exact (a restored game goes on as if it had
+//! never stopped), small to learn, fast, and tied to no engine.
+//!
+//! ```
+//! use npc_mind::prelude::*;
+//! use serde::{Deserialize, Serialize};
+//! use std::time::Duration;
+//!
+//! struct Castle;
+//! impl Game for Castle {
+//!     type Owner<'a> = i32; // what the game lends for one think: here, a position
+//!     type Memory = ();
+//!     type Event = ();
+//! }
+//!
+//! #[derive(Clone, Serialize, Deserialize)]
+//! struct Walk { to: i32 }
+//! register_task!(Castle, Walk);
+//!
+//! impl Task<Castle> for Walk {
+//!     fn perform(&mut self, cx: &mut TaskContext<Castle>) -> Status {
+//!         *cx.owner += (self.to - *cx.owner).signum();
+//!         if *cx.owner == self.to { Status::Done } else { Status::Running }
+//!     }
+//! }
+//!
+//! #[derive(Clone, Serialize, Deserialize)]
+//! struct Patrol;
+//! register_state!(Castle, Patrol);
+//!
+//! impl State<Castle> for Patrol {
+//!     fn init(&mut self, cx: &mut StateContext<Castle>) {
+//!         cx.queue_task(Subsystem::MOVEMENT, Walk { to: 5 });
+//!     }
+//! }
+//!
+//! let (mut mind, mut x) = (Mind::new(Patrol, 42), 0);
+//! mind.think(&mut x, Duration::from_millis(16));
+//! let mut restored = Mind::<Castle>::restore(&mind.save()?)?;
+//! restored.think(&mut x, Duration::from_millis(16));
+//! assert_eq!(x, 2);
+//! # Ok::<(), npc_mind::SaveError>(())
+//! ```
+//!
+//! Each agent has a [`Mind`]. It holds a stack of [`State`]s, and the top one fills a queue of
+//! [`Task`]s for each [`Subsystem`]. The subsystems take turns. [`Game`] names your own types, and
+//! [`save`] stores whole games.
+
+// `forbid` on each module instead, but for the one that `smallbox!` keeps from it: `mind/inline.rs`.
+#![deny(unsafe_code)]
+
+#[forbid(unsafe_code)]
+pub mod behaviour;
+#[forbid(unsafe_code)]
+mod generator;
+mod mind;
+#[forbid(unsafe_code)]
+mod registry;
+#[forbid(unsafe_code)]
+pub mod save;
+#[forbid(unsafe_code)]
+mod time;
+
+pub use generator::Generator;
+pub use mind::{
+    Address, BoxedState, BoxedTask, Delivery, FinishedTask, Game, Mail, Mind, Outcome,
+    RegisteredState, RegisteredTask, State, StateContext, StateView, Status, Subsystem, Task,
+    TaskContext, TaskView, Turns,
+};
+/// The version of `rand` whose traits [`Generator`] implements.
+pub use rand;
+pub use registry::{Registry, RegistryError};
+#[doc(no_inline)]
+pub use save::SaveError;
+
+/// What a file of tasks and states needs: `use npc_mind::prelude::*;`.
+pub mod prelude {
+    #[doc(no_inline)]
+    pub use crate::rand::RngExt;
+    #[doc(no_inline)]
+    pub use crate::{
+        FinishedTask, Game, Mind, Outcome, State, StateContext, Status, Subsystem, Task,
+        TaskContext, register_state, register_task,
+    };
+}
+
+/// What the macros expand to. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use inventory::submit;
+
+    pub use crate::registry::{Submission, default_name};
+}
+
+/// Adds the ready-made types to a game's registry.
+fn add_ready_made<G: Game>(registry: &mut Registry<G>) {
+    registry.add_task::<behaviour::Wait>();
+}

@@ -1,0 +1,130 @@
+//! What waits between thinks: the host's requests, events, and outgoing mail.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Address, BoxedState, Game, Lane, Mail, StoredEvent, StoredTask};
+use crate::time::Nanos;
+
+/// A change to the stack of states.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) enum StateChange<S> {
+    Push(S),
+    Switch(S),
+    Reset(S),
+    End,
+}
+
+/// Where a task enters its queue.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) enum Placement {
+    Queue,
+    Push,
+    Switch,
+}
+
+/// Something to do at the start of the next think. The parameters let `Clone` be derived.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) enum RequestOf<L, T, S, E> {
+    State(StateChange<S>),
+    Task {
+        placement: Placement,
+        subsystem: L,
+        task: T,
+    },
+    ClearTasks {
+        subsystem: L,
+    },
+    SetEnabled {
+        subsystem: L,
+        enabled: bool,
+    },
+    SetStanding {
+        subsystem: L,
+        standing: bool,
+    },
+    Sleep(Nanos),
+    /// An event that the game's own hook had passed on when the think was cut short.
+    Deliver(E),
+}
+
+pub(super) type Request<G> = RequestOf<Lane<G>, StoredTask<G>, BoxedState<G>, StoredEvent<G>>;
+
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
+pub(super) struct Pending<G: Game> {
+    pub(super) requests: VecDeque<Request<G>>,
+    pub(super) events: VecDeque<StoredEvent<G>>,
+    pub(super) outbox: VecDeque<Mail<G>>,
+}
+
+/// [`Pending`] behind one pointer, because most minds never have any.
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "", transparent)]
+pub(super) struct Backlog<G: Game>(Option<Box<Pending<G>>>);
+
+impl<G: Game> Backlog<G> {
+    #[inline]
+    pub(super) fn get(&self) -> Option<&Pending<G>> {
+        self.0.as_deref()
+    }
+
+    #[inline]
+    pub(super) fn get_mut(&mut self) -> Option<&mut Pending<G>> {
+        self.0.as_deref_mut()
+    }
+
+    pub(super) fn open(&mut self) -> &mut Pending<G> {
+        self.0.get_or_insert_with(|| {
+            let (requests, events, outbox) = Default::default();
+            Box::new(Pending { requests, events, outbox })
+        })
+    }
+
+    #[inline]
+    pub(super) fn event_count(&self) -> usize {
+        self.get().map_or(0, |pending| pending.events.len())
+    }
+
+    #[inline]
+    pub(super) fn has_requests(&self) -> bool {
+        self.get().is_some_and(|pending| !pending.requests.is_empty())
+    }
+
+    fn is_empty(&self) -> bool {
+        self.get().is_none_or(|Pending { requests, events, outbox }| {
+            requests.is_empty() && events.is_empty() && outbox.is_empty()
+        })
+    }
+
+    pub(super) fn free_if_empty(&mut self) {
+        if self.is_empty() {
+            self.0 = None;
+        }
+    }
+
+    pub(super) fn send(&mut self, event: G::Event) {
+        self.open().events.push_back(StoredEvent(event));
+    }
+
+    pub(super) fn mail(&mut self, from: Address, to: Address, event: G::Event) {
+        self.open().outbox.push_back(Mail { from, to, event: StoredEvent(event) });
+    }
+}
+
+impl<G: Game> Default for Backlog<G> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+// An empty backlog clones as none, so a mind saves the same whether or not it once had one.
+impl<G: Game> Clone for Backlog<G> {
+    fn clone(&self) -> Self {
+        Self(self.get().filter(|_| !self.is_empty()).map(|Pending { requests, events, outbox }| {
+            let (requests, events, outbox) = (requests.clone(), events.clone(), outbox.clone());
+            Box::new(Pending { requests, events, outbox })
+        }))
+    }
+}

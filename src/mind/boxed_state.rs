@@ -1,0 +1,87 @@
+//! A state of any registered type, as a value.
+
+use std::fmt;
+
+use serde::Deserializer;
+
+use super::inline::{StoredState, store_state};
+use super::{FinishedTask, Game, RegisteredState, State, StateContext};
+use crate::save::Record;
+
+/// A state of any registered type. It can be cloned, saved, and handed to a mind.
+pub struct BoxedState<G: Game>(pub(super) StoredState<G>);
+
+impl<G: Game> BoxedState<G> {
+    /// Boxes `state`.
+    #[inline]
+    pub fn new(state: impl RegisteredState<G>) -> Self {
+        Self(store_state(state))
+    }
+
+    /// Builds the state registered as `name` from its fields, in any serde format.
+    pub fn from_name<'de, D: Deserializer<'de>>(name: &str, fields: D) -> Result<Self, D::Error> {
+        Self::build(name, None, fields)
+    }
+
+    /// Its registered name.
+    pub fn name(&self) -> &'static str {
+        self.0.name()
+    }
+
+    /// The state, if it is an `S`.
+    pub fn get<S: 'static>(&self) -> Option<&S> {
+        self.0.as_any().downcast_ref()
+    }
+
+    /// The state to change, if it is an `S`.
+    pub fn get_mut<S: 'static>(&mut self) -> Option<&mut S> {
+        self.0.as_any_mut().downcast_mut()
+    }
+}
+
+impl<G: Game> State<G> for BoxedState<G> {
+    fn init(&mut self, cx: &mut StateContext<G>) {
+        self.0.start(cx);
+    }
+
+    fn think(&mut self, cx: &mut StateContext<G>) {
+        self.0.run(cx);
+    }
+
+    fn on_event(&mut self, cx: &mut StateContext<G>, event: &G::Event) {
+        self.0.hear_event(cx, event);
+    }
+
+    fn on_task_finished(&mut self, cx: &mut StateContext<G>, task: &FinishedTask<G>) {
+        self.0.hear_task(cx, task);
+    }
+
+    fn on_suspend(&mut self, cx: &mut StateContext<G>) {
+        self.0.suspend(cx);
+    }
+
+    fn on_resume(&mut self, cx: &mut StateContext<G>) {
+        self.0.resume(cx);
+    }
+
+    fn on_finish(&mut self, cx: &mut StateContext<G>) {
+        self.0.finish(cx);
+    }
+}
+
+/// A mind takes the state out of its box, so this name is never saved.
+impl<G: Game> RegisteredState<G> for BoxedState<G> {
+    const NAME: &'static str = "npc_mind::BoxedState";
+}
+
+impl<G: Game> Clone for BoxedState<G> {
+    fn clone(&self) -> Self {
+        self.0.duplicate()
+    }
+}
+
+impl<G: Game> fmt::Debug for BoxedState<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("BoxedState").field(&self.name()).finish()
+    }
+}

@@ -1,0 +1,240 @@
+//! A task of any registered type, as a value that a composite can run.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::erased::ErasedTask;
+use super::task_context::Timers;
+use super::{Game, Outcome, RegisteredTask, Status, StoredTask, Task, TaskContext};
+use crate::save::{Held, Record};
+use crate::time::Nanos;
+
+/// A task of any registered type. It can be cloned, saved, handed to a mind, or run as the child
+/// of a composite.
+///
+/// As a child it keeps its own life cycle. Each [`perform`](Task::perform) is a whole turn: `init`
+/// or `on_resume` if due, `perform` unless it sleeps, and `on_finish` if it ends. The parent lists
+/// it in [`Task::children`], and the mind does the rest.
+///
+/// ```
+/// use npc_mind::{BoxedTask, prelude::*};
+/// # use serde::{Deserialize, Serialize};
+/// # struct Castle;
+/// # impl Game for Castle { type Owner<'a> = (); type Memory = (); type Event = (); }
+///
+/// /// Runs both, and ends with whichever ends first. The other is interrupted.
+/// #[derive(Clone, Serialize, Deserialize)]
+/// struct Race([BoxedTask<Castle>; 2]);
+/// register_task!(Castle, Race);
+///
+/// impl Task<Castle> for Race {
+///     fn perform(&mut self, cx: &mut TaskContext<Castle>) -> Status {
+///         let mut turns = self.0.iter_mut().map(|child| child.perform(cx));
+///         turns.find(|&status| status != Status::Running).unwrap_or(Status::Running)
+///     }
+///
+///     fn children(&mut self) -> &mut [BoxedTask<Castle>] {
+///         &mut self.0
+///     }
+/// }
+/// ```
+pub struct BoxedTask<G: Game> {
+    pub(super) task: StoredTask<G>,
+    progress: Progress,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+enum Progress {
+    #[default]
+    New,
+    /// Both are moments on the mind's clock. `wake` is zero unless it has asked to sleep.
+    Running {
+        started: Nanos,
+        wake: Nanos,
+    },
+    Suspended {
+        elapsed: Nanos,
+        sleep: Nanos,
+        with_parent: bool,
+    },
+}
+
+impl<G: Game> BoxedTask<G> {
+    /// Boxes `task`, which has not started.
+    pub fn new(task: impl RegisteredTask<G>) -> Self {
+        Self { task: StoredTask::new(task), progress: Progress::New }
+    }
+
+    /// Builds the task registered as `name` from its fields, in any serde format.
+    ///
+    /// ```
+    /// # use npc_mind::{BoxedTask, prelude::*};
+    /// # struct Castle;
+    /// # impl Game for Castle { type Owner<'a> = (); type Memory = (); type Event = (); }
+    /// let fields = serde_json::json!({ "time": { "secs": 2, "nanos": 0 } });
+    /// let task = BoxedTask::<Castle>::from_name("npc_mind::Wait", fields)?;
+    /// assert!(task.get::<npc_mind::behaviour::Wait>().is_some());
+    /// # Ok::<(), serde_json::Error>(())
+    /// ```
+    pub fn from_name<'de, D: Deserializer<'de>>(name: &str, fields: D) -> Result<Self, D::Error> {
+        Ok(Self { task: StoredTask::build(name, None, fields)?, progress: Progress::New })
+    }
+
+    /// Its registered name.
+    pub fn name(&self) -> &'static str {
+        self.task.name()
+    }
+
+    /// The task, if it is a `T`.
+    pub fn get<T: 'static>(&self) -> Option<&T> {
+        self.task.as_any().downcast_ref()
+    }
+
+    /// The task to change, if it is a `T`.
+    pub fn get_mut<T: 'static>(&mut self) -> Option<&mut T> {
+        self.task.as_any_mut().downcast_mut()
+    }
+
+    /// Whether it has had `init` and not yet `on_finish`. Once it has ended, another `perform`
+    /// starts it again, with its fields as it left them.
+    pub fn is_started(&self) -> bool {
+        !matches!(self.progress, Progress::New)
+    }
+
+    /// How much longer it sleeps. A parent with nothing else to do can sleep for as long.
+    pub fn sleep_left(&self, cx: &TaskContext<G>) -> Duration {
+        match self.progress {
+            Progress::Running { wake, .. } => (wake - cx.now).into(),
+            Progress::New | Progress::Suspended { .. } => Duration::ZERO,
+        }
+    }
+
+    /// Ends it with [`Outcome::Interrupted`], if it has started.
+    pub fn interrupt(&mut self, cx: &mut TaskContext<G>) {
+        let started = match std::mem::take(&mut self.progress) {
+            Progress::New => return,
+            Progress::Running { started, .. } => started,
+            Progress::Suspended { elapsed, .. } => cx.now - elapsed,
+        };
+        cx.as_child(Timers::since(started), |cx| cx.interrupt(&mut *self.task));
+    }
+
+    pub(super) fn suspend_with_parent(&mut self, cx: &mut TaskContext<G>) {
+        self.suspend_child(cx, true);
+    }
+
+    /// A child that its parent had put aside stays so.
+    pub(super) fn resume_with_parent(&mut self, cx: &mut TaskContext<G>) {
+        if matches!(self.progress, Progress::Suspended { with_parent: true, .. }) {
+            self.on_resume(cx);
+        }
+    }
+
+    fn suspend_child(&mut self, cx: &mut TaskContext<G>, with_parent: bool) {
+        let Progress::Running { started, wake } = self.progress else { return };
+        let timers = Timers { wake, ..Timers::since(started) };
+        let ((), wake) = cx.as_child(timers, |cx| self.task.suspend(cx));
+        let (elapsed, sleep) = (cx.now - started, wake - cx.now);
+        self.progress = Progress::Suspended { elapsed, sleep, with_parent };
+    }
+
+    /// Calls a hook that leaves the task running.
+    fn call<T>(
+        &mut self,
+        cx: &mut TaskContext<G>,
+        timers: Timers,
+        hook: impl FnOnce(&mut dyn ErasedTask<G>, &mut TaskContext<G>) -> T,
+    ) -> T {
+        let started = timers.started;
+        self.progress = Progress::Running { started, wake: Nanos::ZERO };
+        let (result, wake) = cx.as_child(timers, |cx| hook(&mut *self.task, cx));
+        if wake > cx.now {
+            self.progress = Progress::Running { started, wake };
+        }
+        result
+    }
+}
+
+impl<G: Game> Task<G> for BoxedTask<G> {
+    /// Gives the task a whole turn.
+    fn perform(&mut self, cx: &mut TaskContext<G>) -> Status {
+        self.init(cx);
+        self.on_resume(cx);
+        let Progress::Running { started, wake } = self.progress else { return Status::Running };
+        if wake > cx.now {
+            return Status::Running;
+        }
+        let timers = Timers { dt: cx.timers.dt.min(cx.now - wake), ..Timers::since(started) };
+        let status = self.call(cx, timers, |task, cx| task.run(cx));
+        if let Some(outcome) = status.outcome() {
+            self.progress = Progress::New;
+            cx.as_child(Timers::since(started), |cx| self.task.finish(cx, outcome));
+        }
+        status
+    }
+
+    /// Starts the task now, unless it has started.
+    fn init(&mut self, cx: &mut TaskContext<G>) {
+        if !self.is_started() {
+            self.call(cx, Timers::since(cx.now), |task, cx| task.start(cx));
+        }
+    }
+
+    /// Suspends the task, if it is running. It stays so until it is resumed or performed.
+    fn on_suspend(&mut self, cx: &mut TaskContext<G>) {
+        self.suspend_child(cx, false);
+    }
+
+    /// Resumes the task, if it is suspended.
+    fn on_resume(&mut self, cx: &mut TaskContext<G>) {
+        if let Progress::Suspended { elapsed, sleep, .. } = self.progress {
+            self.call(cx, Timers::resumed(cx.now, elapsed, sleep), |task, cx| task.resume(cx));
+        }
+    }
+
+    /// Interrupts the task, if it has started and not ended.
+    fn on_finish(&mut self, cx: &mut TaskContext<G>, _: Outcome) {
+        self.interrupt(cx);
+    }
+}
+
+/// A mind takes the task out of its box and starts it afresh, so this name is never saved.
+impl<G: Game> RegisteredTask<G> for BoxedTask<G> {
+    const NAME: &'static str = "npc_mind::BoxedTask";
+}
+
+impl<G: Game> Clone for BoxedTask<G> {
+    fn clone(&self) -> Self {
+        Self { task: self.task.clone(), progress: self.progress }
+    }
+}
+
+impl<G: Game> fmt::Debug for BoxedTask<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("BoxedTask").field(&self.name()).finish()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "", rename = "BoxedTask")]
+struct SavedChild<'a, G: Game> {
+    task: Held<'a, StoredTask<G>>,
+    #[serde(default)]
+    progress: Progress,
+}
+
+impl<G: Game> Serialize for BoxedTask<G> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        SavedChild { task: Held::Lent(&self.task), progress: self.progress }.serialize(serializer)
+    }
+}
+
+impl<'de, G: Game> Deserialize<'de> for BoxedTask<G> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let SavedChild { task, progress } = SavedChild::deserialize(deserializer)?;
+        let progress = if matches!(task, Held::StandIn(_)) { Progress::New } else { progress };
+        Ok(Self { task: task.into_owned(), progress })
+    }
+}

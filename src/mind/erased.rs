@@ -1,0 +1,135 @@
+//! Tasks and states as trait objects.
+
+use std::any::{Any, TypeId, type_name};
+
+use super::{
+    BoxedState, FinishedTask, Game, Outcome, RegisteredState, RegisteredTask, StateContext, Status,
+    StoredTask, TaskContext,
+};
+use crate::save::Payload;
+
+/// The methods that tasks and states share. A blanket trait would not do: the wrappers around
+/// these objects would get it too, and answer for themselves instead of their contents.
+macro_rules! value_methods {
+    (declare) => {
+        fn name(&self) -> &'static str;
+        fn held_type(&self) -> (TypeId, &'static str);
+        fn as_any(&self) -> &dyn Any;
+        fn as_any_mut(&mut self) -> &mut dyn Any;
+        fn payload(&self) -> &dyn Payload;
+    };
+    (define $type:ident) => {
+        fn name(&self) -> &'static str {
+            $type::NAME
+        }
+
+        fn held_type(&self) -> (TypeId, &'static str) {
+            (TypeId::of::<$type>(), type_name::<$type>())
+        }
+
+        fn as_any(&self) -> &dyn Any {
+            self
+        }
+
+        fn as_any_mut(&mut self) -> &mut dyn Any {
+            self
+        }
+
+        fn payload(&self) -> &dyn Payload {
+            self
+        }
+    };
+}
+
+/// A task's hooks, each of which sees to its children too.
+pub(super) trait ErasedTask<G: Game>: Send + Sync {
+    value_methods!(declare);
+    fn duplicate(&self) -> StoredTask<G>;
+    fn start(&mut self, cx: &mut TaskContext<G>);
+    fn run(&mut self, cx: &mut TaskContext<G>) -> Status;
+    fn suspend(&mut self, cx: &mut TaskContext<G>);
+    fn resume(&mut self, cx: &mut TaskContext<G>);
+    fn finish(&mut self, cx: &mut TaskContext<G>, outcome: Outcome);
+}
+
+impl<G: Game, T: RegisteredTask<G>> ErasedTask<G> for T {
+    value_methods!(define T);
+
+    fn duplicate(&self) -> StoredTask<G> {
+        StoredTask::new(self.clone())
+    }
+
+    fn start(&mut self, cx: &mut TaskContext<G>) {
+        self.init(cx);
+    }
+
+    fn run(&mut self, cx: &mut TaskContext<G>) -> Status {
+        self.perform(cx)
+    }
+
+    fn suspend(&mut self, cx: &mut TaskContext<G>) {
+        self.children().iter_mut().for_each(|child| child.suspend_with_parent(cx));
+        self.on_suspend(cx);
+    }
+
+    fn resume(&mut self, cx: &mut TaskContext<G>) {
+        self.on_resume(cx);
+        self.children().iter_mut().for_each(|child| child.resume_with_parent(cx));
+    }
+
+    fn finish(&mut self, cx: &mut TaskContext<G>, outcome: Outcome) {
+        self.children().iter_mut().for_each(|child| child.interrupt(cx));
+        self.on_finish(cx, outcome);
+    }
+}
+
+pub(super) trait ErasedState<G: Game>: Send + Sync {
+    value_methods!(declare);
+    fn duplicate(&self) -> BoxedState<G>;
+    fn start(&mut self, cx: &mut StateContext<G>);
+    /// Thinks, and says whether the state has a `think` of its own.
+    fn run(&mut self, cx: &mut StateContext<G>) -> bool;
+    fn hear_event(&mut self, cx: &mut StateContext<G>, event: &G::Event);
+    fn hear_task(&mut self, cx: &mut StateContext<G>, task: &FinishedTask<G>);
+    fn suspend(&mut self, cx: &mut StateContext<G>);
+    fn resume(&mut self, cx: &mut StateContext<G>);
+    fn finish(&mut self, cx: &mut StateContext<G>);
+}
+
+impl<G: Game, S: RegisteredState<G>> ErasedState<G> for S {
+    value_methods!(define S);
+
+    fn duplicate(&self) -> BoxedState<G> {
+        BoxedState::new(self.clone())
+    }
+
+    fn start(&mut self, cx: &mut StateContext<G>) {
+        self.init(cx);
+    }
+
+    fn run(&mut self, cx: &mut StateContext<G>) -> bool {
+        self.think(cx);
+        // By type, because a state with a `think` may forward to one without.
+        cx.default_think != Some(TypeId::of::<S>())
+    }
+
+    fn hear_event(&mut self, cx: &mut StateContext<G>, event: &G::Event) {
+        self.on_event(cx, event);
+    }
+
+    fn hear_task(&mut self, cx: &mut StateContext<G>, task: &FinishedTask<G>) {
+        self.on_task_finished(cx, task);
+    }
+
+    fn suspend(&mut self, cx: &mut StateContext<G>) {
+        self.on_suspend(cx);
+    }
+
+    fn resume(&mut self, cx: &mut StateContext<G>) {
+        self.on_resume(cx);
+    }
+
+    fn finish(&mut self, cx: &mut StateContext<G>) {
+        self.on_finish(cx);
+    }
+}

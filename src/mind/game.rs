@@ -1,0 +1,87 @@
+//! The trait that names a game's own types and rules.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{StateContext, Subsystem};
+use crate::registry::Registry;
+use crate::save::Versions;
+
+/// A game's own types, and the rules that all of its minds share.
+///
+/// Implement it on an empty struct. Only the three types are required. Each game has registered
+/// names of its own, so a program may hold several.
+pub trait Game: Sized + 'static {
+    /// What the host lends for one think: the agent's body, and whatever else it may touch.
+    ///
+    /// It may borrow for `'a`, as an ECS query does. Where borrows have several lifetimes, use a
+    /// trait object: `dyn Body + 'a`.
+    type Owner<'a>: ?Sized;
+
+    /// What an agent's states and tasks share. It is saved with them.
+    type Memory: Clone + Default + Serialize + DeserializeOwned + Send + Sync + 'static;
+
+    /// What the host, tasks and other agents send to a mind.
+    type Event: Clone + Serialize + DeserializeOwned + Send + Sync + 'static;
+
+    /// Up to twelve more subsystems, which take their turns after the usual four.
+    ///
+    /// Saves hold them by name, so a patch may add to this list or reorder it.
+    const EXTRA_SUBSYSTEMS: &'static [Subsystem] = &[];
+
+    /// How many subsystems take a turn in one think.
+    const TURNS: Turns = Turns::One;
+
+    /// Sees each event before the top state does, for what holds in any state: death, a stun.
+    ///
+    /// A change of state that it asks for applies first, so an event that it passes on goes to
+    /// the new top state. A mind with no state drops events without calling this.
+    #[expect(unused_variables, reason = "the names show in the docs")]
+    fn on_event(cx: &mut StateContext<Self>, event: &Self::Event) -> Delivery {
+        Delivery::Pass
+    }
+
+    /// Runs when `end_state` has left the stack empty, and may push another state.
+    ///
+    /// If it does not, the mind rests until the host gives it one.
+    #[expect(unused_variables, reason = "the name shows in the docs")]
+    fn on_last_state_ended(cx: &mut StateContext<Self>) {}
+
+    /// Adds tasks and states by hand, where `inventory` cannot run or no macro registers them.
+    ///
+    /// It runs once, before the first save, restore or look-up. Adding a type that a macro has
+    /// also registered is harmless.
+    #[expect(unused_variables, reason = "the name shows in the docs")]
+    fn register(registry: &mut Registry<Self>) {}
+
+    /// The version of [`Memory`](Self::Memory), and its migrations. The default is version 1.
+    fn memory_versions() -> Versions<Self::Memory> {
+        Versions::new(1)
+    }
+
+    /// The version of [`Event`](Self::Event), and its migrations. The default is version 1.
+    fn event_versions() -> Versions<Self::Event> {
+        Versions::new(1)
+    }
+}
+
+/// How many subsystems take a turn in one think: see [`Game::TURNS`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Turns {
+    /// The next one that has work, in round-robin order. A think then costs the same however
+    /// much the agent is doing.
+    One,
+    /// Each one that has work, in order from [`Subsystem::SENSES`].
+    All,
+}
+
+/// Whether an event goes on to the top state after [`Game::on_event`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Delivery {
+    /// The top state gets it next.
+    Pass,
+    /// It has been dealt with. The top state neither sees it nor wakes.
+    Consume,
+}

@@ -1,0 +1,110 @@
+//! What the host can ask of a mind between thinks.
+
+use std::time::Duration;
+
+use super::backlog::{Placement, Request, RequestOf, StateChange};
+use super::{
+    Address, BoxedState, Game, Lane, Mail, Mind, RegisteredState, RegisteredTask, StoredEvent,
+    StoredTask, Subsystem,
+};
+
+/// Events and mail.
+impl<G: Game> Mind<G> {
+    /// Leaves an event for the next think.
+    #[inline]
+    pub fn send(&mut self, event: G::Event) {
+        if self.first_event.is_none() && self.backlog.event_count() == 0 {
+            self.first_event = Some(StoredEvent(event));
+        } else {
+            self.backlog.send(event);
+        }
+    }
+
+    /// Leaves an event for another agent in this one's outbox.
+    pub fn mail(&mut self, to: Address, event: G::Event) {
+        self.backlog.mail(self.address, to, event);
+    }
+
+    /// Takes mail from the outbox, oldest first. Whatever the iterator does not reach stays.
+    ///
+    /// Hand each letter to its receiver with [`send`](Self::send).
+    #[inline]
+    pub fn take_mail(&mut self) -> impl Iterator<Item = Mail<G>> {
+        std::iter::from_fn(|| self.backlog.get_mut()?.outbox.pop_front())
+    }
+}
+
+/// The requests of [`StateContext`](crate::StateContext), from outside.
+///
+/// Hooks need the owner, so these wait for the next think, and then apply in order. They are
+/// saved meanwhile.
+impl<G: Game> Mind<G> {
+    /// Asks for [`StateContext::queue_task`](crate::StateContext::queue_task).
+    pub fn queue_task(&mut self, subsystem: Subsystem, task: impl RegisteredTask<G>) {
+        self.ask_for_task(subsystem, Placement::Queue, StoredTask::new(task));
+    }
+
+    /// Asks for [`StateContext::push_task`](crate::StateContext::push_task).
+    pub fn push_task(&mut self, subsystem: Subsystem, task: impl RegisteredTask<G>) {
+        self.ask_for_task(subsystem, Placement::Push, StoredTask::new(task));
+    }
+
+    /// Asks for [`StateContext::switch_task`](crate::StateContext::switch_task).
+    pub fn switch_task(&mut self, subsystem: Subsystem, task: impl RegisteredTask<G>) {
+        self.ask_for_task(subsystem, Placement::Switch, StoredTask::new(task));
+    }
+
+    /// Asks for [`StateContext::clear_tasks`](crate::StateContext::clear_tasks).
+    pub fn clear_tasks(&mut self, subsystem: Subsystem) {
+        self.ask_of(subsystem, |subsystem| RequestOf::ClearTasks { subsystem });
+    }
+
+    /// Asks for [`StateContext::push_state`](crate::StateContext::push_state).
+    pub fn push_state(&mut self, state: impl RegisteredState<G>) {
+        self.ask(RequestOf::State(StateChange::Push(BoxedState::new(state))));
+    }
+
+    /// Asks for [`StateContext::switch_state`](crate::StateContext::switch_state).
+    pub fn switch_state(&mut self, state: impl RegisteredState<G>) {
+        self.ask(RequestOf::State(StateChange::Switch(BoxedState::new(state))));
+    }
+
+    /// Asks for [`StateContext::reset_state`](crate::StateContext::reset_state).
+    pub fn reset_state(&mut self, state: impl RegisteredState<G>) {
+        self.ask(RequestOf::State(StateChange::Reset(BoxedState::new(state))));
+    }
+
+    /// Asks for [`StateContext::end_state`](crate::StateContext::end_state).
+    pub fn end_state(&mut self) {
+        self.ask(RequestOf::State(StateChange::End));
+    }
+
+    /// Asks for [`StateContext::sleep`](crate::StateContext::sleep), for the top state.
+    pub fn sleep(&mut self, time: Duration) {
+        self.ask(RequestOf::Sleep(time.into()));
+    }
+
+    /// Asks for [`StateContext::set_enabled`](crate::StateContext::set_enabled).
+    pub fn set_enabled(&mut self, subsystem: Subsystem, enabled: bool) {
+        self.ask_of(subsystem, |subsystem| RequestOf::SetEnabled { subsystem, enabled });
+    }
+
+    /// Asks for [`StateContext::set_standing`](crate::StateContext::set_standing).
+    pub fn set_standing(&mut self, subsystem: Subsystem, standing: bool) {
+        self.ask_of(subsystem, |subsystem| RequestOf::SetStanding { subsystem, standing });
+    }
+
+    fn ask_for_task(&mut self, subsystem: Subsystem, placement: Placement, task: StoredTask<G>) {
+        self.ask_of(subsystem, |subsystem| RequestOf::Task { placement, subsystem, task });
+    }
+
+    fn ask_of(&mut self, subsystem: Subsystem, request: impl FnOnce(Lane<G>) -> Request<G>) {
+        if let Some(lane) = Lane::for_request(subsystem) {
+            self.ask(request(lane));
+        }
+    }
+
+    fn ask(&mut self, request: Request<G>) {
+        self.backlog.open().requests.push_back(request);
+    }
+}

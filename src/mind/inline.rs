@@ -1,0 +1,66 @@
+//! Tasks and states stored inside their mind, so that a think follows few pointers.
+//!
+//! `smallbox!` expands to that crate's own unchecked call, under an `allow` that `forbid`
+//! rejects. That is why this crate's lint is `deny` here.
+
+use std::any::Any;
+use std::ops::{Deref, DerefMut};
+
+use smallbox::{SmallBox, smallbox};
+
+use super::erased::{ErasedState, ErasedTask};
+use super::{BoxedState, BoxedTask, Game, RegisteredState, RegisteredTask};
+
+/// A task of any registered type: inline up to 16 bytes, and on the heap beyond.
+pub(super) struct StoredTask<G: Game>(SmallBox<dyn ErasedTask<G>, [u64; 2]>);
+
+/// A state of any registered type: inline up to 8 bytes, and on the heap beyond.
+pub(super) type StoredState<G> = SmallBox<dyn ErasedState<G>, [u64; 1]>;
+
+impl<G: Game> StoredTask<G> {
+    #[inline]
+    pub(super) fn new<T: RegisteredTask<G>>(task: T) -> Self {
+        match cast::<T, BoxedTask<G>>(task) {
+            Ok(boxed) => boxed.task,
+            Err(task) => Self(smallbox!(task)),
+        }
+    }
+}
+
+#[inline]
+pub(super) fn store_state<G: Game, S: RegisteredState<G>>(state: S) -> StoredState<G> {
+    match cast::<S, BoxedState<G>>(state) {
+        Ok(boxed) => boxed.0,
+        Err(state) => smallbox!(state),
+    }
+}
+
+/// `value`, if it is a `U`. The compiler settles which, and leaves no trace of this.
+#[inline(always)]
+fn cast<T: 'static, U: 'static>(value: T) -> Result<U, T> {
+    let mut value = Some(value);
+    let as_u = (&mut value as &mut dyn Any).downcast_mut::<Option<U>>().and_then(Option::take);
+    as_u.ok_or_else(|| value.expect("taken only as a `U`"))
+}
+
+impl<G: Game> Deref for StoredTask<G> {
+    type Target = dyn ErasedTask<G>;
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        &*self.0
+    }
+}
+
+impl<G: Game> DerefMut for StoredTask<G> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut *self.0
+    }
+}
+
+impl<G: Game> Clone for StoredTask<G> {
+    fn clone(&self) -> Self {
+        self.duplicate()
+    }
+}

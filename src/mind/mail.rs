@@ -1,0 +1,84 @@
+//! Addresses, and the events that agents send to each other.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Game, StoredEvent};
+
+/// Where an agent can be mailed. The host makes it from its own entity id.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+#[serde(transparent)]
+pub struct Address(u64);
+
+impl Address {
+    /// The address of the host's entity `id`.
+    pub const fn new(id: u64) -> Self {
+        Self(id)
+    }
+
+    /// The id that it was made from.
+    pub const fn id(self) -> u64 {
+        self.0
+    }
+}
+
+impl From<u64> for Address {
+    fn from(id: u64) -> Self {
+        Self(id)
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "#{}", self.0)
+    }
+}
+
+/// An event on its way from one agent to another: see [`Mind::take_mail`](crate::Mind::take_mail).
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
+pub struct Mail<G: Game> {
+    pub(super) from: Address,
+    pub(super) to: Address,
+    pub(super) event: StoredEvent<G>,
+}
+
+impl<G: Game> Mail<G> {
+    /// The agent that sent it.
+    pub fn from(&self) -> Address {
+        self.from
+    }
+
+    /// The agent that it is for.
+    pub fn to(&self) -> Address {
+        self.to
+    }
+
+    /// What it carries.
+    pub fn event(&self) -> &G::Event {
+        &self.event.0
+    }
+
+    /// What it carries, to [`send`](crate::Mind::send) to the receiver's mind.
+    pub fn into_event(self) -> G::Event {
+        self.event.0
+    }
+}
+
+impl<G: Game> Clone for Mail<G> {
+    fn clone(&self) -> Self {
+        Self { event: self.event.clone(), ..*self }
+    }
+}
+
+impl<G: Game> fmt::Debug for Mail<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Mail")
+            .field("from", &self.from)
+            .field("to", &self.to)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,71 @@
+//! What takes the place of a saved task or state whose type no longer exists.
+//!
+//! A restore calls no hook, so it cannot take them out itself. These leave by the ordinary
+//! routes in a later think, which keeps each `init` matched with its `on_finish`.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    BoxedState, Game, RegisteredState, RegisteredTask, State, StateContext, Status, StoredTask,
+    Task, TaskContext,
+};
+use crate::save::Options;
+
+const NAME: &str = "npc_mind::Missing";
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct MissingTask;
+
+impl<G: Game> Task<G> for MissingTask {
+    fn perform(&mut self, _: &mut TaskContext<G>) -> Status {
+        Status::Failed
+    }
+}
+
+impl<G: Game> RegisteredTask<G> for MissingTask {
+    const NAME: &'static str = NAME;
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
+pub(super) struct MissingState<G: Game> {
+    pub(super) successor: Option<BoxedState<G>>,
+}
+
+impl<G: Game> Clone for MissingState<G> {
+    fn clone(&self) -> Self {
+        Self { successor: self.successor.clone() }
+    }
+}
+
+impl<G: Game> State<G> for MissingState<G> {
+    fn init(&mut self, cx: &mut StateContext<G>) {
+        match self.successor.clone() {
+            Some(successor) => cx.switch_state(successor),
+            None => cx.end_state(),
+        }
+    }
+
+    fn on_resume(&mut self, cx: &mut StateContext<G>) {
+        self.init(cx);
+    }
+}
+
+impl<G: Game> RegisteredState<G> for MissingState<G> {
+    const NAME: &'static str = NAME;
+}
+
+impl Options {
+    /// Puts a copy of `task` wherever the save holds a task called `name` that is no longer
+    /// registered, and reports each. The copy starts afresh, with `init`.
+    pub fn replace_task<G: Game>(self, name: &str, task: impl RegisteredTask<G>) -> Self {
+        self.replace(name, StoredTask::new(task))
+    }
+
+    /// Replaces each saved state called `name` that is no longer registered, and reports each.
+    ///
+    /// As soon as such a state is on top, the mind switches from it to a copy of `state`.
+    pub fn replace_state<G: Game>(self, name: &str, state: impl RegisteredState<G>) -> Self {
+        self.replace(name, BoxedState::new(state))
+    }
+}

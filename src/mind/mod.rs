@@ -1,0 +1,155 @@
+//! An agent's mind: a stack of states over interleaved queues of tasks.
+
+mod backlog;
+mod boxed_state;
+mod boxed_task;
+mod erased;
+mod game;
+mod host;
+mod inline;
+mod mail;
+mod missing;
+mod queues;
+mod records;
+mod registration;
+mod saved;
+mod stack;
+mod state;
+mod state_context;
+mod subsystem;
+mod task;
+mod task_context;
+mod think;
+mod transition;
+mod turn;
+mod view;
+
+use std::time::Duration;
+
+use backlog::Backlog;
+pub use boxed_state::BoxedState;
+pub use boxed_task::BoxedTask;
+pub use game::{Delivery, Game, Turns};
+use inline::StoredTask;
+pub use mail::{Address, Mail};
+use queues::Queues;
+use records::{StoredEvent, StoredMemory};
+pub use registration::{RegisteredState, RegisteredTask};
+use stack::{Stack, Top};
+pub use state::{FinishedTask, State};
+pub use state_context::StateContext;
+use subsystem::Lane;
+pub use subsystem::Subsystem;
+pub use task::{Outcome, Status, Task};
+pub use task_context::TaskContext;
+pub use view::{StateView, TaskView};
+
+use crate::generator::Generator;
+use crate::save::{self, SaveError};
+use crate::time::Nanos;
+
+/// One agent's mind: a stack of [`State`]s, a queue of [`Task`]s for each [`Subsystem`], its
+/// memory, its clock and its random number generator.
+///
+/// It is a plain value. Keep it wherever the agent lives, and call [`think`](Self::think) as often
+/// as the agent should act. It implements serde's traits, so it can be a field of a larger save.
+pub struct Mind<G: Game> {
+    clock: Nanos,
+    queues: Queues<StoredTask<G>>,
+    stack: Stack<G>,
+    top: Top,
+    /// The oldest waiting event, when the host sent it. One at a time is the common case, and
+    /// this keeps that off the heap.
+    first_event: Option<StoredEvent<G>>,
+    backlog: Backlog<G>,
+    address: Address,
+    rng: Generator,
+    memory: StoredMemory<G>,
+}
+
+impl<G: Game> Mind<G> {
+    /// A mind that will enter `first` at its first think, with default memory and a generator
+    /// seeded from `seed`.
+    pub fn new(first: impl RegisteredState<G>, seed: u64) -> Self {
+        let mut mind = Self::blank(Generator::new(seed), StoredMemory(G::Memory::default()));
+        mind.set_first_state(BoxedState::new(first));
+        mind
+    }
+
+    fn blank(rng: Generator, memory: StoredMemory<G>) -> Self {
+        Self {
+            clock: Nanos::ZERO,
+            queues: Queues::new(Lane::<G>::COUNT),
+            stack: Stack::new(),
+            top: Top::Thinkless,
+            first_event: None,
+            backlog: Backlog::default(),
+            address: Address::default(),
+            rng,
+            memory,
+        }
+    }
+
+    /// Gives the mind the address that other agents mail it at.
+    #[must_use]
+    pub fn with_address(mut self, address: Address) -> Self {
+        self.set_address(address);
+        self
+    }
+
+    /// Changes the mind's address, as when the host's entity ids change.
+    pub fn set_address(&mut self, address: Address) {
+        self.address = address;
+    }
+
+    /// The mind's address. It is 0 until the host sets one.
+    pub fn address(&self) -> Address {
+        self.address
+    }
+
+    /// The mind's clock: the sum of the `dt` of every think so far.
+    pub fn now(&self) -> Duration {
+        self.clock.into()
+    }
+
+    /// What the agent's states and tasks share.
+    pub fn memory(&self) -> &G::Memory {
+        &self.memory.0
+    }
+
+    /// What the agent's states and tasks share, to change between thinks.
+    pub fn memory_mut(&mut self) -> &mut G::Memory {
+        &mut self.memory.0
+    }
+
+    /// Saves everything in the mind. To save many at once, see [`save`](crate::save).
+    pub fn save(&self) -> Result<Vec<u8>, SaveError> {
+        save::to_bytes(self)
+    }
+
+    /// The mind that [`save`](Self::save) saved, ready to go on exactly. It calls no hook.
+    pub fn restore(bytes: &[u8]) -> Result<Self, SaveError> {
+        save::from_bytes(bytes)
+    }
+
+    /// A hash of everything in the mind, the same on every platform: see [`save::digest`].
+    pub fn digest(&self) -> Result<u64, SaveError> {
+        save::digest(self)
+    }
+}
+
+impl<G: Game> Clone for Mind<G> {
+    fn clone(&self) -> Self {
+        Self {
+            clock: self.clock,
+            queues: self.queues.clone(),
+            stack: self.stack.clone(),
+            top: self.top,
+            first_event: self.first_event.clone(),
+            backlog: self.backlog.clone(),
+            address: self.address,
+            rng: self.rng.clone(),
+            memory: self.memory.clone(),
+        }
+    }
+}

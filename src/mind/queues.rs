@@ -1,0 +1,321 @@
+//! Where a mind keeps its tasks. Nothing here calls a hook.
+//!
+//! Every task, waiting or parked, lives in one small pool of slots, and each queue is a list
+//! linked through it. So a typical mind needs no heap, and no operation moves a task.
+
+use std::collections::BTreeMap;
+
+use smallvec::SmallVec;
+
+use crate::time::Nanos;
+
+pub(super) const INLINE_LANES: usize = 4;
+pub(super) const MAX_LANES: usize = u16::BITS as usize;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct LaneSet(u16);
+
+impl LaneSet {
+    pub(super) const EMPTY: Self = Self(0);
+
+    #[inline]
+    pub(super) fn has(self, lane: usize) -> bool {
+        self.0 >> lane & 1 == 1
+    }
+
+    #[inline]
+    pub(super) fn set(&mut self, lane: usize, member: bool) {
+        self.0 = self.0 & !(1 << lane) | u16::from(member) << lane;
+    }
+
+    #[inline]
+    pub(super) fn complement(self) -> Self {
+        Self(!self.0)
+    }
+
+    #[inline]
+    pub(super) fn without(self, others: Self) -> Self {
+        Self(self.0 & !others.0)
+    }
+
+    /// The members in order, starting at `first` and wrapping round.
+    #[inline]
+    pub(super) fn starting_at(self, first: usize) -> impl Iterator<Item = usize> {
+        let mut left = self.0.rotate_right(first as u32);
+        std::iter::from_fn(move || {
+            let offset = (left != 0).then(|| left.trailing_zeros() as usize)?;
+            left &= left - 1;
+            Some((first + offset) % MAX_LANES)
+        })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct SlotId(u32);
+
+impl SlotId {
+    const NONE: Self = Self(u32::MAX);
+
+    #[inline]
+    fn get(self) -> Option<Self> {
+        (self != Self::NONE).then_some(self)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Phase {
+    New,
+    Running,
+    Suspended,
+}
+
+#[derive(Clone)]
+pub(super) struct Slot<T> {
+    task: Option<T>,
+    /// When a running task started, or how long a suspended one has run.
+    pub(super) clock: Nanos,
+    pub(super) phase: Phase,
+    next: SlotId,
+    lane: u8,
+    /// For a parked task, the place of its state in the stack.
+    level: u8,
+}
+
+impl<T> Slot<T> {
+    #[inline]
+    pub(super) fn task(&self) -> &T {
+        self.task.as_ref().expect("a linked slot holds a task")
+    }
+
+    #[inline]
+    pub(super) fn task_mut(&mut self) -> &mut T {
+        self.task.as_mut().expect("a linked slot holds a task")
+    }
+
+    #[inline]
+    pub(super) fn lane(&self) -> usize {
+        self.lane.into()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Queue {
+    front: SlotId,
+    back: SlotId,
+    since: Nanos,
+}
+
+impl Queue {
+    const EMPTY: Self = Self { front: SlotId::NONE, back: SlotId::NONE, since: Nanos::ZERO };
+}
+
+/// What most minds never need.
+#[derive(Clone, Default)]
+struct Rare {
+    extra_queues: Vec<Queue>,
+    /// The sleep left to tasks that were suspended in the middle of one.
+    paused_sleeps: BTreeMap<SlotId, Nanos>,
+}
+
+#[derive(Clone)]
+pub(super) struct Queues<T> {
+    slots: SmallVec<[Slot<T>; 2]>,
+    queues: [Queue; INLINE_LANES],
+    free: SlotId,
+    /// The tasks of suspended states: highest state first, then by lane, then front to back.
+    parked: SlotId,
+    busy: LaneSet,
+    pub(super) disabled: LaneSet,
+    pub(super) standing: LaneSet,
+    /// Where the search for the next turn starts.
+    pub(super) cursor: u8,
+    rare: Option<Box<Rare>>,
+}
+
+impl<T> Queues<T> {
+    #[inline]
+    pub(super) fn new(lanes: usize) -> Self {
+        let extra_queues = vec![Queue::EMPTY; lanes - INLINE_LANES];
+        Self {
+            slots: SmallVec::new(),
+            queues: [Queue::EMPTY; INLINE_LANES],
+            free: SlotId::NONE,
+            parked: SlotId::NONE,
+            busy: LaneSet::EMPTY,
+            disabled: LaneSet::EMPTY,
+            standing: LaneSet::EMPTY,
+            cursor: 0,
+            rare: (lanes > INLINE_LANES)
+                .then(|| Box::new(Rare { extra_queues, ..Rare::default() })),
+        }
+    }
+
+    #[inline]
+    fn queue(&self, lane: usize) -> &Queue {
+        match lane.checked_sub(INLINE_LANES) {
+            None => &self.queues[lane],
+            Some(extra) => &self.rare.as_ref().expect("made with its lanes").extra_queues[extra],
+        }
+    }
+
+    #[inline]
+    fn queue_mut(&mut self, lane: usize) -> &mut Queue {
+        match lane.checked_sub(INLINE_LANES) {
+            None => &mut self.queues[lane],
+            Some(extra) => {
+                &mut self.rare.as_mut().expect("made with its lanes").extra_queues[extra]
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn slot(&self, id: SlotId) -> &Slot<T> {
+        &self.slots[id.0 as usize]
+    }
+
+    #[inline]
+    pub(super) fn slot_mut(&mut self, id: SlotId) -> &mut Slot<T> {
+        &mut self.slots[id.0 as usize]
+    }
+
+    /// The lanes that hold a task.
+    #[inline]
+    pub(super) fn busy(&self) -> LaneSet {
+        self.busy
+    }
+
+    /// The moment from which a busy lane's next `dt` counts. While that is still to come, the
+    /// lane is asleep.
+    #[inline]
+    pub(super) fn since(&self, lane: usize) -> Nanos {
+        self.queue(lane).since
+    }
+
+    #[inline]
+    pub(super) fn set_since(&mut self, lane: usize, since: Nanos) {
+        self.queue_mut(lane).since = since;
+    }
+
+    #[inline]
+    pub(super) fn front(&self, lane: usize) -> Option<SlotId> {
+        self.queue(lane).front.get()
+    }
+
+    #[inline]
+    fn list(&self, first: SlotId) -> impl Iterator<Item = SlotId> {
+        std::iter::successors(first.get(), |&id| self.slot(id).next.get())
+    }
+
+    /// A lane's tasks, front to back.
+    #[inline]
+    pub(super) fn live(&self, lane: usize) -> impl Iterator<Item = SlotId> {
+        self.list(self.queue(lane).front)
+    }
+
+    /// Every parked task with its state's level, in the order of [`unpark`](Self::unpark).
+    #[inline]
+    pub(super) fn parked(&self) -> impl Iterator<Item = (usize, SlotId)> {
+        self.list(self.parked).map(|id| (self.slot(id).level.into(), id))
+    }
+
+    /// Gives a new task a slot, which is in no list yet.
+    #[inline]
+    pub(super) fn insert(&mut self, lane: usize, task: T) -> SlotId {
+        let (task, lane, next) = (Some(task), lane as u8, SlotId::NONE);
+        let slot = Slot { task, clock: Nanos::ZERO, phase: Phase::New, next, lane, level: 0 };
+        match self.free.get() {
+            Some(id) => {
+                self.free = std::mem::replace(self.slot_mut(id), slot).next;
+                id
+            }
+            None => {
+                self.slots.push(slot);
+                SlotId(self.slots.len() as u32 - 1)
+            }
+        }
+    }
+
+    /// Frees a slot that is in no list.
+    #[inline]
+    pub(super) fn remove(&mut self, id: SlotId) -> T {
+        if self.slot(id).phase == Phase::Suspended {
+            self.take_paused_sleep(id);
+        }
+        let next = std::mem::replace(&mut self.free, id);
+        let slot = self.slot_mut(id);
+        slot.next = next;
+        slot.task.take().expect("a linked slot holds a task")
+    }
+
+    #[inline]
+    pub(super) fn link_back(&mut self, id: SlotId) {
+        let slot = self.slot_mut(id);
+        slot.next = SlotId::NONE;
+        let lane = slot.lane();
+        let queue = self.queue_mut(lane);
+        let back = std::mem::replace(&mut queue.back, id);
+        match queue.front.get() {
+            Some(_) => self.slot_mut(back).next = id,
+            None => queue.front = id,
+        }
+        self.busy.set(lane, true);
+    }
+
+    #[inline]
+    pub(super) fn link_front(&mut self, id: SlotId) {
+        let lane = self.slot(id).lane();
+        let queue = self.queue_mut(lane);
+        let next = std::mem::replace(&mut queue.front, id);
+        if next == SlotId::NONE {
+            queue.back = id;
+        }
+        self.slot_mut(id).next = next;
+        self.busy.set(lane, true);
+    }
+
+    #[inline]
+    pub(super) fn unlink_front(&mut self, lane: usize) -> Option<SlotId> {
+        let id = self.front(lane)?;
+        let next = self.slot(id).next;
+        self.queue_mut(lane).front = next;
+        self.busy.set(lane, next != SlotId::NONE);
+        Some(id)
+    }
+
+    /// Parks a lane's tasks for the state at `level`. Park from the last lane to the first.
+    pub(super) fn park(&mut self, lane: usize, level: usize) {
+        let Some(front) = self.front(lane) else { return };
+        let (mut id, back) = (front, self.queue(lane).back);
+        while id != SlotId::NONE {
+            let slot = self.slot_mut(id);
+            slot.level = level as u8;
+            id = slot.next;
+        }
+        self.slot_mut(back).next = std::mem::replace(&mut self.parked, front);
+        self.queue_mut(lane).front = SlotId::NONE;
+        self.busy.set(lane, false);
+    }
+
+    /// Unlinks the next parked task of the state at `level`, which is the highest that has any.
+    #[inline]
+    pub(super) fn unpark(&mut self, level: usize) -> Option<SlotId> {
+        let id = self.parked.get().filter(|&id| usize::from(self.slot(id).level) >= level)?;
+        self.parked = self.slot(id).next;
+        Some(id)
+    }
+
+    pub(super) fn paused_sleep(&self, id: SlotId) -> Nanos {
+        self.rare.as_ref().and_then(|rare| rare.paused_sleeps.get(&id).copied()).unwrap_or_default()
+    }
+
+    #[inline]
+    pub(super) fn pause_sleep(&mut self, id: SlotId, left: Nanos) {
+        if left > Nanos::ZERO {
+            self.rare.get_or_insert_default().paused_sleeps.insert(id, left);
+        }
+    }
+
+    pub(super) fn take_paused_sleep(&mut self, id: SlotId) -> Nanos {
+        self.rare.as_mut().and_then(|rare| rare.paused_sleeps.remove(&id)).unwrap_or_default()
+    }
+}

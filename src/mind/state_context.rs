@@ -1,0 +1,216 @@
+//! What a state can see and do.
+
+use std::any::TypeId;
+use std::fmt;
+use std::time::Duration;
+
+use super::backlog::{Backlog, Placement, StateChange};
+use super::queues::{LaneSet, Queues};
+use super::{
+    Address, BoxedState, Game, Lane, RegisteredState, RegisteredTask, StoredTask, Subsystem,
+};
+use crate::generator::Generator;
+use crate::time::Nanos;
+
+/// What a state can see and do in its hooks.
+///
+/// Changes to queues take effect at once. A change of state takes effect when the hook returns,
+/// and only a hook's first request for one counts.
+pub struct StateContext<'a, 'o, G: Game> {
+    /// What the host lent for this think.
+    pub owner: &'a mut G::Owner<'o>,
+    /// What this agent's states and tasks share.
+    pub memory: &'a mut G::Memory,
+    /// This agent's own generator, which is saved with it.
+    pub rng: &'a mut Generator,
+    pub(super) queues: &'a mut Queues<StoredTask<G>>,
+    pub(super) backlog: &'a mut Backlog<G>,
+    pub(super) address: Address,
+    pub(super) dt: Duration,
+    pub(super) now: Nanos,
+    /// The clock as the last think left it.
+    pub(super) before: Nanos,
+    /// Lanes that the last think left empty, and that have had no task since.
+    pub(super) idle: LaneSet,
+    /// When the running hook has asked to wake.
+    pub(super) wake: Option<Nanos>,
+    pub(super) change: Option<StateChange<BoxedState<G>>>,
+    /// The running hook is `on_suspend` or `on_finish`.
+    pub(super) leaving: bool,
+    /// The last state whose `think` proved to be the trait's default.
+    pub(super) default_think: Option<TypeId>,
+}
+
+impl<G: Game> StateContext<'_, '_, G> {
+    /// The `dt` of this think.
+    #[inline]
+    pub fn dt(&self) -> Duration {
+        self.dt
+    }
+
+    /// The mind's clock.
+    #[inline]
+    pub fn now(&self) -> Duration {
+        self.now.into()
+    }
+
+    /// Adds a task to the back of a queue.
+    #[inline]
+    pub fn queue_task(&mut self, subsystem: Subsystem, task: impl RegisteredTask<G>) {
+        if let Some(lane) = Lane::for_request(subsystem) {
+            self.place(lane, Placement::Queue, StoredTask::new(task));
+        }
+    }
+
+    /// Puts a task at the front of a queue. The task there is suspended, if it has started.
+    #[inline]
+    pub fn push_task(&mut self, subsystem: Subsystem, task: impl RegisteredTask<G>) {
+        if let Some(lane) = Lane::for_request(subsystem) {
+            self.place(lane, Placement::Push, StoredTask::new(task));
+        }
+    }
+
+    /// Interrupts the task at the front of a queue, and takes its place.
+    #[inline]
+    pub fn switch_task(&mut self, subsystem: Subsystem, task: impl RegisteredTask<G>) {
+        if let Some(lane) = Lane::for_request(subsystem) {
+            self.place(lane, Placement::Switch, StoredTask::new(task));
+        }
+    }
+
+    /// Interrupts every task in a queue, front to back.
+    #[inline]
+    pub fn clear_tasks(&mut self, subsystem: Subsystem) {
+        if let Some(lane) = Lane::for_request(subsystem) {
+            self.clear(lane);
+        }
+    }
+
+    /// Suspends this state, parks its queues, and enters `state` over it.
+    #[inline]
+    pub fn push_state(&mut self, state: impl RegisteredState<G>) {
+        self.ask(StateChange::Push(BoxedState::new(state)));
+    }
+
+    /// Leaves this state, interrupting its tasks, and enters `state` in its place.
+    #[inline]
+    pub fn switch_state(&mut self, state: impl RegisteredState<G>) {
+        self.ask(StateChange::Switch(BoxedState::new(state)));
+    }
+
+    /// Leaves every state, from the top down, and enters `state`.
+    #[inline]
+    pub fn reset_state(&mut self, state: impl RegisteredState<G>) {
+        self.ask(StateChange::Reset(BoxedState::new(state)));
+    }
+
+    /// Leaves this state, interrupting its tasks, and resumes the one beneath.
+    #[inline]
+    pub fn end_state(&mut self) {
+        self.ask(StateChange::End);
+    }
+
+    /// Skips this state's `think` until `time` has passed on the mind's clock, or an event or a
+    /// finished task wakes it. Its tasks run on. The count stands still while it is suspended.
+    #[inline]
+    pub fn sleep(&mut self, time: Duration) {
+        self.wake = Some(self.now + time.into());
+    }
+
+    /// Lets a subsystem take turns, or stops it. Its tasks get no hook for this, and the setting
+    /// outlasts changes of state.
+    pub fn set_enabled(&mut self, subsystem: Subsystem, enabled: bool) {
+        if let Some(lane) = Lane::<G>::for_request(subsystem) {
+            self.queues.disabled.set(lane.index(), !enabled);
+        }
+    }
+
+    /// Hands a subsystem and the tasks in it to the mind, or back to the top state.
+    ///
+    /// Changes of state leave a standing subsystem alone. Whichever state is on top hears its
+    /// tasks finish.
+    pub fn set_standing(&mut self, subsystem: Subsystem, standing: bool) {
+        if let Some(lane) = Lane::<G>::for_request(subsystem) {
+            self.queues.standing.set(lane.index(), standing);
+        }
+    }
+
+    /// Whether a subsystem's queue is empty.
+    #[inline]
+    pub fn is_idle(&self, subsystem: Subsystem) -> bool {
+        Lane::<G>::of(subsystem).is_none_or(|lane| !self.queues.busy().has(lane.index()))
+    }
+
+    /// The name of the task at the front of a queue.
+    pub fn task_name(&self, subsystem: Subsystem) -> Option<&'static str> {
+        self.queues.name_in_front(subsystem)
+    }
+
+    /// The first task in a queue that is a `T`.
+    pub fn task<T: 'static>(&self, subsystem: Subsystem) -> Option<&T> {
+        self.queues.find(subsystem)
+    }
+
+    /// The first task in a queue that is a `T`, to change.
+    pub fn task_mut<T: 'static>(&mut self, subsystem: Subsystem) -> Option<&mut T> {
+        self.queues.find_mut(subsystem)
+    }
+
+    /// Sends an event to this agent's own mind, for its next think.
+    pub fn send(&mut self, event: G::Event) {
+        self.backlog.send(event);
+    }
+
+    /// This agent's address.
+    pub fn address(&self) -> Address {
+        self.address
+    }
+
+    /// Leaves an event for another agent in the outbox, for the host to collect.
+    pub fn mail(&mut self, to: Address, event: G::Event) {
+        self.backlog.mail(self.address, to, event);
+    }
+
+    #[inline]
+    fn ask(&mut self, change: StateChange<BoxedState<G>>) {
+        if self.leaving || self.change.is_some() {
+            self.report_ignored(&change);
+        } else {
+            self.change = Some(change);
+        }
+    }
+
+    #[cold]
+    fn report_ignored(&self, change: &StateChange<BoxedState<G>>) {
+        let address = self.address;
+        match &self.change {
+            Some(first) if !self.leaving => log::warn!(
+                "agent {address}: ignored {change}, because the same hook had asked for {first}"
+            ),
+            _ => log::warn!(
+                "agent {address}: ignored {change}, because `on_suspend` and `on_finish` cannot \
+                 change state"
+            ),
+        }
+    }
+}
+
+impl<G: Game> fmt::Display for StateChange<BoxedState<G>> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Push(state) => write!(f, "`push_state({})`", state.name()),
+            Self::Switch(state) => write!(f, "`switch_state({})`", state.name()),
+            Self::Reset(state) => write!(f, "`reset_state({})`", state.name()),
+            Self::End => f.write_str("`end_state()`"),
+        }
+    }
+}
+
+impl<G: Game> fmt::Debug for StateContext<'_, '_, G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("StateContext")
+            .field("address", &self.address)
+            .field("now", &self.now())
+            .finish_non_exhaustive()
+    }
+}

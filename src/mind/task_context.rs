@@ -1,0 +1,152 @@
+//! What a task can see and do.
+
+use std::fmt;
+use std::time::Duration;
+
+use smallvec::SmallVec;
+
+use super::backlog::{Backlog, Placement};
+use super::erased::ErasedTask;
+use super::{Address, Game, Lane, Outcome, RegisteredTask, StoredTask, Subsystem};
+use crate::generator::Generator;
+use crate::time::Nanos;
+
+/// What a task can see and do in its hooks.
+///
+/// It cannot change state or touch another subsystem. To ask for that, finish, or
+/// [`send`](Self::send) an event.
+pub struct TaskContext<'a, 'o, G: Game> {
+    /// What the host lent for this think.
+    pub owner: &'a mut G::Owner<'o>,
+    /// What this agent's states and tasks share.
+    pub memory: &'a mut G::Memory,
+    /// This agent's own generator, which is saved with it.
+    pub rng: &'a mut Generator,
+    pub(super) backlog: &'a mut Backlog<G>,
+    pub(super) address: Address,
+    pub(super) lane: Lane<G>,
+    pub(super) now: Nanos,
+    pub(super) timers: Timers,
+    /// They wait for the end of the turn, because the task is borrowed from the queue.
+    pub(super) follow_ups: FollowUps<G>,
+}
+
+pub(super) type FollowUps<G> = SmallVec<[(Placement, StoredTask<G>); 2]>;
+
+/// The times that are one task's own. A composite's children each have theirs.
+#[derive(Clone, Copy)]
+pub(super) struct Timers {
+    pub(super) dt: Nanos,
+    /// When it would have started, had it never been suspended.
+    pub(super) started: Nanos,
+    /// It sleeps while this is later than now.
+    pub(super) wake: Nanos,
+}
+
+impl Timers {
+    #[inline]
+    pub(super) fn since(started: Nanos) -> Self {
+        Self { dt: Nanos::ZERO, started, wake: Nanos::ZERO }
+    }
+
+    pub(super) fn resumed(now: Nanos, elapsed: Nanos, sleep: Nanos) -> Self {
+        Self { wake: now + sleep, ..Self::since(now - elapsed) }
+    }
+}
+
+impl<G: Game> TaskContext<'_, '_, G> {
+    /// In `perform`, the time since this subsystem's last turn, or since it was last empty at the
+    /// end of a think. Time asleep or disabled is left out. In other hooks it is zero.
+    ///
+    /// Use it for motion: an agent then covers the same ground however many subsystems are busy.
+    /// For timers, use [`sleep`](Self::sleep).
+    #[inline]
+    pub fn dt(&self) -> Duration {
+        self.timers.dt.into()
+    }
+
+    /// The mind's clock.
+    #[inline]
+    pub fn now(&self) -> Duration {
+        self.now.into()
+    }
+
+    /// The time since this task's `init`, less the time that it was suspended.
+    #[inline]
+    pub fn elapsed(&self) -> Duration {
+        (self.now - self.timers.started).into()
+    }
+
+    /// Takes no turn until `time` has passed on the mind's clock. A later call replaces this one.
+    ///
+    /// Called in `init` or `on_resume`, it puts off that turn's `perform` too. The count stands
+    /// still from `on_suspend` to `on_resume`.
+    #[inline]
+    pub fn sleep(&mut self, time: Duration) {
+        self.timers.wake = self.now + time.into();
+    }
+
+    /// The subsystem that this task runs in.
+    pub fn subsystem(&self) -> Subsystem {
+        self.lane.subsystem()
+    }
+
+    /// Adds a task to the back of this subsystem's queue when the turn ends.
+    ///
+    /// It is dropped if this task is being interrupted.
+    pub fn queue_task(&mut self, task: impl RegisteredTask<G>) {
+        self.follow_ups.push((Placement::Queue, StoredTask::new(task)));
+    }
+
+    /// Puts a task at the front of this subsystem's queue when the turn ends. This task is then
+    /// suspended, unless it has finished.
+    ///
+    /// It is dropped if this task is being interrupted.
+    pub fn push_task(&mut self, task: impl RegisteredTask<G>) {
+        self.follow_ups.push((Placement::Push, StoredTask::new(task)));
+    }
+
+    /// Sends an event to this agent's own mind, for its next think.
+    pub fn send(&mut self, event: G::Event) {
+        self.backlog.send(event);
+    }
+
+    /// This agent's address.
+    pub fn address(&self) -> Address {
+        self.address
+    }
+
+    /// Leaves an event for another agent in the outbox, for the host to collect.
+    pub fn mail(&mut self, to: Address, event: G::Event) {
+        self.backlog.mail(self.address, to, event);
+    }
+
+    /// Calls `hook` with a child's timers, and gives back when the child is to wake.
+    pub(super) fn as_child<T>(
+        &mut self,
+        timers: Timers,
+        hook: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Nanos) {
+        let own = std::mem::replace(&mut self.timers, timers);
+        let result = hook(self);
+        (result, std::mem::replace(&mut self.timers, own).wake)
+    }
+
+    /// Ends `task`, and drops the follow-ups that it asks for meanwhile.
+    #[inline]
+    pub(super) fn interrupt(&mut self, task: &mut dyn ErasedTask<G>) {
+        let asked_before = self.follow_ups.len();
+        task.finish(self, Outcome::Interrupted);
+        self.follow_ups.truncate(asked_before);
+    }
+}
+
+impl<G: Game> fmt::Debug for TaskContext<'_, '_, G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("TaskContext")
+            .field("address", &self.address)
+            .field("subsystem", &self.subsystem())
+            .field("now", &self.now())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,171 @@
+//! Changes of state, and the limits that keep them from running away.
+
+use std::ops::ControlFlow::{Break, Continue};
+
+use super::backlog::{RequestOf, StateChange};
+use super::queues::LaneSet;
+use super::stack::{Frame, MAX_STATES, Top};
+use super::think::{Flow, Think};
+use super::{BoxedState, Game, Lane};
+use crate::time::Nanos;
+
+const MAX_CHANGES: usize = 32;
+
+impl<G: Game> Think<'_, '_, G> {
+    pub(super) fn change_state(&mut self, change: StateChange<BoxedState<G>>) -> Flow {
+        self.cx.change = Some(change);
+        self.apply_changes()
+    }
+
+    /// Applies the change that the last hook asked for, and each one that follows from it.
+    #[inline(always)]
+    pub(super) fn apply_changes(&mut self) -> Flow {
+        if self.cx.change.is_none() { Continue(()) } else { self.apply_each_change() }
+    }
+
+    #[inline(never)]
+    fn apply_each_change(&mut self) -> Flow {
+        while let Some(change) = self.cx.change.take() {
+            if self.changes >= MAX_CHANGES / 2 {
+                self.note_suspect();
+            }
+            if self.changes == MAX_CHANGES {
+                self.put_off(change);
+                return Break(());
+            }
+            self.changes += 1;
+            match change {
+                StateChange::Push(state) => self.push(state),
+                StateChange::Switch(state) => {
+                    self.leave_top();
+                    self.enter(state);
+                }
+                StateChange::Reset(state) => {
+                    self.leave_all();
+                    self.enter(state);
+                }
+                StateChange::End => self.end(),
+            }
+        }
+        Continue(())
+    }
+
+    fn push(&mut self, state: BoxedState<G>) {
+        match self.stack.len() {
+            MAX_STATES => return self.drop_push(&state),
+            // Tasks that were queued with no state have nothing to be parked with.
+            0 => self.clear_owned_lanes(),
+            height => self.suspend_top(height - 1),
+        }
+        self.enter(state);
+    }
+
+    fn end(&mut self) {
+        if self.stack.is_empty() {
+            return;
+        }
+        self.leave_top();
+        match self.stack.last_mut() {
+            Some(frame) => {
+                frame.sleep = self.cx.now + frame.sleep;
+                *self.top = Top::Thinking;
+                self.cx.unpark(self.stack.len() - 1);
+                self.call_top(|state, cx| state.resume(cx));
+            }
+            None => G::on_last_state_ended(&mut self.cx),
+        }
+    }
+
+    fn enter(&mut self, state: BoxedState<G>) {
+        self.stack.push(Frame { state, sleep: Nanos::ZERO });
+        *self.top = Top::Thinking;
+        self.call_top(|state, cx| state.start(cx));
+    }
+
+    fn suspend_top(&mut self, level: usize) {
+        for lane in self.owned_lanes().starting_at(0) {
+            self.cx.suspend_front(Lane::at(lane));
+        }
+        self.cx.leaving = true;
+        self.call_top(|state, cx| state.suspend(cx));
+        self.cx.leaving = false;
+
+        for lane in Lane::<G>::all().rev() {
+            if self.owned_lanes().has(lane.index()) {
+                // A lane that `on_suspend` took back from standing still has a running task.
+                self.cx.suspend_front(lane);
+                self.cx.queues.park(lane.index(), level);
+            }
+        }
+        let frame = &mut self.stack[level];
+        frame.sleep = frame.sleep - self.cx.now;
+    }
+
+    /// The state leaves the stack before its `on_finish`, so a panic cannot end it twice.
+    fn leave_top(&mut self) {
+        self.clear_owned_lanes();
+        while let Some(id) = self.cx.queues.unpark(self.stack.len().saturating_sub(1)) {
+            self.cx.interrupt(id);
+        }
+        *self.top = Top::Thinkless;
+        let Some(mut frame) = self.stack.pop() else { return };
+        self.cx.leaving = true;
+        frame.state.0.finish(&mut self.cx);
+        self.cx.leaving = false;
+        self.clear_owned_lanes();
+    }
+
+    pub(super) fn leave_all(&mut self) {
+        self.leave_top();
+        while !self.stack.is_empty() {
+            self.leave_top();
+        }
+    }
+
+    /// The busy lanes that belong to the top state.
+    #[inline]
+    fn owned_lanes(&self) -> LaneSet {
+        self.cx.queues.busy().without(self.cx.queues.standing)
+    }
+
+    #[inline]
+    fn clear_owned_lanes(&mut self) {
+        for lane in self.owned_lanes().starting_at(0) {
+            self.cx.clear(Lane::at(lane));
+        }
+    }
+
+    #[cold]
+    fn note_suspect(&mut self) {
+        self.suspects.extend(self.stack.last().map(|frame| frame.state.name()));
+    }
+
+    #[cold]
+    fn put_off(&mut self, change: StateChange<BoxedState<G>>) {
+        log::warn!(
+            "agent {}: {MAX_CHANGES} changes of state in one think, among {}; {change} waits for \
+             the next",
+            self.cx.address,
+            distinct(self.suspects.iter().copied()),
+        );
+        self.cx.backlog.open().requests.push_front(RequestOf::State(change));
+    }
+
+    #[cold]
+    fn drop_push(&mut self, state: &BoxedState<G>) {
+        self.changes -= 1;
+        log::warn!(
+            "agent {}: dropped `push_state({})`, because the stack is full, with {MAX_STATES} of {}",
+            self.cx.address,
+            state.name(),
+            distinct(self.stack.iter().map(|frame| frame.state.name())),
+        );
+    }
+}
+
+fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    let mut names: Vec<&str> = names.collect();
+    names.sort_unstable();
+    names.dedup();
+    format!("`{}`", names.join("`, `"))
+}

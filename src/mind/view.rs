@@ -1,0 +1,190 @@
+//! Looking into a mind from outside.
+
+use std::fmt;
+use std::time::Duration;
+
+use super::queues::{Phase, Queues, Slot, SlotId};
+use super::stack::Top;
+use super::{Game, Lane, Mind, StoredTask, Subsystem};
+use crate::time::Nanos;
+
+/// Reading a mind. None of this shows requests that still wait, the first state included.
+impl<G: Game> Mind<G> {
+    /// The game's subsystems, in the order of their turns.
+    pub fn subsystems() -> impl Iterator<Item = Subsystem> {
+        Lane::<G>::all().map(Lane::subsystem)
+    }
+
+    /// The name of the top state.
+    pub fn state_name(&self) -> Option<&'static str> {
+        self.frames().last().map(|frame| frame.state.name())
+    }
+
+    /// The stack of states, bottom first.
+    pub fn states(&self) -> impl DoubleEndedIterator<Item = StateView<'_, G>> + ExactSizeIterator {
+        (0..self.frames().len()).map(|level| StateView { mind: self, level })
+    }
+
+    /// The highest state in the stack that is an `S`.
+    pub fn state<S: 'static>(&self) -> Option<&S> {
+        self.frames().iter().rev().find_map(|frame| frame.state.get())
+    }
+
+    /// The highest state in the stack that is an `S`, to change.
+    pub fn state_mut<S: 'static>(&mut self) -> Option<&mut S> {
+        self.frames_mut().iter_mut().rev().find_map(|frame| frame.state.get_mut())
+    }
+
+    /// The name of the task at the front of a queue.
+    pub fn task_name(&self, subsystem: Subsystem) -> Option<&'static str> {
+        self.queues.name_in_front(subsystem)
+    }
+
+    /// The tasks in a queue, front to back. For parked ones, see [`StateView::tasks`].
+    pub fn tasks(&self, subsystem: Subsystem) -> impl Iterator<Item = TaskView<'_, G>> {
+        self.queues.in_subsystem(subsystem).map(|id| TaskView(self.queues.slot(id)))
+    }
+
+    /// The first task in a queue that is a `T`.
+    pub fn task<T: 'static>(&self, subsystem: Subsystem) -> Option<&T> {
+        self.queues.find(subsystem)
+    }
+
+    /// The first task in a queue that is a `T`, to change.
+    pub fn task_mut<T: 'static>(&mut self, subsystem: Subsystem) -> Option<&mut T> {
+        self.queues.find_mut(subsystem)
+    }
+
+    /// Whether a subsystem may take turns.
+    pub fn is_enabled(&self, subsystem: Subsystem) -> bool {
+        Lane::<G>::of(subsystem).is_some_and(|lane| !self.queues.disabled.has(lane.index()))
+    }
+
+    /// Whether a subsystem belongs to the mind, and not to the top state.
+    pub fn is_standing(&self, subsystem: Subsystem) -> bool {
+        Lane::<G>::of(subsystem).is_some_and(|lane| self.queues.standing.has(lane.index()))
+    }
+
+    /// How long the mind can go without a think: zero if it has work now, and `None` if only an
+    /// event or a request would give it any.
+    ///
+    /// A host that skips thinks passes all of the skipped time to the next.
+    #[inline]
+    pub fn next_think(&self) -> Option<Duration> {
+        let state = match self.top {
+            Top::Unstarted | Top::Missing => return Some(Duration::ZERO),
+            Top::Thinking => self.stack.last().map_or(Nanos::NEVER, |frame| frame.sleep),
+            Top::Thinkless | Top::ThinklessWhenSaved => Nanos::NEVER,
+        };
+        if self.first_event.is_some()
+            || self.backlog.event_count() > 0
+            || self.backlog.has_requests()
+        {
+            return Some(Duration::ZERO);
+        }
+        let lanes = self.queues.busy().without(self.queues.disabled).starting_at(0);
+        let earliest = lanes.map(|lane| self.queues.since(lane)).fold(state, Nanos::min);
+        (earliest != Nanos::NEVER).then(|| (earliest - self.clock).into())
+    }
+}
+
+impl<G: Game> Queues<StoredTask<G>> {
+    fn in_subsystem(&self, subsystem: Subsystem) -> impl Iterator<Item = SlotId> {
+        Lane::<G>::of(subsystem).into_iter().flat_map(|lane| self.live(lane.index()))
+    }
+
+    pub(super) fn name_in_front(&self, subsystem: Subsystem) -> Option<&'static str> {
+        self.in_subsystem(subsystem).next().map(|id| self.slot(id).task().name())
+    }
+
+    pub(super) fn find<T: 'static>(&self, subsystem: Subsystem) -> Option<&T> {
+        self.in_subsystem(subsystem).find_map(|id| self.slot(id).task().as_any().downcast_ref())
+    }
+
+    pub(super) fn find_mut<T: 'static>(&mut self, subsystem: Subsystem) -> Option<&mut T> {
+        let id =
+            self.in_subsystem(subsystem).find(|&id| self.slot(id).task().as_any().is::<T>())?;
+        self.slot_mut(id).task_mut().as_any_mut().downcast_mut()
+    }
+}
+
+/// A state in a mind's stack: see [`Mind::states`].
+pub struct StateView<'a, G: Game> {
+    mind: &'a Mind<G>,
+    level: usize,
+}
+
+impl<'a, G: Game> StateView<'a, G> {
+    /// Its registered name.
+    pub fn name(&self) -> &'static str {
+        self.mind.stack[self.level].state.name()
+    }
+
+    /// The state, if it is an `S`.
+    pub fn get<S: 'static>(&self) -> Option<&'a S> {
+        self.mind.stack[self.level].state.get()
+    }
+
+    /// Its own tasks in a subsystem, front to back: the parked ones, unless it is on top.
+    pub fn tasks(
+        &self,
+        subsystem: Subsystem,
+    ) -> impl Iterator<Item = TaskView<'a, G>> + use<'a, G> {
+        let Self { mind, level } = *self;
+        let owns_queue = level + 1 == mind.stack.len() && !mind.is_standing(subsystem);
+        let live = owns_queue.then(|| mind.tasks(subsystem)).into_iter().flatten();
+        let lane = Lane::<G>::of(subsystem).map(Lane::index);
+        let parked = mind.queues.parked().filter(move |&(parked_at, _)| parked_at == level);
+        let parked = parked.map(|(_, id)| mind.queues.slot(id));
+        live.chain(parked.filter(move |slot| Some(slot.lane()) == lane).map(TaskView))
+    }
+}
+
+/// A task in a mind's queue: see [`Mind::tasks`].
+pub struct TaskView<'a, G: Game>(&'a Slot<StoredTask<G>>);
+
+impl<'a, G: Game> TaskView<'a, G> {
+    /// Its registered name.
+    pub fn name(&self) -> &'static str {
+        self.0.task().name()
+    }
+
+    /// The task, if it is a `T`.
+    pub fn get<T: 'static>(&self) -> Option<&'a T> {
+        self.0.task().as_any().downcast_ref()
+    }
+
+    /// Whether it has had `init`.
+    pub fn is_started(&self) -> bool {
+        self.0.phase != Phase::New
+    }
+
+    /// Whether it has had `on_suspend`, and waits for `on_resume`.
+    pub fn is_suspended(&self) -> bool {
+        self.0.phase == Phase::Suspended
+    }
+}
+
+impl<G: Game> fmt::Debug for StateView<'_, G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl<G: Game> fmt::Debug for TaskView<'_, G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl<G: Game> fmt::Debug for Mind<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut mind = f.debug_struct("Mind");
+        mind.field("address", &self.address).field("now", &self.now());
+        mind.field("states", &self.states().collect::<Vec<_>>());
+        for subsystem in Self::subsystems() {
+            mind.field(subsystem.name(), &self.tasks(subsystem).collect::<Vec<_>>());
+        }
+        mind.finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,134 @@
+//! The registered types of one kind, such as a game's tasks.
+
+use std::any::{TypeId, type_name};
+use std::collections::BTreeMap;
+use std::panic::Location;
+
+use super::name::{RESERVED_PREFIX, nearest};
+
+/// One registered type, with whatever its kind keeps for it.
+pub(crate) struct Entry<V> {
+    /// Empty for a kind that has one type, such as memory.
+    pub(crate) name: &'static str,
+    pub(crate) former_names: &'static [&'static str],
+    pub(crate) rust_type: &'static str,
+    pub(crate) value: V,
+    /// Why `value` is unusable, if it is.
+    pub(crate) problem: Option<String>,
+    type_id: TypeId,
+    place: &'static Location<'static>,
+}
+
+impl<V> Entry<V> {
+    #[track_caller]
+    pub(crate) fn new<T: 'static>(name: &'static str, value: V) -> Self {
+        Self {
+            name,
+            former_names: &[],
+            rust_type: type_name::<T>(),
+            value,
+            problem: None,
+            type_id: TypeId::of::<T>(),
+            place: Location::caller(),
+        }
+    }
+
+    fn names(&self) -> impl Iterator<Item = &'static str> + use<V> {
+        std::iter::once(self.name).chain(self.former_names.iter().copied())
+    }
+
+    fn with_place(&self) -> String {
+        format!("`{}` ({}:{})", self.rust_type, self.place.file(), self.place.line())
+    }
+}
+
+pub(crate) struct Catalog<V> {
+    kind: &'static str,
+    entries: Vec<Entry<V>>,
+    by_name: BTreeMap<&'static str, usize>,
+    by_type: BTreeMap<TypeId, usize>,
+}
+
+impl<V> Catalog<V> {
+    pub(super) fn new(kind: &'static str) -> Self {
+        Self { kind, entries: Vec::new(), by_name: BTreeMap::new(), by_type: BTreeMap::new() }
+    }
+
+    pub(super) fn add(&mut self, mut entry: Entry<V>, from_game: bool) {
+        // A type may arrive twice: from its macro and from `Game::register`.
+        if self.entries.iter().any(|known| known.type_id == entry.type_id) {
+            return;
+        }
+        if from_game && let Some(problem) = entry.names().find_map(name_problem) {
+            entry.problem = Some(problem);
+        }
+        self.entries.push(entry);
+    }
+
+    pub(super) fn seal(&mut self) -> Vec<String> {
+        // The order of `inventory` is unspecified, and must not show anywhere.
+        self.entries.sort_by_key(|entry| (entry.name, entry.place));
+        let kind = self.kind;
+        let mut problems = Vec::new();
+        for (index, entry) in self.entries.iter().enumerate() {
+            if let Some(problem) = &entry.problem {
+                let place = if entry.name.is_empty() && entry.former_names.is_empty() {
+                    format!("`{}`", entry.rust_type)
+                } else {
+                    entry.with_place()
+                };
+                problems.push(format!("{kind} {place}: {problem}"));
+            }
+            self.by_type.insert(entry.type_id, index);
+            for name in entry.names() {
+                let first = *self.by_name.entry(name).or_insert(index);
+                if first != index {
+                    problems.push(format!(
+                        "two types are registered as the {kind} `{name}`: {} and {}; \
+                         give one of them another with `name = \"...\"`",
+                        self.entries[first].with_place(),
+                        entry.with_place(),
+                    ));
+                }
+            }
+        }
+        problems
+    }
+
+    /// Today's names, sorted.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.entries.iter().map(|entry| entry.name)
+    }
+
+    /// The type that has `name` now or had it once.
+    pub(crate) fn by_name(&self, name: &str) -> Option<&Entry<V>> {
+        self.by_name.get(name).map(|&index| &self.entries[index])
+    }
+
+    pub(crate) fn by_type(&self, type_id: TypeId) -> Option<&Entry<V>> {
+        self.by_type.get(&type_id).map(|&index| &self.entries[index])
+    }
+
+    /// What to tell someone who asked for a name that is not here.
+    pub(crate) fn explain_unknown(&self, name: &str) -> String {
+        format!(
+            "no {} is registered as `{name}`{}. If it was renamed, add `formerly = [\"{name}\"]` \
+             to its registration. If it is in a crate that your code never names, the linker has \
+             dropped that crate: add `use that_crate as _;` to keep it",
+            self.kind,
+            nearest(name, self.names()),
+        )
+    }
+}
+
+fn name_problem(name: &str) -> Option<String> {
+    if name.is_empty() {
+        Some("its name is empty".to_owned())
+    } else if name.starts_with(RESERVED_PREFIX) {
+        Some(format!("the name `{name}` starts with `{RESERVED_PREFIX}`, which the library keeps"))
+    } else if name.contains('@') {
+        Some(format!("the name `{name}` holds an `@`, which marks a version in text formats"))
+    } else {
+        None
+    }
+}

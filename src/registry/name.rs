@@ -1,0 +1,39 @@
+//! How names are made, and how a wrong one is answered.
+
+/// The start of every name that the library registers, and of none that a game does.
+pub(super) const RESERVED_PREFIX: &str = "npc_mind::";
+
+/// `Walk` for `path::Walk<Castle>`: a save must not depend on a path or on the game's Rust name.
+#[doc(hidden)]
+pub const fn default_name(written: &'static str) -> &'static str {
+    let bytes = written.as_bytes();
+    let (mut start, mut end, mut at) = (0, 0, 0);
+    while at < bytes.len() && bytes[at] != b'<' {
+        if !is_separator(bytes[at]) {
+            if at > end {
+                start = at;
+            }
+            end = at + 1;
+        }
+        at += 1;
+    }
+    written.split_at(end).0.split_at(start).1
+}
+
+const fn is_separator(byte: u8) -> bool {
+    matches!(byte, b':' | b'#') || byte.is_ascii_whitespace()
+}
+
+/// A bracketed list of the known names most like `name`, to append to a message.
+pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    // A damaged name can be of any length, and the distance costs their product.
+    let wanted: String = name.chars().take(128).flat_map(char::to_lowercase).collect();
+    let mut ranked: Vec<(f64, &str)> = known
+        .into_iter()
+        .map(|known| (strsim::jaro_winkler(&wanted, &known.to_lowercase()), known))
+        .filter(|&(likeness, known)| likeness > 0.8 || !known.starts_with(RESERVED_PREFIX))
+        .collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+    let best: Vec<String> = ranked.iter().take(3).map(|(_, known)| format!("`{known}`")).collect();
+    if best.is_empty() { String::new() } else { format!(" (nearest: {})", best.join(", ")) }
+}

@@ -1,0 +1,79 @@
+//! The frame around a save: magic number, format version, length and checksum.
+
+use std::ops::Range;
+
+use xxhash_rust::xxh64::xxh64;
+
+use super::error::{SaveError, SaveErrorKind};
+use super::limits::Limits;
+
+const MAGIC: &[u8; 8] = b"NPCMIND\0";
+pub(super) const FORMAT_VERSION: u32 = 1;
+const HEADER: usize = MAGIC.len() + size_of::<u32>() + size_of::<u64>();
+pub(super) const CHECKSUM: usize = size_of::<u64>();
+
+/// A whole save, from the parts of its contents.
+pub(super) fn seal(contents: &[&[u8]]) -> Vec<u8> {
+    let size = HEADER + contents.iter().map(|part| part.len()).sum::<usize>() + CHECKSUM;
+    let mut bytes = Vec::with_capacity(size);
+    bytes.extend_from_slice(MAGIC);
+    bytes.extend_from_slice(&FORMAT_VERSION.to_le_bytes());
+    bytes.extend_from_slice(&(size as u64).to_le_bytes());
+    for part in contents {
+        bytes.extend_from_slice(part);
+    }
+    bytes.extend_from_slice(&xxh64(&bytes, 0).to_le_bytes());
+    bytes
+}
+
+/// Checks the frame, and says where the contents lie.
+pub(super) fn open(bytes: &[u8], limits: &Limits) -> Result<Range<usize>, SaveError> {
+    let size = bytes.len();
+    if let Some(offset) = bytes.iter().zip(MAGIC).position(|(found, wanted)| found != wanted) {
+        let cause = format_args!("not an npc-mind save: byte {offset} is not the magic number's");
+        return Err(SaveError::new(SaveErrorKind::NotASave, cause));
+    }
+    limits.check_bytes(size as u64)?;
+    if size < HEADER + CHECKSUM {
+        return Err(SaveError::damaged(size, "the save is cut short before its contents"));
+    }
+
+    let version = u32::from_le_bytes(field(bytes, MAGIC.len()));
+    if version > FORMAT_VERSION {
+        let cause = format_args!(
+            "the save has format version {version}, newer than version {FORMAT_VERSION}, which \
+             this build reads"
+        );
+        return Err(SaveError::new(SaveErrorKind::Newer, cause));
+    }
+    if version == 0 {
+        return Err(SaveError::damaged(MAGIC.len(), "there is no format version 0"));
+    }
+
+    let stated = u64::from_le_bytes(field(bytes, HEADER - size_of::<u64>()));
+    if stated > size as u64 {
+        return Err(SaveError::damaged(
+            size,
+            format_args!("the save is cut short of {stated} bytes"),
+        ));
+    }
+    if stated < size as u64 {
+        let cause = format_args!("the save should end there, but is {size} bytes long");
+        return Err(SaveError::damaged(stated as usize, cause));
+    }
+
+    let end = size - CHECKSUM;
+    if xxh64(&bytes[..end], 0) != stored_checksum(bytes) {
+        return Err(SaveError::damaged(end, "the checksum does not match the bytes before it"));
+    }
+    Ok(HEADER..end)
+}
+
+/// The checksum at the end of a sealed save.
+pub(super) fn stored_checksum(bytes: &[u8]) -> u64 {
+    u64::from_le_bytes(field(bytes, bytes.len() - CHECKSUM))
+}
+
+fn field<const N: usize>(bytes: &[u8], offset: usize) -> [u8; N] {
+    std::array::from_fn(|index| bytes[offset + index])
+}

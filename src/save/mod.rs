@@ -1,0 +1,85 @@
+//! Saving and restoring any serde value that holds minds.
+//!
+//! A save loads right or is refused by name. Beside its bincode payloads it records the shape of
+//! what it wrote, so a patched game reads changed types by field and variant name.
+//!
+//! ```
+//! use npc_mind::save;
+//! use serde::{Deserialize, Serialize};
+//!
+//! #[derive(Serialize, Deserialize)]
+//! struct Shipped { hp: u32, ammo: u32 }
+//!
+//! #[derive(Serialize, Deserialize)]
+//! struct Patched { ammo: u8, hp: i32, #[serde(default)] armour: u8 }
+//!
+//! let bytes = save::to_bytes(&Shipped { hp: 100, ammo: 7 })?;
+//! let guard: Patched = save::from_bytes(&bytes)?;
+//! assert_eq!((guard.hp, guard.ammo, guard.armour), (100, 7, 0));
+//! # Ok::<(), npc_mind::SaveError>(())
+//! ```
+
+mod change;
+pub(crate) mod codec;
+mod describe;
+mod difference;
+mod envelope;
+mod error;
+mod file;
+mod limits;
+mod options;
+mod path;
+mod read;
+mod record;
+mod shape;
+mod versions;
+mod write;
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub use change::Change;
+pub use describe::{Description, TypeDescription, describe};
+pub use error::{SaveError, SaveErrorKind};
+pub use limits::Limits;
+pub use options::Options;
+pub(crate) use record::{Held, Payload, Record, serde_as_record};
+pub use versions::Versions;
+
+/// Saves `value`, with one table of names for all the minds in it.
+///
+/// Debug builds also load the result back, and refuse a value that does not survive that.
+pub fn to_bytes<T: Serialize + DeserializeOwned>(value: &T) -> Result<Vec<u8>, SaveError> {
+    Options::new().save(value)
+}
+
+/// Restores what [`to_bytes`] saved. It calls no hook.
+pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, SaveError> {
+    Options::new().restore(bytes).map(|(value, _)| value)
+}
+
+/// Saves `value` to a file, after checking that it loads back.
+///
+/// The write is atomic and synced: wherever it fails or is killed, the file holds the old save
+/// or the new one, whole.
+pub fn to_file<T: Serialize + DeserializeOwned>(
+    path: impl AsRef<Path>,
+    value: &T,
+) -> Result<(), SaveError> {
+    Options::new().save_file(path, value)
+}
+
+/// Restores what [`to_file`] saved. It calls no hook.
+pub fn from_file<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T, SaveError> {
+    Options::new().restore_file(path).map(|(value, _)| value)
+}
+
+/// A hash of everything that a save of `value` would hold, the same on every platform.
+///
+/// Compare digests to find a desync. They cover field names too, so compare them only between
+/// builds of the same source.
+pub fn digest<T: Serialize + ?Sized>(value: &T) -> Result<u64, SaveError> {
+    write::encode(value, Limits::default()).map(|bytes| envelope::stored_checksum(&bytes))
+}

@@ -1,0 +1,102 @@
+//! Writing the tables at the head of a save: names, types and shapes.
+
+use std::collections::BTreeMap;
+
+use super::sketch::{NodeId, Sketch};
+use crate::save::codec;
+use crate::save::error::SaveError;
+use crate::save::limits::Limits;
+use crate::save::shape::Tag;
+
+pub(super) struct WrittenType {
+    pub(super) kind: &'static str,
+    pub(super) name: &'static str,
+    pub(super) version: u32,
+    pub(super) count: u64,
+    pub(super) shape: NodeId,
+}
+
+pub(super) fn write(
+    types: &[WrittenType],
+    sketch: &Sketch,
+    limits: &Limits,
+) -> Result<Vec<u8>, SaveError> {
+    let mut tables = Tables {
+        sketch,
+        names: Vec::new(),
+        positions: BTreeMap::new(),
+        shapes: 0,
+        out: Vec::new(),
+    };
+    codec::put_len(&mut tables.out, types.len());
+    for written in types {
+        tables.put_name(written.kind);
+        tables.put_name(written.name);
+        codec::put(&mut tables.out, written.version);
+        codec::put(&mut tables.out, written.count);
+        tables.put_place(written.shape);
+    }
+    tables.put_place(NodeId::ROOT);
+    limits.check_table_entries((tables.names.len() + types.len() + tables.shapes) as u64)?;
+
+    let mut out = Vec::new();
+    codec::put_len(&mut out, tables.names.len());
+    for name in tables.names {
+        codec::put_bytes(&mut out, name.as_bytes());
+    }
+    out.append(&mut tables.out);
+    Ok(out)
+}
+
+struct Tables<'a> {
+    sketch: &'a Sketch,
+    names: Vec<&'static str>,
+    positions: BTreeMap<&'static str, usize>,
+    shapes: usize,
+    out: Vec<u8>,
+}
+
+impl Tables<'_> {
+    fn put_name(&mut self, name: &'static str) {
+        let position = *self.positions.entry(name).or_insert_with(|| {
+            self.names.push(name);
+            self.names.len() - 1
+        });
+        codec::put_len(&mut self.out, position);
+    }
+
+    fn put_tag(&mut self, tag: Tag) {
+        self.shapes += 1;
+        self.out.push(tag as u8);
+    }
+
+    fn put_place(&mut self, place: NodeId) {
+        let sketch = self.sketch;
+        let shapes = std::iter::successors(Some(place), |&id| sketch.node(id).alternative);
+        if sketch.node(place).alternative.is_some() {
+            self.put_tag(Tag::OneOf);
+            codec::put_len(&mut self.out, shapes.clone().count());
+        }
+        for id in shapes {
+            self.put_shape(id);
+        }
+    }
+
+    fn put_shape(&mut self, id: NodeId) {
+        let node = self.sketch.node(id);
+        let tag = node.form.tag;
+        self.put_tag(tag);
+        if matches!(tag, Tag::Tuple | Tag::Struct | Tag::Enum) {
+            codec::put_len(&mut self.out, node.parts.len());
+        }
+        for part in &node.parts {
+            if tag == Tag::Enum {
+                codec::put(&mut self.out, part.index);
+            }
+            if matches!(tag, Tag::Struct | Tag::Enum) {
+                self.put_name(part.name);
+            }
+            self.put_place(part.node);
+        }
+    }
+}
