@@ -1,0 +1,54 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use lexopt::prelude::*;
+
+pub const HELP: &str = "\
+Guards patrol a castle while a thief sneaks through it.
+
+With no --frames it narrates a short run, saves mid-chase, restores, and compares both runs.
+
+  --level FILE  play this map (default: fixtures/castle/keep.txt, built in)
+  --seed N      seed the guards' generators (default: 1)
+  --frames N    run N more frames of 50 ms, then print a digest of the whole game
+  --save FILE   save the game at the end
+  --load FILE   go on from a save
+";
+
+#[derive(Default)]
+pub struct Arguments {
+    pub level: Option<PathBuf>,
+    pub seed: Option<u64>,
+    pub frames: Option<u64>,
+    pub save: Option<PathBuf>,
+    pub load: Option<PathBuf>,
+}
+
+impl Arguments {
+    /// The arguments, or `None` if they ask for help.
+    pub fn parse() -> Result<Option<Self>, String> {
+        Self::parse_from(lexopt::Parser::from_env()).map_err(|error| format!("{error}; try --help"))
+    }
+
+    fn parse_from(mut parser: lexopt::Parser) -> Result<Option<Self>, lexopt::Error> {
+        let mut arguments = Self::default();
+        while let Some(argument) = parser.next()? {
+            match argument {
+                Long("level") => arguments.level = Some(parser.value()?.into()),
+                Long("seed") => arguments.seed = Some(number("--seed", &mut parser)?),
+                Long("frames") => arguments.frames = Some(number("--frames", &mut parser)?),
+                Long("save") => arguments.save = Some(parser.value()?.into()),
+                Long("load") => arguments.load = Some(parser.value()?.into()),
+                Short('h') | Long("help") => return Ok(None),
+                _ => return Err(argument.unexpected()),
+            }
+        }
+        Ok(Some(arguments))
+    }
+}
+
+fn number(flag: &str, parser: &mut lexopt::Parser) -> Result<u64, lexopt::Error> {
+    let value = parser.value()?;
+    value.parse().map_err(|_| format!("{flag} takes a whole number, not {value:?}").into())
+}

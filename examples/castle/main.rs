@@ -1,0 +1,106 @@
+//! Guards patrol a castle while a thief sneaks through it.
+//!
+//! `cargo run --release --example castle -- --help`
+//!
+//! To copy from: `guard.rs` is the `Game`, `states.rs` and `tasks.rs` are the behaviour, and
+//! `simulation.rs` is the host that thinks, delivers mail and is saved whole.
+
+mod cli;
+mod grid;
+mod guard;
+mod level;
+mod simulation;
+mod states;
+mod tasks;
+mod thief;
+mod world;
+
+use std::error::Error;
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use npc_mind::{Registry, save};
+
+use cli::Arguments;
+use guard::Castle;
+use level::Level;
+use simulation::Simulation;
+
+type Fallible = Result<(), Box<dyn Error>>;
+
+const DEMONSTRATION_FRAMES: u64 = 900;
+
+fn main() -> ExitCode {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match run(&mut out).and_then(|()| Ok(out.flush()?)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("castle: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(out: &mut impl Write) -> Fallible {
+    let Some(arguments) = Arguments::parse()? else { return Ok(write!(out, "{}", cli::HELP)?) };
+    Registry::<Castle>::get()?;
+
+    let mut game = start(&arguments)?;
+    match arguments.frames {
+        Some(frames) => (0..frames).try_for_each(|_| narrate_frame(&mut game, out))?,
+        None => demonstrate(&mut game, out)?,
+    }
+    if let Some(path) = &arguments.save {
+        save::to_file(path, &game)?;
+    }
+    Ok(writeln!(out, "frame {} digest {:016x}", game.frame(), save::digest(&game)?)?)
+}
+
+fn start(arguments: &Arguments) -> Result<Simulation, Box<dyn Error>> {
+    if let Some(path) = &arguments.load {
+        if arguments.level.is_some() || arguments.seed.is_some() {
+            eprintln!("castle: a save holds its own level and seed, so those flags do nothing");
+        }
+        return Ok(save::from_file(path)?);
+    }
+    let level = match &arguments.level {
+        Some(path) => Level::read(path)?,
+        None => include_str!("../../fixtures/castle/keep.txt").parse()?,
+    };
+    Ok(Simulation::new(level, arguments.seed.unwrap_or(1)))
+}
+
+fn narrate_frame(game: &mut Simulation, out: &mut impl Write) -> io::Result<()> {
+    let lines = game.step();
+    let seconds = game.time().as_secs_f64();
+    lines.iter().try_for_each(|line| writeln!(out, "{seconds:6.2}s  {line}"))
+}
+
+/// Plays a short run, saves in its first chase, and shows that the save ends the same way.
+fn demonstrate(game: &mut Simulation, out: &mut impl Write) -> Fallible {
+    writeln!(out, "{game}")?;
+    let end = game.frame() + DEMONSTRATION_FRAMES;
+    // A run with no chase is saved near its end.
+    while !game.is_in_full_chase() && game.frame() < end - 100 {
+        narrate_frame(game, out)?;
+    }
+    let (bytes, saved_at) = (save::to_bytes(game)?, game.frame());
+    let moment = if game.is_in_full_chase() { "mid-chase" } else { "with no chase in sight" };
+    writeln!(out, "\nSaved {moment}, at frame {saved_at}, in {} bytes:\n\n{game}", bytes.len())?;
+
+    while game.frame() < end {
+        narrate_frame(game, out)?;
+    }
+    let mut restored: Simulation = save::from_bytes(&bytes)?;
+    while restored.frame() < end {
+        restored.step();
+    }
+
+    let (straight, resumed) = (save::digest(game)?, save::digest(&restored)?);
+    writeln!(out, "\nThe run that never stopped ends on   {straight:016x}")?;
+    writeln!(out, "The run restored at frame {saved_at:<4} ends on {resumed:016x}")?;
+    if straight != resumed {
+        return Err("the restored run has drifted".into());
+    }
+    Ok(writeln!(out, "Both runs end alike.")?)
+}

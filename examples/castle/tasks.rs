@@ -1,0 +1,195 @@
+//! What guards do, a subsystem at a time.
+
+use std::time::Duration;
+
+use npc_mind::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::grid::{Cell, DIRECTIONS, Tile};
+use crate::guard::{CERTAIN, Castle, Deed, OnDuty, Stimulus};
+
+const SIGHT: u32 = 9;
+const EARSHOT: u32 = 24;
+
+/// Senses: looks and listens, for as long as the guard lives.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Watch;
+register_task!(Castle, Watch);
+
+impl Task<Castle> for Watch {
+    fn perform(&mut self, cx: &mut TaskContext<Castle>) -> Status {
+        let thief = &cx.owner.world.thief;
+        let seen = thief.position().filter(|&at| can_see(cx.owner, at));
+        let heard = thief.position().filter(|&at| cx.owner.body.at.distance(at) < thief.noise);
+        let passed = cx.dt().as_millis().min(1000) as u32;
+
+        let clues = &mut *cx.memory;
+        clues.thief_in_sight = seen.is_some();
+        clues.certainty = match seen {
+            Some(_) => (clues.certainty + passed / 2).min(CERTAIN),
+            None => clues.certainty.saturating_sub(passed / 8),
+        };
+        if let Some(at) = seen.or(heard) {
+            cx.send(Stimulus::Hint(at));
+        }
+        Status::Running
+    }
+}
+
+fn can_see(OnDuty { body, world }: &OnDuty, thief: Cell) -> bool {
+    match body.at.distance(thief) {
+        0..=1 => true,
+        2..=SIGHT => {
+            world.level.grid.tile(thief) != Tile::Shadow
+                && body.facing.agrees_with(body.at.towards(thief))
+                && world.has_line_of_sight(body.at, thief)
+        }
+        _ => false,
+    }
+}
+
+/// Movement: goes to a cell, and fails if there is no way.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Walk {
+    pub to: Cell,
+    step_time: Duration,
+    path: Vec<Cell>,
+    time_in_hand: Duration,
+}
+register_task!(Castle, Walk);
+
+impl Walk {
+    pub fn stroll(to: Cell) -> Self {
+        let step_time = Duration::from_millis(500);
+        Self { to, step_time, path: Vec::new(), time_in_hand: Duration::ZERO }
+    }
+
+    pub fn run(to: Cell) -> Self {
+        Self { step_time: Duration::from_millis(250), ..Self::stroll(to) }
+    }
+}
+
+impl Task<Castle> for Walk {
+    // He may have gone anywhere meanwhile, so the old path is no good.
+    fn on_resume(&mut self, _: &mut TaskContext<Castle>) {
+        self.path.clear();
+    }
+
+    fn perform(&mut self, cx: &mut TaskContext<Castle>) -> Status {
+        let world = cx.owner.world;
+        if self.path.first() != Some(&self.to) {
+            let Some(path) = world.level.grid.path(cx.owner.body.at, self.to) else {
+                return Status::Failed;
+            };
+            self.path = path;
+        }
+        self.time_in_hand += cx.dt();
+        while let Some(&next) = self.path.last() {
+            cx.owner.body.face(next);
+            if world.is_shut_door(next) {
+                self.time_in_hand = Duration::ZERO;
+                cx.send(Stimulus::DoorInTheWay(next));
+            }
+            let Some(left) = self.time_in_hand.checked_sub(self.step_time) else {
+                return Status::Running;
+            };
+            (cx.owner.body.at, self.time_in_hand) = (next, left);
+            self.path.pop();
+        }
+        Status::Done
+    }
+}
+
+/// Movement: turns on the spot.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct LookAround {
+    pub glances: u8,
+}
+register_task!(Castle, LookAround);
+
+impl Task<Castle> for LookAround {
+    fn perform(&mut self, cx: &mut TaskContext<Castle>) -> Status {
+        let Some(left) = self.glances.checked_sub(1) else { return Status::Done };
+        self.glances = left;
+        cx.owner.body.facing = DIRECTIONS[cx.rng.random_range(0..DIRECTIONS.len())];
+        cx.sleep(Duration::from_millis(600));
+        Status::Running
+    }
+}
+
+/// Communication: says a line, and takes a while over it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Bark {
+    line: String,
+}
+register_task!(Castle, Bark);
+
+impl Bark {
+    pub fn new(line: &str) -> Self {
+        Self { line: line.to_owned() }
+    }
+}
+
+impl Task<Castle> for Bark {
+    fn init(&mut self, cx: &mut TaskContext<Castle>) {
+        cx.owner.body.deeds.push(Deed::Say(self.line.clone()));
+        cx.sleep(Duration::from_millis(60) * self.line.len() as u32);
+    }
+
+    fn perform(&mut self, _: &mut TaskContext<Castle>) -> Status {
+        Status::Done
+    }
+}
+
+/// Communication: tells the guards in earshot where the thief is.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct CallForHelp;
+register_task!(Castle, CallForHelp);
+
+impl Task<Castle> for CallForHelp {
+    fn perform(&mut self, cx: &mut TaskContext<Castle>) -> Status {
+        let (me, here) = (cx.address(), cx.owner.body.at);
+        for &(guard, there) in &cx.owner.world.roll_call {
+            if guard != me && here.distance(there) <= EARSHOT {
+                cx.mail(guard, Stimulus::Call(cx.memory.lead));
+            }
+        }
+        cx.push_task(Bark::new("Thief! To me, to me!"));
+        Status::Done
+    }
+}
+
+/// Action: opens a door.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct OpenDoor {
+    pub door: Cell,
+}
+register_task!(Castle, OpenDoor);
+
+impl Task<Castle> for OpenDoor {
+    fn init(&mut self, cx: &mut TaskContext<Castle>) {
+        cx.sleep(Duration::from_millis(500));
+    }
+
+    fn perform(&mut self, cx: &mut TaskContext<Castle>) -> Status {
+        if cx.owner.world.is_shut_door(self.door) {
+            cx.owner.body.deeds.push(Deed::Open(self.door));
+        }
+        Status::Done
+    }
+}
+
+/// Action: strikes whenever the thief is within reach.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Fight;
+register_task!(Castle, Fight);
+
+impl Task<Castle> for Fight {
+    fn perform(&mut self, cx: &mut TaskContext<Castle>) -> Status {
+        if cx.owner.world.thief.position().is_some_and(|at| cx.owner.body.at.distance(at) <= 1) {
+            cx.owner.body.deeds.push(Deed::Strike);
+            cx.sleep(Duration::from_secs(2));
+        }
+        Status::Running
+    }
+}
