@@ -1,0 +1,141 @@
+//! The examples, run as a user would run them.
+
+mod common;
+
+use std::process::{Command, Output};
+
+use common::assert_mentions;
+
+fn run_example(name: &str, arguments: &[&str]) -> Output {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["run", "--quiet", "--example", name, "--"]).args(arguments).output().unwrap()
+}
+
+#[track_caller]
+fn castle(arguments: &[&str]) -> String {
+    let output = run_example("castle", arguments);
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn last_line(arguments: &[&str]) -> String {
+    castle(arguments).lines().last().unwrap().to_owned()
+}
+
+#[track_caller]
+fn refusal(arguments: &[&str]) -> String {
+    let output = run_example("castle", arguments);
+    assert_eq!(output.status.code(), Some(1));
+    String::from_utf8(output.stderr).unwrap()
+}
+
+struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn file(&self, name: &str, contents: impl AsRef<[u8]>) -> String {
+        let path = self.0.path().join(name);
+        std::fs::write(&path, contents).unwrap();
+        path.to_str().unwrap().to_owned()
+    }
+}
+
+#[test]
+fn the_small_examples_hold_their_own_assertions() {
+    for name in ["embed", "save_and_restore", "write_a_task"] {
+        assert!(run_example(name, &[]).status.success(), "{name}");
+    }
+}
+
+#[test]
+fn with_no_arguments_it_tells_the_whole_story_and_both_runs_end_alike() {
+    let story = castle(&[]);
+    let mut rest = &story[..];
+    for beat in [
+        "Patrol -> Suspicious",
+        "Suspicious -> Searching",
+        "Searching -> Chase",
+        "Saved mid-chase",
+        "Patrol > Chase: Watch, Walk, CallForHelp, Fight",
+        "Hold him, I'm coming!",
+        "opens the door",
+        "I've lost him!",
+        "Searching -> Patrol",
+        "Both runs end alike.",
+    ] {
+        rest = rest.split_once(beat).unwrap_or_else(|| panic!("no {beat:?} in order:\n{story}")).1;
+    }
+}
+
+#[test]
+fn guards_strike_and_resume_their_patrols_where_they_left_them() {
+    let story = castle(&["--frames", "6000"]);
+    assert_mentions(&story, &["strikes the thief"]);
+    for guard in ["Hall", "Kitchen", "Yard"] {
+        let lines = story.lines().filter(|line| line.contains(guard));
+        let errands: Vec<_> = lines.filter_map(|line| line.split_once("his patrol")).collect();
+        assert!(errands.len() >= 2);
+        errands.as_chunks().0.iter().for_each(|[left, resumed]| assert_eq!(left.1, resumed.1));
+    }
+}
+
+#[test]
+fn a_run_split_over_three_processes_ends_on_the_same_digest() {
+    let scratch = Scratch::new();
+    let save = scratch.file("game.save", "");
+    let straight = last_line(&["--seed", "5", "--frames", "900"]);
+    assert!(straight.starts_with("frame 900 digest "));
+
+    castle(&["--seed", "5", "--frames", "0", "--save", &save]);
+    castle(&["--load", &save, "--frames", "400", "--save", &save]);
+    assert_eq!(last_line(&["--load", &save, "--frames", "500"]), straight);
+    assert_ne!(last_line(&["--seed", "6", "--frames", "900"]), straight);
+}
+
+#[test]
+fn a_map_as_windows_saves_it_plays_the_same() {
+    let text =
+        format!("\u{FEFF}{}", include_str!("../fixtures/castle/keep.txt").replace('\n', " \r\n"));
+    let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let (scratch, clean) = (Scratch::new(), last_line(&["--frames", "50"]));
+    for file in [scratch.file("bom.txt", text), scratch.file("utf16.txt", utf16)] {
+        assert_eq!(last_line(&["--level", &file, "--frames", "50"]), clean);
+    }
+}
+
+#[test]
+fn a_bad_map_gets_its_file_line_and_column() {
+    let scratch = Scratch::new();
+    for (text, expected) in [
+        ("####\n#a?#\n", "map.txt:2:3: '?' is no tile"),
+        ("####\n#a#\n", "map.txt:2:4: this row has 3 cells"),
+        ("####\n#aa#\n", "map.txt:2:3: the place `a` is on the map twice"),
+        ("#a#b#\nguard G: a x\n", "map.txt:2:12: there is no place `x`"),
+        ("#a#b#\nguard G: a b\n", "map.txt:2:12: walls cut `b` off"),
+        ("#a#b#\nguard G: a\n", "map.txt:2:1: the file has no line like `thief"),
+        ("", "map.txt:1:1: the file has no map"),
+    ] {
+        assert_mentions(refusal(&["--level", &scratch.file("map.txt", text)]), &[expected]);
+    }
+}
+
+#[test]
+fn a_bad_save_or_flag_gets_a_message() {
+    let scratch = Scratch::new();
+    let save = scratch.file("game.save", "");
+    castle(&["--frames", "10", "--save", &save]);
+    let cut = scratch.file("cut.save", &std::fs::read(&save).unwrap()[..100]);
+    assert_mentions(refusal(&["--load", &cut]), &["cut.save", "byte 100", "cut short"]);
+    assert_mentions(
+        refusal(&["--load", "fixtures/castle/keep.txt"]),
+        &["keep.txt", "not an npc-mind save"],
+    );
+    assert_mentions(
+        refusal(&["--load", "absent.save"]),
+        &["absent.save", "reading the file failed"],
+    );
+    assert_mentions(refusal(&["--frames", "-3"]), &["--frames takes a whole number"]);
+}

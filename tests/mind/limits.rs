@@ -1,0 +1,133 @@
+//! Runaway states, and panics in hooks.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use npc_mind::Delivery;
+use npc_mind::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::common::{assert_mentions, ms, warnings_of};
+use crate::rig::{self, ACTION, Hook, MOVEMENT, Op, TaskOp, endless, state, task};
+
+struct Loop;
+
+#[derive(Default)]
+struct Counts {
+    inits: u32,
+    screened: u32,
+    events: u32,
+}
+
+impl Game for Loop {
+    type Owner<'a> = Counts;
+    type Memory = ();
+    type Event = u32;
+
+    /// Starts a chain of as many changes as the event says.
+    fn on_event(cx: &mut StateContext<Self>, &changes: &u32) -> Delivery {
+        cx.owner.screened += 1;
+        if changes > 0 {
+            cx.switch_state(Chain(changes - 1));
+        }
+        Delivery::Pass
+    }
+}
+
+macro_rules! looping_state {
+    ($name:ident, |$this:ident, $cx:ident| $init:expr) => {
+        register_state!(Loop, $name);
+        impl State<Loop> for $name {
+            fn init(&mut self, $cx: &mut StateContext<Loop>) {
+                let $this = &*self;
+                $cx.owner.inits += 1;
+                $init
+            }
+
+            fn on_event(&mut self, cx: &mut StateContext<Loop>, _: &u32) {
+                cx.owner.events += 1;
+            }
+        }
+    };
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Ping;
+looping_state!(Ping, |_this, cx| cx.switch_state(Pong));
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Pong;
+looping_state!(Pong, |_this, cx| cx.switch_state(Ping));
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Tower;
+looping_state!(Tower, |_this, cx| cx.push_state(Tower));
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Chain(u32);
+looping_state!(Chain, |this, cx| if let Some(left) = this.0.checked_sub(1) {
+    cx.switch_state(Chain(left));
+});
+
+#[test]
+fn two_states_that_switch_to_each_other_let_the_think_return_and_are_both_named() {
+    let (mut mind, mut counts) = (Mind::new(Ping, 0), Counts::default());
+    let warnings = warnings_of(|| mind.think(&mut counts, ms(1)));
+    assert_eq!((counts.inits, warnings.len()), (32, 1));
+    assert_mentions(&warnings[0], &["`Ping`, `Pong`"]);
+    mind.think(&mut counts, ms(1));
+    assert_eq!(counts.inits, 64);
+}
+
+#[test]
+fn thirty_two_changes_apply_in_one_think_without_a_warning() {
+    let (mut mind, mut counts) = (Mind::new(Chain(31), 0), Counts::default());
+    mind.send(0);
+    assert!(warnings_of(|| mind.think(&mut counts, ms(1))).is_empty());
+    assert_eq!((counts.inits, counts.events), (32, 1));
+}
+
+#[test]
+fn the_33rd_change_and_undelivered_events_wait_across_a_save() {
+    let (mut mind, mut counts) = (Mind::new(Chain(0), 0), Counts::default());
+    mind.send(32);
+    mind.send(0);
+    mind.think(&mut counts, ms(1));
+    assert_eq!((counts.inits, counts.screened, counts.events), (32, 1, 0));
+
+    let mut mind = Mind::<Loop>::restore(&mind.save().unwrap()).unwrap();
+    mind.think(&mut counts, ms(1));
+    assert_eq!((counts.inits, counts.screened, counts.events), (33, 2, 2));
+}
+
+#[test]
+fn a_push_onto_256_states_is_dropped() {
+    let (mut mind, mut counts) = (Mind::new(Tower, 0), Counts::default());
+    let warnings = warnings_of(|| (0..12).for_each(|_| mind.think(&mut counts, ms(1))));
+    assert_eq!((mind.states().len(), counts.inits), (256, 256));
+    assert_mentions(warnings.last().unwrap(), &["dropped `push_state(Tower)`", "256 of `Tower`"]);
+    assert_eq!(Mind::<Loop>::restore(&mind.save().unwrap()).unwrap().states().len(), 256);
+}
+
+#[test]
+fn after_a_panic_in_any_hook_a_shut_down_finishes_everything_once() {
+    use Hook::*;
+    let task_hooks = [Init, Perform, Suspend, Resume, Finish];
+    let state_hooks = [Init, Think, Event, TaskFinished, Suspend, Resume, Finish];
+    let in_tasks = task_hooks.map(|hook| (endless("A").on(hook, TaskOp::Panic), state("S")));
+    let in_states = state_hooks.map(|hook| (endless("A"), state("S").on(hook, Op::Panic)));
+
+    for (probe, stage) in in_tasks.into_iter().chain(in_states) {
+        let mut agent = rig::agent_after(1, state("Base").with(ACTION, endless("Parked")));
+        let panicked = catch_unwind(AssertUnwindSafe(|| {
+            agent.act([Op::Push(stage.with(ACTION, probe).with(MOVEMENT, task("M", 1)))]);
+            agent.mind.send(rig::event("ping"));
+            agent.thinks(2);
+            agent.act([Op::Push(state("T"))]);
+            agent.act([Op::End]);
+            agent.act([Op::End]);
+        }));
+        assert!(panicked.is_err());
+        agent.shut_down();
+        crate::properties::assert_each_init_has_one_finish(&agent.log);
+    }
+}
