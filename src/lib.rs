@@ -48,6 +48,7 @@
 
 // `forbid` on each module instead, but for the one that `smallbox!` keeps from it: `mind/inline.rs`.
 #![deny(unsafe_code)]
+#![warn(missing_docs, missing_debug_implementations, unreachable_pub)]
 
 #[forbid(unsafe_code)]
 pub mod behaviour;
@@ -95,4 +96,13 @@ pub mod __private {
 /// Adds the ready-made types to a game's registry.
 fn add_ready_made<G: Game>(registry: &mut Registry<G>) {
     registry.add_task::<behaviour::Wait>();
+}
+
+/// The code in the README and in `docs/` runs with the doc tests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    struct Readme;
+    #[doc = include_str!("../docs/tasks-and-states.md")]
+    struct TasksAndStates;
 }

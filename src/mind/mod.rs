@@ -70,7 +70,8 @@ pub struct Mind<G: Game> {
 impl<G: Game> Mind<G> {
     /// A mind that will enter `first` at its first think, with default memory and a generator
     /// seeded from `seed`.
-    pub fn new(first: impl RegisteredState<G>, seed: u64) -> Self {
+    #[expect(clippy::implied_bounds_in_impls, reason = "it lets a compile error name the game")]
+    pub fn new(first: impl State<G> + RegisteredState<G>, seed: u64) -> Self {
         let mut mind = Self::blank(Generator::new(seed), StoredMemory(G::Memory::default()));
         mind.set_first_state(BoxedState::new(first));
         mind
