@@ -60,6 +60,8 @@ mod registry;
 #[forbid(unsafe_code)]
 pub mod save;
 #[forbid(unsafe_code)]
+pub mod testing;
+#[forbid(unsafe_code)]
 mod time;
 
 pub use generator::Generator;
@@ -95,7 +97,7 @@ pub mod __private {
 
 /// Adds the ready-made types to a game's registry.
 fn add_ready_made<G: Game>(registry: &mut Registry<G>) {
-    registry.add_task::<behaviour::Wait>();
+    registry.add_task::<behaviour::Wait>().add_state::<testing::Holder<G>>();
 }
 
 /// The code in the README and in `docs/` runs with the doc tests.
@@ -105,4 +107,10 @@ mod manual {
     struct Readme;
     #[doc = include_str!("../docs/tasks-and-states.md")]
     struct TasksAndStates;
+    #[doc = include_str!("../docs/saving.md")]
+    struct Saving;
+    #[doc = include_str!("../docs/patching.md")]
+    struct Patching;
+    #[doc = include_str!("../docs/testing.md")]
+    struct Testing;
 }

@@ -57,6 +57,9 @@ pub(super) struct Pending<G: Game> {
     pub(super) requests: VecDeque<Request<G>>,
     pub(super) events: VecDeque<StoredEvent<G>>,
     pub(super) outbox: VecDeque<Mail<G>>,
+    /// The hooks called so far, while a test records them. It is neither saved nor cloned.
+    #[serde(skip)]
+    pub(super) hook_log: Option<Vec<String>>,
 }
 
 /// [`Pending`] behind one pointer, because most minds never have any.
@@ -78,7 +81,7 @@ impl<G: Game> Backlog<G> {
     pub(super) fn open(&mut self) -> &mut Pending<G> {
         self.0.get_or_insert_with(|| {
             let (requests, events, outbox) = Default::default();
-            Box::new(Pending { requests, events, outbox })
+            Box::new(Pending { requests, events, outbox, hook_log: None })
         })
     }
 
@@ -93,7 +96,7 @@ impl<G: Game> Backlog<G> {
     }
 
     fn is_empty(&self) -> bool {
-        self.get().is_none_or(|Pending { requests, events, outbox }| {
+        self.get().is_none_or(|Pending { requests, events, outbox, hook_log: _ }| {
             requests.is_empty() && events.is_empty() && outbox.is_empty()
         })
     }
@@ -122,9 +125,11 @@ impl<G: Game> Default for Backlog<G> {
 // An empty backlog clones as none, so a mind saves the same whether or not it once had one.
 impl<G: Game> Clone for Backlog<G> {
     fn clone(&self) -> Self {
-        Self(self.get().filter(|_| !self.is_empty()).map(|Pending { requests, events, outbox }| {
-            let (requests, events, outbox) = (requests.clone(), events.clone(), outbox.clone());
-            Box::new(Pending { requests, events, outbox })
-        }))
+        Self(self.get().filter(|_| !self.is_empty()).map(
+            |Pending { requests, events, outbox, hook_log: _ }| {
+                let (requests, events, outbox) = (requests.clone(), events.clone(), outbox.clone());
+                Box::new(Pending { requests, events, outbox, hook_log: None })
+            },
+        ))
     }
 }

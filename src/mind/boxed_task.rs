@@ -41,7 +41,7 @@ use crate::time::Nanos;
 /// }
 /// ```
 pub struct BoxedTask<G: Game> {
-    pub(super) task: StoredTask<G>,
+    task: StoredTask<G>,
     progress: Progress,
 }
 
@@ -64,7 +64,22 @@ enum Progress {
 impl<G: Game> BoxedTask<G> {
     /// Boxes `task`, which has not started.
     pub fn new(task: impl RegisteredTask<G>) -> Self {
-        Self { task: StoredTask::new(task), progress: Progress::New }
+        Self::unstarted(StoredTask::new(task))
+    }
+
+    pub(super) fn unstarted(task: StoredTask<G>) -> Self {
+        Self { task, progress: Progress::New }
+    }
+
+    pub(super) fn unbox(self) -> StoredTask<G> {
+        if self.is_started() {
+            log::warn!(
+                "the boxed task `{}` has started, and will start again without `on_finish`; \
+                 interrupt it before handing it on",
+                self.name(),
+            );
+        }
+        self.task
     }
 
     /// Builds the task registered as `name` from its fields, in any serde format.
@@ -79,7 +94,7 @@ impl<G: Game> BoxedTask<G> {
     /// # Ok::<(), serde_json::Error>(())
     /// ```
     pub fn from_name<'de, D: Deserializer<'de>>(name: &str, fields: D) -> Result<Self, D::Error> {
-        Ok(Self { task: StoredTask::build(name, None, fields)?, progress: Progress::New })
+        StoredTask::build(name, None, fields).map(Self::unstarted)
     }
 
     /// Its registered name.

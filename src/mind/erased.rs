@@ -60,25 +60,35 @@ impl<G: Game, T: RegisteredTask<G>> ErasedTask<G> for T {
     }
 
     fn start(&mut self, cx: &mut TaskContext<G>) {
+        cx.backlog.note(T::NAME, "init");
         self.init(cx);
     }
 
     fn run(&mut self, cx: &mut TaskContext<G>) -> Status {
+        cx.backlog.note(T::NAME, "perform");
         self.perform(cx)
     }
 
     fn suspend(&mut self, cx: &mut TaskContext<G>) {
         self.children().iter_mut().for_each(|child| child.suspend_with_parent(cx));
+        cx.backlog.note(T::NAME, "on_suspend");
         self.on_suspend(cx);
     }
 
     fn resume(&mut self, cx: &mut TaskContext<G>) {
+        cx.backlog.note(T::NAME, "on_resume");
         self.on_resume(cx);
         self.children().iter_mut().for_each(|child| child.resume_with_parent(cx));
     }
 
     fn finish(&mut self, cx: &mut TaskContext<G>, outcome: Outcome) {
         self.children().iter_mut().for_each(|child| child.interrupt(cx));
+        let hook = match outcome {
+            Outcome::Done => "on_finish(Done)",
+            Outcome::Failed => "on_finish(Failed)",
+            Outcome::Interrupted => "on_finish(Interrupted)",
+        };
+        cx.backlog.note(T::NAME, hook);
         self.on_finish(cx, outcome);
     }
 }
@@ -104,32 +114,43 @@ impl<G: Game, S: RegisteredState<G>> ErasedState<G> for S {
     }
 
     fn start(&mut self, cx: &mut StateContext<G>) {
+        cx.backlog.note(S::NAME, "init");
         self.init(cx);
     }
 
     fn run(&mut self, cx: &mut StateContext<G>) -> bool {
+        cx.backlog.note(S::NAME, "think");
         self.think(cx);
         // By type, because a state with a `think` may forward to one without.
-        cx.default_think != Some(TypeId::of::<S>())
+        let is_own = cx.default_think != Some(TypeId::of::<S>());
+        if !is_own {
+            cx.backlog.retract_note();
+        }
+        is_own
     }
 
     fn hear_event(&mut self, cx: &mut StateContext<G>, event: &G::Event) {
+        cx.backlog.note(S::NAME, "on_event");
         self.on_event(cx, event);
     }
 
     fn hear_task(&mut self, cx: &mut StateContext<G>, task: &FinishedTask<G>) {
+        cx.backlog.note(S::NAME, "on_task_finished");
         self.on_task_finished(cx, task);
     }
 
     fn suspend(&mut self, cx: &mut StateContext<G>) {
+        cx.backlog.note(S::NAME, "on_suspend");
         self.on_suspend(cx);
     }
 
     fn resume(&mut self, cx: &mut StateContext<G>) {
+        cx.backlog.note(S::NAME, "on_resume");
         self.on_resume(cx);
     }
 
     fn finish(&mut self, cx: &mut StateContext<G>) {
+        cx.backlog.note(S::NAME, "on_finish");
         self.on_finish(cx);
     }
 }

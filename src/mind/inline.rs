@@ -21,7 +21,7 @@ impl<G: Game> StoredTask<G> {
     #[inline]
     pub(super) fn new<T: RegisteredTask<G>>(task: T) -> Self {
         match cast::<T, BoxedTask<G>>(task) {
-            Ok(boxed) => boxed.task,
+            Ok(boxed) => boxed.unbox(),
             Err(task) => Self(smallbox!(task)),
         }
     }

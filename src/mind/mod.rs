@@ -5,6 +5,7 @@ mod boxed_state;
 mod boxed_task;
 mod erased;
 mod game;
+mod hook_log;
 mod host;
 mod inline;
 mod mail;

@@ -14,7 +14,8 @@ use crate::save::{Record, Versions};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not registered as a task of `{G}`",
     label = "a mind could not save this task",
-    note = "add this line beside the type: `register_task!({G}, {Self});`"
+    note = "add this line beside the type: `register_task!({G}, {Self});`",
+    note = "or, in code that is generic over the game: `where {Self}: npc_mind::RegisteredTask<{G}>`"
 )]
 pub trait RegisteredTask<G: Game>: Task<G> {
     /// The name in saves.
@@ -34,7 +35,8 @@ pub trait RegisteredTask<G: Game>: Task<G> {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not registered as a state of `{G}`",
     label = "a mind could not save this state",
-    note = "add this line beside the type: `register_state!({G}, {Self});`"
+    note = "add this line beside the type: `register_state!({G}, {Self});`",
+    note = "or, in code that is generic over the game: `where {Self}: npc_mind::RegisteredState<{G}>`"
 )]
 pub trait RegisteredState<G: Game>: State<G> {
     /// The name in saves.

@@ -6,7 +6,7 @@ use std::fmt;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Game, Lane, Outcome, StateContext, StoredTask, Subsystem};
+use super::{BoxedTask, Game, Lane, Outcome, StateContext, StoredTask, Subsystem};
 
 /// What an agent is about, such as patrolling or fleeing. It chooses the tasks.
 ///
@@ -66,6 +66,10 @@ impl<G: Game> FinishedTask<G> {
     /// Its registered name.
     pub fn name(&self) -> &'static str {
         self.task.name()
+    }
+
+    pub(crate) fn to_boxed(&self) -> BoxedTask<G> {
+        BoxedTask::unstarted(self.task.clone())
     }
 
     /// The task as it ended, with any results in its fields, if it is a `T`.

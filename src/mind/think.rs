@@ -80,7 +80,7 @@ impl<'a, 'o, G: Game> Think<'a, 'o, G> {
             leaving: false,
             default_think: None,
         };
-        if cx.queues.disabled != LaneSet::EMPTY {
+        if cx.queues.disabled != LaneSet::EMPTY || cx.backlog.has_requests() {
             cx.hold_disabled_lanes();
         }
         let (stack, top, first_event) = (&mut mind.stack, &mut mind.top, &mut mind.first_event);

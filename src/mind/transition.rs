@@ -13,6 +13,9 @@ const MAX_CHANGES: usize = 32;
 
 impl<G: Game> Think<'_, '_, G> {
     pub(super) fn change_state(&mut self, change: StateChange<BoxedState<G>>) -> Flow {
+        if self.changes == MAX_CHANGES {
+            return self.put_off(change);
+        }
         self.cx.change = Some(change);
         self.apply_changes()
     }
@@ -30,8 +33,7 @@ impl<G: Game> Think<'_, '_, G> {
                 self.note_suspect();
             }
             if self.changes == MAX_CHANGES {
-                self.put_off(change);
-                return Break(());
+                return self.put_off_unless_reset(change);
             }
             self.changes += 1;
             match change {
@@ -140,8 +142,21 @@ impl<G: Game> Think<'_, '_, G> {
         self.suspects.extend(self.stack.last().map(|frame| frame.state.name()));
     }
 
+    /// A loop of states would use up every think, so the host could never get a word in. Its
+    /// reset would undo the change anyway.
     #[cold]
-    fn put_off(&mut self, change: StateChange<BoxedState<G>>) {
+    fn put_off_unless_reset(&mut self, change: StateChange<BoxedState<G>>) -> Flow {
+        let flow = self.put_off(change);
+        let requests = &mut self.cx.backlog.open().requests;
+        let is_reset = |request| matches!(request, &RequestOf::State(StateChange::Reset(_)));
+        if requests.iter().skip(1).any(is_reset) {
+            requests.pop_front();
+        }
+        flow
+    }
+
+    #[cold]
+    fn put_off(&mut self, change: StateChange<BoxedState<G>>) -> Flow {
         log::warn!(
             "agent {}: {MAX_CHANGES} changes of state in one think, among {}; {change} waits for \
              the next",
@@ -149,6 +164,7 @@ impl<G: Game> Think<'_, '_, G> {
             distinct(self.suspects.iter().copied()),
         );
         self.cx.backlog.open().requests.push_front(RequestOf::State(change));
+        Break(())
     }
 
     #[cold]

@@ -1,6 +1,6 @@
 //! The life cycle of a task in a queue: placing it, its turns, suspension and interruption.
 
-use super::backlog::Placement;
+use super::backlog::{Placement, RequestOf};
 use super::queues::{LaneSet, Phase, Queues, SlotId};
 use super::task_context::{FollowUps, Timers};
 use super::{FinishedTask, Game, Lane, StateContext, StoredTask, TaskContext};
@@ -28,10 +28,17 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
         (cx, self.queues)
     }
 
-    /// Keeps this think's `dt` out of what disabled lanes are owed.
+    /// Keeps this think's `dt` out of what disabled lanes are owed. The host spoke before that
+    /// time passed, so what it asked for counts already.
     #[cold]
     pub(super) fn hold_disabled_lanes(&mut self) {
-        for lane in self.queues.disabled.starting_at(0) {
+        let mut disabled = self.queues.disabled;
+        for request in self.backlog.get().into_iter().flat_map(|pending| &pending.requests) {
+            if let RequestOf::SetEnabled { subsystem, enabled } = request {
+                disabled.set(subsystem.index(), !enabled);
+            }
+        }
+        for lane in disabled.starting_at(0) {
             self.rouse(lane);
             let since = self.queues.since(lane);
             let owed = self.before - since;

@@ -73,8 +73,8 @@ impl<G: Game> Mind<G> {
     pub fn next_think(&self) -> Option<Duration> {
         let state = match self.top {
             Top::Unstarted | Top::Missing => return Some(Duration::ZERO),
-            Top::Thinking => self.stack.last().map_or(Nanos::NEVER, |frame| frame.sleep),
-            Top::Thinkless | Top::ThinklessWhenSaved => Nanos::NEVER,
+            Top::Thinking => self.stack.last().map(|frame| frame.sleep),
+            Top::Thinkless | Top::ThinklessWhenSaved => None,
         };
         if self.first_event.is_some()
             || self.backlog.event_count() > 0
@@ -83,8 +83,8 @@ impl<G: Game> Mind<G> {
             return Some(Duration::ZERO);
         }
         let lanes = self.queues.busy().without(self.queues.disabled).starting_at(0);
-        let earliest = lanes.map(|lane| self.queues.since(lane)).fold(state, Nanos::min);
-        (earliest != Nanos::NEVER).then(|| (earliest - self.clock).into())
+        let earliest = lanes.map(|lane| self.queues.since(lane)).chain(state).min()?;
+        (earliest != Nanos::NEVER || earliest == self.clock).then(|| (earliest - self.clock).into())
     }
 }
 

@@ -62,6 +62,7 @@ macro_rules! __register {
             [$crate::__private::default_name(::core::stringify!($type))] [$($items)*]);
     };
     ($trait:ident, $add:ident, $game:ty, $type:ty, [$name:expr] [$($items:tt)*]) => {
+        #[allow(non_local_definitions)]
         impl $crate::$trait<$game> for $type {
             const NAME: &'static str = $name;
             $($items)*

@@ -22,7 +22,7 @@
 mod change;
 pub(crate) mod codec;
 mod describe;
-mod difference;
+pub(crate) mod difference;
 mod envelope;
 mod error;
 mod file;

@@ -75,7 +75,7 @@ impl Options {
     ) -> Result<Vec<u8>, SaveError> {
         let bytes = write::encode(view, self.limits)?;
         if self.always_verify || cfg!(debug_assertions) {
-            verify::<T>(&bytes, self.limits).map_err(|error| error.during("save"))?;
+            verify::<T>(view, &bytes, self.limits).map_err(|error| error.during("save"))?;
         }
         Ok(bytes)
     }
@@ -148,15 +148,21 @@ impl fmt::Debug for Options {
     }
 }
 
-/// Loads `bytes` as a `T`, and checks that saving that gives the same value.
-fn verify<T: Serialize + DeserializeOwned>(bytes: &[u8], limits: Limits) -> Result<(), SaveError> {
+/// Loads `bytes`, which are `view` saved, as a `T`, and checks that this is the same value.
+fn verify<T: Serialize + DeserializeOwned>(
+    view: &(impl Serialize + ?Sized),
+    bytes: &[u8],
+    limits: Limits,
+) -> Result<(), SaveError> {
     let loaded = read::decode::<T>(bytes, &Options::new().limits(limits));
     let again = write::encode(&loaded.map_err(SaveError::into_unsaveable)?.0, limits)?;
+    if again == bytes {
+        return Ok(());
+    }
     // Only well-known hash containers are saved in a fixed order, so order alone is no fault.
-    let Some(mut found) = difference::first(bytes, &again, Order::Ignored, limits)? else {
+    let Some(found) = difference::first(view, &again, Order::Ignored, limits)? else {
         return Ok(());
     };
-    found.place.name_root(std::any::type_name::<T>());
     let cause = format_args!("it is {} but would load back as {}", found.left, found.right);
     Err(SaveError::unsaveable(cause).at(found.place))
 }

@@ -37,11 +37,6 @@ impl Place {
         }
     }
 
-    /// Supplies the root's type, for a place that was found without Rust types.
-    pub(crate) fn name_root(&mut self, rust_type: &'static str) {
-        self.enclose(Step::Root, Some(rust_type));
-    }
-
     /// The position of the innermost registered type or, failing that, of the root.
     fn owner(&self) -> usize {
         let is_owner = |step: &Step| matches!(step, Step::Record { .. } | Step::Root);

@@ -2,7 +2,7 @@
 
 use npc_mind::BoxedTask;
 
-use crate::common::ms;
+use crate::common::{assert_mentions, ms, warnings_of};
 use crate::rig::*;
 
 fn group(children: impl Into<Vec<Probe>>) -> Agent {
@@ -50,6 +50,15 @@ fn an_interrupted_childs_follow_ups_are_dropped_and_a_finished_ones_kept() {
     let mut agent = group([lost, task("B", 1).on(Hook::Finish, TaskOp::Queue(endless("Kept")))]);
     agent.think();
     assert_eq!(agent.queue(ACTION), ["Kept"]);
+}
+
+#[test]
+fn handing_a_started_child_to_a_mind_gets_a_warning() {
+    let mut agent = group([endless("A")]);
+    agent.think();
+    let child = agent.mind.task::<Group<false>>(ACTION).unwrap().0[0].clone();
+    let warnings = warnings_of(|| agent.mind.queue_task(MOVEMENT, child));
+    assert_mentions(&warnings[0], &["`Probe` has started"]);
 }
 
 #[test]

@@ -79,6 +79,15 @@ fn two_states_that_switch_to_each_other_let_the_think_return_and_are_both_named(
 }
 
 #[test]
+fn the_host_can_reset_a_mind_out_of_a_loop() {
+    let (mut mind, mut counts) = (Mind::new(Ping, 0), Counts::default());
+    mind.think(&mut counts, ms(1));
+    mind.reset_state(Chain(0));
+    (0..2).for_each(|_| mind.think(&mut counts, ms(1)));
+    assert_eq!((mind.state_name(), mind.next_think()), (Some("Chain"), None));
+}
+
+#[test]
 fn thirty_two_changes_apply_in_one_think_without_a_warning() {
     let (mut mind, mut counts) = (Mind::new(Chain(31), 0), Counts::default());
     mind.send(0);

@@ -72,6 +72,12 @@ register_task!(Castle, path::Walk<std::string::String>, name = "WalkTo",);
 register_state!(Village, b::Idle);
 register_task!(Village, path::Walk<u8>, name = "Walks");
 
+#[deny(warnings)]
+#[expect(dead_code, reason = "registration needs no call")]
+fn registers_inside_a_function() {
+    register_state!(Village, Wait);
+}
+
 impl RegisteredTask<Village> for Wait {
     const NAME: &str = "Forgotten";
 }
@@ -96,7 +102,7 @@ fn each_game_lists_its_own_names_without_paths_or_generics() {
     assert_eq!(own(castle.state_names()), ["Idle", "Wait"]);
     assert_eq!(
         (own(village.task_names()), own(village.state_names())),
-        (vec!["Walks"], vec!["Idle"])
+        (vec!["Walks"], vec!["Idle", "Wait"])
     );
 }
 

@@ -180,7 +180,7 @@ impl<const ALL: bool> RegisteredTask<Rig<ALL>> for Probe {
 
 /// A composite that runs all of its children in each turn, and ends when any of them does.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Group<const ALL: bool>(Vec<BoxedTask<Rig<ALL>>>);
+pub struct Group<const ALL: bool>(pub Vec<BoxedTask<Rig<ALL>>>);
 
 impl<const ALL: bool> Task<Rig<ALL>> for Group<ALL> {
     fn perform(&mut self, cx: &mut TaskContext<Rig<ALL>>) -> Status {

@@ -53,6 +53,16 @@ fn time_spent_empty_parked_or_disabled_is_left_out_of_dt() {
 }
 
 #[test]
+fn the_host_disables_a_subsystem_from_the_moment_that_it_asks() {
+    let mut agent = agent_after(1, state("S").with(ACTION, endless("A")));
+    agent.mind.set_enabled(ACTION, false);
+    agent.think_for(100_000);
+    agent.mind.set_enabled(ACTION, true);
+    agent.think_for(7);
+    assert_eq!(agent.dts("A.perform"), [10, 7]);
+}
+
+#[test]
 fn a_subsystem_disabled_while_empty_owes_nothing_for_that_time() {
     let mut agent = agent_after(1, state("S").on(Hook::Init, Op::Enable(ACTION, false)));
     agent.act([Op::Queue(ACTION, endless("A")), Op::Enable(ACTION, true)]);
@@ -76,7 +86,7 @@ fn time_both_asleep_and_disabled_is_left_out_once() {
     agent.think_for(100);
     agent.mind.set_enabled(ACTION, true);
     agent.thinks(2);
-    assert_eq!(agent.dts("A.perform"), [10, 0, 10]);
+    assert_eq!(agent.dts("A.perform"), [10, 10, 10]);
 }
 
 #[test]
@@ -139,6 +149,7 @@ fn zero_and_huge_steps_are_legal_and_the_clock_saturates() {
     assert_eq!(agent.think_for(0), "S.init A.init A.perform");
     agent.mind.think(&mut agent.log, Duration::MAX);
     agent.restore();
+    assert_eq!(agent.mind.next_think(), Some(Duration::ZERO));
     assert_eq!(agent.think(), "A.perform");
     assert_eq!(agent.mind.now(), Duration::from_nanos(u64::MAX));
 }

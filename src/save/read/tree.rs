@@ -1,5 +1,7 @@
 //! A save as a plain tree of text, read without the game's types.
 
+use std::collections::BTreeSet;
+
 use super::Decoder;
 use super::number::Number;
 use super::walk::Reader;
@@ -13,12 +15,14 @@ pub(in crate::save) struct Node {
     /// A primitive's value, or what sets this value apart before its parts are compared.
     pub(in crate::save) text: String,
     pub(in crate::save) is_collection: bool,
+    /// For a record, the position of its type in the save's table.
+    pub(in crate::save) type_position: Option<usize>,
     parts: Vec<(Step, Node)>,
 }
 
 impl Node {
     fn new(text: impl ToString, parts: Vec<(Step, Node)>) -> Self {
-        Self { text: text.to_string(), is_collection: false, parts }
+        Self { text: text.to_string(), is_collection: false, type_position: None, parts }
     }
 
     fn leaf(text: impl ToString) -> Self {
@@ -29,13 +33,20 @@ impl Node {
         self.parts.iter()
     }
 
-    /// The value in a few words.
-    pub(in crate::save) fn summary(&self) -> String {
-        const LONGEST: usize = 80;
-        match self.text.char_indices().nth(LONGEST) {
-            Some((cut, _)) => format!("{}...", &self.text[..cut]),
-            None => self.text.clone(),
+    /// The names of the tasks and states within.
+    pub(in crate::save) fn registered_names(&self) -> BTreeSet<&str> {
+        let (mut names, mut unvisited) = (BTreeSet::new(), vec![self]);
+        while let Some(node) = unvisited.pop() {
+            for (step, part) in node.parts() {
+                if let Step::Record { name, .. } = step
+                    && !name.is_empty()
+                {
+                    names.insert(name.as_str());
+                }
+                unvisited.push(part);
+            }
         }
+        names
     }
 }
 
@@ -90,7 +101,7 @@ fn collection(reader: Reader<'_>) -> Result<Node, SaveError> {
         }
         parts.push((Step::Item(position), item));
     }
-    Ok(Node { is_collection: true, ..Node::new(format_args!("{} items", parts.len()), parts) })
+    Ok(Node { is_collection: true, ..Node::new(format_args!("a list of {}", parts.len()), parts) })
 }
 
 fn variant(reader: Reader<'_>) -> Result<Node, SaveError> {
@@ -105,5 +116,7 @@ fn record(reader: Reader<'_>) -> Result<Node, SaveError> {
     decoder.cursor.take_len()?;
     let payload = node(Reader::new(decoder, &saved.shape, reader.depth)?)?;
     let text = format!("{} {}", saved.kind, saved.name);
-    Ok(Node::new(text.trim_end(), vec![(Step::record(&saved.kind, &saved.name), payload)]))
+    let type_position = decoder.table.types.element_offset(saved);
+    let parts = vec![(Step::record(&saved.kind, &saved.name), payload)];
+    Ok(Node { type_position, ..Node::new(text.trim_end(), parts) })
 }

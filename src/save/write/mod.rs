@@ -26,14 +26,24 @@ thread_local! {
     static LENT: Cell<Option<LentEncoder>> = const { Cell::new(None) };
 }
 
+/// A save, and the Rust name of each type in its table.
+pub(super) fn encode_with_types<T: Serialize + ?Sized>(
+    value: &T,
+    limits: Limits,
+) -> Result<(Vec<u8>, Vec<&'static str>), SaveError> {
+    let encoder = Encoder::new(limits);
+    let written = encoder.write_root(value);
+    let written = written.map_err(|error| error.within(Step::Root, Some(type_name::<T>())));
+    let bytes = written.and_then(|()| encoder.seal()).map_err(|error| error.during("save"))?;
+    let rust_types = encoder.draft().types.iter().map(|written| written.rust_type).collect();
+    Ok((bytes, rust_types))
+}
+
 pub(super) fn encode<T: Serialize + ?Sized>(
     value: &T,
     limits: Limits,
 ) -> Result<Vec<u8>, SaveError> {
-    let encoder = Encoder::new(limits);
-    let written = encoder.write_root(value);
-    let written = written.map_err(|error| error.within(Step::Root, Some(type_name::<T>())));
-    written.and_then(|()| encoder.seal()).map_err(|error| error.during("save"))
+    encode_with_types(value, limits).map(|(bytes, _)| bytes)
 }
 
 /// The state of one save. It is shared, so that records can borrow it: see `record.rs`.
@@ -143,7 +153,8 @@ impl LentEncoder {
         let draft = &mut *self.encoder.draft();
         let (name, version, shape) = (entry.name, entry.value.current(), draft.sketch.add_node());
         draft.positions.insert(key, draft.types.len());
-        draft.types.push(WrittenType { kind: R::KIND, name, version, count: 0, shape });
+        let rust_type = entry.rust_type;
+        draft.types.push(WrittenType { kind: R::KIND, name, rust_type, version, count: 0, shape });
         Ok(draft.types.len() - 1)
     }
 }

@@ -11,6 +11,7 @@ use crate::save::shape::Tag;
 pub(super) struct WrittenType {
     pub(super) kind: &'static str,
     pub(super) name: &'static str,
+    pub(super) rust_type: &'static str,
     pub(super) version: u32,
     pub(super) count: u64,
     pub(super) shape: NodeId,

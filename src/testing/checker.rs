@@ -1,0 +1,144 @@
+//! Checking that a restore changes nothing.
+
+use std::fmt;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::save::difference::{self, Difference, Order};
+use crate::save::{self, Limits, Options, SaveError};
+
+/// Runs a scenario straight and with a restore before every frame, and compares the two.
+///
+/// `start` builds the scenario: any serde value that holds minds and whatever they act on. `step`
+/// runs one frame, counted from 0. A third run goes straight too, to tell what a save loses from
+/// what never repeats at all.
+///
+/// ```
+/// use npc_mind::testing::{DriftCause, check_restore};
+/// use serde::{Deserialize, Serialize};
+///
+/// #[derive(Default, Serialize, Deserialize)]
+/// struct Drummer { beats: u32, #[serde(skip)] rest: u32 }
+///
+/// let drift = check_restore(10, Drummer::default, |drummer, _frame| {
+///     drummer.rest += 1;
+///     drummer.beats += u32::from(drummer.rest % 3 == 0);
+/// });
+/// let drift = drift.unwrap_err();
+/// assert_eq!((drift.frame(), drift.field(), drift.cause()), (2, "beats", DriftCause::Unsaved));
+/// ```
+pub fn check_restore<S: Serialize + DeserializeOwned>(
+    frames: u64,
+    mut start: impl FnMut() -> S,
+    mut step: impl FnMut(&mut S, u64),
+) -> Result<(), Drift> {
+    let options = Options::new().always_verify();
+    let (mut straight, mut twin) = (start(), start());
+    let mut saved = options.save(&start()).map_err(|error| Drift::refused(0, &error))?;
+    for frame in 0..frames {
+        let refused = |error| Drift::refused(frame, &error);
+        let mut restored: S = save::from_bytes(&saved).map_err(refused)?;
+        for run in [&mut straight, &mut twin, &mut restored] {
+            step(run, frame);
+        }
+
+        saved = options.save(&restored).map_err(refused)?;
+        let twins = save::to_bytes(&twin).map_err(refused)?;
+        for (other, cause) in [(&twins, DriftCause::Unrepeatable), (&saved, DriftCause::Unsaved)] {
+            let found = difference::first(&straight, other, Order::Matters, Limits::default());
+            if let Some(difference) = found.map_err(refused)? {
+                return Err(Drift::found(frame, cause, difference));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Where a restored run first left the straight one: see [`check_restore`].
+#[derive(Clone, PartialEq, Eq)]
+pub struct Drift {
+    frame: u64,
+    cause: DriftCause,
+    type_name: String,
+    field: String,
+    details: String,
+}
+
+/// What kind of fault a [`Drift`] points to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DriftCause {
+    /// Only the restored run differs, so something is left out of the save.
+    Unsaved,
+    /// Two straight runs differ, so the scenario reads something outside itself.
+    Unrepeatable,
+    /// The scenario could not be saved or restored at all.
+    Refused,
+}
+
+impl Drift {
+    /// The first frame after which the runs differ.
+    pub fn frame(&self) -> u64 {
+        self.frame
+    }
+
+    /// What kind of fault this points to.
+    pub fn cause(&self) -> DriftCause {
+        self.cause
+    }
+
+    /// The task or state that differs by its registered name, or any other type by its Rust name.
+    pub fn type_name(&self) -> &str {
+        &self.type_name
+    }
+
+    /// The path within that type to the first value that differs. It is empty if the whole value
+    /// does, as when a task has finished in one run only.
+    pub fn field(&self) -> &str {
+        &self.field
+    }
+
+    fn found(frame: u64, cause: DriftCause, difference: Difference) -> Self {
+        let Difference { place, left, right, odd_one_out } = difference;
+        let (other, advice) = match cause {
+            DriftCause::Unrepeatable => (
+                "another straight run",
+                "Look for a static, a thread's generator, a clock or the order of a `HashMap`",
+            ),
+            _ => ("the restored run", "Look for what a save leaves out, such as `#[serde(skip)]`"),
+        };
+        let details =
+            format!("{place} is {left} in the straight run, but {right} in {other}. {advice}");
+        let (type_name, field) = match odd_one_out {
+            Some(name) => (name, String::new()),
+            None => (place.type_name().unwrap_or_default().to_owned(), place.field()),
+        };
+        Self { frame, cause, type_name, field, details }
+    }
+
+    fn refused(frame: u64, error: &SaveError) -> Self {
+        Self {
+            frame,
+            cause: DriftCause::Refused,
+            type_name: error.type_name().unwrap_or_default().to_owned(),
+            field: error.field().unwrap_or_default(),
+            details: error.to_string(),
+        }
+    }
+}
+
+impl fmt::Display for Drift {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "at frame {}, {}", self.frame, self.details)
+    }
+}
+
+// `unwrap` prints this form, so it carries the whole message.
+impl fmt::Debug for Drift {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Drift({:?}: {self})", self.cause)
+    }
+}
+
+impl std::error::Error for Drift {}

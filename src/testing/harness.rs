@@ -1,0 +1,154 @@
+//! Driving one task or state, with no game around it.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    BoxedTask, FinishedTask, Game, Mind, Outcome, RegisteredState, RegisteredTask, State,
+    StateContext, Subsystem,
+};
+
+/// Drives one task, one state or a whole mind, and records every hook that runs.
+///
+/// ```
+/// use npc_mind::{behaviour::Wait, prelude::*, testing::Harness};
+/// use std::time::Duration;
+/// # struct Castle;
+/// # impl Game for Castle { type Owner<'a> = (); type Memory = (); type Event = (); }
+///
+/// let second = Duration::from_secs(1);
+/// let mut harness = Harness::<Castle>::for_task(Subsystem::ACTION, Wait::new(3 * second));
+/// assert_eq!(harness.run(&mut (), second, 10), Some(4));
+/// assert_eq!(harness.outcome(), Some(Outcome::Done));
+/// assert_eq!(harness.take_hooks().last().unwrap(), "npc_mind::Wait.on_finish(Done)");
+/// ```
+pub struct Harness<G: Game> {
+    mind: Mind<G>,
+}
+
+impl<G: Game> Harness<G> {
+    /// Runs `task` under a state that only watches. The generator's seed is 0.
+    pub fn for_task(subsystem: Subsystem, task: impl RegisteredTask<G>) -> Self {
+        let mut mind = Mind::new(Holder::watching(), 0);
+        mind.queue_task(subsystem, task);
+        Self::for_mind(mind)
+    }
+
+    /// Runs `state` as a mind's first state. The generator's seed is 0.
+    pub fn for_state(state: impl RegisteredState<G>) -> Self {
+        Self::for_mind(Mind::new(state, 0))
+    }
+
+    /// Runs a mind that the test has set up or restored.
+    pub fn for_mind(mut mind: Mind<G>) -> Self {
+        mind.take_hook_log();
+        Self { mind }
+    }
+
+    /// The mind, to read its memory, stack and queues.
+    pub fn mind(&self) -> &Mind<G> {
+        &self.mind
+    }
+
+    /// The mind, to send it events, make requests, take its mail or shut it down.
+    pub fn mind_mut(&mut self) -> &mut Mind<G> {
+        &mut self.mind
+    }
+
+    /// One think.
+    pub fn think(&mut self, owner: &mut G::Owner<'_>, dt: Duration) {
+        self.mind.think(owner, dt);
+    }
+
+    /// Thinks until the task under test has finished, or until no state is left.
+    ///
+    /// It returns how many thinks that took, or `None` if `most` were not enough.
+    pub fn run(&mut self, owner: &mut G::Owner<'_>, dt: Duration, most: usize) -> Option<usize> {
+        (1..=most).find(|_| {
+            self.think(owner, dt);
+            self.outcome().is_some() || self.mind.state_name().is_none()
+        })
+    }
+
+    /// Pushes an idle state at the next think, which suspends whatever is running.
+    pub fn suspend(&mut self) {
+        self.mind.push_state(Holder::watching());
+    }
+
+    /// Ends the state that [`suspend`](Self::suspend) pushed, at the next think.
+    pub fn resume(&mut self) {
+        self.mind.end_state();
+    }
+
+    /// The hooks that have run since the last call, in order, such as `"Walk.init"` and
+    /// `"Walk.on_finish(Done)"`. Those of a composite's children are there too.
+    pub fn take_hooks(&mut self) -> Vec<String> {
+        let mut hooks = self.mind.take_hook_log();
+        hooks.retain(|hook| !hook.starts_with(NAME));
+        hooks
+    }
+
+    /// How the first task to finish under [`for_task`](Self::for_task) ended, once it has.
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.holder()?.finished.as_ref().map(|&(_, outcome)| outcome)
+    }
+
+    /// That task as it ended, with any results in its fields.
+    pub fn finished<T: 'static>(&self) -> Option<&T> {
+        self.holder()?.finished.as_ref()?.0.get()
+    }
+
+    /// The events that reached the watching state of [`for_task`](Self::for_task). One that the
+    /// task sends arrives a think later.
+    pub fn events(&self) -> &[G::Event] {
+        self.holder().map_or(&[], |holder| &holder.events)
+    }
+
+    fn holder(&self) -> Option<&Holder<G>> {
+        self.mind.states().next()?.get()
+    }
+}
+
+impl<G: Game> fmt::Debug for Harness<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Harness").field(&self.mind).finish()
+    }
+}
+
+const NAME: &str = "npc_mind::Harness";
+
+/// The state that a task under test belongs to.
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
+pub(crate) struct Holder<G: Game> {
+    finished: Option<(BoxedTask<G>, Outcome)>,
+    events: Vec<G::Event>,
+}
+
+impl<G: Game> Holder<G> {
+    fn watching() -> Self {
+        Self { finished: None, events: Vec::new() }
+    }
+}
+
+impl<G: Game> Clone for Holder<G> {
+    fn clone(&self) -> Self {
+        Self { finished: self.finished.clone(), events: self.events.clone() }
+    }
+}
+
+impl<G: Game> State<G> for Holder<G> {
+    fn on_event(&mut self, _: &mut StateContext<G>, event: &G::Event) {
+        self.events.push(event.clone());
+    }
+
+    fn on_task_finished(&mut self, _: &mut StateContext<G>, task: &FinishedTask<G>) {
+        self.finished.get_or_insert_with(|| (task.to_boxed(), task.outcome()));
+    }
+}
+
+impl<G: Game> RegisteredState<G> for Holder<G> {
+    const NAME: &'static str = NAME;
+}

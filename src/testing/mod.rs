@@ -1,0 +1,11 @@
+//! Helpers for a game's own tests.
+//!
+//! [`Harness`] drives one task or state and records its hooks. [`check_restore`] proves that a
+//! scenario goes on exactly after a restore, or says where it does not.
+
+mod checker;
+mod harness;
+
+pub use checker::{Drift, DriftCause, check_restore};
+pub use harness::Harness;
+pub(crate) use harness::Holder;
