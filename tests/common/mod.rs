@@ -68,3 +68,11 @@ pub fn child_process(name: &str, file: &Path) -> Command {
 pub fn file_from_parent() -> Option<std::path::PathBuf> {
     std::env::var_os(CHILD_FILE).map(Into::into)
 }
+
+/// Runs `command` after the shell commands in `setup`, which can set its limits.
+pub fn under_shell(setup: &str, command: &Command) -> std::process::Output {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &format!("{setup}; exec \"$@\""), "sh"]).arg(command.get_program());
+    let variables = command.get_envs().filter_map(|(name, value)| Some((name, value?)));
+    shell.args(command.get_args()).envs(variables).output().unwrap()
+}

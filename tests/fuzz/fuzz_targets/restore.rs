@@ -1,0 +1,32 @@
+//! Fuzzes the decoder behind its checksum: the input is a save's contents, sealed here.
+#![no_main]
+
+#[path = "../../common/forge.rs"]
+mod forge;
+#[path = "../../common/frozen.rs"]
+mod frozen;
+
+use frozen::{Frozen, World};
+use npc_mind::{Mind, save};
+
+libfuzzer_sys::fuzz_target!(|contents: &[u8]| {
+    let bytes = forge::seal(contents);
+    let lenient = save::Options::new().drop_unknown().always_verify();
+    let _ = save::describe(&bytes);
+    let _ = lenient.restore::<serde::de::IgnoredAny>(&bytes);
+
+    let world = lenient.restore::<World>(&bytes).map(|(world, _)| world.agents);
+    let minds = world.into_iter().flatten().map(|(_, mind)| mind);
+    for mut mind in minds.chain(lenient.restore::<Mind<Frozen>>(&bytes).map(|(mind, _)| mind)) {
+        // Whatever loads must be a mind that saves, restores exactly, thinks and shuts down.
+        let saved = lenient.save(&mind).unwrap();
+        let mut copy = Mind::<Frozen>::restore(&saved).unwrap();
+        let (mut body, mut other) = Default::default();
+        for _ in 0..4 {
+            mind.think(&mut body, std::time::Duration::from_millis(50));
+            copy.think(&mut other, std::time::Duration::from_millis(50));
+        }
+        assert_eq!((body.trail, mind.digest().unwrap()), (other.trail, copy.digest().unwrap()));
+        mind.shut_down(&mut body);
+    }
+});

@@ -1,0 +1,37 @@
+//! Saves that survive patches, damage and rollback, through the public API.
+
+#[path = "../common/mod.rs"]
+mod common;
+#[path = "../common/forge.rs"]
+mod forge;
+#[path = "../common/frozen.rs"]
+mod frozen;
+
+mod changed_types;
+mod custom_serde;
+mod files;
+mod golden;
+mod hostile;
+mod patches;
+mod testing;
+mod unloadable;
+mod whole_games;
+
+use npc_mind::{SaveError, save};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// Saves `old`, and loads it as a patched game would.
+fn patch<New: DeserializeOwned>(
+    old: &(impl Serialize + DeserializeOwned),
+) -> Result<New, SaveError> {
+    save::from_bytes(&save::to_bytes(old).unwrap())
+}
+
+/// Declares types that serde can save and a test can compare.
+macro_rules! types {
+    ($($item:item)*) => {
+        $(#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)] $item)*
+    };
+}
+use types;

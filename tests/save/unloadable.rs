@@ -1,0 +1,162 @@
+//! What serde allows and bincode cannot read: each either round-trips or fails when it is saved.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Debug;
+use std::marker::PhantomData;
+
+use npc_mind::SaveError;
+use npc_mind::prelude::*;
+use npc_mind::save::{self, Options, SaveErrorKind};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize, Serializer};
+
+use crate::common::assert_mentions;
+use crate::types;
+
+trait Value: Clone + Debug + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static {}
+impl<T: Clone + Debug + PartialEq + Serialize + DeserializeOwned + Send + Sync + 'static> Value
+    for T
+{
+}
+
+/// A game whose memory is a list of `T`.
+struct Holding<T>(PhantomData<T>);
+
+impl<T: Value> Game for Holding<T> {
+    type Owner<'a> = ();
+    type Memory = Vec<T>;
+    type Event = ();
+}
+
+fn mind_with<T: Value>(memory: &[T]) -> Mind<Holding<T>> {
+    let harness = npc_mind::testing::Harness::for_task(
+        Subsystem::ACTION,
+        npc_mind::behaviour::Wait::new(Default::default()),
+    );
+    let mut mind: Mind<Holding<T>> = harness.mind().clone();
+    *mind.memory_mut() = memory.to_vec();
+    mind
+}
+
+#[track_caller]
+fn round_trips<T: Value>(memory: &[T]) {
+    let bytes = Options::new().always_verify().save(&mind_with(memory)).unwrap();
+    assert_eq!(Mind::<Holding<T>>::restore(&bytes).unwrap().memory(), memory);
+}
+
+/// The error from writing a file, which must leave none. A debug build must refuse bytes too.
+#[track_caller]
+fn refusal<T: Value>(memory: &[T]) -> SaveError {
+    let (mind, folder) = (mind_with(memory), tempfile::tempdir().unwrap());
+    let error = save::to_file(folder.path().join("game.save"), &mind).unwrap_err();
+    assert_eq!(error.kind(), SaveErrorKind::Unsaveable);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+    assert!(mind.save().is_err() || !cfg!(debug_assertions));
+    error
+}
+
+#[test]
+fn skip_serializing_if_round_trips_when_it_has_a_default_and_fails_when_not() {
+    types! {
+        struct Sparse {
+            #[serde(skip_serializing_if = "Option::is_none")]
+            a: Option<u8>,
+            #[serde(default, skip_serializing_if = "Vec::is_empty")]
+            b: Vec<u8>,
+            c: u8,
+        }
+        struct Lossy { #[serde(skip_serializing_if = "Vec::is_empty")] notes: Vec<u8> }
+    }
+    let all = [(None, vec![]), (Some(1), vec![]), (None, vec![2]), (Some(3), vec![4])];
+    let all = all.map(|(a, b)| Sparse { a, b, c: 9 });
+    round_trips(&all);
+    all.chunks(1).for_each(round_trips);
+    assert_mentions(
+        refusal(&[Lossy { notes: vec![] }]),
+        &["Lossy", "notes", "skip_serializing_if"],
+    );
+}
+
+#[test]
+fn flatten_untagged_and_tag_fail_and_name_the_type() {
+    types! {
+        struct Inner { a: u8 }
+        struct Flat { #[serde(flatten)] inner: Inner }
+        #[serde(untagged)]
+        enum Untagged { First(u8), Second(u8) }
+        #[serde(tag = "kind")]
+        enum Tagged { A { x: u8 }, B { y: u8 } }
+    }
+    assert_mentions(refusal(&[Flat { inner: Inner { a: 1 } }]), &["Flat`", "flatten"]);
+    assert_mentions(refusal(&[Untagged::Second(1)]), &["Untagged`", "untagged"]);
+    assert_mentions(refusal(&[Tagged::A { x: 1 }]), &["Tagged`", "serde(tag)"]);
+    assert_mentions(refusal(&[Tagged::A { x: 1 }, Tagged::B { y: 1 }]), &["Tagged`", "serde(tag)"]);
+}
+
+#[test]
+fn an_adjacent_tag_round_trips() {
+    types! {
+        #[serde(tag = "kind", content = "data")]
+        enum Adjacent { Unit, Number(u8), Text(String) }
+    }
+    round_trips(&[Adjacent::Number(1), Adjacent::Unit, Adjacent::Text("a".into())]);
+}
+
+#[test]
+fn the_variants_after_a_skipped_one_round_trip_and_the_skipped_one_fails() {
+    types! {
+        enum Gappy { A, #[serde(skip)] Skipped, B, #[serde(skip_deserializing)] WriteOnly, C, D }
+    }
+    round_trips(&[Gappy::A, Gappy::B, Gappy::C, Gappy::D]);
+    assert_mentions(refusal(&[Gappy::Skipped]), &["Gappy::Skipped"]);
+    assert_mentions(refusal(&[Gappy::WriteOnly]), &["Gappy`", "`WriteOnly`"]);
+}
+
+#[test]
+fn a_value_that_would_load_as_another_fails_and_names_the_field() {
+    types! { struct Fickle { kept: u8, #[serde(skip_deserializing)] lost: u8 } }
+    let error = refusal(&[Fickle { kept: 1, lost: 2 }]);
+    assert_mentions(error, &["Fickle", "field `[0].lost`", "it is 2 but would load back as 0"]);
+}
+
+#[test]
+fn hash_containers_are_no_false_alarm_and_save_as_the_same_bytes_in_any_order() {
+    let build = || {
+        let sets = (0..40_u32).map(|key| (key.to_string(), (0..key).collect::<HashSet<_>>()));
+        [sets.collect::<HashMap<_, _>>()]
+    };
+    round_trips(&build());
+    let (one, other) = (mind_with(&build()), mind_with(&build()));
+    assert_eq!(one.save().unwrap(), other.save().unwrap());
+    assert_eq!(one.digest().unwrap(), other.digest().unwrap());
+}
+
+#[test]
+fn a_hash_map_written_as_pairs_by_hand_is_no_false_alarm() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(from = "Vec<(u8, u8)>", into = "Vec<(u8, u8)>")]
+    struct Pairs(HashMap<u8, u8>);
+    impl From<Vec<(u8, u8)>> for Pairs {
+        fn from(pairs: Vec<(u8, u8)>) -> Self {
+            Self(pairs.into_iter().collect())
+        }
+    }
+    impl From<Pairs> for Vec<(u8, u8)> {
+        fn from(pairs: Pairs) -> Self {
+            pairs.0.into_iter().collect()
+        }
+    }
+    round_trips(&[Pairs((0..50).map(|key| (key, key)).collect())]);
+}
+
+#[test]
+fn a_map_that_keeps_an_order_is_saved_in_it() {
+    struct Ordered;
+    impl Serialize for Ordered {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.collect_map([(9_u8, 90_u8), (1, 10)])
+        }
+    }
+    let bytes = Options::new().save_as::<HashMap<u8, u8>>(&Ordered).unwrap();
+    assert!(crate::forge::contents(&bytes).ends_with(&[2, 9, 90, 1, 10]));
+}
