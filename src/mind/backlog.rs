@@ -57,6 +57,11 @@ pub(super) struct Pending<G: Game> {
     pub(super) requests: VecDeque<Request<G>>,
     pub(super) events: VecDeque<StoredEvent<G>>,
     pub(super) outbox: VecDeque<Mail<G>>,
+    #[serde(default)]
+    pub(super) despawned: bool,
+    /// The states seen once a think's changes start to look like a loop.
+    #[serde(skip)]
+    pub(super) suspects: Vec<&'static str>,
     /// The hooks called so far, while a test records them. It is neither saved nor cloned.
     #[serde(skip)]
     pub(super) hook_log: Option<Vec<String>>,
@@ -80,8 +85,8 @@ impl<G: Game> Backlog<G> {
 
     pub(super) fn open(&mut self) -> &mut Pending<G> {
         self.0.get_or_insert_with(|| {
-            let (requests, events, outbox) = Default::default();
-            Box::new(Pending { requests, events, outbox, hook_log: None })
+            let (requests, events, outbox, despawned, suspects, hook_log) = Default::default();
+            Box::new(Pending { requests, events, outbox, despawned, suspects, hook_log })
         })
     }
 
@@ -95,9 +100,14 @@ impl<G: Game> Backlog<G> {
         self.get().is_some_and(|pending| !pending.requests.is_empty())
     }
 
+    #[inline]
+    pub(super) fn has_despawned(&self) -> bool {
+        self.get().is_some_and(|pending| pending.despawned)
+    }
+
     fn is_empty(&self) -> bool {
-        self.get().is_none_or(|Pending { requests, events, outbox, hook_log: _ }| {
-            requests.is_empty() && events.is_empty() && outbox.is_empty()
+        self.get().is_none_or(|Pending { requests, events, outbox, despawned, .. }| {
+            requests.is_empty() && events.is_empty() && outbox.is_empty() && !despawned
         })
     }
 
@@ -111,8 +121,8 @@ impl<G: Game> Backlog<G> {
         self.open().events.push_back(StoredEvent(event));
     }
 
-    pub(super) fn mail(&mut self, from: Address, to: Address, event: G::Event) {
-        self.open().outbox.push_back(Mail { from, to, event: StoredEvent(event) });
+    pub(super) fn mail(&mut self, from: Address, to: Address, delay: Nanos, event: G::Event) {
+        self.open().outbox.push_back(Mail::new(from, to, delay, event));
     }
 }
 
@@ -125,11 +135,15 @@ impl<G: Game> Default for Backlog<G> {
 // An empty backlog clones as none, so a mind saves the same whether or not it once had one.
 impl<G: Game> Clone for Backlog<G> {
     fn clone(&self) -> Self {
-        Self(self.get().filter(|_| !self.is_empty()).map(
-            |Pending { requests, events, outbox, hook_log: _ }| {
-                let (requests, events, outbox) = (requests.clone(), events.clone(), outbox.clone());
-                Box::new(Pending { requests, events, outbox, hook_log: None })
-            },
-        ))
+        Self(self.get().filter(|_| !self.is_empty()).map(|pending| {
+            Box::new(Pending {
+                requests: pending.requests.clone(),
+                events: pending.events.clone(),
+                outbox: pending.outbox.clone(),
+                despawned: pending.despawned,
+                suspects: Vec::new(),
+                hook_log: None,
+            })
+        }))
     }
 }

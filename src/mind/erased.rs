@@ -2,14 +2,14 @@
 
 use std::any::{Any, TypeId, type_name};
 
+use super::spill::Holder;
 use super::{
     BoxedState, FinishedTask, Game, Outcome, RegisteredState, RegisteredTask, StateContext, Status,
     StoredTask, TaskContext,
 };
 use crate::save::Payload;
 
-/// The methods that tasks and states share. A blanket trait would not do: the wrappers around
-/// these objects would get it too, and answer for themselves instead of their contents.
+/// The methods that tasks and states share.
 macro_rules! value_methods {
     (declare) => {
         fn name(&self) -> &'static str;
@@ -28,15 +28,15 @@ macro_rules! value_methods {
         }
 
         fn as_any(&self) -> &dyn Any {
-            self
+            self.get()
         }
 
         fn as_any_mut(&mut self) -> &mut dyn Any {
-            self
+            self.get_mut()
         }
 
         fn payload(&self) -> &dyn Payload {
-            self
+            self.get()
         }
     };
 }
@@ -52,44 +52,44 @@ pub(super) trait ErasedTask<G: Game>: Send + Sync {
     fn finish(&mut self, cx: &mut TaskContext<G>, outcome: Outcome);
 }
 
-impl<G: Game, T: RegisteredTask<G>> ErasedTask<G> for T {
+impl<G: Game, T: RegisteredTask<G>, H: Holder<Value = T>> ErasedTask<G> for H {
     value_methods!(define T);
 
     fn duplicate(&self) -> StoredTask<G> {
-        StoredTask::new(self.clone())
+        StoredTask::new(self.get().clone())
     }
 
     fn start(&mut self, cx: &mut TaskContext<G>) {
         cx.backlog.note(T::NAME, "init");
-        self.init(cx);
+        self.get_mut().init(cx);
     }
 
     fn run(&mut self, cx: &mut TaskContext<G>) -> Status {
         cx.backlog.note(T::NAME, "perform");
-        self.perform(cx)
+        self.get_mut().perform(cx)
     }
 
     fn suspend(&mut self, cx: &mut TaskContext<G>) {
-        self.children().iter_mut().for_each(|child| child.suspend_with_parent(cx));
+        self.get_mut().children().iter_mut().for_each(|child| child.suspend_with_parent(cx));
         cx.backlog.note(T::NAME, "on_suspend");
-        self.on_suspend(cx);
+        self.get_mut().on_suspend(cx);
     }
 
     fn resume(&mut self, cx: &mut TaskContext<G>) {
         cx.backlog.note(T::NAME, "on_resume");
-        self.on_resume(cx);
-        self.children().iter_mut().for_each(|child| child.resume_with_parent(cx));
+        self.get_mut().on_resume(cx);
+        self.get_mut().children().iter_mut().for_each(|child| child.resume_with_parent(cx));
     }
 
     fn finish(&mut self, cx: &mut TaskContext<G>, outcome: Outcome) {
-        self.children().iter_mut().for_each(|child| child.interrupt(cx));
+        self.get_mut().children().iter_mut().for_each(|child| child.interrupt(cx));
         let hook = match outcome {
             Outcome::Done => "on_finish(Done)",
             Outcome::Failed => "on_finish(Failed)",
             Outcome::Interrupted => "on_finish(Interrupted)",
         };
         cx.backlog.note(T::NAME, hook);
-        self.on_finish(cx, outcome);
+        self.get_mut().on_finish(cx, outcome);
     }
 }
 
@@ -106,21 +106,21 @@ pub(super) trait ErasedState<G: Game>: Send + Sync {
     fn finish(&mut self, cx: &mut StateContext<G>);
 }
 
-impl<G: Game, S: RegisteredState<G>> ErasedState<G> for S {
+impl<G: Game, S: RegisteredState<G>, H: Holder<Value = S>> ErasedState<G> for H {
     value_methods!(define S);
 
     fn duplicate(&self) -> BoxedState<G> {
-        BoxedState::new(self.clone())
+        BoxedState::new(self.get().clone())
     }
 
     fn start(&mut self, cx: &mut StateContext<G>) {
         cx.backlog.note(S::NAME, "init");
-        self.init(cx);
+        self.get_mut().init(cx);
     }
 
     fn run(&mut self, cx: &mut StateContext<G>) -> bool {
         cx.backlog.note(S::NAME, "think");
-        self.think(cx);
+        self.get_mut().think(cx);
         // By type, because a state with a `think` may forward to one without.
         let is_own = cx.default_think != Some(TypeId::of::<S>());
         if !is_own {
@@ -131,26 +131,26 @@ impl<G: Game, S: RegisteredState<G>> ErasedState<G> for S {
 
     fn hear_event(&mut self, cx: &mut StateContext<G>, event: &G::Event) {
         cx.backlog.note(S::NAME, "on_event");
-        self.on_event(cx, event);
+        self.get_mut().on_event(cx, event);
     }
 
     fn hear_task(&mut self, cx: &mut StateContext<G>, task: &FinishedTask<G>) {
         cx.backlog.note(S::NAME, "on_task_finished");
-        self.on_task_finished(cx, task);
+        self.get_mut().on_task_finished(cx, task);
     }
 
     fn suspend(&mut self, cx: &mut StateContext<G>) {
         cx.backlog.note(S::NAME, "on_suspend");
-        self.on_suspend(cx);
+        self.get_mut().on_suspend(cx);
     }
 
     fn resume(&mut self, cx: &mut StateContext<G>) {
         cx.backlog.note(S::NAME, "on_resume");
-        self.on_resume(cx);
+        self.get_mut().on_resume(cx);
     }
 
     fn finish(&mut self, cx: &mut StateContext<G>) {
         cx.backlog.note(S::NAME, "on_finish");
-        self.on_finish(cx);
+        self.get_mut().on_finish(cx);
     }
 }

@@ -41,6 +41,13 @@ pub trait Game: Sized + 'static {
         Delivery::Pass
     }
 
+    /// Whether a [`Crowd`](crate::Crowd) that delivers this event lets the agent think at the
+    /// next update, instead of waiting for its think interval.
+    #[expect(unused_variables, reason = "the name shows in the docs")]
+    fn is_urgent(event: &Self::Event) -> bool {
+        false
+    }
+
     /// Runs when `end_state` has left the stack empty, and may push another state.
     ///
     /// If it does not, the mind rests until the host gives it one.

@@ -21,8 +21,13 @@ impl<G: Game> Mind<G> {
     }
 
     /// Leaves an event for another agent in this one's outbox.
-    pub fn mail(&mut self, to: Address, event: G::Event) {
-        self.backlog.mail(self.address, to, event);
+    pub fn mail(&mut self, to: impl Into<Address>, event: G::Event) {
+        self.mail_after(to, Duration::ZERO, event);
+    }
+
+    /// Like [`mail`](Self::mail), for delivery once `delay` has passed on the host's clock.
+    pub fn mail_after(&mut self, to: impl Into<Address>, delay: Duration, event: G::Event) {
+        self.backlog.mail(self.address, to.into(), delay.into(), event);
     }
 
     /// Takes mail from the outbox, oldest first. Whatever the iterator does not reach stays.
@@ -31,6 +36,12 @@ impl<G: Game> Mind<G> {
     #[inline]
     pub fn take_mail(&mut self) -> impl Iterator<Item = Mail<G>> {
         std::iter::from_fn(|| self.backlog.get_mut()?.outbox.pop_front())
+    }
+
+    /// Whether a task or state has called `despawn`. The mind has then shut down, for good.
+    #[inline]
+    pub fn has_despawned(&self) -> bool {
+        self.backlog.has_despawned()
     }
 }
 

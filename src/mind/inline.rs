@@ -9,20 +9,29 @@ use std::ops::{Deref, DerefMut};
 use smallbox::{SmallBox, smallbox};
 
 use super::erased::{ErasedState, ErasedTask};
+use super::spill::{InPlace, Spilled};
 use super::{BoxedState, BoxedTask, Game, RegisteredState, RegisteredTask};
 
+type TaskSpace = [u64; 2];
+type StateSpace = [u64; 1];
+
+const fn fits<T, Space>() -> bool {
+    size_of::<T>() <= size_of::<Space>() && align_of::<T>() <= align_of::<Space>()
+}
+
 /// A task of any registered type: inline up to 16 bytes, and on the heap beyond.
-pub(super) struct StoredTask<G: Game>(SmallBox<dyn ErasedTask<G>, [u64; 2]>);
+pub(super) struct StoredTask<G: Game>(SmallBox<dyn ErasedTask<G>, TaskSpace>);
 
 /// A state of any registered type: inline up to 8 bytes, and on the heap beyond.
-pub(super) type StoredState<G> = SmallBox<dyn ErasedState<G>, [u64; 1]>;
+pub(super) type StoredState<G> = SmallBox<dyn ErasedState<G>, StateSpace>;
 
 impl<G: Game> StoredTask<G> {
     #[inline]
     pub(super) fn new<T: RegisteredTask<G>>(task: T) -> Self {
         match cast::<T, BoxedTask<G>>(task) {
             Ok(boxed) => boxed.unbox(),
-            Err(task) => Self(smallbox!(task)),
+            Err(task) if const { fits::<T, TaskSpace>() } => Self(smallbox!(InPlace(task))),
+            Err(task) => Self(smallbox!(Spilled::new(task))),
         }
     }
 }
@@ -31,7 +40,8 @@ impl<G: Game> StoredTask<G> {
 pub(super) fn store_state<G: Game, S: RegisteredState<G>>(state: S) -> StoredState<G> {
     match cast::<S, BoxedState<G>>(state) {
         Ok(boxed) => boxed.0,
-        Err(state) => smallbox!(state),
+        Err(state) if const { fits::<S, StateSpace>() } => smallbox!(InPlace(state)),
+        Err(state) => smallbox!(Spilled::new(state)),
     }
 }
 

@@ -1,10 +1,12 @@
 //! Addresses, and the events that agents send to each other.
 
 use std::fmt;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Game, StoredEvent};
+use crate::time::Nanos;
 
 /// Where an agent can be mailed. The host makes it from its own entity id.
 #[derive(
@@ -41,12 +43,18 @@ impl fmt::Display for Address {
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "")]
 pub struct Mail<G: Game> {
-    pub(super) from: Address,
-    pub(super) to: Address,
-    pub(super) event: StoredEvent<G>,
+    pub(crate) from: Address,
+    pub(crate) to: Address,
+    #[serde(default)]
+    pub(crate) delay: Nanos,
+    event: StoredEvent<G>,
 }
 
 impl<G: Game> Mail<G> {
+    pub(crate) fn new(from: Address, to: Address, delay: Nanos, event: G::Event) -> Self {
+        Self { from, to, delay, event: StoredEvent(event) }
+    }
+
     /// The agent that sent it.
     pub fn from(&self) -> Address {
         self.from
@@ -55,6 +63,11 @@ impl<G: Game> Mail<G> {
     /// The agent that it is for.
     pub fn to(&self) -> Address {
         self.to
+    }
+
+    /// How long the host is to hold it before delivering it.
+    pub fn delay(&self) -> Duration {
+        self.delay.into()
     }
 
     /// What it carries.

@@ -184,6 +184,12 @@ impl<T> Queues<T> {
         self.busy
     }
 
+    /// The busy lanes that are enabled.
+    #[inline]
+    pub(super) fn runnable(&self) -> LaneSet {
+        self.busy.without(self.disabled)
+    }
+
     /// The moment from which a busy lane's next `dt` counts. While that is still to come, the
     /// lane is asleep.
     #[inline]

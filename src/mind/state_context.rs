@@ -5,7 +5,8 @@ use std::fmt;
 use std::time::Duration;
 
 use super::backlog::{Backlog, Placement, StateChange};
-use super::queues::{LaneSet, Queues};
+use super::queues::Queues;
+use super::think::Step;
 use super::{
     Address, BoxedState, Game, Lane, RegisteredState, RegisteredTask, StoredTask, Subsystem,
 };
@@ -26,12 +27,8 @@ pub struct StateContext<'a, 'o, G: Game> {
     pub(super) queues: &'a mut Queues<StoredTask<G>>,
     pub(super) backlog: &'a mut Backlog<G>,
     pub(super) address: Address,
-    pub(super) dt: Duration,
     pub(super) now: Nanos,
-    /// The clock as the last think left it.
-    pub(super) before: Nanos,
-    /// Lanes that the last think left empty, and that have had no task since.
-    pub(super) idle: LaneSet,
+    pub(super) step: &'a mut Step,
     /// When the running hook has asked to wake.
     pub(super) wake: Option<Nanos>,
     pub(super) change: Option<StateChange<BoxedState<G>>>,
@@ -45,7 +42,7 @@ impl<G: Game> StateContext<'_, '_, G> {
     /// The `dt` of this think.
     #[inline]
     pub fn dt(&self) -> Duration {
-        self.dt
+        (self.now - self.step.before).into()
     }
 
     /// The mind's clock.
@@ -167,8 +164,20 @@ impl<G: Game> StateContext<'_, '_, G> {
     }
 
     /// Leaves an event for another agent in the outbox, for the host to collect.
-    pub fn mail(&mut self, to: Address, event: G::Event) {
-        self.backlog.mail(self.address, to, event);
+    pub fn mail(&mut self, to: impl Into<Address>, event: G::Event) {
+        self.mail_after(to, Duration::ZERO, event);
+    }
+
+    /// Like [`mail`](Self::mail), for delivery once `delay` has passed on the host's clock.
+    pub fn mail_after(&mut self, to: impl Into<Address>, delay: Duration, event: G::Event) {
+        self.backlog.mail(self.address, to.into(), delay.into(), event);
+    }
+
+    /// Ends this agent. When the hook returns, the think stops and the mind shuts down, so no
+    /// waiting task starts. A [`Crowd`](crate::Crowd) then removes it, and any other host can
+    /// ask [`Mind::has_despawned`](crate::Mind::has_despawned).
+    pub fn despawn(&mut self) {
+        self.backlog.open().despawned = true;
     }
 
     #[inline]

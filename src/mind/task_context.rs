@@ -117,8 +117,20 @@ impl<G: Game> TaskContext<'_, '_, G> {
     }
 
     /// Leaves an event for another agent in the outbox, for the host to collect.
-    pub fn mail(&mut self, to: Address, event: G::Event) {
-        self.backlog.mail(self.address, to, event);
+    pub fn mail(&mut self, to: impl Into<Address>, event: G::Event) {
+        self.mail_after(to, Duration::ZERO, event);
+    }
+
+    /// Like [`mail`](Self::mail), for delivery once `delay` has passed on the host's clock.
+    pub fn mail_after(&mut self, to: impl Into<Address>, delay: Duration, event: G::Event) {
+        self.backlog.mail(self.address, to.into(), delay.into(), event);
+    }
+
+    /// Ends this agent. When the hook returns, the think stops and the mind shuts down, so no
+    /// waiting task starts. A [`Crowd`](crate::Crowd) then removes it, and any other host can
+    /// ask [`Mind::has_despawned`](crate::Mind::has_despawned).
+    pub fn despawn(&mut self) {
+        self.backlog.open().despawned = true;
     }
 
     /// Calls `hook` with a child's timers, and gives back when the child is to wake.

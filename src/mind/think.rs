@@ -1,27 +1,25 @@
 //! One think, in its five steps.
 
-use std::ops::ControlFlow::{self, Continue};
+use std::ops::ControlFlow;
 use std::time::Duration;
 
-use super::backlog::{Request, RequestOf, StateChange};
-use super::erased::ErasedState;
+use super::backlog::RequestOf;
 use super::queues::LaneSet;
-use super::stack::{Stack, Top};
-use super::{Delivery, FinishedTask, Game, Lane, Mind, StateContext, StoredEvent, Turns};
+use super::stack::Top;
+use super::{Game, Lane, Mind};
 use crate::time::Nanos;
 
-/// Breaks when the think has had all the changes of state that it may.
+/// Breaks when the think must end early: the agent has despawned, or has had all the changes of
+/// state that it may.
 pub(super) type Flow = ControlFlow<()>;
 
-/// A mind, taken apart for the length of one think.
-pub(super) struct Think<'a, 'o, G: Game> {
-    pub(super) cx: StateContext<'a, 'o, G>,
-    pub(super) stack: &'a mut Stack<G>,
-    pub(super) top: &'a mut Top,
-    first_event: &'a mut Option<StoredEvent<G>>,
-    pub(super) changes: usize,
-    /// The states seen once the changes start to look like a loop.
-    pub(super) suspects: Vec<&'static str>,
+/// What lasts for one think.
+pub(super) struct Step {
+    /// The clock as the last think left it.
+    pub(super) before: Nanos,
+    /// Lanes that the last think left empty, and that have had no task since.
+    pub(super) idle: LaneSet,
+    pub(super) changes: u8,
 }
 
 impl<G: Game> Mind<G> {
@@ -34,7 +32,50 @@ impl<G: Game> Mind<G> {
     /// 5. The next subsystem that has work takes a turn.
     #[inline]
     pub fn think(&mut self, owner: &mut G::Owner<'_>, dt: Duration) {
-        let _cut_short = Think::advance_clock(self, owner, dt).run();
+        self.think_for(owner, dt.into());
+    }
+
+    #[inline]
+    pub(crate) fn think_for(&mut self, owner: &mut G::Owner<'_>, dt: Nanos) {
+        if self.run_steps(owner, dt).is_break() && self.has_despawned() {
+            self.shut_down(owner);
+        }
+    }
+
+    // Most thinks skip steps 2 to 4, so each of them opens its own session.
+    #[inline(always)]
+    fn run_steps(&mut self, owner: &mut G::Owner<'_>, dt: Nanos) -> Flow {
+        let step = &mut self.advance_clock(dt);
+        // Counted first: an event that a hook sends waits for the next think.
+        let waiting = self.waiting_events();
+        if self.has_requests() {
+            self.apply_requests(owner, step)?;
+        }
+        if waiting > 0 {
+            self.deliver_events(owner, step, waiting)?;
+        }
+        if self.top != Top::Thinkless {
+            self.let_state_think(owner, step)?;
+        }
+        self.take_turns(owner, step)
+    }
+
+    /// Lets up to `time` pass with no think, for as long as the mind has nothing to do, and
+    /// returns how much did.
+    ///
+    /// Call it before sending an event to a mind whose thinks have been skipped. A task that the
+    /// event starts then gets none of the idle time in its `dt`.
+    pub fn idle(&mut self, time: Duration) -> Duration {
+        self.idle_for(time.into()).into()
+    }
+
+    #[inline]
+    pub(crate) fn idle_for(&mut self, time: Nanos) -> Nanos {
+        let passed = self.idle_time().map_or(time, |idle| idle.min(time));
+        if passed > Nanos::ZERO {
+            self.advance_clock(passed);
+        }
+        passed
     }
 
     /// Leaves every state from the top down, then interrupts the tasks of standing subsystems.
@@ -42,14 +83,16 @@ impl<G: Game> Mind<G> {
     /// Call it before dropping a mind, so that each `init` has its `on_finish`. Waiting requests
     /// and events are dropped. Mail that the agent has sent, in these last hooks too, stays for
     /// [`take_mail`](Self::take_mail).
+    #[inline(never)]
     pub fn shut_down(&mut self, owner: &mut G::Owner<'_>) {
         if self.top == Top::Unstarted {
             self.stack.clear();
         }
-        let mut think = Think::advance_clock(self, owner, Duration::ZERO);
-        think.leave_all();
-        Lane::all().for_each(|lane| think.cx.clear(lane));
-        drop(think);
+        let step = &mut self.advance_clock(Nanos::ZERO);
+        let mut session = self.session(owner, step);
+        session.leave_all();
+        Lane::all().for_each(|lane| session.cx.clear(lane));
+        drop(session);
 
         self.first_event = None;
         if let Some(pending) = self.backlog.get_mut() {
@@ -57,180 +100,44 @@ impl<G: Game> Mind<G> {
             pending.events.clear();
         }
     }
-}
 
-impl<'a, 'o, G: Game> Think<'a, 'o, G> {
     #[inline(always)]
-    fn advance_clock(mind: &'a mut Mind<G>, owner: &'a mut G::Owner<'o>, dt: Duration) -> Self {
-        let before = mind.clock;
-        mind.clock = before + dt.into();
-        let mut cx = StateContext {
-            owner,
-            memory: &mut mind.memory.0,
-            rng: &mut mind.rng,
-            idle: mind.queues.busy().complement(),
-            queues: &mut mind.queues,
-            backlog: &mut mind.backlog,
-            address: mind.address,
-            dt,
-            now: mind.clock,
-            before,
-            wake: None,
-            change: None,
-            leaving: false,
-            default_think: None,
-        };
-        if cx.queues.disabled != LaneSet::EMPTY || cx.backlog.has_requests() {
-            cx.hold_disabled_lanes();
+    pub(super) fn has_requests(&self) -> bool {
+        matches!(self.top, Top::Unstarted | Top::Missing) || self.backlog.has_requests()
+    }
+
+    #[inline(always)]
+    pub(super) fn waiting_events(&self) -> usize {
+        usize::from(self.first_event.is_some()) + self.backlog.event_count()
+    }
+
+    #[inline(always)]
+    fn advance_clock(&mut self, dt: Nanos) -> Step {
+        let before = self.clock;
+        self.clock = before + dt;
+        let mut idle = self.queues.busy().complement();
+        if self.queues.disabled != LaneSet::EMPTY || self.backlog.has_requests() {
+            idle = self.hold_disabled_lanes(before, idle);
         }
-        let (stack, top, first_event) = (&mut mind.stack, &mut mind.top, &mut mind.first_event);
-        Self { cx, stack, top, first_event, changes: 0, suspects: Vec::new() }
+        Step { before, idle, changes: 0 }
     }
 
-    #[inline(always)]
-    fn run(&mut self) -> Flow {
-        // Counted first: an event that a hook sends waits for the next think.
-        let waiting = usize::from(self.first_event.is_some()) + self.cx.backlog.event_count();
-        self.apply_requests()?;
-        self.deliver_events(waiting)?;
-        self.let_state_think()?;
-        self.take_turns()
-    }
-
-    #[inline(always)]
-    fn apply_requests(&mut self) -> Flow {
-        if matches!(*self.top, Top::Unstarted | Top::Missing) || self.cx.backlog.has_requests() {
-            return self.apply_each_request();
-        }
-        Continue(())
-    }
-
+    /// Keeps the time since `before` out of what disabled lanes are owed, and returns the lanes
+    /// of `idle` that this leaves untouched. The host spoke before that time passed, so what it
+    /// asked for counts already.
     #[cold]
-    fn apply_each_request(&mut self) -> Flow {
-        if *self.top == Top::Unstarted
-            && let Some(first) = self.stack.pop()
-        {
-            *self.top = Top::Thinkless;
-            self.change_state(StateChange::Push(first.state))?;
-        }
-        while let Some(request) = self.cx.backlog.get_mut().and_then(|it| it.requests.pop_front()) {
-            self.apply_request(request)?;
-        }
-        if *self.top == Top::Missing {
-            self.call_top(|state, cx| state.resume(cx));
-        }
-        self.apply_changes()
-    }
-
-    fn apply_request(&mut self, request: Request<G>) -> Flow {
-        let cx = &mut self.cx;
-        match request {
-            RequestOf::State(change) => return self.change_state(change),
-            RequestOf::Deliver(event) => return self.tell_state(&event.0),
-            RequestOf::Task { placement, subsystem, task } => cx.place(subsystem, placement, task),
-            RequestOf::ClearTasks { subsystem } => cx.clear(subsystem),
-            RequestOf::SetEnabled { subsystem, enabled } => {
-                cx.set_enabled(subsystem.subsystem(), enabled);
+    fn hold_disabled_lanes(&mut self, before: Nanos, idle: LaneSet) -> LaneSet {
+        let mut disabled = self.queues.disabled;
+        for request in self.backlog.get().into_iter().flat_map(|pending| &pending.requests) {
+            if let RequestOf::SetEnabled { subsystem, enabled } = request {
+                disabled.set(subsystem.index(), !enabled);
             }
-            RequestOf::SetStanding { subsystem, standing } => {
-                cx.set_standing(subsystem.subsystem(), standing);
-            }
-            RequestOf::Sleep(time) => self.call_top(|_, cx| cx.sleep(time.into())),
         }
-        Continue(())
-    }
-
-    #[inline(always)]
-    fn deliver_events(&mut self, waiting: usize) -> Flow {
-        (0..waiting).try_for_each(|_| self.deliver_next_event())
-    }
-
-    #[inline(never)]
-    fn deliver_next_event(&mut self) -> Flow {
-        let next = || self.cx.backlog.get_mut()?.events.pop_front();
-        let event = self.first_event.take().or_else(next);
-        let Some(event) = event.filter(|_| !self.stack.is_empty()) else { return Continue(()) };
-
-        let mut delivery = Delivery::Pass;
-        self.call_top(|_, cx| delivery = G::on_event(cx, &event.0));
-        let flow = self.apply_changes();
-        if delivery == Delivery::Consume {
-            return flow;
+        for lane in disabled.starting_at(0) {
+            let since = if idle.has(lane) { before } else { self.queues.since(lane) };
+            let owed = before - since;
+            self.queues.set_since(lane, if since > self.clock { since } else { self.clock - owed });
         }
-        if flow.is_break() {
-            self.cx.backlog.open().requests.push_back(RequestOf::Deliver(event));
-            return flow;
-        }
-        self.tell_state(&event.0)
-    }
-
-    #[inline]
-    fn tell_state(&mut self, event: &G::Event) -> Flow {
-        self.wake_top(|state, cx| state.hear_event(cx, event))
-    }
-
-    #[inline(always)]
-    fn let_state_think(&mut self) -> Flow {
-        if *self.top == Top::Thinkless || self.stack.last().is_none_or(|it| it.sleep > self.cx.now)
-        {
-            return Continue(());
-        }
-        let mut thinks = true;
-        self.call_top(|state, cx| thinks = state.run(cx));
-        *self.top = if thinks { Top::Thinking } else { Top::Thinkless };
-        self.apply_changes()
-    }
-
-    #[inline(always)]
-    fn take_turns(&mut self) -> Flow {
-        if G::TURNS == Turns::All {
-            return Lane::all().try_for_each(|lane| self.take_turn_if_ready(lane));
-        }
-        let (busy, cursor) = (self.cx.queues.busy(), self.cx.queues.cursor);
-        let Some(lane) = self.cx.next_ready(busy, cursor.into()) else { return Continue(()) };
-        self.cx.queues.cursor = ((lane.index() + 1) % Lane::<G>::COUNT) as u8;
-        self.take_turn(lane)
-    }
-
-    #[inline]
-    fn take_turn_if_ready(&mut self, lane: Lane<G>) -> Flow {
-        let mut alone = LaneSet::EMPTY;
-        alone.set(lane.index(), self.cx.queues.busy().has(lane.index()));
-        self.cx.next_ready(alone, 0).map_or(Continue(()), |lane| self.take_turn(lane))
-    }
-
-    #[inline(always)]
-    fn take_turn(&mut self, lane: Lane<G>) -> Flow {
-        self.cx.take_turn(lane).map_or(Continue(()), |finished| self.report(finished))
-    }
-
-    #[inline(never)]
-    fn report(&mut self, finished: FinishedTask<G>) -> Flow {
-        self.wake_top(|state, cx| state.hear_task(cx, &finished))
-    }
-
-    /// Wakes the top state with a hook, and applies the change that it asks for.
-    #[inline]
-    fn wake_top(
-        &mut self,
-        hook: impl FnOnce(&mut dyn ErasedState<G>, &mut StateContext<G>),
-    ) -> Flow {
-        self.call_top(|state, cx| {
-            cx.wake = Some(Nanos::ZERO);
-            hook(state, cx);
-        });
-        self.apply_changes()
-    }
-
-    /// Calls a hook on the top state, if there is one, and lets it sleep if it asks to.
-    #[inline(always)]
-    pub(super) fn call_top(
-        &mut self,
-        hook: impl FnOnce(&mut dyn ErasedState<G>, &mut StateContext<G>),
-    ) {
-        let Some(frame) = self.stack.last_mut() else { return };
-        self.cx.wake = None;
-        hook(&mut *frame.state.0, &mut self.cx);
-        frame.sleep = self.cx.wake.unwrap_or(frame.sleep);
+        idle.without(disabled)
     }
 }

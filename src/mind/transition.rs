@@ -4,16 +4,18 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use super::backlog::{RequestOf, StateChange};
 use super::queues::LaneSet;
+use super::session::Session;
 use super::stack::{Frame, MAX_STATES, Top};
-use super::think::{Flow, Think};
+use super::think::Flow;
 use super::{BoxedState, Game, Lane};
 use crate::time::Nanos;
 
-const MAX_CHANGES: usize = 32;
+const MAX_CHANGES: u8 = 32;
 
-impl<G: Game> Think<'_, '_, G> {
+impl<G: Game> Session<'_, '_, G> {
     pub(super) fn change_state(&mut self, change: StateChange<BoxedState<G>>) -> Flow {
-        if self.changes == MAX_CHANGES {
+        if self.cx.step.changes == MAX_CHANGES {
+            self.note_suspect();
             return self.put_off(change);
         }
         self.cx.change = Some(change);
@@ -23,19 +25,20 @@ impl<G: Game> Think<'_, '_, G> {
     /// Applies the change that the last hook asked for, and each one that follows from it.
     #[inline(always)]
     pub(super) fn apply_changes(&mut self) -> Flow {
-        if self.cx.change.is_none() { Continue(()) } else { self.apply_each_change() }
+        if self.cx.change.is_none() { self.unless_despawned() } else { self.apply_each_change() }
     }
 
     #[inline(never)]
     fn apply_each_change(&mut self) -> Flow {
         while let Some(change) = self.cx.change.take() {
-            if self.changes >= MAX_CHANGES / 2 {
+            self.unless_despawned()?;
+            if self.cx.step.changes >= MAX_CHANGES / 2 {
                 self.note_suspect();
             }
-            if self.changes == MAX_CHANGES {
+            if self.cx.step.changes == MAX_CHANGES {
                 return self.put_off_unless_reset(change);
             }
-            self.changes += 1;
+            self.cx.step.changes += 1;
             match change {
                 StateChange::Push(state) => self.push(state),
                 StateChange::Switch(state) => {
@@ -49,7 +52,12 @@ impl<G: Game> Think<'_, '_, G> {
                 StateChange::End => self.end(),
             }
         }
-        Continue(())
+        self.unless_despawned()
+    }
+
+    #[inline(always)]
+    pub(super) fn unless_despawned(&self) -> Flow {
+        if self.cx.backlog.has_despawned() { Break(()) } else { Continue(()) }
     }
 
     fn push(&mut self, state: BoxedState<G>) {
@@ -139,7 +147,11 @@ impl<G: Game> Think<'_, '_, G> {
 
     #[cold]
     fn note_suspect(&mut self) {
-        self.suspects.extend(self.stack.last().map(|frame| frame.state.name()));
+        let suspects = &mut self.cx.backlog.open().suspects;
+        if self.cx.step.changes == MAX_CHANGES / 2 {
+            suspects.clear();
+        }
+        suspects.extend(self.stack.last().map(|frame| frame.state.name()));
     }
 
     /// A loop of states would use up every think, so the host could never get a word in. Its
@@ -161,7 +173,7 @@ impl<G: Game> Think<'_, '_, G> {
             "agent {}: {MAX_CHANGES} changes of state in one think, among {}; {change} waits for \
              the next",
             self.cx.address,
-            distinct(self.suspects.iter().copied()),
+            distinct(self.cx.backlog.open().suspects.iter().copied()),
         );
         self.cx.backlog.open().requests.push_front(RequestOf::State(change));
         Break(())
@@ -169,7 +181,7 @@ impl<G: Game> Think<'_, '_, G> {
 
     #[cold]
     fn drop_push(&mut self, state: &BoxedState<G>) {
-        self.changes -= 1;
+        self.cx.step.changes -= 1;
         log::warn!(
             "agent {}: dropped `push_state({})`, because the stack is full, with {MAX_STATES} of {}",
             self.cx.address,

@@ -68,23 +68,28 @@ impl<G: Game> Mind<G> {
     /// How long the mind can go without a think: zero if it has work now, and `None` if only an
     /// event or a request would give it any.
     ///
-    /// A host that skips thinks passes all of the skipped time to the next.
+    /// A host that skips thinks passes the skipped time to the next, or to [`idle`](Self::idle).
     #[inline]
     pub fn next_think(&self) -> Option<Duration> {
-        let state = match self.top {
-            Top::Unstarted | Top::Missing => return Some(Duration::ZERO),
-            Top::Thinking => self.stack.last().map(|frame| frame.sleep),
-            Top::Thinkless | Top::ThinklessWhenSaved => None,
-        };
-        if self.first_event.is_some()
-            || self.backlog.event_count() > 0
-            || self.backlog.has_requests()
-        {
-            return Some(Duration::ZERO);
+        self.idle_time().map(Duration::from)
+    }
+
+    #[inline]
+    pub(crate) fn idle_time(&self) -> Option<Nanos> {
+        let mut earliest = None;
+        for lane in self.queues.runnable().starting_at(0) {
+            let since = self.queues.since(Lane::<G>::at(lane).index());
+            if since <= self.clock {
+                return Some(Nanos::ZERO);
+            }
+            earliest = Some(since.min(earliest.unwrap_or(since)));
         }
-        let lanes = self.queues.busy().without(self.queues.disabled).starting_at(0);
-        let earliest = lanes.map(|lane| self.queues.since(lane)).chain(state).min()?;
-        (earliest != Nanos::NEVER || earliest == self.clock).then(|| (earliest - self.clock).into())
+        if self.has_requests() || self.waiting_events() > 0 {
+            return Some(Nanos::ZERO);
+        }
+        let state = self.stack.last().filter(|_| self.top == Top::Thinking).map(|top| top.sleep);
+        let earliest = earliest.into_iter().chain(state).min()?;
+        (earliest != Nanos::NEVER || earliest == self.clock).then(|| earliest - self.clock)
     }
 }
 

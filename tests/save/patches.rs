@@ -78,7 +78,7 @@ fn shipped_save(hp: u32) -> Vec<u8> {
     *mind.memory_mut() = guard.clone();
     mind.queue_task(MOVEMENT, guard.clone());
     mind.think(&mut 0, ms(1));
-    mind.mail(7.into(), guard);
+    mind.mail(7, guard);
     mind.save().unwrap()
 }
 

@@ -1,0 +1,124 @@
+//! Operations on queues, with the hooks that they call: placing, suspending and interrupting.
+
+use super::backlog::Placement;
+use super::queues::{Phase, Queues, SlotId};
+use super::task_context::{FollowUps, Timers};
+use super::{Game, Lane, StateContext, StoredTask, TaskContext};
+
+impl<'o, G: Game> StateContext<'_, 'o, G> {
+    /// A task's context, and the queues to find the task in.
+    #[inline(always)]
+    fn for_task(
+        &mut self,
+        lane: Lane<G>,
+        timers: Timers,
+    ) -> (TaskContext<'_, 'o, G>, &mut Queues<StoredTask<G>>) {
+        let cx = TaskContext {
+            owner: &mut *self.owner,
+            memory: &mut *self.memory,
+            rng: &mut *self.rng,
+            backlog: &mut *self.backlog,
+            address: self.address,
+            lane,
+            now: self.now,
+            timers,
+            follow_ups: FollowUps::new(),
+        };
+        (cx, self.queues)
+    }
+
+    /// Starts the count of `dt` for a lane that the last think left empty.
+    #[inline]
+    fn rouse(&mut self, lane: usize) {
+        if self.step.idle.has(lane) {
+            self.step.idle.set(lane, false);
+            self.queues.set_since(lane, self.step.before);
+        }
+    }
+
+    /// Ends a lane's sleep, which was its front task's.
+    #[inline]
+    fn stop_sleeping(&mut self, lane: usize) {
+        self.queues.set_since(lane, self.queues.since(lane).min(self.now));
+    }
+
+    #[inline]
+    pub(super) fn place(&mut self, lane: Lane<G>, placement: Placement, task: StoredTask<G>) {
+        match placement {
+            Placement::Queue => {}
+            Placement::Push => self.suspend_front(lane),
+            Placement::Switch => _ = self.interrupt_front(lane),
+        }
+        self.rouse(lane.index());
+        let id = self.queues.insert(lane.index(), task);
+        match placement {
+            Placement::Queue => self.queues.link_back(id),
+            Placement::Push | Placement::Switch => self.queues.link_front(id),
+        }
+    }
+
+    #[cold]
+    pub(super) fn place_follow_ups(&mut self, lane: Lane<G>, follow_ups: FollowUps<G>) {
+        for (placement, task) in follow_ups {
+            self.place(lane, placement, task);
+        }
+    }
+
+    pub(super) fn suspend_front(&mut self, lane: Lane<G>) {
+        let (now, index) = (self.now, lane.index());
+        let front = self.queues.front(index);
+        let Some(id) = front.filter(|&id| self.queues.slot(id).phase == Phase::Running) else {
+            return;
+        };
+        let (started, wake) = (self.queues.slot(id).clock, self.queues.since(index));
+        self.stop_sleeping(index);
+
+        let (mut cx, queues) = self.for_task(lane, Timers { wake, ..Timers::since(started) });
+        let slot = queues.slot_mut(id);
+        (slot.phase, slot.clock) = (Phase::Suspended, now - started);
+        slot.task_mut().suspend(&mut cx);
+        queues.pause_sleep(id, cx.timers.wake - now);
+        if !cx.follow_ups.is_empty() {
+            let follow_ups = cx.follow_ups;
+            self.place_follow_ups(lane, follow_ups);
+        }
+    }
+
+    #[inline]
+    pub(super) fn clear(&mut self, lane: Lane<G>) {
+        while self.interrupt_front(lane) {}
+    }
+
+    /// Says whether there was a task to interrupt.
+    #[inline]
+    fn interrupt_front(&mut self, lane: Lane<G>) -> bool {
+        let Some(id) = self.queues.unlink_front(lane.index()) else { return false };
+        self.stop_sleeping(lane.index());
+        self.interrupt(id);
+        true
+    }
+
+    /// Ends a task that is in no list. It leaves its slot first, so a panic cannot end it twice.
+    pub(super) fn interrupt(&mut self, id: SlotId) {
+        let slot = self.queues.slot(id);
+        let (lane, phase, clock) = (Lane::at(slot.lane()), slot.phase, slot.clock);
+        let mut task = self.queues.remove(id);
+        let started = match phase {
+            Phase::New => return,
+            Phase::Running => clock,
+            Phase::Suspended => self.now - clock,
+        };
+        self.for_task(lane, Timers::since(started)).0.interrupt(&mut *task);
+    }
+
+    /// Brings back the queues of the state at `level`. In a lane that has become standing
+    /// meanwhile, they wait behind its tasks.
+    #[inline]
+    pub(super) fn unpark(&mut self, level: usize) {
+        while let Some(id) = self.queues.unpark(level) {
+            self.rouse(self.queues.slot(id).lane());
+            self.queues.link_back(id);
+        }
+    }
+}
+

@@ -1,0 +1,159 @@
+//! Calling states: the host's requests, events, `think`, and news of finished tasks.
+
+use std::ops::ControlFlow::Continue;
+
+use super::backlog::{Request, RequestOf, StateChange};
+use super::erased::ErasedState;
+use super::stack::{Stack, Top};
+use super::think::{Flow, Step};
+use super::{Delivery, Game, Mind, StateContext, StoredEvent};
+use crate::time::Nanos;
+
+/// A mind, taken apart so that a state can be called with the rest of it.
+pub(super) struct Session<'a, 'o, G: Game> {
+    pub(super) cx: StateContext<'a, 'o, G>,
+    pub(super) stack: &'a mut Stack<G>,
+    pub(super) top: &'a mut Top,
+}
+
+impl<G: Game> Mind<G> {
+    #[inline(always)]
+    pub(super) fn session<'a, 'o>(
+        &'a mut self,
+        owner: &'a mut G::Owner<'o>,
+        step: &'a mut Step,
+    ) -> Session<'a, 'o, G> {
+        let cx = StateContext {
+            owner,
+            memory: &mut self.memory.0,
+            rng: &mut self.rng,
+            queues: &mut self.queues,
+            backlog: &mut self.backlog,
+            address: self.address,
+            now: self.clock,
+            step,
+            wake: None,
+            change: None,
+            leaving: false,
+            default_think: None,
+        };
+        Session { cx, stack: &mut self.stack, top: &mut self.top }
+    }
+
+    #[cold]
+    pub(super) fn apply_requests(&mut self, owner: &mut G::Owner<'_>, step: &mut Step) -> Flow {
+        self.session(owner, step).apply_requests()
+    }
+
+    #[inline(never)]
+    pub(super) fn deliver_events(
+        &mut self,
+        owner: &mut G::Owner<'_>,
+        step: &mut Step,
+        count: usize,
+    ) -> Flow {
+        for _ in 0..count {
+            let next = || self.backlog.get_mut()?.events.pop_front();
+            if let Some(event) = self.first_event.take().or_else(next) {
+                self.session(owner, step).deliver(event)?;
+            }
+        }
+        Continue(())
+    }
+
+    #[inline(never)]
+    pub(super) fn let_state_think(&mut self, owner: &mut G::Owner<'_>, step: &mut Step) -> Flow {
+        if self.stack.last().is_none_or(|top| top.sleep > self.clock) {
+            return Continue(());
+        }
+        let (mut session, mut thinks) = (self.session(owner, step), true);
+        session.call_top(|state, cx| thinks = state.run(cx));
+        *session.top = if thinks { Top::Thinking } else { Top::Thinkless };
+        session.apply_changes()
+    }
+}
+
+impl<G: Game> Session<'_, '_, G> {
+    fn apply_requests(&mut self) -> Flow {
+        if *self.top == Top::Unstarted
+            && let Some(first) = self.stack.pop()
+        {
+            *self.top = Top::Thinkless;
+            self.change_state(StateChange::Push(first.state))?;
+        }
+        while let Some(request) = self.cx.backlog.get_mut().and_then(|it| it.requests.pop_front()) {
+            self.unless_despawned()?;
+            self.apply_request(request)?;
+        }
+        if *self.top == Top::Missing {
+            self.call_top(|state, cx| state.resume(cx));
+        }
+        self.apply_changes()
+    }
+
+    fn apply_request(&mut self, request: Request<G>) -> Flow {
+        let cx = &mut self.cx;
+        match request {
+            RequestOf::State(change) => return self.change_state(change),
+            RequestOf::Deliver(event) => return self.tell_state(&event.0),
+            RequestOf::Task { placement, subsystem, task } => cx.place(subsystem, placement, task),
+            RequestOf::ClearTasks { subsystem } => cx.clear(subsystem),
+            RequestOf::SetEnabled { subsystem, enabled } => {
+                cx.set_enabled(subsystem.subsystem(), enabled);
+            }
+            RequestOf::SetStanding { subsystem, standing } => {
+                cx.set_standing(subsystem.subsystem(), standing);
+            }
+            RequestOf::Sleep(time) => self.call_top(|_, cx| cx.sleep(time.into())),
+        }
+        Continue(())
+    }
+
+    #[inline]
+    fn deliver(&mut self, event: StoredEvent<G>) -> Flow {
+        if self.stack.is_empty() {
+            return Continue(());
+        }
+        let mut delivery = Delivery::Pass;
+        self.call_top(|_, cx| delivery = G::on_event(cx, &event.0));
+        let flow = self.apply_changes();
+        if delivery == Delivery::Consume {
+            return flow;
+        }
+        if flow.is_break() {
+            self.cx.backlog.open().requests.push_back(RequestOf::Deliver(event));
+            return flow;
+        }
+        self.tell_state(&event.0)
+    }
+
+    #[inline]
+    fn tell_state(&mut self, event: &G::Event) -> Flow {
+        self.wake_top(|state, cx| state.hear_event(cx, event))
+    }
+
+    /// Wakes the top state with a hook, and applies the change that it asks for.
+    #[inline]
+    pub(super) fn wake_top(
+        &mut self,
+        hook: impl FnOnce(&mut dyn ErasedState<G>, &mut StateContext<G>),
+    ) -> Flow {
+        self.call_top(|state, cx| {
+            cx.wake = Some(Nanos::ZERO);
+            hook(state, cx);
+        });
+        self.apply_changes()
+    }
+
+    /// Calls a hook on the top state, if there is one, and lets it sleep if it asks to.
+    #[inline(always)]
+    pub(super) fn call_top(
+        &mut self,
+        hook: impl FnOnce(&mut dyn ErasedState<G>, &mut StateContext<G>),
+    ) {
+        let Some(frame) = self.stack.last_mut() else { return };
+        self.cx.wake = None;
+        hook(&mut *frame.state.0, &mut self.cx);
+        frame.sleep = self.cx.wake.unwrap_or(frame.sleep);
+    }
+}

@@ -1,0 +1,92 @@
+//! Heap cells for tasks and states too large to store inline, reused so that a game in steady
+//! state allocates nothing.
+
+use std::any::{Any, TypeId};
+use std::cell::RefCell;
+
+/// Each thread keeps this many bytes of empty cells for each type, and frees the rest.
+const KEPT_BYTES: usize = 1 << 20;
+
+type Spares = Vec<Box<dyn Any>>;
+
+thread_local! {
+    /// Sorted by type.
+    static SPARES: RefCell<Vec<(TypeId, Spares)>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Gives nothing while the thread is shutting down.
+fn with_spares<T: 'static, R>(visit: impl FnOnce(&mut Spares) -> R) -> Option<R> {
+    let found = SPARES.try_with(|all| {
+        let (all, key) = (&mut *all.borrow_mut(), TypeId::of::<T>());
+        let position = all.binary_search_by_key(&key, |&(key, _)| key).unwrap_or_else(|position| {
+            all.insert(position, (key, Vec::new()));
+            position
+        });
+        visit(&mut all[position].1)
+    });
+    found.ok()
+}
+
+/// How a trait object holds its value.
+pub(super) trait Holder: Send + Sync + 'static {
+    type Value;
+
+    fn get(&self) -> &Self::Value;
+    fn get_mut(&mut self) -> &mut Self::Value;
+}
+
+pub(super) struct InPlace<T>(pub(super) T);
+
+impl<T: Send + Sync + 'static> Holder for InPlace<T> {
+    type Value = T;
+
+    #[inline(always)]
+    fn get(&self) -> &T {
+        &self.0
+    }
+
+    #[inline(always)]
+    fn get_mut(&mut self) -> &mut T {
+        &mut self.0
+    }
+}
+
+/// Both options are `Some` until it is dropped.
+pub(super) struct Spilled<T: 'static>(Option<Box<Option<T>>>);
+
+impl<T> Spilled<T> {
+    #[inline]
+    pub(super) fn new(value: T) -> Self {
+        let spare = with_spares::<T, _>(Vec::pop).flatten().and_then(|cell| cell.downcast().ok());
+        let mut cell: Box<Option<T>> = spare.unwrap_or_default();
+        *cell = Some(value);
+        Self(Some(cell))
+    }
+}
+
+impl<T: Send + Sync> Holder for Spilled<T> {
+    type Value = T;
+
+    #[inline(always)]
+    fn get(&self) -> &T {
+        self.0.as_deref().and_then(Option::as_ref).expect("full until dropped")
+    }
+
+    #[inline(always)]
+    fn get_mut(&mut self) -> &mut T {
+        self.0.as_deref_mut().and_then(Option::as_mut).expect("full until dropped")
+    }
+}
+
+impl<T> Drop for Spilled<T> {
+    fn drop(&mut self) {
+        let Some(mut cell) = self.0.take() else { return };
+        // Emptied first, because the value may hold cells of its own.
+        *cell = None;
+        with_spares::<T, _>(|spares| {
+            if spares.len() * size_of::<Option<T>>() < KEPT_BYTES {
+                spares.push(cell);
+            }
+        });
+    }
+}
