@@ -121,4 +121,3 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
         }
     }
 }
-

@@ -102,7 +102,11 @@ fn open_and_run<G: Game>(
     let slot = queues.slot_mut(id);
     (slot.phase, slot.clock) = (Phase::Running, cx.timers.started);
     let task = &mut **slot.task_mut();
-    if is_new { task.start(cx) } else { task.resume(cx) };
+    if is_new {
+        task.start(cx)
+    } else {
+        task.resume(cx)
+    };
     if cx.timers.wake > cx.now || cx.backlog.has_despawned() {
         return None;
     }

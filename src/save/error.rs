@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use super::path::{Place, Step};
 use crate::registry::{RegistryError, nearest};
 
+pub(super) const NEEDS_MIGRATION: &str = "Such a change needs a new version with a migration";
+
 /// A save or a restore was refused. Nothing that existed before it has changed.
 ///
 /// The message names the file, the type, the field and the cause, as far as each applies.
@@ -119,7 +121,10 @@ impl SaveError {
     /// Turns the failure of a trial load into the reason for refusing the save.
     pub(super) fn into_unsaveable(mut self) -> Self {
         self.0.kind = SaveErrorKind::Unsaveable;
-        self.0.cause.insert_str(0, "it would not load back: ");
+        let cure = "Its `Serialize` and `Deserialize` must agree, with no `skip_serializing_if` in \
+                    a tuple struct";
+        let cause = self.0.cause.replace(NEEDS_MIGRATION, cure);
+        self.0.cause = format!("it would not load back: {cause}");
         self
     }
 }

@@ -2,6 +2,9 @@
 
 use super::error::{SaveError, SaveErrorKind};
 
+/// Enough for a tile of one byte and many absent fields.
+const EMPTY_VALUES_PER_BYTE: u64 = 16;
+
 /// Bounds on a save, checked when it is written and when it is read.
 ///
 /// ```
@@ -18,14 +21,14 @@ pub struct Limits {
     pub max_bytes: usize,
     /// The length of one sequence or map. The default is 2^28.
     pub max_items: usize,
-    /// Values that take no bytes, such as `()`, beyond one for each byte of the save. The default
+    /// Values that take no bytes, such as `()`, beyond 16 for each byte of the save. The default
     /// is 2^22.
     pub max_empty_values: usize,
     /// Entries in the save's tables: names, types, and the fields and variants of their shapes.
     /// The default is 2^20.
     pub max_table_entries: usize,
     /// How deep values nest, where each struct, variant, option, collection and registered type
-    /// is a level. The default is 400. Raise it only on a thread whose stack grows to match.
+    /// is a level. The default is 256. Raise it only on a thread whose stack grows to match.
     pub max_depth: usize,
 }
 
@@ -36,7 +39,7 @@ impl Default for Limits {
             max_items: 1 << 28,
             max_empty_values: 1 << 22,
             max_table_entries: 1 << 20,
-            max_depth: 400,
+            max_depth: 256,
         }
     }
 }
@@ -53,7 +56,7 @@ impl Limits {
 
     #[inline]
     pub(super) fn check_empty_values(&self, count: u64, size: usize) -> Result<(), SaveError> {
-        let beyond = count.saturating_sub(size as u64);
+        let beyond = count.saturating_sub(EMPTY_VALUES_PER_BYTE * size as u64);
         within(beyond, self.max_empty_values, "the count of empty values", "max_empty_values")
     }
 

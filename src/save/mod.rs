@@ -81,5 +81,5 @@ pub fn from_file<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T, SaveE
 /// Compare digests to find a desync. They cover field names too, so compare them only between
 /// builds of the same source.
 pub fn digest<T: Serialize + ?Sized>(value: &T) -> Result<u64, SaveError> {
-    write::encode(value, Limits::default()).map(|bytes| envelope::stored_checksum(&bytes))
+    Options::new().digest(value)
 }

@@ -12,7 +12,7 @@ use super::change::Change;
 use super::difference::{self, Order};
 use super::error::SaveError;
 use super::limits::Limits;
-use super::{file, read, write};
+use super::{envelope, file, read, write};
 
 /// Settings for saving and restoring. The functions of [this module](super) use the defaults.
 #[derive(Clone)]
@@ -117,6 +117,11 @@ impl Options {
         let path = path.as_ref();
         let restored = file::read(path, &self.limits).and_then(|bytes| self.restore(&bytes));
         restored.map_err(|error| error.during("restore").in_file(path))
+    }
+
+    /// Hashes `value`, as [`digest`](super::digest) does.
+    pub fn digest<T: Serialize + ?Sized>(&self, value: &T) -> Result<u64, SaveError> {
+        write::encode(value, self.limits).map(|bytes| envelope::stored_checksum(&bytes))
     }
 
     pub(crate) fn replace<R: Send + Sync + 'static>(mut self, name: &str, with: R) -> Self {

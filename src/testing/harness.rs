@@ -91,6 +91,8 @@ impl<G: Game> Harness<G> {
     }
 
     /// How the first task to finish under [`for_task`](Self::for_task) ended, once it has.
+    ///
+    /// States hear nothing of interruptions, so look for those in [`take_hooks`](Self::take_hooks).
     pub fn outcome(&self) -> Option<Outcome> {
         self.holder()?.finished.as_ref().map(|&(_, outcome)| outcome)
     }

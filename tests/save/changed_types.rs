@@ -1,6 +1,6 @@
 //! Changes to a type that load by name, and those that are refused by name.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use npc_mind::save::SaveErrorKind;
 use proptest::prelude::*;
@@ -53,14 +53,49 @@ fn a_unit_may_gain_defaulted_fields_and_a_struct_may_lose_all_of_its_own() {
         struct Unit;
         struct Grown { #[serde(default)] laps: u8 }
         enum Moods { Calm { #[serde(default)] for_frames: u8 }, Angry }
-        struct Pair(u8, u8);
-        struct Triple(u8, u8, #[serde(default)] u8);
     }
     assert_eq!(patch::<Grown>(&Unit).unwrap(), Grown { laps: 0 });
     assert_eq!(patch::<(Unit, u8)>(&(GUARD, 5_u8)).unwrap(), (Unit, 5));
     let moods = patch::<[Moods; 2]>(&[Mood::Angry { at: 1, since: 2 }, Mood::Calm]);
     assert_eq!(moods.unwrap(), [Moods::Angry, Moods::Calm { for_frames: 0 }]);
-    assert_eq!(patch::<Triple>(&Pair(1, 2)).unwrap(), Triple(1, 2, 0));
+}
+
+#[test]
+fn a_tuple_struct_cannot_grow_because_nothing_says_where() {
+    types! {
+        struct Pair(u8, u8);
+        struct Triple(u8, u8, #[serde(default)] u8);
+    }
+    assert_mentions(patch::<Triple>(&Pair(1, 2)).unwrap_err(), &["Triple`", "2 items", "with 3"]);
+}
+
+#[test]
+fn a_patch_that_would_merge_keys_or_items_is_refused_and_one_that_would_not_loads() {
+    types! {
+        #[derive(Eq, PartialOrd, Ord)]
+        struct Room { floor: u8, door: u8 }
+        #[derive(Eq, PartialOrd, Ord)]
+        struct Door { door: u8 }
+        #[derive(Eq, PartialOrd, Ord)]
+        enum Metal { Gold, Iron, Tin }
+        #[derive(Eq, PartialOrd, Ord)]
+        enum Loot { Gold, #[serde(other)] Junk }
+    }
+    let rooms = |door| [Room { floor: 1, door: 7 }, Room { floor: 2, door }];
+    let locks = |door| BTreeMap::from_iter(rooms(door).into_iter().zip([true, false]));
+    let kept = patch::<BTreeMap<Door, bool>>(&locks(8)).unwrap();
+    assert_eq!(kept, [(Door { door: 7 }, true), (Door { door: 8 }, false)].into());
+    assert_eq!(patch::<HashSet<u8>>(&vec![2_u8, 1]).unwrap(), [1, 2].into());
+    assert_eq!(patch::<BTreeSet<Loot>>(&vec![Metal::Gold, Metal::Tin]).unwrap().len(), 2);
+
+    for error in [
+        patch::<BTreeMap<Door, bool>>(&locks(7)).unwrap_err(),
+        patch::<BTreeSet<Door>>(&BTreeSet::from(rooms(7))).unwrap_err(),
+        patch::<BTreeSet<Loot>>(&BTreeSet::from([Metal::Iron, Metal::Tin])).unwrap_err(),
+        patch::<HashSet<u8>>(&vec![1_u8, 2, 1]).unwrap_err(),
+    ] {
+        assert_mentions(error, &["one would be lost"]);
+    }
 }
 
 #[test]

@@ -53,6 +53,18 @@ fn a_validating_type_sees_only_real_values_and_its_refusal_names_the_field() {
     assert_mentions(error, &["field `rolls[1]`", "4 is even"]);
 }
 
+#[test]
+fn an_impl_may_borrow_its_text() {
+    #[derive(Debug, PartialEq)]
+    struct Length(usize);
+    impl<'de> Deserialize<'de> for Length {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            <&str>::deserialize(deserializer).map(|text| Self(text.len()))
+        }
+    }
+    assert_eq!(patch::<Length>(&"halt".to_owned()).unwrap(), Length(4));
+}
+
 /// Writes a tag, and then a value whose type depends on it.
 #[derive(Debug, PartialEq)]
 enum Packed {

@@ -109,15 +109,16 @@ fn enormous_lengths_counts_and_nesting_are_refused_under_a_memory_cap() {
 }
 
 #[test]
-fn whatever_nests_shallowly_enough_to_be_saved_loads_on_a_small_stack() {
-    let deepest = (1..).take_while(|&depth| save::to_bytes(&nest(depth)).is_ok()).last().unwrap();
-    assert!(deepest >= 60, "only {deepest} levels");
-    assert_eq!(save::to_bytes(&nest(deepest + 1)).unwrap_err().kind(), SaveErrorKind::Limit);
-    let bytes = save::to_bytes(&nest(deepest)).unwrap();
-    let thread = std::thread::Builder::new().stack_size(1 << 20);
-    assert!(
-        thread.spawn(move || save::from_bytes::<Nest>(&bytes).is_ok()).unwrap().join().unwrap()
-    );
+fn nesting_is_saved_and_loaded_or_else_refused_on_a_small_stack() {
+    let check = || {
+        let depths = (1..).take_while(|&depth| save::to_bytes(&nest(depth)).is_ok());
+        let deepest = depths.last().unwrap();
+        assert!(deepest >= 60, "only {deepest} levels");
+        assert!(save::from_bytes::<Nest>(&save::to_bytes(&nest(deepest)).unwrap()).is_ok());
+        assert_eq!(save::to_bytes(&nest(500)).unwrap_err().kind(), SaveErrorKind::Limit);
+        assert_eq!(refusal::<Nest>(&forged_nest(500)).kind(), SaveErrorKind::Limit);
+    };
+    std::thread::Builder::new().stack_size(1 << 20).spawn(check).unwrap().join().unwrap();
 }
 
 #[test]
@@ -130,13 +131,13 @@ fn a_type_that_recurses_without_reading_is_stopped() {
 #[test]
 fn each_limit_can_be_moved_and_binds_saving_and_restoring_alike() {
     types! { struct Sample { units: Vec<()>, nested: Option<Option<u8>> } }
-    let sample = Sample { units: vec![(); 1000], nested: Some(Some(1)) };
+    let sample = Sample { units: vec![(); 2000], nested: Some(Some(1)) };
     let bytes = save::to_bytes(&sample).unwrap();
     type Field = fn(&mut Limits) -> &mut usize;
     let exact: [(Field, usize, &str); 5] = [
         (|limits| &mut limits.max_bytes, bytes.len(), "max_bytes"),
-        (|limits| &mut limits.max_items, 1000, "max_items"),
-        (|limits| &mut limits.max_empty_values, 1000 - bytes.len(), "max_empty_values"),
+        (|limits| &mut limits.max_items, 2000, "max_items"),
+        (|limits| &mut limits.max_empty_values, 2000 - 16 * bytes.len(), "max_empty_values"),
         (|limits| &mut limits.max_table_entries, 8, "max_table_entries"),
         (|limits| &mut limits.max_depth, 3, "max_depth"),
     ];
@@ -145,12 +146,15 @@ fn each_limit_can_be_moved_and_binds_saving_and_restoring_alike() {
         *field(&mut limits) = needed;
         let enough = Options::new().limits(limits);
         assert_eq!(enough.restore::<Sample>(&enough.save(&sample).unwrap()).unwrap().0, sample);
+        assert_eq!(enough.digest(&sample).unwrap(), save::digest(&sample).unwrap());
 
         *field(&mut limits) -= 1;
         let tight = Options::new().limits(limits);
-        for error in
-            [tight.save(&sample).unwrap_err(), tight.restore::<Sample>(&bytes).unwrap_err()]
-        {
+        for error in [
+            tight.save(&sample).unwrap_err(),
+            tight.digest(&sample).unwrap_err(),
+            tight.restore::<Sample>(&bytes).unwrap_err(),
+        ] {
             assert_eq!(error.kind(), SaveErrorKind::Limit);
             assert_mentions(error, &[name]);
         }

@@ -78,6 +78,58 @@ fn skip_serializing_if_round_trips_when_it_has_a_default_and_fails_when_not() {
 }
 
 #[test]
+fn skip_serializing_if_in_a_tuple_struct_or_variant_fails_and_is_never_misread() {
+    types! {
+        struct Pair(
+            #[serde(default, skip_serializing_if = "Option::is_none")] Option<u8>,
+            #[serde(default)] Option<u8>,
+        );
+        enum Either {
+            Pair(
+                #[serde(default, skip_serializing_if = "Option::is_none")] Option<u8>,
+                #[serde(default)] Option<u8>,
+            ),
+        }
+    }
+    round_trips(&[Pair(Some(4), Some(5))]);
+    assert_mentions(refusal(&[Pair(None, Some(5))]), &["Pair`", "1 items", "skip_serializing_if"]);
+    assert_mentions(refusal(&[Either::Pair(None, Some(5))]), &["Either`", "1 items"]);
+}
+
+#[test]
+fn a_large_grid_of_mostly_absent_fields_is_within_the_limits() {
+    types! {
+        #[derive(Default)]
+        struct Tile { height: u8, marks: [(); 12] }
+    }
+    let mut limits = save::Limits::default();
+    limits.max_empty_values = 0;
+    assert!(Options::new().limits(limits).save(&vec![Tile::default(); 1000]).is_ok());
+    let error = Options::new().limits(limits).save(&vec![(); 1000]).unwrap_err();
+    assert_mentions(error, &["Vec<()>`", "max_empty_values"]);
+}
+
+#[test]
+fn a_set_whose_items_vary_in_shape_has_one_digest() {
+    types! {
+        #[derive(Eq, Hash)]
+        struct Mark {
+            #[serde(skip_serializing_if = "Option::is_none")]
+            x: Option<u8>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            y: Option<u8>,
+        }
+    }
+    let marks = || {
+        let pair = |at| [Mark { x: Some(at), y: None }, Mark { x: None, y: Some(at) }];
+        (0..8).flat_map(pair).collect::<HashSet<_>>()
+    };
+    round_trips(&[marks()]);
+    let digests: HashSet<u64> = (0..20).map(|_| save::digest(&marks()).unwrap()).collect();
+    assert_eq!(digests.len(), 1);
+}
+
+#[test]
 fn flatten_untagged_and_tag_fail_and_name_the_type() {
     types! {
         struct Inner { a: u8 }

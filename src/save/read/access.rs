@@ -8,14 +8,14 @@ use serde::de::{
 };
 
 use super::table::Part;
-use super::walk::{NEEDS_MIGRATION, Reader};
-use crate::save::error::SaveError;
+use super::walk::Reader;
+use crate::save::error::{NEEDS_MIGRATION, SaveError};
 use crate::save::path::Step;
 use crate::save::shape::Tag;
 
-impl Reader<'_> {
+impl<'de> Reader<'de> {
     #[inline]
-    fn read_seed<'de, T: DeserializeSeed<'de>>(
+    fn read_seed<T: DeserializeSeed<'de>>(
         self,
         seed: T,
         step: impl Fn() -> Step,
@@ -29,7 +29,7 @@ impl Reader<'_> {
 }
 
 #[inline]
-fn all_read(unread: usize) -> Result<(), SaveError> {
+pub(super) fn all_read(unread: usize) -> Result<(), SaveError> {
     if unread == 0 {
         return Ok(());
     }
@@ -43,24 +43,22 @@ pub(super) struct Items<'a> {
     reader: Reader<'a>,
     len: usize,
     done: usize,
-    /// A map's key has been read, and its value has not.
-    value_is_next: bool,
 }
 
 impl<'a> Items<'a> {
     #[inline]
     pub(super) fn new(reader: Reader<'a>) -> Result<Self, SaveError> {
         let len = reader.decoder.take_collection_len()?;
-        Ok(Self { reader, len, done: 0, value_is_next: false })
+        Ok(Self { reader, len, done: 0 })
     }
 
     #[inline]
     pub(super) fn finish(self) -> Result<(), SaveError> {
-        all_read(self.len - self.done + usize::from(self.value_is_next))
+        all_read(self.len - self.done)
     }
 
     #[inline]
-    fn read<'de, T: DeserializeSeed<'de>>(
+    pub(super) fn read<T: DeserializeSeed<'a>>(
         &self,
         part: usize,
         seed: T,
@@ -76,7 +74,7 @@ impl<'a> Items<'a> {
     }
 }
 
-impl<'de> SeqAccess<'de> for Items<'_> {
+impl<'de> SeqAccess<'de> for Items<'de> {
     type Error = SaveError;
 
     #[inline]
@@ -97,33 +95,7 @@ impl<'de> SeqAccess<'de> for Items<'_> {
     }
 }
 
-impl<'de> MapAccess<'de> for Items<'_> {
-    type Error = SaveError;
-
-    fn next_key_seed<K: DeserializeSeed<'de>>(
-        &mut self,
-        seed: K,
-    ) -> Result<Option<K::Value>, SaveError> {
-        if self.value_is_next {
-            self.next_value::<serde::de::IgnoredAny>()?;
-        }
-        self.value_is_next = self.done < self.len;
-        self.next_element_seed(seed)
-    }
-
-    fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, SaveError> {
-        if !std::mem::take(&mut self.value_is_next) {
-            return Err(value_before_key());
-        }
-        self.read(1, seed)
-    }
-
-    fn size_hint(&self) -> Option<usize> {
-        self.hint()
-    }
-}
-
-fn value_before_key() -> SaveError {
+pub(super) fn value_before_key() -> SaveError {
     SaveError::incompatible("its `Deserialize` asks for a value before that value's key")
 }
 
@@ -154,7 +126,7 @@ impl<'a> ByPosition<'a> {
     }
 }
 
-impl<'de> SeqAccess<'de> for ByPosition<'_> {
+impl<'de> SeqAccess<'de> for ByPosition<'de> {
     type Error = SaveError;
 
     #[inline]
@@ -208,13 +180,13 @@ impl<'a> ByName<'a> {
                 self.value = Some((part, value));
                 return Ok(Some(part.name()));
             }
-            value.skip()?;
+            value.discard()?;
         }
         Ok(None)
     }
 }
 
-impl<'de> MapAccess<'de> for ByName<'_> {
+impl<'de> MapAccess<'de> for ByName<'de> {
     type Error = SaveError;
 
     fn next_key_seed<K: DeserializeSeed<'de>>(
@@ -243,8 +215,13 @@ impl<'a> Variant<'a> {
         reader: Reader<'a>,
         known: &'static [&'static str],
     ) -> Result<Self, SaveError> {
+        let start = reader.decoder.cursor.offset();
         let part = reader.take_variant()?;
-        Ok(Self { name: VariantName { saved: part.name(), known }, contents: reader.part(part)? })
+        let name = VariantName { saved: part.name(), known };
+        if reader.decoder.discarded.is_watched() && name.position().is_none() {
+            reader.decoder.discarded.note(start..reader.decoder.cursor.offset());
+        }
+        Ok(Self { name, contents: reader.part(part)? })
     }
 
     fn step(&self) -> Step {
@@ -260,7 +237,7 @@ impl<'a> Variant<'a> {
     }
 }
 
-impl<'de> EnumAccess<'de> for Variant<'_> {
+impl<'de> EnumAccess<'de> for Variant<'de> {
     type Error = SaveError;
     type Variant = Self;
 
@@ -270,7 +247,7 @@ impl<'de> EnumAccess<'de> for Variant<'_> {
     }
 }
 
-impl<'de> VariantAccess<'de> for Variant<'_> {
+impl<'de> VariantAccess<'de> for Variant<'de> {
     type Error = SaveError;
 
     #[inline]
@@ -279,7 +256,7 @@ impl<'de> VariantAccess<'de> for Variant<'_> {
         self.read(|contents| match contents.shape.tag {
             Tag::Unit => contents.decoder.count_empty_value(),
             // Every field was removed, or `#[serde(other)]` took a variant that is gone.
-            tag if tag == Tag::Struct || name.position().is_none() => contents.skip(),
+            tag if tag == Tag::Struct || name.position().is_none() => contents.discard(),
             _ => Err(contents.mismatch(Tag::Unit)),
         })
     }
@@ -291,7 +268,7 @@ impl<'de> VariantAccess<'de> for Variant<'_> {
 
     #[inline]
     fn tuple_variant<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value, SaveError> {
-        self.read(|contents| contents.deserialize_tuple(len, visitor))
+        self.read(|contents| contents.deserialize_tuple_struct("", len, visitor))
     }
 
     #[inline]

@@ -36,6 +36,10 @@ impl Cursor {
         self.size() - self.offset()
     }
 
+    pub(super) fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
     #[cold]
     pub(super) fn damaged(&self, cause: impl Display) -> SaveError {
         SaveError::damaged(self.offset(), cause)

@@ -4,10 +4,11 @@ use serde::de::value::SeqDeserializer;
 use serde::de::{Deserializer, Visitor};
 
 use super::access::{ByName, ByPosition, Items, Variant};
+use super::keyed::{Keyed, is_set};
 use super::number::Number;
 use super::table::Part;
-use super::walk::{NEEDS_MIGRATION, Reader};
-use crate::save::error::SaveError;
+use super::walk::Reader;
+use crate::save::error::{NEEDS_MIGRATION, SaveError};
 use crate::save::path::Step;
 use crate::save::record::MARK;
 use crate::save::shape::Tag;
@@ -55,12 +56,20 @@ impl<'a> Reader<'a> {
         agrees
     }
 
+    #[cold]
+    fn wrong_length(self, len: usize) -> SaveError {
+        let saved = self.shape.parts.len();
+        SaveError::incompatible(format_args!(
+            "it was saved with {saved} items and is read with {len}. {NEEDS_MIGRATION}"
+        ))
+    }
+
     fn holds_bytes(self) -> bool {
         self.shape.tag == Tag::Seq && matches!(self.shape.parts[0].shape.tag, Tag::U8 | Tag::Unseen)
     }
 }
 
-impl<'de> Deserializer<'de> for Reader<'_> {
+impl<'de> Deserializer<'de> for Reader<'de> {
     type Error = SaveError;
 
     numbers! {
@@ -100,7 +109,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
 
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
         self.expect(Tag::Str)?;
-        visitor.visit_str(self.decoder.cursor.take_str()?)
+        visitor.visit_borrowed_str(self.decoder.cursor.take_str()?)
     }
 
     fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
@@ -116,7 +125,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         if !self.holds_bytes() {
             self.expect(Tag::Bytes)?;
         }
-        visitor.visit_bytes(self.decoder.cursor.take_bytes()?)
+        visitor.visit_borrowed_bytes(self.decoder.cursor.take_bytes()?)
     }
 
     fn deserialize_byte_buf<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
@@ -177,6 +186,9 @@ impl<'de> Deserializer<'de> for Reader<'_> {
             return SeqDeserializer::new(bytes).deserialize_seq(visitor);
         }
         self.open(Tag::Seq, |seq| {
+            if is_set::<V::Value>() {
+                return Keyed::new(seq)?.visit(|items| visitor.visit_seq(items));
+            }
             let mut items = Items::new(seq)?;
             let value = visitor.visit_seq(&mut items)?;
             items.finish().map(|()| value)
@@ -184,22 +196,15 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
-        self.open(Tag::Map, |map| {
-            let mut entries = Items::new(map)?;
-            let value = visitor.visit_map(&mut entries)?;
-            entries.finish().map(|()| value)
-        })
+        self.open(Tag::Map, |map| Keyed::new(map)?.visit(|entries| visitor.visit_map(entries)))
     }
 
     #[inline]
     fn deserialize_tuple<V: Visitor<'de>>(self, len: usize, visitor: V) -> Visited<'de, V> {
         self.open(Tag::Tuple, |tuple| {
-            let saved = tuple.shape.parts.len();
-            // A shorter one may still load: a tuple struct can end in defaulted fields.
-            if saved > len {
-                return Err(SaveError::incompatible(format_args!(
-                    "it was saved with {saved} items and now has {len}. {NEEDS_MIGRATION}"
-                )));
+            // A hand-written impl may give the most that it reads, so a shorter one is its affair.
+            if tuple.shape.parts.len() > len {
+                return Err(tuple.wrong_length(len));
             }
             let mut items = ByPosition::new(tuple)?;
             let value = visitor.visit_seq(&mut items)?;
@@ -214,6 +219,10 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         len: usize,
         visitor: V,
     ) -> Visited<'de, V> {
+        // Nothing says which item `skip_serializing_if` left out, or where a patch added one.
+        if self.shape.tag == Tag::Tuple && self.shape.parts.len() != len {
+            return Err(self.wrong_length(len));
+        }
         self.deserialize_tuple(len, visitor)
     }
 
@@ -249,7 +258,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
-        self.skip().map_err(|error| self.derail(error))?;
+        self.discard().map_err(|error| self.derail(error))?;
         visitor.visit_unit()
     }
 

@@ -4,6 +4,7 @@
 mod access;
 mod cursor;
 mod deserializer;
+mod keyed;
 mod number;
 mod record;
 mod table;
@@ -22,6 +23,7 @@ use super::error::SaveError;
 use super::options::Options;
 use super::path::Step;
 use cursor::Cursor;
+use keyed::Discarded;
 pub(super) use table::SavedType;
 use table::Table;
 pub(super) use tree::{Node, tree};
@@ -55,6 +57,7 @@ pub(super) struct Decoder {
     cursor: Cursor,
     options: Options,
     empty_values: Cell<u64>,
+    discarded: Discarded,
     /// What was dropped or replaced, each with its offset.
     changes: RefCell<Vec<(usize, Change)>>,
     /// A value that starts before this offset holds a change or a failure.
@@ -78,6 +81,7 @@ impl Decoder {
             cursor,
             options: options.clone(),
             empty_values: Cell::new(0),
+            discarded: Discarded::default(),
             changes: RefCell::default(),
             trouble_before: Cell::new(0),
             derailed: Cell::new(false),

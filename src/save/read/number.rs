@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::walk::{NEEDS_MIGRATION, Reader};
-use crate::save::error::SaveError;
+use super::walk::Reader;
+use crate::save::error::{NEEDS_MIGRATION, SaveError};
 use crate::save::shape::Tag;
 
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Decoder;
 use super::number::Number;
 use super::table::{Part, Shape};
-use crate::save::error::{SaveError, SaveErrorKind};
+use crate::save::error::{NEEDS_MIGRATION, SaveError, SaveErrorKind};
 use crate::save::path::Step;
 use crate::save::shape::Tag;
 
@@ -132,6 +132,14 @@ impl<'a> Reader<'a> {
         error
     }
 
+    /// Moves past a value that today's type has no place for.
+    pub(super) fn discard(self) -> Result<(), SaveError> {
+        let start = self.decoder.cursor.offset();
+        self.skip()?;
+        self.decoder.discarded.note(start..self.decoder.cursor.offset());
+        Ok(())
+    }
+
     /// Moves past this value.
     pub(super) fn skip(self) -> Result<(), SaveError> {
         let (decoder, cursor, parts) = (self.decoder, &self.decoder.cursor, &self.shape.parts);
@@ -187,5 +195,3 @@ impl<'a> Reader<'a> {
         ))
     }
 }
-
-pub(super) const NEEDS_MIGRATION: &str = "Such a change needs a new version with a migration";

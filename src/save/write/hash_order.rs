@@ -40,7 +40,16 @@ pub(super) fn sorted<T, K: Serialize>(
         key(&item).serialize(Writer::new(&scratch, NodeId::ROOT, writer.depth))?;
         keyed.push((start..scratch.draft().out.len(), item));
     }
-    let bytes = &scratch.draft().out;
-    keyed.sort_by_key(|(range, _)| &bytes[range.clone()]);
+    let draft = &mut *scratch.draft();
+    // Tags for shapes and types are numbered as they are met, so they depend on the old order.
+    if draft.sketch.take_widened() || !draft.types.is_empty() {
+        draft.out.clear();
+        for (range, item) in &mut keyed {
+            let start = draft.out.len();
+            draft.out.extend(super::encode(key(item), writer.encoder.limits)?);
+            *range = start..draft.out.len();
+        }
+    }
+    keyed.sort_by_key(|(range, _)| &draft.out[range.clone()]);
     Ok(keyed.into_iter().map(|(_, item)| item).collect())
 }

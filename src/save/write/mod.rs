@@ -32,9 +32,9 @@ pub(super) fn encode_with_types<T: Serialize + ?Sized>(
     limits: Limits,
 ) -> Result<(Vec<u8>, Vec<&'static str>), SaveError> {
     let encoder = Encoder::new(limits);
-    let written = encoder.write_root(value);
-    let written = written.map_err(|error| error.within(Step::Root, Some(type_name::<T>())));
-    let bytes = written.and_then(|()| encoder.seal()).map_err(|error| error.during("save"))?;
+    let bytes = encoder.write_root(value).and_then(|()| encoder.seal());
+    let bytes =
+        bytes.map_err(|error| error.within(Step::Root, Some(type_name::<T>())).during("save"))?;
     let rust_types = encoder.draft().types.iter().map(|written| written.rust_type).collect();
     Ok((bytes, rust_types))
 }
