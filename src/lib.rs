@@ -43,8 +43,8 @@
 //! ```
 //!
 //! Each agent has a [`Mind`]. It holds a stack of [`State`]s, and the top one fills a queue of
-//! [`Task`]s for each [`Subsystem`]. The subsystems take turns. [`Game`] names your own types, and
-//! [`save`] stores whole games.
+//! [`Task`]s for each [`Subsystem`]. The subsystems take turns. [`Game`] names your own types,
+//! a [`Crowd`] runs many minds, and [`save`] stores whole games.
 
 // `forbid` on each module instead, but for the one that `smallbox!` keeps from it: `mind/inline.rs`.
 #![deny(unsafe_code)]
@@ -53,8 +53,12 @@
 #[forbid(unsafe_code)]
 pub mod behaviour;
 #[forbid(unsafe_code)]
+pub mod crowd;
+#[forbid(unsafe_code)]
 mod generator;
 mod mind;
+#[forbid(unsafe_code)]
+mod prefetch;
 #[forbid(unsafe_code)]
 mod registry;
 #[forbid(unsafe_code)]
@@ -64,6 +68,7 @@ pub mod testing;
 #[forbid(unsafe_code)]
 mod time;
 
+pub use crowd::Crowd;
 pub use generator::Generator;
 pub use mind::{
     Address, BoxedState, BoxedTask, Delivery, FinishedTask, Game, Mail, Mind, Outcome,
@@ -107,6 +112,8 @@ mod manual {
     struct Readme;
     #[doc = include_str!("../docs/tasks-and-states.md")]
     struct TasksAndStates;
+    #[doc = include_str!("../docs/crowds.md")]
+    struct Crowds;
     #[doc = include_str!("../docs/saving.md")]
     struct Saving;
     #[doc = include_str!("../docs/patching.md")]

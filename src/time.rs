@@ -14,6 +14,15 @@ impl Nanos {
     pub(crate) const ZERO: Self = Self(0);
     /// The moment that never comes.
     pub(crate) const NEVER: Self = Self(u64::MAX);
+    pub(crate) const ONE: Self = Self(1);
+
+    pub(crate) const fn count(self) -> u64 {
+        self.0
+    }
+
+    pub(crate) fn saturating(count: u128) -> Self {
+        Self(count.try_into().unwrap_or(u64::MAX))
+    }
 }
 
 impl From<Duration> for Nanos {
@@ -46,5 +55,59 @@ impl Sub for Nanos {
     #[inline]
     fn sub(self, other: Self) -> Self {
         Self(self.0.saturating_sub(other.0))
+    }
+}
+
+/// How fast one clock runs against another, in millionths.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Scale(u32);
+
+impl Scale {
+    const MILLION: u128 = 1_000_000;
+    pub(crate) const NORMAL: Self = Self(Self::MILLION as u32);
+    pub(crate) const MAX: f32 = 4000.0;
+
+    /// `None` unless `factor` is from 0 to [`MAX`](Self::MAX).
+    pub(crate) fn new(factor: f32) -> Option<Self> {
+        let millionths = (f64::from(factor) * Self::MILLION as f64).round();
+        (0.0..=Self::MAX).contains(&factor).then_some(Self(millionths as u32))
+    }
+
+    pub(crate) fn factor(self) -> f32 {
+        (f64::from(self.0) / Self::MILLION as f64) as f32
+    }
+
+    pub(crate) fn times(self, other: Self) -> Self {
+        let product = u128::from(self.0) * u128::from(other.0) / Self::MILLION;
+        Self(product.min((Self::MAX as u128) * Self::MILLION) as u32)
+    }
+
+    /// The scaled time between two moments. Each end is rounded, and not the span, so the total
+    /// does not depend on how it is cut up.
+    pub(crate) fn between(self, from: Nanos, to: Nanos) -> Nanos {
+        if self == Self::NORMAL {
+            return to - from;
+        }
+        Nanos::saturating(self.reading(to).saturating_sub(self.reading(from)))
+    }
+
+    /// The first moment by which the scaled time `span` has passed since `from`.
+    pub(crate) fn moment_after(self, from: Nanos, span: Nanos) -> Option<Nanos> {
+        if self == Self::NORMAL || span == Nanos::ZERO {
+            return Some(from + span);
+        }
+        let reading = self.reading(from) + u128::from(span.0);
+        (self.0 > 0).then(|| Nanos::saturating((reading * Self::MILLION).div_ceil(self.0.into())))
+    }
+
+    fn reading(self, moment: Nanos) -> u128 {
+        u128::from(moment.0) * u128::from(self.0) / Self::MILLION
+    }
+}
+
+impl Default for Scale {
+    fn default() -> Self {
+        Self::NORMAL
     }
 }

@@ -96,6 +96,16 @@ fn a_run_split_over_three_processes_ends_on_the_same_digest() {
 }
 
 #[test]
+fn a_large_garrison_ends_on_the_same_digest_on_any_threads_and_across_a_save() {
+    let scratch = Scratch::new();
+    let save = scratch.file("game.save", "");
+    let straight = last_line(&["--guards", "200", "--frames", "400"]);
+    castle(&["--guards", "200", "--threads", "2", "--frames", "250", "--save", &save]);
+    assert_eq!(last_line(&["--load", &save, "--threads", "8", "--frames", "150"]), straight);
+    assert_ne!(last_line(&["--guards", "199", "--frames", "400"]), straight);
+}
+
+#[test]
 fn a_map_as_windows_saves_it_plays_the_same() {
     let text =
         format!("\u{FEFF}{}", include_str!("../fixtures/castle/keep.txt").replace('\n', " \r\n"));
@@ -137,5 +147,6 @@ fn a_bad_save_or_flag_gets_a_message() {
         refusal(&["--load", "absent.save"]),
         &["absent.save", "reading the file failed"],
     );
+    assert_mentions(refusal(&["--threads", "0"]), &["--threads takes a number from 1 to 256"]);
     assert_mentions(refusal(&["--frames", "-3"]), &["--frames takes a whole number"]);
 }

@@ -11,6 +11,8 @@ With no --frames it narrates a short run, saves mid-chase, restores, and compare
 
   --level FILE  play this map (default: fixtures/castle/keep.txt, built in)
   --seed N      seed the guards' generators (default: 1)
+  --guards N    share the level's rounds among N guards, up to 1,000,000 (default: one each)
+  --threads N   think on N threads, up to 256; the digest is the same for any (default: 1)
   --frames N    run N more frames of 50 ms, then print a digest of the whole game
   --save FILE   save the game at the end
   --load FILE   go on from a save
@@ -20,6 +22,8 @@ With no --frames it narrates a short run, saves mid-chase, restores, and compare
 pub struct Arguments {
     pub level: Option<PathBuf>,
     pub seed: Option<u64>,
+    pub guards: Option<usize>,
+    pub threads: Option<usize>,
     pub frames: Option<u64>,
     pub save: Option<PathBuf>,
     pub load: Option<PathBuf>,
@@ -37,6 +41,10 @@ impl Arguments {
             match argument {
                 Long("level") => arguments.level = Some(parser.value()?.into()),
                 Long("seed") => arguments.seed = Some(number("--seed", &mut parser)?),
+                Long("guards") => {
+                    arguments.guards = Some(count("--guards", 1_000_000, &mut parser)?)
+                }
+                Long("threads") => arguments.threads = Some(count("--threads", 256, &mut parser)?),
                 Long("frames") => arguments.frames = Some(number("--frames", &mut parser)?),
                 Long("save") => arguments.save = Some(parser.value()?.into()),
                 Long("load") => arguments.load = Some(parser.value()?.into()),
@@ -51,4 +59,11 @@ impl Arguments {
 fn number(flag: &str, parser: &mut lexopt::Parser) -> Result<u64, lexopt::Error> {
     let value = parser.value()?;
     value.parse().map_err(|_| format!("{flag} takes a whole number, not {value:?}").into())
+}
+
+fn count(flag: &str, most: u64, parser: &mut lexopt::Parser) -> Result<usize, lexopt::Error> {
+    match number(flag, parser)? {
+        count if (1..=most).contains(&count) => Ok(count as usize),
+        count => Err(format!("{flag} takes a number from 1 to {most}, not {count}").into()),
+    }
 }

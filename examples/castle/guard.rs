@@ -15,6 +15,10 @@ impl Game for Castle {
     type Memory = Clues;
     type Event = Stimulus;
 
+    fn is_urgent(event: &Stimulus) -> bool {
+        matches!(event, Stimulus::Call(_))
+    }
+
     // A door needs opening whatever the guard is about, so no state has to know of doors.
     fn on_event(cx: &mut StateContext<Self>, event: &Stimulus) -> Delivery {
         let Stimulus::DoorInTheWay(door) = *event else { return Delivery::Pass };

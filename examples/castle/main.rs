@@ -3,7 +3,7 @@
 //! `cargo run --release --example castle -- --help`
 //!
 //! To copy from: `guard.rs` is the `Game`, `states.rs` and `tasks.rs` are the behaviour, and
-//! `simulation.rs` is the host that thinks, delivers mail and is saved whole.
+//! `simulation.rs` is the host that runs them as a crowd and is saved whole.
 
 mod cli;
 mod grid;
@@ -44,6 +44,11 @@ fn main() -> ExitCode {
 fn run(out: &mut impl Write) -> Fallible {
     let Some(arguments) = Arguments::parse()? else { return Ok(write!(out, "{}", cli::HELP)?) };
     Registry::<Castle>::get()?;
+    let threads = arguments.threads.unwrap_or(1);
+    if threads > 1 && !cfg!(feature = "parallel") {
+        return Err("--threads needs the `parallel` feature".into());
+    }
+    rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
 
     let mut game = start(&arguments)?;
     match arguments.frames {
@@ -58,8 +63,10 @@ fn run(out: &mut impl Write) -> Fallible {
 
 fn start(arguments: &Arguments) -> Result<Simulation, Box<dyn Error>> {
     if let Some(path) = &arguments.load {
-        if arguments.level.is_some() || arguments.seed.is_some() {
-            eprintln!("castle: a save holds its own level and seed, so those flags do nothing");
+        if arguments.level.is_some() || arguments.seed.is_some() || arguments.guards.is_some() {
+            eprintln!(
+                "castle: a save holds its own level, seed and guards, so those flags do nothing"
+            );
         }
         return Ok(save::from_file(path)?);
     }
@@ -67,7 +74,8 @@ fn start(arguments: &Arguments) -> Result<Simulation, Box<dyn Error>> {
         Some(path) => Level::read(path)?,
         None => include_str!("../../fixtures/castle/keep.txt").parse()?,
     };
-    Ok(Simulation::new(level, arguments.seed.unwrap_or(1)))
+    let guards = arguments.guards.unwrap_or(level.rounds.len());
+    Ok(Simulation::new(level, arguments.seed.unwrap_or(1), guards))
 }
 
 fn narrate_frame(game: &mut Simulation, out: &mut impl Write) -> io::Result<()> {

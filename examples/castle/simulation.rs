@@ -1,9 +1,10 @@
-//! The host: it owns the guards and their minds, runs a frame, and is saved whole.
+//! The host: it owns the world and a crowd of guards, runs a frame, and is saved whole.
 
 use std::fmt;
 use std::time::Duration;
 
-use npc_mind::{Address, Mind, Subsystem};
+use npc_mind::crowd::{Commands, ThinkRates, Thinker};
+use npc_mind::{Crowd, Mind};
 use serde::{Deserialize, Serialize};
 
 use crate::grid::{Cell, Tile};
@@ -13,28 +14,33 @@ use crate::states::{Chase, Patrol};
 use crate::world::World;
 
 const FRAME: Duration = Duration::from_millis(50);
+/// How many guards the story follows.
+const NARRATED: usize = 10;
 
 #[derive(Serialize, Deserialize)]
 pub struct Simulation {
     frame: u64,
     world: World,
-    guards: Vec<Guard>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Guard {
-    body: Body,
-    mind: Mind<Castle>,
+    guards: Crowd<Castle, Body>,
 }
 
 impl Simulation {
-    pub fn new(level: Level, seed: u64) -> Self {
-        let guards = (0..).zip(&level.rounds).map(|(id, round)| {
-            let mind = Mind::new(Patrol::new(round.places.clone()), seed.rotate_left(32) ^ id);
-            let body = Body::new(round.name.clone(), round.places[0]);
-            Guard { body, mind: mind.with_address(Address::new(id)) }
-        });
-        Self { frame: 0, guards: guards.collect(), world: World::new(level) }
+    /// Guards beyond the level's own share its rounds, each starting one place further on.
+    pub fn new(level: Level, seed: u64, count: usize) -> Self {
+        let mut guards = Crowd::new();
+        for (number, round) in level.rounds.iter().cycle().take(count).enumerate() {
+            let (shift, mut places) = (number / level.rounds.len(), round.places.clone());
+            places.rotate_left(shift % round.places.len());
+            let name = if shift == 0 {
+                round.name.clone()
+            } else {
+                format!("{} {}", round.name, shift + 1)
+            };
+            let body = Body::new(name, places[0]);
+            guards
+                .spawn(Mind::new(Patrol::new(places), seed.rotate_left(32) ^ number as u64), body);
+        }
+        Self { frame: 0, guards, world: World::new(level) }
     }
 
     pub fn frame(&self) -> u64 {
@@ -42,18 +48,21 @@ impl Simulation {
     }
 
     pub fn time(&self) -> Duration {
-        FRAME.mul_f64(self.frame as f64)
+        self.guards.now()
     }
 
     /// Whether a guard is chasing with all four subsystems busy.
     pub fn is_in_full_chase(&self) -> bool {
-        let is_busy =
-            |mind: &Mind<Castle>, subsystem: Subsystem| mind.task_name(subsystem).is_some();
-        self.chasers().any(|guard| Mind::<Castle>::subsystems().all(|it| is_busy(&guard.mind, it)))
+        self.chasers()
+            .any(|mind| Mind::<Castle>::subsystems().all(|it| mind.task_name(it).is_some()))
     }
 
-    fn chasers(&self) -> impl Iterator<Item = &Guard> {
-        self.guards.iter().filter(|guard| guard.mind.state::<Chase>().is_some())
+    fn chasers(&self) -> impl Iterator<Item = &Mind<Castle>> {
+        self.guards.iter().map(|(_, mind, _)| mind).filter(|mind| mind.state::<Chase>().is_some())
+    }
+
+    fn narrated(&self) -> impl Iterator<Item = (&Mind<Castle>, &Body)> {
+        self.guards.iter().take(NARRATED).map(|(_, mind, body)| (mind, body))
     }
 
     /// Runs a frame, and says what happened in it.
@@ -61,26 +70,48 @@ impl Simulation {
         self.frame += 1;
         let chased = self.chasers().next().is_some();
         let world = &mut self.world;
-        world.roll_call = self.guards.iter().map(|it| (it.mind.address(), it.body.at)).collect();
+        world.roll_call = self.guards.iter().map(|(id, _, body)| (id, body.at)).collect();
         world.close_doors(FRAME);
         world.thief.update(&world.level, &mut world.doors, chased, FRAME);
+        if self.frame % 10 == 1 {
+            self.slow_far_guards();
+        }
 
+        let states: Vec<_> = self.narrated().map(|(mind, _)| mind.state_name()).collect();
+        self.think();
         let mut story = Vec::new();
-        for Guard { body, mind } in &mut self.guards {
-            let before = mind.state_name();
-            mind.think(&mut OnDuty { body, world }, FRAME);
+        for ((mind, body), before) in self.narrated().zip(states) {
             if let Some((before, after)) = before.zip(mind.state_name()).filter(|(a, b)| a != b) {
                 story.push(format!("{:<8} {before} -> {after}", body.name));
             }
         }
         // Only now does the world change, so that every guard has seen the same one.
         self.carry_out_deeds(&mut story);
-        self.deliver_mail();
         story
     }
 
+    /// A real game would measure from the camera.
+    fn slow_far_guards(&mut self) {
+        let rates = ThinkRates::new(FRAME * 3).within(20.0, Duration::ZERO);
+        let thief = self.world.thief.position();
+        self.guards.set_intervals(|_, body| {
+            rates.interval_at(thief.map_or(0.0, |thief| body.at.distance(thief) as f32))
+        });
+    }
+
+    fn think(&mut self) {
+        let world = &self.world;
+        let lend = |thinker: Thinker<Castle>, body: &mut Body, _: &mut Commands<Castle, Body>| {
+            thinker.think(&mut OnDuty { body, world })
+        };
+        #[cfg(feature = "parallel")]
+        self.guards.update_parallel(FRAME, lend);
+        #[cfg(not(feature = "parallel"))]
+        self.guards.update(FRAME, lend);
+    }
+
     fn carry_out_deeds(&mut self, story: &mut Vec<String>) {
-        for Guard { body, .. } in &mut self.guards {
+        for (number, (.., body)) in self.guards.iter_mut().enumerate() {
             for deed in body.deeds.drain(..) {
                 let told = match deed {
                     Deed::Say(line) => format!("\"{line}\""),
@@ -94,23 +125,16 @@ impl Simulation {
                         format!("strikes the thief (wound {})", self.world.thief.wounds)
                     }
                 };
-                story.push(format!("{:<8} {told}", body.name));
-            }
-        }
-    }
-
-    fn deliver_mail(&mut self) {
-        let mail: Vec<_> = self.guards.iter_mut().flat_map(|it| it.mind.take_mail()).collect();
-        for letter in mail {
-            if let Some(guard) = self.guards.get_mut(letter.to().id() as usize) {
-                guard.mind.send(letter.into_event());
+                if number < NARRATED {
+                    story.push(format!("{:<8} {told}", body.name));
+                }
             }
         }
     }
 
     fn symbol(&self, cell: Cell) -> char {
-        if let Some(guard) = self.guards.iter().find(|guard| guard.body.at == cell) {
-            return guard.body.name.chars().next().unwrap_or('G');
+        if let Some((_, body)) = self.narrated().find(|(_, body)| body.at == cell) {
+            return body.name.chars().next().unwrap_or('G');
         }
         match self.world.level.grid.tile(cell) {
             _ if self.world.thief.position() == Some(cell) => '@',
@@ -130,7 +154,7 @@ impl fmt::Display for Simulation {
             let symbols = (0..).zip(row).map(|(x, _)| self.symbol(Cell { x, y }));
             writeln!(f, "  {}", symbols.collect::<String>())?;
         }
-        for Guard { body, mind } in self.guards.iter().filter(|it| it.mind.state_name().is_some()) {
+        for (mind, body) in self.narrated().filter(|(mind, _)| mind.state_name().is_some()) {
             let states: Vec<_> = mind.states().map(|state| state.name()).collect();
             let tasks = Mind::<Castle>::subsystems().filter_map(|it| mind.task_name(it));
             let tasks: Vec<_> = tasks.collect();

@@ -10,6 +10,8 @@ use crate::guard::{CERTAIN, Castle, Deed, OnDuty, Stimulus};
 
 const SIGHT: u32 = 9;
 const EARSHOT: u32 = 24;
+/// In a packed castle, calling everyone would make mail grow with the square of the garrison.
+const MOST_CALLED: usize = 8;
 
 /// Senses: looks and listens, for as long as the guard lives.
 #[derive(Clone, Serialize, Deserialize)]
@@ -149,10 +151,10 @@ register_task!(Castle, CallForHelp);
 impl Task<Castle> for CallForHelp {
     fn perform(&mut self, cx: &mut TaskContext<Castle>) -> Status {
         let (me, here) = (cx.address(), cx.owner.body.at);
-        for &(guard, there) in &cx.owner.world.roll_call {
-            if guard != me && here.distance(there) <= EARSHOT {
-                cx.mail(guard, Stimulus::Call(cx.memory.lead));
-            }
+        let roll_call = cx.owner.world.roll_call.iter();
+        let near = roll_call.filter(|&&(guard, at)| guard != me && here.distance(at) <= EARSHOT);
+        for &(guard, _) in near.take(MOST_CALLED) {
+            cx.mail(guard, Stimulus::Call(cx.memory.lead));
         }
         cx.push_task(Bark::new("Thief! To me, to me!"));
         Status::Done

@@ -160,7 +160,7 @@ impl<G: Game> BoxedTask<G> {
         &mut self,
         cx: &mut TaskContext<G>,
         timers: Timers,
-        hook: impl FnOnce(&mut dyn ErasedTask<G>, &mut TaskContext<G>) -> T,
+        hook: impl FnOnce(&mut (dyn ErasedTask<G> + 'static), &mut TaskContext<G>) -> T,
     ) -> T {
         let started = timers.started;
         self.progress = Progress::Running { started, wake: Nanos::ZERO };

@@ -46,10 +46,21 @@ pub(super) trait ErasedTask<G: Game>: Send + Sync {
     value_methods!(declare);
     fn duplicate(&self) -> StoredTask<G>;
     fn start(&mut self, cx: &mut TaskContext<G>);
-    fn run(&mut self, cx: &mut TaskContext<G>) -> Status;
+    fn run_unnoted(&mut self, cx: &mut TaskContext<G>) -> Status;
     fn suspend(&mut self, cx: &mut TaskContext<G>);
     fn resume(&mut self, cx: &mut TaskContext<G>);
     fn finish(&mut self, cx: &mut TaskContext<G>, outcome: Outcome);
+}
+
+impl<G: Game> dyn ErasedTask<G> {
+    /// The note is made on this side of the call, where the usual think knows that there is no log.
+    #[inline(always)]
+    pub(super) fn run(&mut self, cx: &mut TaskContext<G>) -> Status {
+        if cx.backlog.hook_log().is_some() {
+            cx.backlog.note(self.name(), "perform");
+        }
+        self.run_unnoted(cx)
+    }
 }
 
 impl<G: Game, T: RegisteredTask<G>, H: Holder<Value = T>> ErasedTask<G> for H {
@@ -64,8 +75,7 @@ impl<G: Game, T: RegisteredTask<G>, H: Holder<Value = T>> ErasedTask<G> for H {
         self.get_mut().init(cx);
     }
 
-    fn run(&mut self, cx: &mut TaskContext<G>) -> Status {
-        cx.backlog.note(T::NAME, "perform");
+    fn run_unnoted(&mut self, cx: &mut TaskContext<G>) -> Status {
         self.get_mut().perform(cx)
     }
 

@@ -7,7 +7,7 @@ use super::{Game, Mind};
 
 impl<G: Game> Backlog<G> {
     #[inline]
-    fn hook_log(&mut self) -> Option<&mut Vec<String>> {
+    pub(super) fn hook_log(&mut self) -> Option<&mut Vec<String>> {
         self.get_mut()?.hook_log.as_mut()
     }
 

@@ -38,6 +38,12 @@ impl<G: Game> Mind<G> {
         std::iter::from_fn(|| self.backlog.get_mut()?.outbox.pop_front())
     }
 
+    /// False only if it has no mail to take and has not despawned.
+    #[inline(always)]
+    pub(crate) fn may_have_news(&self) -> bool {
+        self.backlog.get().is_some()
+    }
+
     /// Whether a task or state has called `despawn`. The mind has then shut down, for good.
     #[inline]
     pub fn has_despawned(&self) -> bool {

@@ -1,7 +1,7 @@
 //! Operations on queues, with the hooks that they call: placing, suspending and interrupting.
 
 use super::backlog::Placement;
-use super::queues::{Phase, Queues, SlotId};
+use super::queues::{Phase, Queues, Slot, SlotId};
 use super::task_context::{FollowUps, Timers};
 use super::{Game, Lane, StateContext, StoredTask, TaskContext};
 
@@ -22,7 +22,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
             lane,
             now: self.now,
             timers,
-            follow_ups: FollowUps::new(),
+            follow_ups: None,
         };
         (cx, self.queues)
     }
@@ -42,24 +42,37 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
         self.queues.set_since(lane, self.queues.since(lane).min(self.now));
     }
 
-    #[inline]
+    // Inlined, so that the task is built in its slot and not copied there.
+    #[inline(always)]
     pub(super) fn place(&mut self, lane: Lane<G>, placement: Placement, task: StoredTask<G>) {
+        let slot = match placement {
+            Placement::Queue => self.make_room_at_back(lane),
+            Placement::Push | Placement::Switch => self.make_room_in_front(lane, placement),
+        };
+        slot.fill(task);
+    }
+
+    fn make_room_at_back(&mut self, lane: Lane<G>) -> &mut Slot<StoredTask<G>> {
+        self.rouse(lane.index());
+        self.queues.add_back(lane.index())
+    }
+
+    fn make_room_in_front(
+        &mut self,
+        lane: Lane<G>,
+        placement: Placement,
+    ) -> &mut Slot<StoredTask<G>> {
         match placement {
-            Placement::Queue => {}
-            Placement::Push => self.suspend_front(lane),
             Placement::Switch => _ = self.interrupt_front(lane),
+            Placement::Push | Placement::Queue => self.suspend_front(lane),
         }
         self.rouse(lane.index());
-        let id = self.queues.insert(lane.index(), task);
-        match placement {
-            Placement::Queue => self.queues.link_back(id),
-            Placement::Push | Placement::Switch => self.queues.link_front(id),
-        }
+        self.queues.add_front(lane.index())
     }
 
     #[cold]
     pub(super) fn place_follow_ups(&mut self, lane: Lane<G>, follow_ups: FollowUps<G>) {
-        for (placement, task) in follow_ups {
+        for (placement, task) in follow_ups.into_iter().flatten() {
             self.place(lane, placement, task);
         }
     }
@@ -78,7 +91,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
         (slot.phase, slot.clock) = (Phase::Suspended, now - started);
         slot.task_mut().suspend(&mut cx);
         queues.pause_sleep(id, cx.timers.wake - now);
-        if !cx.follow_ups.is_empty() {
+        if cx.follow_ups.is_some() {
             let follow_ups = cx.follow_ups;
             self.place_follow_ups(lane, follow_ups);
         }
@@ -117,7 +130,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
     pub(super) fn unpark(&mut self, level: usize) {
         while let Some(id) = self.queues.unpark(level) {
             self.rouse(self.queues.slot(id).lane());
-            self.queues.link_back(id);
+            self.queues.relink(id);
         }
     }
 }

@@ -19,6 +19,11 @@ impl LaneSet {
     pub(super) const EMPTY: Self = Self(0);
 
     #[inline]
+    pub(super) fn only(lane: usize) -> Self {
+        Self(1 << lane)
+    }
+
+    #[inline]
     pub(super) fn has(self, lane: usize) -> bool {
         self.0 >> lane & 1 == 1
     }
@@ -82,6 +87,11 @@ pub(super) struct Slot<T> {
 }
 
 impl<T> Slot<T> {
+    #[inline(always)]
+    pub(super) fn fill(&mut self, task: T) {
+        self.task.get_or_insert(task);
+    }
+
     #[inline]
     pub(super) fn task(&self) -> &T {
         self.task.as_ref().expect("a linked slot holds a task")
@@ -127,8 +137,8 @@ pub(super) struct Queues<T> {
     busy: LaneSet,
     pub(super) disabled: LaneSet,
     pub(super) standing: LaneSet,
-    /// Where the search for the next turn starts.
-    pub(super) cursor: u8,
+    /// The search for the next turn starts after this lane.
+    pub(super) last_turn: u8,
     rare: Option<Box<Rare>>,
 }
 
@@ -144,7 +154,7 @@ impl<T> Queues<T> {
             busy: LaneSet::EMPTY,
             disabled: LaneSet::EMPTY,
             standing: LaneSet::EMPTY,
-            cursor: 0,
+            last_turn: lanes as u8 - 1,
             rare: (lanes > INLINE_LANES)
                 .then(|| Box::new(Rare { extra_queues, ..Rare::default() })),
         }
@@ -224,21 +234,43 @@ impl<T> Queues<T> {
         self.list(self.parked).map(|id| (self.slot(id).level.into(), id))
     }
 
-    /// Gives a new task a slot, which is in no list yet.
+    /// A slot for a new task, in no list yet.
+    #[inline(always)]
+    fn vacancy(&mut self, lane: usize, next: SlotId) -> SlotId {
+        let id = self.free.get().unwrap_or_else(|| self.grow());
+        let slot = &mut self.slots[id.0 as usize];
+        self.free = std::mem::replace(&mut slot.next, next);
+        (slot.phase, slot.lane) = (Phase::New, lane as u8);
+        id
+    }
+
     #[inline]
-    pub(super) fn insert(&mut self, lane: usize, task: T) -> SlotId {
-        let (task, lane, next) = (Some(task), lane as u8, SlotId::NONE);
-        let slot = Slot { task, clock: Nanos::ZERO, phase: Phase::New, next, lane, level: 0 };
-        match self.free.get() {
-            Some(id) => {
-                self.free = std::mem::replace(self.slot_mut(id), slot).next;
-                id
-            }
-            None => {
-                self.slots.push(slot);
-                SlotId(self.slots.len() as u32 - 1)
-            }
+    fn grow(&mut self) -> SlotId {
+        let (clock, phase, next) = (Nanos::ZERO, Phase::New, SlotId::NONE);
+        self.slots.push(Slot { task: None, clock, phase, next, lane: 0, level: 0 });
+        SlotId(self.slots.len() as u32 - 1)
+    }
+
+    /// Adds a slot to the back of a lane. [`fill`](Slot::fill) it at once.
+    #[inline(always)]
+    pub(super) fn add_back(&mut self, lane: usize) -> &mut Slot<T> {
+        let id = self.vacancy(lane, SlotId::NONE);
+        self.link_back(lane, id);
+        self.slot_mut(id)
+    }
+
+    /// Adds a slot to the front of a lane. [`fill`](Slot::fill) it at once.
+    #[inline]
+    pub(super) fn add_front(&mut self, lane: usize) -> &mut Slot<T> {
+        let next = self.queue(lane).front;
+        let id = self.vacancy(lane, next);
+        let queue = self.queue_mut(lane);
+        queue.front = id;
+        if next == SlotId::NONE {
+            queue.back = id;
         }
+        self.busy.set(lane, true);
+        self.slot_mut(id)
     }
 
     /// Frees a slot that is in no list.
@@ -253,11 +285,17 @@ impl<T> Queues<T> {
         slot.task.take().expect("a linked slot holds a task")
     }
 
+    /// Puts a task that is in no list at the back of its lane.
     #[inline]
-    pub(super) fn link_back(&mut self, id: SlotId) {
+    pub(super) fn relink(&mut self, id: SlotId) {
         let slot = self.slot_mut(id);
         slot.next = SlotId::NONE;
         let lane = slot.lane();
+        self.link_back(lane, id);
+    }
+
+    #[inline(always)]
+    fn link_back(&mut self, lane: usize, id: SlotId) {
         let queue = self.queue_mut(lane);
         let back = std::mem::replace(&mut queue.back, id);
         match queue.front.get() {
@@ -267,16 +305,16 @@ impl<T> Queues<T> {
         self.busy.set(lane, true);
     }
 
+    /// The task at the front of a lane that is busy.
+    #[inline(always)]
+    pub(super) fn busy_front(&self, lane: usize) -> SlotId {
+        self.queue(lane).front
+    }
+
+    /// The task at the back of a lane that is busy.
     #[inline]
-    pub(super) fn link_front(&mut self, id: SlotId) {
-        let lane = self.slot(id).lane();
-        let queue = self.queue_mut(lane);
-        let next = std::mem::replace(&mut queue.front, id);
-        if next == SlotId::NONE {
-            queue.back = id;
-        }
-        self.slot_mut(id).next = next;
-        self.busy.set(lane, true);
+    pub(super) fn busy_back(&self, lane: usize) -> SlotId {
+        self.queue(lane).back
     }
 
     #[inline]

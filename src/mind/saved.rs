@@ -100,7 +100,7 @@ impl<'a, G: Game> SavedMind<'a, G> {
             subsystems: Lane::all()
                 .filter_map(|lane| save_subsystem(queues, lane, *clock))
                 .collect(),
-            next_turn: Lane::at(queues.cursor.into()),
+            next_turn: Lane::at((usize::from(queues.last_turn) + 1) % Lane::<G>::COUNT),
             pending,
         }
     }
@@ -119,7 +119,8 @@ impl<'a, G: Game> SavedMind<'a, G> {
         } = self;
         let mut mind = Mind::blank(rng, memory.into_owned());
         (mind.address, mind.clock, mind.backlog) = (address, clock, pending);
-        mind.queues.cursor = next_turn.index() as u8;
+        mind.queues.last_turn =
+            (next_turn.index().checked_sub(1).unwrap_or(Lane::<G>::COUNT - 1)) as u8;
 
         // Parking passes through the live queues, so it comes first.
         restore_states(&mut mind, states)?;
@@ -243,8 +244,8 @@ fn restore_task<G: Game>(
     may_run: bool,
 ) -> Result<(), SaveError> {
     let progress = if matches!(task, Held::StandIn(_)) { Progress::New } else { progress };
-    let id = queues.insert(lane, task.into_owned());
-    queues.link_back(id);
+    queues.add_back(lane).fill(task.into_owned());
+    let id = queues.busy_back(lane);
     let (phase, elapsed) = match progress {
         Progress::New => return Ok(()),
         Progress::Running { elapsed } => (Phase::Running, elapsed),

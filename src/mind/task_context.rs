@@ -31,7 +31,8 @@ pub struct TaskContext<'a, 'o, G: Game> {
     pub(super) follow_ups: FollowUps<G>,
 }
 
-pub(super) type FollowUps<G> = SmallVec<[(Placement, StoredTask<G>); 2]>;
+/// An option, so that the usual turn, which has none, neither sets up nor drops a list.
+pub(super) type FollowUps<G> = Option<SmallVec<[(Placement, StoredTask<G>); 2]>>;
 
 /// The times that are one task's own. A composite's children each have theirs.
 #[derive(Clone, Copy)]
@@ -95,7 +96,7 @@ impl<G: Game> TaskContext<'_, '_, G> {
     ///
     /// It is dropped if this task is being interrupted.
     pub fn queue_task(&mut self, task: impl RegisteredTask<G>) {
-        self.follow_ups.push((Placement::Queue, StoredTask::new(task)));
+        self.follow_ups.get_or_insert_default().push((Placement::Queue, StoredTask::new(task)));
     }
 
     /// Puts a task at the front of this subsystem's queue when the turn ends. This task is then
@@ -103,7 +104,7 @@ impl<G: Game> TaskContext<'_, '_, G> {
     ///
     /// It is dropped if this task is being interrupted.
     pub fn push_task(&mut self, task: impl RegisteredTask<G>) {
-        self.follow_ups.push((Placement::Push, StoredTask::new(task)));
+        self.follow_ups.get_or_insert_default().push((Placement::Push, StoredTask::new(task)));
     }
 
     /// Sends an event to this agent's own mind, for its next think.
@@ -147,9 +148,11 @@ impl<G: Game> TaskContext<'_, '_, G> {
     /// Ends `task`, and drops the follow-ups that it asks for meanwhile.
     #[inline]
     pub(super) fn interrupt(&mut self, task: &mut dyn ErasedTask<G>) {
-        let asked_before = self.follow_ups.len();
+        let asked_before = self.follow_ups.as_ref().map_or(0, SmallVec::len);
         task.finish(self, Outcome::Interrupted);
-        self.follow_ups.truncate(asked_before);
+        if let Some(follow_ups) = &mut self.follow_ups {
+            follow_ups.truncate(asked_before);
+        }
     }
 }
 

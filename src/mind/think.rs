@@ -7,6 +7,7 @@ use super::backlog::RequestOf;
 use super::queues::LaneSet;
 use super::stack::Top;
 use super::{Game, Lane, Mind};
+use crate::prefetch;
 use crate::time::Nanos;
 
 /// Breaks when the think must end early: the agent has despawned, or has had all the changes of
@@ -32,18 +33,33 @@ impl<G: Game> Mind<G> {
     /// 5. The next subsystem that has work takes a turn.
     #[inline]
     pub fn think(&mut self, owner: &mut G::Owner<'_>, dt: Duration) {
+        prefetch::further_on(self);
         self.think_for(owner, dt.into());
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn think_for(&mut self, owner: &mut G::Owner<'_>, dt: Nanos) {
-        if self.run_steps(owner, dt).is_break() && self.has_despawned() {
+        let flow = if self.has_only_turns() {
+            let step = &mut self.start_step(dt);
+            self.take_turns(owner, step)
+        } else {
+            self.run_steps(owner, dt)
+        };
+        if flow.is_break() && self.has_despawned() {
             self.shut_down(owner);
         }
     }
 
-    // Most thinks skip steps 2 to 4, so each of them opens its own session.
+    /// Whether steps 2 to 4 are sure to have nothing to do, as in most thinks.
     #[inline(always)]
+    fn has_only_turns(&self) -> bool {
+        self.top == Top::Thinkless
+            && self.first_event.is_none()
+            && self.backlog.get().is_none()
+            && self.queues.disabled == LaneSet::EMPTY
+    }
+
+    #[inline(never)]
     fn run_steps(&mut self, owner: &mut G::Owner<'_>, dt: Nanos) -> Flow {
         let step = &mut self.advance_clock(dt);
         // Counted first: an event that a hook sends waits for the next think.
@@ -113,13 +129,18 @@ impl<G: Game> Mind<G> {
 
     #[inline(always)]
     fn advance_clock(&mut self, dt: Nanos) -> Step {
+        let mut step = self.start_step(dt);
+        if self.queues.disabled != LaneSet::EMPTY || self.backlog.has_requests() {
+            step.idle = self.hold_disabled_lanes(step.before, step.idle);
+        }
+        step
+    }
+
+    #[inline(always)]
+    fn start_step(&mut self, dt: Nanos) -> Step {
         let before = self.clock;
         self.clock = before + dt;
-        let mut idle = self.queues.busy().complement();
-        if self.queues.disabled != LaneSet::EMPTY || self.backlog.has_requests() {
-            idle = self.hold_disabled_lanes(before, idle);
-        }
-        Step { before, idle, changes: 0 }
+        Step { before, idle: self.queues.busy().complement(), changes: 0 }
     }
 
     /// Keeps the time since `before` out of what disabled lanes are owed, and returns the lanes

@@ -2,10 +2,11 @@
 
 use std::ops::ControlFlow::Continue;
 
-use super::queues::{Phase, Queues, SlotId};
+use super::queues::{LaneSet, Phase, Queues, SlotId};
+use super::session::Session;
 use super::task_context::{FollowUps, Timers};
 use super::think::{Flow, Step};
-use super::{FinishedTask, Game, Lane, Mind, Outcome, StoredTask, TaskContext, Turns};
+use super::{FinishedTask, Game, Lane, Mind, Status, StoredTask, TaskContext, Turns};
 use crate::time::Nanos;
 
 impl<G: Game> Mind<G> {
@@ -19,12 +20,23 @@ impl<G: Game> Mind<G> {
             }
             return Continue(());
         }
-        let lanes = self.queues.runnable().starting_at(self.queues.cursor.into());
-        let Some(lane) = lanes.map(Lane::at).find(|&lane| self.is_awake(lane)) else {
-            return Continue(());
-        };
-        self.queues.cursor = ((lane.index() + 1) % Lane::<G>::COUNT) as u8;
-        self.take_turn(owner, step, lane)
+        match self.next_lane() {
+            Some(lane) => self.take_turn(owner, step, lane),
+            None => Continue(()),
+        }
+    }
+
+    /// Moves the cursor to the next lane that has work.
+    #[inline(always)]
+    fn next_lane(&mut self) -> Option<Lane<G>> {
+        let (runnable, last) = (self.queues.runnable(), Lane::at(self.queues.last_turn.into()));
+        if runnable == LaneSet::only(last.index()) {
+            return self.is_awake(last).then_some(last);
+        }
+        let mut lanes = runnable.starting_at(last.index() + 1).map(Lane::at);
+        let lane = lanes.find(|&lane| self.is_awake(lane))?;
+        self.queues.last_turn = lane.index() as u8;
+        Some(lane)
     }
 
     #[inline(always)]
@@ -32,36 +44,48 @@ impl<G: Game> Mind<G> {
         self.queues.since(lane.index()) <= self.clock
     }
 
+    /// A context for the task at the front of `lane`, and the queues to find it in.
     #[inline(always)]
-    fn take_turn(&mut self, owner: &mut G::Owner<'_>, step: &mut Step, lane: Lane<G>) -> Flow {
-        let (now, index, queues) = (self.clock, lane.index(), &mut self.queues);
-        let Some(id) = queues.front(index) else { return Continue(()) };
-        let dt = now - queues.since(index);
-        let slot = queues.slot_mut(id);
-        let mut cx = TaskContext {
-            owner: &mut *owner,
+    fn for_turn<'a, 'o>(
+        &'a mut self,
+        owner: &'a mut G::Owner<'o>,
+        lane: Lane<G>,
+        timers: Timers,
+    ) -> (TaskContext<'a, 'o, G>, &'a mut Queues<StoredTask<G>>) {
+        let cx = TaskContext {
+            owner,
             memory: &mut self.memory.0,
             rng: &mut self.rng,
             backlog: &mut self.backlog,
             address: self.address,
             lane,
-            now,
-            timers: Timers { dt, started: slot.clock, wake: now },
-            follow_ups: FollowUps::new(),
+            now: self.clock,
+            timers,
+            follow_ups: None,
         };
+        (cx, &mut self.queues)
+    }
 
-        let outcome = match slot.phase {
-            Phase::Running => slot.task_mut().run(&mut cx).outcome(),
+    #[inline(always)]
+    fn take_turn(&mut self, owner: &mut G::Owner<'_>, step: &mut Step, lane: Lane<G>) -> Flow {
+        let (now, id) = (self.clock, self.queues.busy_front(lane.index()));
+        let dt = now - self.queues.since(lane.index());
+        let (mut cx, queues) = self.for_turn(owner, lane, Timers { dt, started: now, wake: now });
+        let slot = queues.slot_mut(id);
+        let status = match slot.phase {
+            Phase::Running => {
+                cx.timers.started = slot.clock;
+                slot.task_mut().run(&mut cx)
+            }
             Phase::New | Phase::Suspended => open_and_run(queues, id, &mut cx),
         };
-        queues.set_since(index, cx.timers.wake.max(now));
+        queues.set_since(lane.index(), cx.timers.wake.max(now));
 
-        if outcome.is_none() && cx.follow_ups.is_empty() && !cx.backlog.has_despawned() {
+        if status == Status::Running && cx.follow_ups.is_none() && !cx.backlog.has_despawned() {
             return Continue(());
         }
-        let finished = outcome.map(|outcome| finish(queues, id, &mut cx, outcome));
-        let follow_ups = cx.follow_ups;
-        self.end_turn(owner, step, lane, follow_ups, finished)
+        let (started, follow_ups) = (cx.timers.started, &mut cx.follow_ups);
+        self.end_turn(owner, step, lane, status, started, follow_ups)
     }
 
     #[inline(never)]
@@ -70,18 +94,42 @@ impl<G: Game> Mind<G> {
         owner: &mut G::Owner<'_>,
         step: &mut Step,
         lane: Lane<G>,
-        follow_ups: FollowUps<G>,
-        finished: Option<FinishedTask<G>>,
+        status: Status,
+        started: Nanos,
+        follow_ups: &mut FollowUps<G>,
     ) -> Flow {
+        let Some(outcome) = status.outcome() else {
+            let mut session = self.session(owner, step);
+            session.follow_up(lane, follow_ups)?;
+            return session.unless_despawned();
+        };
+
+        // The task leaves its queue first, so a panic cannot end it twice.
+        let (mut cx, queues) = self.for_turn(owner, lane, Timers::since(started));
+        let id = queues.busy_front(lane.index());
+        queues.unlink_front(lane.index());
+        queues.set_since(lane.index(), cx.now);
+        let mut finished = FinishedTask { task: queues.remove(id), lane, outcome };
+        if follow_ups.is_some() {
+            cx.follow_ups = follow_ups.take();
+        }
+        finished.task.finish(&mut cx, outcome);
+
+        let follow_ups = &mut cx.follow_ups;
         let mut session = self.session(owner, step);
-        session.unless_despawned()?;
-        if !follow_ups.is_empty() {
-            session.cx.place_follow_ups(lane, follow_ups);
+        session.follow_up(lane, follow_ups)?;
+        session.wake_top(|state, cx| state.hear_task(cx, &finished))
+    }
+}
+
+impl<G: Game> Session<'_, '_, G> {
+    #[inline(always)]
+    fn follow_up(&mut self, lane: Lane<G>, follow_ups: &mut FollowUps<G>) -> Flow {
+        self.unless_despawned()?;
+        if follow_ups.is_some() {
+            self.cx.place_follow_ups(lane, follow_ups.take());
         }
-        match &finished {
-            Some(finished) => session.wake_top(|state, cx| state.hear_task(cx, finished)),
-            None => session.unless_despawned(),
-        }
+        Continue(())
     }
 }
 
@@ -91,7 +139,7 @@ fn open_and_run<G: Game>(
     queues: &mut Queues<StoredTask<G>>,
     id: SlotId,
     cx: &mut TaskContext<G>,
-) -> Option<Outcome> {
+) -> Status {
     let (dt, is_new) = (cx.timers.dt, queues.slot(id).phase == Phase::New);
     cx.timers = if is_new {
         Timers::since(cx.now)
@@ -108,24 +156,8 @@ fn open_and_run<G: Game>(
         task.resume(cx)
     };
     if cx.timers.wake > cx.now || cx.backlog.has_despawned() {
-        return None;
+        return Status::Running;
     }
     cx.timers.dt = dt;
-    task.run(cx).outcome()
-}
-
-/// The task leaves its queue first, so a panic cannot end it twice.
-#[inline(always)]
-fn finish<G: Game>(
-    queues: &mut Queues<StoredTask<G>>,
-    id: SlotId,
-    cx: &mut TaskContext<G>,
-    outcome: Outcome,
-) -> FinishedTask<G> {
-    queues.unlink_front(cx.lane.index());
-    queues.set_since(cx.lane.index(), cx.now);
-    let mut finished = FinishedTask { task: queues.remove(id), lane: cx.lane, outcome };
-    cx.timers.dt = Nanos::ZERO;
-    finished.task.finish(cx, outcome);
-    finished
+    task.run(cx)
 }

@@ -74,6 +74,13 @@ impl<G: Game> Mind<G> {
         self.idle_time().map(Duration::from)
     }
 
+    /// A quick and partial test for work: the lane that took the last turn can take another.
+    #[inline(always)]
+    pub(crate) fn has_turn_waiting(&self) -> bool {
+        let lane = Lane::<G>::at(self.queues.last_turn.into()).index();
+        self.queues.runnable().has(lane) && self.queues.since(lane) <= self.clock
+    }
+
     #[inline]
     pub(crate) fn idle_time(&self) -> Option<Nanos> {
         let mut earliest = None;

@@ -10,10 +10,51 @@ use serde::Serialize;
 
 use super::error::SaveError;
 
-/// A number, `bool` or `char`.
-pub(super) trait Primitive: bincode::Encode + bincode::Decode<()> + Copy {}
+/// The largest number that is written as one byte.
+const LARGEST_SMALL: u8 = 250;
 
-impl<T: bincode::Encode + bincode::Decode<()> + Copy> Primitive for T {}
+/// A number, `bool` or `char`. Most values in a save are one byte long, and skip bincode's call.
+pub(super) trait Primitive: bincode::Encode + bincode::Decode<()> + Copy {
+    fn to_small(self) -> Option<u8> {
+        None
+    }
+
+    fn from_small(_byte: u8) -> Option<Self> {
+        None
+    }
+}
+
+macro_rules! small {
+    ($($type:ty),* : |$value:ident| $to:expr, |$byte:ident| $from:expr) => {$(
+        impl Primitive for $type {
+            #[inline]
+            fn to_small(self) -> Option<u8> {
+                let $value = self;
+                $to
+            }
+
+            #[inline]
+            fn from_small($byte: u8) -> Option<Self> {
+                $from
+            }
+        }
+    )*};
+}
+
+small!(bool: |value| Some(value.into()), |byte| (byte <= 1).then_some(byte == 1));
+small!(u8: |value| Some(value), |byte| Some(byte));
+small!(u16, u32, u64, u128:
+    |value| (value <= LARGEST_SMALL.into()).then_some(value as u8),
+    |byte| (byte <= LARGEST_SMALL).then_some(byte.into())
+);
+impl Primitive for i8 {}
+impl Primitive for i16 {}
+impl Primitive for i32 {}
+impl Primitive for i64 {}
+impl Primitive for i128 {}
+impl Primitive for f32 {}
+impl Primitive for f64 {}
+impl Primitive for char {}
 
 struct Append<'a>(&'a mut Vec<u8>);
 
@@ -27,6 +68,14 @@ impl Writer for Append<'_> {
 
 #[inline]
 pub(super) fn put(out: &mut Vec<u8>, value: impl Primitive) {
+    match value.to_small() {
+        Some(byte) => out.push(byte),
+        None => put_any(out, value),
+    }
+}
+
+#[inline(never)]
+fn put_any(out: &mut Vec<u8>, value: impl Primitive) {
     bincode::encode_into_writer(value, Append(out), standard()).expect("a Vec takes any primitive");
 }
 
@@ -50,16 +99,17 @@ pub(super) fn reserve_len(out: &mut Vec<u8>) -> usize {
 /// Fills in a reserved length, moving what follows if it needs more than one byte.
 #[inline]
 pub(super) fn fill_len(out: &mut Vec<u8>, reserved: usize, len: usize) {
-    let end = out.len();
-    put_len(out, len);
-    let extra = out.len() - end - 1;
-    if extra == 0 {
-        out[reserved] = out[end];
-    } else {
-        out[reserved + 1..].rotate_right(extra + 1);
-        out.remove(reserved);
+    match (len as u64).to_small() {
+        Some(byte) => out[reserved] = byte,
+        None => fill_long_len(out, reserved, len),
     }
-    out.truncate(end + extra);
+}
+
+fn fill_long_len(out: &mut Vec<u8>, reserved: usize, len: usize) {
+    let mut bytes = [0; 9];
+    let size = bincode::encode_into_slice(len as u64, &mut bytes, standard());
+    let size = size.expect("a `u64` takes at most nine bytes");
+    out.splice(reserved..=reserved, bytes[..size].iter().copied());
 }
 
 /// The primitive at the start of `bytes` and its size, or why there is none.

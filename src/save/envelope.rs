@@ -12,17 +12,15 @@ pub(super) const FORMAT_VERSION: u32 = 1;
 const HEADER: usize = MAGIC.len() + size_of::<u32>() + size_of::<u64>();
 pub(super) const CHECKSUM: usize = size_of::<u64>();
 
-/// A whole save, from the parts of its contents.
-pub(super) fn seal(contents: &[&[u8]]) -> Vec<u8> {
-    let size = HEADER + contents.iter().map(|part| part.len()).sum::<usize>() + CHECKSUM;
-    let mut bytes = Vec::with_capacity(size);
-    bytes.extend_from_slice(MAGIC);
-    bytes.extend_from_slice(&FORMAT_VERSION.to_le_bytes());
-    bytes.extend_from_slice(&(size as u64).to_le_bytes());
-    for part in contents {
-        bytes.extend_from_slice(part);
-    }
+/// A whole save, built in the buffer of its value, which may be too large to copy.
+pub(super) fn seal(tables: &[u8], mut bytes: Vec<u8>) -> Vec<u8> {
+    let size = HEADER + tables.len() + bytes.len() + CHECKSUM;
+    let head = [MAGIC, &FORMAT_VERSION.to_le_bytes()[..], &(size as u64).to_le_bytes(), tables];
+    let head = head.concat();
+    bytes.reserve_exact(head.len() + CHECKSUM);
+    bytes.splice(..0, head);
     bytes.extend_from_slice(&xxh64(&bytes, 0).to_le_bytes());
+    bytes.shrink_to_fit();
     bytes
 }
 

@@ -2,6 +2,7 @@
 
 use npc_mind::prelude::*;
 
+use crate::common::ms;
 use crate::rig::*;
 
 #[test]
@@ -82,4 +83,23 @@ fn a_state_can_ask_what_a_subsystem_runs() {
     let (mut mind, mut answers) = (Mind::new(Asks, 0), Vec::new());
     (0..2).for_each(|_| mind.think(&mut answers, crate::common::ms(1)));
     assert_eq!(answers, [(true, None), (false, Some("npc_mind::Wait"))]);
+}
+
+#[test]
+fn idling_lets_time_pass_only_while_the_mind_has_nothing_to_do() {
+    let mut agent = agent(state("S"));
+    agent.mind.queue_task(ACTION, npc_mind::behaviour::Wait::new(ms(100)));
+    assert_eq!(agent.mind.idle(ms(30)), ms(0));
+    agent.think_for(0);
+    assert_eq!([30, 500, 1].map(|time| agent.mind.idle(ms(time))), [30, 70, 0].map(ms));
+    assert_eq!(agent.mind.now(), ms(100));
+}
+
+#[test]
+fn a_letter_keeps_its_delay_across_a_save() {
+    let mut agent = agent(state("S"));
+    agent.mind.mail_after(4, ms(250), event("late"));
+    agent.restore();
+    let letter = agent.mind.take_mail().next().unwrap();
+    assert_eq!((letter.to().id(), letter.delay()), (4, ms(250)));
 }

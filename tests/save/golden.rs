@@ -7,6 +7,7 @@ use npc_mind::prelude::*;
 use npc_mind::save::{self, Options};
 
 use crate::frozen::{Body, Frozen, Roam, World, shapes};
+use crate::frozen_crowd::Throng;
 
 /// Each agent's position, trail and count of friends, 500 frames after the save.
 const ENDING: [(i32, u32, usize); 7] = [
@@ -64,6 +65,27 @@ fn a_mind_with_stand_ins_for_dropped_types_loads_and_sheds_them() {
     assert_eq!((mind.state_name(), mind.task_name(Subsystem::ACTION)), (Some("Roam"), None));
 }
 
+#[test]
+fn a_crowd_and_an_agent_outside_it_load_and_go_on_to_known_values() {
+    for mut throng in [Throng::busy(), save::from_file("fixtures/saves/crowd-1.save").unwrap()] {
+        throng.run(500);
+        let ending = throng.crowd.iter().map(|(id, _, body)| (id.id(), body.trail));
+        let expected = [
+            (1, 3861376792),
+            (2, 137624517),
+            (1 << 32 | 3, 332379646),
+            (4, 919540531),
+            (5, 3416963036),
+            (7, 2492230369),
+            (8, 3439985100),
+        ];
+        assert_eq!(
+            (ending.collect::<Vec<_>>(), throng.crowd.dropped_mail()),
+            (expected.into(), 90)
+        );
+    }
+}
+
 /// How the files were made. It cannot overwrite one.
 #[test]
 #[ignore = "writes fixtures"]
@@ -99,6 +121,7 @@ fn write_missing_fixtures() {
         ("world-1.save", save::to_bytes(&world).unwrap()),
         ("world-1.json", serde_json::to_vec(&world).unwrap()),
         ("agents-1.bincode", bincode::serde::encode_to_vec(&world.agents, config).unwrap()),
+        ("crowd-1.save", save::to_bytes(&Throng::busy()).unwrap()),
         ("stand-ins-1.save", stand_ins.save().unwrap()),
     ] {
         if let Ok(mut file) = File::create_new(format!("fixtures/saves/{name}")) {

@@ -6,6 +6,8 @@ mod common;
 mod forge;
 #[path = "../common/frozen.rs"]
 mod frozen;
+#[path = "../common/frozen_crowd.rs"]
+mod frozen_crowd;
 
 mod changed_types;
 mod custom_serde;

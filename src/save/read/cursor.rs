@@ -47,6 +47,17 @@ impl Cursor {
 
     #[inline]
     pub(super) fn take<T: Primitive>(&self) -> Result<T, SaveError> {
+        match self.bytes.get(self.offset()).copied().and_then(T::from_small) {
+            Some(value) => {
+                self.seek(self.offset() + 1);
+                Ok(value)
+            }
+            None => self.take_any(),
+        }
+    }
+
+    #[inline(never)]
+    fn take_any<T: Primitive>(&self) -> Result<T, SaveError> {
         match codec::take(&self.bytes[self.offset()..]) {
             Ok((value, size)) => {
                 self.seek(self.offset() + size);
@@ -73,7 +84,12 @@ impl Cursor {
     pub(super) fn take_from<'t, T>(&self, table: &'t [T], what: &str) -> Result<&'t T, SaveError> {
         let position: u64 = self.take()?;
         let item = usize::try_from(position).ok().and_then(|position| table.get(position));
-        item.ok_or_else(|| self.damaged(format_args!("there is no {what} number {position}")))
+        item.ok_or_else(|| self.no_such(what, position))
+    }
+
+    #[cold]
+    pub(super) fn no_such(&self, what: &str, position: u64) -> SaveError {
+        self.damaged(format_args!("there is no {what} number {position}"))
     }
 
     #[inline]

@@ -39,9 +39,15 @@ impl<'a> Reader<'a> {
         depth: usize,
     ) -> Result<Self, SaveError> {
         if shape.tag == Tag::OneOf {
-            shape = &decoder.cursor.take_from(&shape.parts, "alternative")?.shape;
+            shape = Self::take_alternative(decoder, shape)?;
         }
         Ok(Self { decoder, shape, depth })
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn take_alternative(decoder: &Decoder, choice: &'a Shape) -> Result<&'a Shape, SaveError> {
+        Ok(&decoder.cursor.take_from(&choice.parts, "alternative")?.shape)
     }
 
     #[inline]
@@ -63,7 +69,7 @@ impl<'a> Reader<'a> {
         let index: u32 = cursor.take()?;
         match variants.binary_search_by_key(&index, |variant| variant.index) {
             Ok(found) => Ok(&variants[found]),
-            Err(_) => Err(cursor.damaged(format_args!("there is no variant number {index}"))),
+            Err(_) => Err(cursor.no_such("variant", index.into())),
         }
     }
 

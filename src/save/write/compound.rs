@@ -5,7 +5,7 @@ use std::any::type_name;
 use serde::ser::{self, Serialize};
 
 use super::serializer::Writer;
-use super::sketch::NodeId;
+use super::sketch::{Link, Node};
 use crate::save::codec;
 use crate::save::error::SaveError;
 use crate::save::path::Step;
@@ -17,15 +17,15 @@ type Written = Result<(), SaveError>;
 pub(crate) struct Collection<'a> {
     /// Stands at the items, or at a map's keys.
     writer: Writer<'a>,
-    values: NodeId,
+    values: &'a Node,
     reserved: usize,
     len: usize,
 }
 
 impl<'a> Collection<'a> {
     #[inline]
-    pub(super) fn new(writer: Writer<'a>, values: NodeId) -> Self {
-        let reserved = codec::reserve_len(&mut writer.encoder.draft().out);
+    pub(super) fn new(writer: Writer<'a>, values: &'a Node) -> Self {
+        let reserved = codec::reserve_len(&mut writer.encoder.out());
         Self { writer, values, reserved, len: 0 }
     }
 
@@ -45,7 +45,7 @@ impl<'a> Collection<'a> {
     #[inline]
     fn finish(self) -> Written {
         if self.len > 0 {
-            codec::fill_len(&mut self.writer.encoder.draft().out, self.reserved, self.len);
+            codec::fill_len(&mut self.writer.encoder.out(), self.reserved, self.len);
         }
         Ok(())
     }
@@ -88,18 +88,21 @@ pub(crate) struct Fields<'a> {
     writer: Writer<'a>,
     variant: Option<&'static str>,
     count: usize,
+    /// Leads to the next part.
+    link: &'a Link,
 }
 
 impl<'a> Fields<'a> {
     #[inline]
     pub(super) fn new(writer: Writer<'a>, variant: Option<&'static str>) -> Self {
-        Self { writer, variant, count: 0 }
+        Self { writer, variant, count: 0, link: &writer.place.first_part }
     }
 
     #[inline]
     fn next(&mut self, name: &'static str) -> Result<Writer<'a>, SaveError> {
-        self.count += 1;
-        self.writer.part(self.count - 1, name)
+        let part = self.writer.place.field(self.link, self.count, name)?;
+        (self.link, self.count) = (part.next_field(), self.count + 1);
+        Ok(self.writer.at(&part.node))
     }
 
     #[inline]
@@ -121,9 +124,10 @@ impl<'a> Fields<'a> {
 
     #[inline]
     fn finish(self) -> Written {
-        let mut draft = self.writer.encoder.draft();
-        draft.empty_values += u64::from(self.count == 0);
-        draft.sketch.finish(self.writer.place, self.count)
+        if self.count == 0 {
+            self.writer.encoder.count_empty_value();
+        }
+        self.writer.place.finish(self.link)
     }
 }
 

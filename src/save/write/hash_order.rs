@@ -4,7 +4,6 @@ use std::any::type_name;
 
 use serde::Serialize;
 
-use super::sketch::NodeId;
 use super::{Encoder, Writer};
 use crate::save::error::SaveError;
 
@@ -36,20 +35,20 @@ pub(super) fn sorted<T, K: Serialize>(
     let scratch = Encoder::new(writer.encoder.limits);
     let mut keyed = Vec::with_capacity(items.len());
     for item in items {
-        let start = scratch.draft().out.len();
-        key(&item).serialize(Writer::new(&scratch, NodeId::ROOT, writer.depth))?;
-        keyed.push((start..scratch.draft().out.len(), item));
+        let start = scratch.out().len();
+        key(&item).serialize(Writer::new(&scratch, &scratch.root, writer.depth))?;
+        keyed.push((start..scratch.out().len(), item));
     }
-    let draft = &mut *scratch.draft();
+    let out = &mut *scratch.out();
     // Tags for shapes and types are numbered as they are met, so they depend on the old order.
-    if draft.sketch.take_widened() || !draft.types.is_empty() {
-        draft.out.clear();
+    if scratch.widened.get() || !scratch.types.borrow().listed.is_empty() {
+        out.clear();
         for (range, item) in &mut keyed {
-            let start = draft.out.len();
-            draft.out.extend(super::encode(key(item), writer.encoder.limits)?);
-            *range = start..draft.out.len();
+            let start = out.len();
+            out.extend(super::encode(key(item), writer.encoder.limits)?);
+            *range = start..out.len();
         }
     }
-    keyed.sort_by_key(|(range, _)| &draft.out[range.clone()]);
+    keyed.sort_by_key(|(range, _)| &out[range.clone()]);
     Ok(keyed.into_iter().map(|(_, item)| item).collect())
 }

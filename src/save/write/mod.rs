@@ -8,8 +8,9 @@ mod table;
 
 use std::any::{TypeId, type_name};
 use std::cell::{Cell, RefCell, RefMut};
-use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, Hasher};
+use std::rc::{Rc, Weak};
 
 use serde::Serialize;
 
@@ -19,7 +20,7 @@ use super::path::Step;
 use super::record::Record;
 use super::{codec, envelope};
 pub(crate) use serializer::Writer;
-use sketch::{NodeId, Sketch};
+use sketch::{Form, Node};
 use table::WrittenType;
 
 thread_local! {
@@ -35,7 +36,8 @@ pub(super) fn encode_with_types<T: Serialize + ?Sized>(
     let bytes = encoder.write_root(value).and_then(|()| encoder.seal());
     let bytes =
         bytes.map_err(|error| error.within(Step::Root, Some(type_name::<T>())).during("save"))?;
-    let rust_types = encoder.draft().types.iter().map(|written| written.rust_type).collect();
+    let rust_types =
+        encoder.types.borrow().listed.iter().map(|written| written.rust_type).collect();
     Ok((bytes, rust_types))
 }
 
@@ -49,19 +51,42 @@ pub(super) fn encode<T: Serialize + ?Sized>(
 /// The state of one save. It is shared, so that records can borrow it: see `record.rs`.
 pub(super) struct Encoder {
     limits: Limits,
-    draft: RefCell<Draft>,
+    this: Weak<Self>,
+    out: RefCell<Vec<u8>>,
+    root: Node,
+    types: RefCell<Types>,
+    /// Some place got a second shape after values were written there without a tag.
+    widened: Cell<bool>,
+    empty_values: Cell<u64>,
     /// A record's error, on its way past serde's generic error type.
     failure: Cell<Option<SaveError>>,
 }
 
 #[derive(Default)]
-struct Draft {
-    out: Vec<u8>,
-    sketch: Sketch,
-    types: Vec<WrittenType>,
-    /// From a record's wrapper and the type that it holds, to the position in `types`.
-    positions: BTreeMap<(TypeId, TypeId), usize>,
-    empty_values: u64,
+struct Types {
+    listed: Vec<Rc<WrittenType>>,
+    /// By a record's wrapper and the type that it holds. Its order is never read.
+    by_id: HashMap<(TypeId, TypeId), Rc<WrittenType>, BuildHasherDefault<TypeIdHasher>>,
+}
+
+/// A `TypeId` is a hash already.
+#[derive(Default)]
+struct TypeIdHasher(u64);
+
+impl Hasher for TypeIdHasher {
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
+    }
+
+    #[inline]
+    fn write_u64(&mut self, word: u64) {
+        self.0 = self.0.rotate_left(7) ^ word;
+    }
+
+    #[inline]
+    fn finish(&self) -> u64 {
+        self.0
+    }
 }
 
 /// An encoder, as a record finds it.
@@ -72,12 +97,39 @@ pub(super) struct LentEncoder {
 
 impl Encoder {
     fn new(limits: Limits) -> Rc<Self> {
-        Rc::new(Self { limits, draft: RefCell::default(), failure: Cell::new(None) })
+        Rc::new_cyclic(|this| {
+            let (out, root, types, widened, empty_values, failure) = Default::default();
+            Self { limits, this: this.clone(), out, root, types, widened, empty_values, failure }
+        })
     }
 
     #[inline]
-    fn draft(&self) -> RefMut<'_, Draft> {
-        self.draft.borrow_mut()
+    fn out(&self) -> RefMut<'_, Vec<u8>> {
+        self.out.borrow_mut()
+    }
+
+    #[inline]
+    fn count_empty_value(&self) {
+        self.empty_values.set(self.empty_values.get() + 1);
+    }
+
+    /// The shape for a value of `form` at `place`. Where there are several, it writes which.
+    #[inline]
+    fn enter<'a>(&self, place: &'a Node, form: Form) -> &'a Node {
+        if place.is_only(form) { place } else { self.enter_rare(place, form) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn enter_rare<'a>(&self, place: &'a Node, form: Form) -> &'a Node {
+        let (node, choice) = place.choose(form, &self.widened);
+        choice.into_iter().for_each(|choice| codec::put_len(&mut self.out(), choice));
+        node
+    }
+
+    #[inline]
+    fn lend(&self, depth: usize) {
+        LENT.set(self.this.upgrade().map(|encoder| LentEncoder { encoder, depth }));
     }
 
     #[inline]
@@ -85,28 +137,26 @@ impl Encoder {
         LENT.take()
     }
 
-    fn write_root<T: Serialize + ?Sized>(self: &Rc<Self>, value: &T) -> Result<(), SaveError> {
+    fn write_root<T: Serialize + ?Sized>(&self, value: &T) -> Result<(), SaveError> {
         // A place that turns out to hold several shapes needs a tag on each of its values, the
         // earlier ones included. The first pass finds every such place, so two are enough.
         for _ in 0..2 {
-            value.serialize(Writer::new(self, NodeId::ROOT, 0))?;
-            let draft = &mut *self.draft();
-            if !draft.sketch.take_widened() {
+            value.serialize(Writer::new(self, &self.root, 0))?;
+            if !self.widened.take() {
                 return Ok(());
             }
-            draft.out.clear();
-            draft.empty_values = 0;
-            draft.types.iter_mut().for_each(|written| written.count = 0);
+            self.out().clear();
+            self.empty_values.set(0);
+            self.types.borrow().listed.iter().for_each(|written| written.count.set(0));
         }
         Err(SaveError::unsaveable("it serializes differently each time"))
     }
 
     fn seal(&self) -> Result<Vec<u8>, SaveError> {
-        let draft = self.draft();
-        let tables = table::write(&draft.types, &draft.sketch, &self.limits)?;
-        let bytes = envelope::seal(&[&tables, &draft.out]);
+        let tables = table::write(&self.types.borrow().listed, &self.root, &self.limits)?;
+        let bytes = envelope::seal(&tables, self.out.take());
         self.limits.check_bytes(bytes.len() as u64)?;
-        self.limits.check_empty_values(draft.empty_values, bytes.len())?;
+        self.limits.check_empty_values(self.empty_values.get(), bytes.len())?;
         Ok(bytes)
     }
 }
@@ -122,39 +172,45 @@ impl LentEncoder {
 
     #[inline]
     fn try_write_record<R: Record>(&self, record: &R) -> Result<(), SaveError> {
-        let (type_id, rust_type) = record.held_type();
-        let key = (TypeId::of::<R>(), type_id);
-        let known = self.encoder.draft().positions.get(&key).copied();
-        let position = match known {
-            Some(position) => position,
-            None => self.add_type(key, record)?,
-        };
+        let encoder = &*self.encoder;
+        let key = (TypeId::of::<R>(), record.held_type().0);
+        let known = encoder.types.borrow().by_id.get(&key).cloned();
+        let written = known.map_or_else(|| self.add_type(key, record), Ok)?;
+        written.count.set(written.count.get() + 1);
 
-        let mut draft = self.encoder.draft();
-        let written = &mut draft.types[position];
-        written.count += 1;
-        let (name, shape) = (written.name, written.shape);
-        codec::put_len(&mut draft.out, position);
-        let reserved = codec::reserve_len(&mut draft.out);
-        drop(draft);
+        let mut out = encoder.out();
+        codec::put_len(&mut out, written.position);
+        let reserved = codec::reserve_len(&mut out);
+        drop(out);
 
-        let writer = Writer::new(&self.encoder, shape, self.depth);
-        let payload = record.with_payload(|payload| payload.write(writer));
-        payload.map_err(|error| error.within(Step::record(R::KIND, name), Some(rust_type)))?;
+        let writer = Writer::new(encoder, &written.shape, self.depth);
+        record.with_payload(|payload| payload.write(writer)).map_err(|error| {
+            error.within(Step::record(R::KIND, written.name), Some(written.rust_type))
+        })?;
 
-        let out = &mut self.encoder.draft().out;
+        let out = &mut *encoder.out();
         codec::fill_len(out, reserved, out.len() - reserved - 1);
         Ok(())
     }
 
     #[cold]
-    fn add_type<R: Record>(&self, key: (TypeId, TypeId), record: &R) -> Result<usize, SaveError> {
-        let entry = record.entry()?;
-        let draft = &mut *self.encoder.draft();
-        let (name, version, shape) = (entry.name, entry.value.current(), draft.sketch.add_node());
-        draft.positions.insert(key, draft.types.len());
-        let rust_type = entry.rust_type;
-        draft.types.push(WrittenType { kind: R::KIND, name, rust_type, version, count: 0, shape });
-        Ok(draft.types.len() - 1)
+    fn add_type<R: Record>(
+        &self,
+        key: (TypeId, TypeId),
+        record: &R,
+    ) -> Result<Rc<WrittenType>, SaveError> {
+        let (entry, types) = (record.entry()?, &mut *self.encoder.types.borrow_mut());
+        let written = Rc::new(WrittenType {
+            kind: R::KIND,
+            name: entry.name,
+            rust_type: entry.rust_type,
+            version: entry.value.current(),
+            position: types.listed.len(),
+            count: Cell::new(0),
+            shape: Node::default(),
+        });
+        types.listed.push(Rc::clone(&written));
+        types.by_id.insert(key, Rc::clone(&written));
+        Ok(written)
     }
 }

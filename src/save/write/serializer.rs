@@ -1,12 +1,10 @@
 //! The serde serializer of a save.
 
-use std::rc::Rc;
-
 use serde::ser::{Serialize, SerializeMap, SerializeSeq, Serializer};
 
 use super::compound::{Collection, Fields};
-use super::sketch::{Form, NodeId};
-use super::{Draft, Encoder, LENT, LentEncoder, hash_order};
+use super::sketch::{Form, Node};
+use super::{Encoder, hash_order};
 use crate::save::codec::{self, Primitive};
 use crate::save::error::SaveError;
 use crate::save::path::Step;
@@ -16,8 +14,8 @@ use crate::save::shape::Tag;
 /// Writes one value at one place of a shape.
 #[derive(Clone, Copy)]
 pub(crate) struct Writer<'a> {
-    pub(super) encoder: &'a Rc<Encoder>,
-    pub(super) place: NodeId,
+    pub(super) encoder: &'a Encoder,
+    pub(super) place: &'a Node,
     pub(super) depth: usize,
 }
 
@@ -25,31 +23,33 @@ type Written = Result<(), SaveError>;
 
 impl<'a> Writer<'a> {
     #[inline]
-    pub(super) fn new(encoder: &'a Rc<Encoder>, place: NodeId, depth: usize) -> Self {
+    pub(super) fn new(encoder: &'a Encoder, place: &'a Node, depth: usize) -> Self {
         Self { encoder, place, depth }
     }
 
     #[inline]
-    pub(super) fn at(self, place: NodeId) -> Self {
+    pub(super) fn at(self, place: &'a Node) -> Self {
         Self { place, ..self }
-    }
-
-    #[inline(always)]
-    fn leaf(self, tag: Tag, write: impl FnOnce(&mut Draft)) -> Written {
-        let draft = &mut *self.encoder.draft();
-        draft.sketch.enter(self.place, Form::plain(tag), &mut draft.out);
-        write(draft);
-        Ok(())
     }
 
     #[inline]
     fn primitive(self, tag: Tag, value: impl Primitive) -> Written {
-        self.leaf(tag, |draft| codec::put(&mut draft.out, value))
+        self.encoder.enter(self.place, Form::plain(tag));
+        codec::put(&mut self.encoder.out(), value);
+        Ok(())
+    }
+
+    fn bytes(self, tag: Tag, bytes: &[u8]) -> Written {
+        self.encoder.enter(self.place, Form::plain(tag));
+        codec::put_bytes(&mut self.encoder.out(), bytes);
+        Ok(())
     }
 
     #[inline]
     pub(super) fn empty(self, tag: Tag) -> Written {
-        self.leaf(tag, |draft| draft.empty_values += 1)
+        self.encoder.enter(self.place, Form::plain(tag));
+        self.encoder.count_empty_value();
+        Ok(())
     }
 
     #[inline]
@@ -61,28 +61,21 @@ impl<'a> Writer<'a> {
     /// Enters a value that has parts. The writer that it returns stands at that value's shape.
     #[inline]
     fn open(self, form: Form) -> Result<Self, SaveError> {
-        let draft = &mut *self.encoder.draft();
-        self.at(draft.sketch.enter(self.place, form, &mut draft.out)).deeper()
-    }
-
-    #[inline]
-    pub(super) fn part(self, position: usize, name: &'static str) -> Result<Self, SaveError> {
-        Ok(self.at(self.encoder.draft().sketch.part(self.place, position, name)?))
+        self.at(self.encoder.enter(self.place, form)).deeper()
     }
 
     #[inline]
     fn option(self, is_some: bool) -> Result<Self, SaveError> {
-        let contents = self.open(Form::plain(Tag::Option))?.part(0, "")?;
-        codec::put(&mut self.encoder.draft().out, is_some);
-        Ok(contents)
+        let option = self.open(Form::plain(Tag::Option))?;
+        codec::put(&mut self.encoder.out(), is_some);
+        Ok(option.at(option.place.contents()))
     }
 
     #[inline]
     fn variant(self, of: &'static str, index: u32, name: &'static str) -> Result<Self, SaveError> {
         let this = self.open(Form::named(Tag::Enum, of, 0))?;
-        let draft = &mut *self.encoder.draft();
-        codec::put(&mut draft.out, index);
-        Ok(this.at(draft.sketch.variant(this.place, index, name)?))
+        codec::put(&mut self.encoder.out(), index);
+        Ok(this.at(this.place.variant(index, name)?))
     }
 
     #[inline]
@@ -92,8 +85,7 @@ impl<'a> Writer<'a> {
 
     #[inline]
     fn record(self, record: &(impl Serialize + ?Sized)) -> Written {
-        let depth = self.open(Form::plain(Tag::Record))?.depth;
-        LENT.set(Some(LentEncoder { encoder: Rc::clone(self.encoder), depth }));
+        self.encoder.lend(self.open(Form::plain(Tag::Record))?.depth);
         record.serialize(self)
     }
 
@@ -153,11 +145,11 @@ impl<'a> Serializer for Writer<'a> {
     }
 
     fn serialize_str(self, text: &str) -> Written {
-        self.leaf(Tag::Str, |draft| codec::put_bytes(&mut draft.out, text.as_bytes()))
+        self.bytes(Tag::Str, text.as_bytes())
     }
 
     fn serialize_bytes(self, bytes: &[u8]) -> Written {
-        self.leaf(Tag::Bytes, |draft| codec::put_bytes(&mut draft.out, bytes))
+        self.bytes(Tag::Bytes, bytes)
     }
 
     #[inline]
@@ -213,7 +205,8 @@ impl<'a> Serializer for Writer<'a> {
 
     #[inline]
     fn serialize_seq(self, _len: Option<usize>) -> Result<Collection<'a>, SaveError> {
-        let items = self.open(Form::plain(Tag::Seq))?.part(0, "")?;
+        let seq = self.open(Form::plain(Tag::Seq))?;
+        let items = seq.at(seq.place.contents());
         Ok(Collection::new(items, items.place))
     }
 
@@ -225,7 +218,7 @@ impl<'a> Serializer for Writer<'a> {
             ));
         }
         let map = self.open(Form::plain(Tag::Map))?;
-        Ok(Collection::new(map.part(0, "")?, map.part(1, "")?.place))
+        Ok(Collection::new(map.at(map.place.contents()), map.place.map_values()))
     }
 
     #[inline]

@@ -4,17 +4,10 @@
 //! no special care. The price is that only what was written is known: the inside of a `None` or
 //! of an empty list stays unseen.
 
-use crate::save::codec;
+use std::cell::{Cell, OnceCell};
+
 use crate::save::error::SaveError;
 use crate::save::shape::Tag;
-
-/// A place in a type, where values are written.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct NodeId(u32);
-
-impl NodeId {
-    pub(super) const ROOT: Self = Self(0);
-}
 
 /// What must agree for two values to share a shape.
 #[derive(Clone, Copy)]
@@ -36,160 +29,172 @@ impl Form {
         Self { tag, len, rust_name }
     }
 
-    #[inline(always)]
-    fn matches(&self, other: Self) -> bool {
+    #[inline]
+    fn matches(self, other: Self) -> bool {
         self.tag == other.tag
             && (!matches!(other.tag, Tag::Tuple | Tag::Struct | Tag::Enum)
                 || self.len == other.len && same(self.rust_name, other.rust_name))
     }
 }
 
+/// The shape at one place in a type. The tree only grows, so writers hold plain references into it.
 pub(super) struct Node {
-    pub(super) form: Form,
-    pub(super) parts: Vec<Part>,
+    pub(super) form: Cell<Form>,
+    pub(super) first_part: Link,
     /// The next shape seen at the same place.
-    pub(super) alternative: Option<NodeId>,
+    pub(super) alternative: OnceCell<Box<Node>>,
     /// A value has been written to its end, so no field can be added.
-    complete: bool,
+    complete: Cell<bool>,
 }
+
+pub(super) type Link = OnceCell<Box<Part>>;
 
 /// A field, a variant, or what a container holds.
-#[derive(Clone, Copy)]
 pub(super) struct Part {
     pub(super) name: &'static str,
+    /// A variant's index, or else the part's position.
     pub(super) index: u32,
-    pub(super) node: NodeId,
+    pub(super) node: Node,
+    /// Fields are a list through the first. Variants are a tree, by the bits of their indices.
+    next: [Link; 2],
 }
 
-pub(super) struct Sketch {
-    nodes: Vec<Node>,
-    /// Some place got a second shape after values were written there without a tag.
-    widened: bool,
+impl Part {
+    fn new(name: &'static str, index: u32) -> Box<Self> {
+        Box::new(Self { name, index, node: Node::default(), next: Default::default() })
+    }
+
+    #[inline]
+    pub(super) fn next_field(&self) -> &Link {
+        &self.next[0]
+    }
 }
 
-impl Default for Sketch {
+// A tuple may have more items than the stack has room for nested drops.
+impl Drop for Part {
+    fn drop(&mut self) {
+        let mut next = self.next[0].take();
+        while let Some(mut part) = next {
+            next = part.next[0].take();
+        }
+    }
+}
+
+impl Default for Node {
     fn default() -> Self {
-        let mut sketch = Self { nodes: Vec::new(), widened: false };
-        sketch.add_node();
-        sketch
+        let (first_part, alternative, complete) = Default::default();
+        Self { form: Cell::new(Form::plain(Tag::Unseen)), first_part, alternative, complete }
     }
 }
 
-impl Sketch {
+impl Node {
+    /// Whether `form` is the one shape that this place has held.
     #[inline]
-    pub(super) fn node(&self, id: NodeId) -> &Node {
-        &self.nodes[id.0 as usize]
+    pub(super) fn is_only(&self, form: Form) -> bool {
+        self.form.get().matches(form) && self.alternative.get().is_none()
     }
 
-    #[inline]
-    fn node_mut(&mut self, id: NodeId) -> &mut Node {
-        &mut self.nodes[id.0 as usize]
-    }
-
-    pub(super) fn add_node(&mut self) -> NodeId {
-        let form = Form::plain(Tag::Unseen);
-        self.nodes.push(Node { form, parts: Vec::new(), alternative: None, complete: false });
-        NodeId(self.nodes.len() as u32 - 1)
-    }
-
-    pub(super) fn take_widened(&mut self) -> bool {
-        std::mem::take(&mut self.widened)
-    }
-
-    /// The shape for a value of `form` at `place`. Where there are several, it writes which.
-    #[inline(always)]
-    pub(super) fn enter(&mut self, place: NodeId, form: Form, out: &mut Vec<u8>) -> NodeId {
-        let node = self.node(place);
-        if node.form.matches(form) && node.alternative.is_none() {
-            place
-        } else {
-            self.enter_rare(place, form, out)
+    /// The shape for a value of `form` at this place, and which one that is if there are several.
+    /// It sets `widened` when the place gets its second.
+    pub(super) fn choose(&self, form: Form, widened: &Cell<bool>) -> (&Self, Option<usize>) {
+        if self.form.get().tag == Tag::Unseen {
+            self.form.set(form);
+            return (self, None);
         }
-    }
-
-    #[cold]
-    fn enter_rare(&mut self, place: NodeId, form: Form, out: &mut Vec<u8>) -> NodeId {
-        if self.node(place).form.tag == Tag::Unseen {
-            self.node_mut(place).form = form;
-            return place;
-        }
-        let (mut id, mut choice) = (place, 0);
-        while !self.node(id).form.matches(form) {
-            id = self.node(id).alternative.unwrap_or_else(|| {
-                let added = self.add_node();
-                self.node_mut(added).form = form;
-                self.node_mut(id).alternative = Some(added);
-                self.widened |= id == place;
+        let (mut node, mut choice) = (self, 0);
+        while !node.form.get().matches(form) {
+            node = node.alternative.get_or_init(|| {
+                widened.set(widened.get() || choice == 0);
+                let added = Box::<Self>::default();
+                added.form.set(form);
                 added
             });
             choice += 1;
         }
-        codec::put_len(out, choice);
-        id
+        (node, Some(choice))
     }
 
-    /// The place of a struct's field, a tuple's item or a container's contents.
-    #[inline(always)]
-    pub(super) fn part(
-        &mut self,
-        id: NodeId,
+    /// The place of what an option or a sequence holds, or of a map's keys.
+    #[inline]
+    pub(super) fn contents(&self) -> &Self {
+        &self.first_part.get_or_init(|| Part::new("", 0)).node
+    }
+
+    pub(super) fn map_values(&self) -> &Self {
+        let keys = self.first_part.get_or_init(|| Part::new("", 0));
+        &keys.next_field().get_or_init(|| Part::new("", 1)).node
+    }
+
+    /// A struct's field or a tuple's item, which `link` leads to.
+    #[inline]
+    pub(super) fn field<'a>(
+        &self,
+        link: &'a Link,
         position: usize,
         name: &'static str,
-    ) -> Result<NodeId, SaveError> {
-        match self.node(id).parts.get(position) {
-            Some(part) if same(part.name, name) => Ok(part.node),
-            _ => self.add_part(id, position, name),
+    ) -> Result<&'a Part, SaveError> {
+        match link.get() {
+            Some(part) if same(part.name, name) => Ok(part),
+            _ => self.add_field(link, position, name),
         }
     }
 
     #[cold]
-    fn add_part(
-        &mut self,
-        id: NodeId,
+    fn add_field<'a>(
+        &self,
+        link: &'a Link,
         position: usize,
         name: &'static str,
-    ) -> Result<NodeId, SaveError> {
-        if self.node(id).complete || position != self.node(id).parts.len() {
+    ) -> Result<&'a Part, SaveError> {
+        if self.complete.get() || link.get().is_some() {
             return Err(unsteady());
         }
-        let node = self.add_node();
-        self.node_mut(id).parts.push(Part { name, index: 0, node });
-        Ok(node)
+        Ok(link.get_or_init(|| Part::new(name, position as u32)))
     }
 
-    /// Ends a struct or tuple that had `count` parts.
+    /// Ends a struct or tuple. `link` follows the last of its parts.
     #[inline]
-    pub(super) fn finish(&mut self, id: NodeId, count: usize) -> Result<(), SaveError> {
-        let node = self.node_mut(id);
-        node.complete = true;
-        if node.parts.len() == count { Ok(()) } else { Err(unsteady()) }
+    pub(super) fn finish(&self, link: &Link) -> Result<(), SaveError> {
+        self.complete.set(true);
+        if link.get().is_none() { Ok(()) } else { Err(unsteady()) }
     }
 
-    /// The place of a variant's contents. Variants are kept in the order of their indices.
+    /// The place of a variant's contents.
     #[inline]
-    pub(super) fn variant(
-        &mut self,
-        id: NodeId,
-        index: u32,
-        name: &'static str,
-    ) -> Result<NodeId, SaveError> {
-        let parts = &self.node(id).parts;
-        match parts.binary_search_by_key(&index, |part| part.index) {
-            Ok(found) if same(parts[found].name, name) => Ok(parts[found].node),
-            Ok(_) => Err(unsteady()),
-            Err(position) => {
-                let node = self.add_node();
-                self.node_mut(id).parts.insert(position, Part { name, index, node });
-                Ok(node)
+    pub(super) fn variant(&self, index: u32, name: &'static str) -> Result<&Self, SaveError> {
+        let (mut link, mut bits) = (&self.first_part, index);
+        loop {
+            let part = link.get_or_init(|| Part::new(name, index));
+            if part.index == index {
+                return if same(part.name, name) { Ok(&part.node) } else { Err(unsteady()) };
             }
+            (link, bits) = (&part.next[bits as usize & 1], bits >> 1);
         }
+    }
+
+    /// Its parts, in the order of their indices.
+    pub(super) fn parts(&self) -> Vec<&Part> {
+        let mut parts: Vec<&Part> = self.first_part.get().into_iter().map(Box::as_ref).collect();
+        let mut visited = 0;
+        while let Some(&part) = parts.get(visited) {
+            parts.extend(part.next.iter().filter_map(Link::get).map(Box::as_ref));
+            visited += 1;
+        }
+        parts.sort_by_key(|part| part.index);
+        parts
     }
 }
 
 /// Equal names are nearly always the same literal.
-#[inline(always)]
+#[inline]
 fn same(a: &'static str, b: &'static str) -> bool {
-    std::ptr::eq(a, b) || a == b
+    #[cold]
+    #[inline(never)]
+    fn same_text(a: &str, b: &str) -> bool {
+        a == b
+    }
+
+    a.len() == b.len() && (b.is_empty() || a.as_ptr() == b.as_ptr() || same_text(a, b))
 }
 
 #[cold]

@@ -1,8 +1,10 @@
 //! Writing the tables at the head of a save: names, types and shapes.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use super::sketch::{NodeId, Sketch};
+use super::sketch::Node;
 use crate::save::codec;
 use crate::save::error::SaveError;
 use crate::save::limits::Limits;
@@ -13,31 +15,26 @@ pub(super) struct WrittenType {
     pub(super) name: &'static str,
     pub(super) rust_type: &'static str,
     pub(super) version: u32,
-    pub(super) count: u64,
-    pub(super) shape: NodeId,
+    pub(super) position: usize,
+    pub(super) count: Cell<u64>,
+    pub(super) shape: Node,
 }
 
 pub(super) fn write(
-    types: &[WrittenType],
-    sketch: &Sketch,
+    types: &[Rc<WrittenType>],
+    root: &Node,
     limits: &Limits,
 ) -> Result<Vec<u8>, SaveError> {
-    let mut tables = Tables {
-        sketch,
-        names: Vec::new(),
-        positions: BTreeMap::new(),
-        shapes: 0,
-        out: Vec::new(),
-    };
+    let mut tables = Tables::default();
     codec::put_len(&mut tables.out, types.len());
     for written in types {
         tables.put_name(written.kind);
         tables.put_name(written.name);
         codec::put(&mut tables.out, written.version);
-        codec::put(&mut tables.out, written.count);
-        tables.put_place(written.shape);
+        codec::put(&mut tables.out, written.count.get());
+        tables.put_place(&written.shape);
     }
-    tables.put_place(NodeId::ROOT);
+    tables.put_place(root);
     limits.check_table_entries((tables.names.len() + types.len() + tables.shapes) as u64)?;
 
     let mut out = Vec::new();
@@ -49,15 +46,15 @@ pub(super) fn write(
     Ok(out)
 }
 
-struct Tables<'a> {
-    sketch: &'a Sketch,
+#[derive(Default)]
+struct Tables {
     names: Vec<&'static str>,
     positions: BTreeMap<&'static str, usize>,
     shapes: usize,
     out: Vec<u8>,
 }
 
-impl Tables<'_> {
+impl Tables {
     fn put_name(&mut self, name: &'static str) {
         let position = *self.positions.entry(name).or_insert_with(|| {
             self.names.push(name);
@@ -71,33 +68,29 @@ impl Tables<'_> {
         self.out.push(tag as u8);
     }
 
-    fn put_place(&mut self, place: NodeId) {
-        let sketch = self.sketch;
-        let shapes = std::iter::successors(Some(place), |&id| sketch.node(id).alternative);
-        if sketch.node(place).alternative.is_some() {
+    fn put_place(&mut self, place: &Node) {
+        let shapes = std::iter::successors(Some(place), |node| Some(node.alternative.get()?));
+        if place.alternative.get().is_some() {
             self.put_tag(Tag::OneOf);
             codec::put_len(&mut self.out, shapes.clone().count());
         }
-        for id in shapes {
-            self.put_shape(id);
-        }
+        shapes.for_each(|node| self.put_shape(node));
     }
 
-    fn put_shape(&mut self, id: NodeId) {
-        let node = self.sketch.node(id);
-        let tag = node.form.tag;
+    fn put_shape(&mut self, node: &Node) {
+        let (tag, parts) = (node.form.get().tag, node.parts());
         self.put_tag(tag);
         if matches!(tag, Tag::Tuple | Tag::Struct | Tag::Enum) {
-            codec::put_len(&mut self.out, node.parts.len());
+            codec::put_len(&mut self.out, parts.len());
         }
-        for part in &node.parts {
+        for part in parts {
             if tag == Tag::Enum {
                 codec::put(&mut self.out, part.index);
             }
             if matches!(tag, Tag::Struct | Tag::Enum) {
                 self.put_name(part.name);
             }
-            self.put_place(part.node);
+            self.put_place(&part.node);
         }
     }
 }

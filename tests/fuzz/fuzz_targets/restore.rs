@@ -5,8 +5,12 @@
 mod forge;
 #[path = "../../common/frozen.rs"]
 mod frozen;
+#[path = "../../common/frozen_crowd.rs"]
+mod frozen_crowd;
 
 use frozen::{Frozen, World};
+use frozen_crowd::Throng;
+use npc_mind::crowd::Budget;
 use npc_mind::{Mind, save};
 
 libfuzzer_sys::fuzz_target!(|contents: &[u8]| {
@@ -14,6 +18,14 @@ libfuzzer_sys::fuzz_target!(|contents: &[u8]| {
     let lenient = save::Options::new().drop_unknown().always_verify();
     let _ = save::describe(&bytes);
     let _ = lenient.restore::<serde::de::IgnoredAny>(&bytes);
+
+    if let Ok((mut throng, _)) = lenient.restore::<Throng>(&bytes) {
+        let mut copy: Throng = save::from_bytes(&lenient.save(&throng).unwrap()).unwrap();
+        throng.run(4);
+        copy.run(4);
+        let is_repeatable = !matches!(throng.crowd.budget(), Budget::WallTime(_));
+        assert!(!is_repeatable || save::digest(&throng).unwrap() == save::digest(&copy).unwrap());
+    }
 
     let world = lenient.restore::<World>(&bytes).map(|(world, _)| world.agents);
     let minds = world.into_iter().flatten().map(|(_, mind)| mind);

@@ -1,0 +1,159 @@
+//! Where a crowd keeps its agents: in blocks of 64.
+//!
+//! A block is the unit of parallel work. Each collects its own commands, and they are merged in
+//! the order of the blocks, so no result depends on which thread ran what.
+
+use super::alarms::{Alarms, SEATS, seats_in};
+use super::member::Member;
+use super::thinker::{Lend, Thinker};
+use super::{Commands, ids};
+use crate::time::Nanos;
+use crate::{Address, Game, prefetch};
+
+/// The span of one update, on the crowd's clock.
+#[derive(Clone, Copy)]
+pub(super) struct Span {
+    pub(super) before: Nanos,
+    pub(super) now: Nanos,
+}
+
+pub(super) struct Block<G: Game, B> {
+    seats: Vec<Option<Member<G, B>>>,
+    pub(super) alarms: Alarms,
+    /// Under a budget: the seats that have yet to think in this update, and those that think next.
+    pub(super) unserved: u64,
+    pub(super) chosen: u64,
+    pub(super) commands: Commands<G, B>,
+}
+
+impl<G: Game, B> Block<G, B> {
+    fn new(seats: Vec<Option<Member<G, B>>>, alarms: Alarms) -> Self {
+        Self { seats, alarms, unserved: 0, chosen: 0, commands: Commands::new() }
+    }
+
+    /// Lets the agents in `seats` think, and returns how many that is.
+    #[inline]
+    pub(super) fn run(&mut self, seats: u64, span: Span, lend: &mut impl Lend<G, B>) -> usize {
+        if seats == 0 {
+            return 0;
+        }
+        self.alarms.urgent &= !seats;
+        let count = seats.count_ones() as usize;
+        for seat in seats_in(seats) {
+            let Some(Some(member)) = self.seats.get_mut(seat) else { continue };
+            if count > SEATS / 2 {
+                prefetch::further_on(member);
+            }
+            let Member { pace, mind, body, .. } = member;
+            let dt = pace.take_dt(mind, span.before, span.now);
+            lend(Thinker::to_think(mind, dt), body, &mut self.commands);
+            self.commands.collect(mind);
+            if pace.interval > Nanos::ZERO || !mind.has_turn_waiting() {
+                let due = pace.due(mind, ids::slot(mind.address()));
+                self.alarms.set(seat, due, false, span.now);
+            }
+        }
+        count
+    }
+}
+
+pub(super) struct Blocks<G: Game, B> {
+    pub(super) all: Vec<Block<G, B>>,
+    agents: usize,
+}
+
+impl<G: Game, B> Blocks<G, B> {
+    pub(super) fn agents(&self) -> usize {
+        self.agents
+    }
+
+    pub(super) fn slot_count(&self) -> usize {
+        self.all.last().map_or(0, |last| (self.all.len() - 1) * SEATS + last.seats.len())
+    }
+
+    pub(super) fn slots(&self) -> impl Iterator<Item = &Option<Member<G, B>>> {
+        self.all.iter().flat_map(|block| &block.seats)
+    }
+
+    pub(super) fn members_mut(&mut self) -> impl Iterator<Item = &mut Member<G, B>> {
+        self.all.iter_mut().flat_map(|block| &mut block.seats).flatten()
+    }
+
+    /// Whoever is in a slot now.
+    #[inline]
+    pub(super) fn at(&self, slot: usize) -> Option<&Member<G, B>> {
+        self.all.get(slot / SEATS)?.seats.get(slot % SEATS)?.as_ref()
+    }
+
+    #[inline]
+    pub(super) fn at_mut(&mut self, slot: usize) -> Option<&mut Member<G, B>> {
+        self.all.get_mut(slot / SEATS)?.seats.get_mut(slot % SEATS)?.as_mut()
+    }
+
+    #[inline]
+    pub(super) fn get(&self, id: Address) -> Option<&Member<G, B>> {
+        self.at(ids::slot(id)).filter(|member| member.id() == id)
+    }
+
+    /// For changes that have no bearing on when the agent thinks.
+    #[inline]
+    pub(super) fn get_mut(&mut self, id: Address) -> Option<&mut Member<G, B>> {
+        self.at_mut(ids::slot(id)).filter(|member| member.id() == id)
+    }
+
+    /// Changes an agent and sets its alarm afresh. It is `None` if there is no such agent.
+    pub(super) fn change<T>(
+        &mut self,
+        id: Address,
+        now: Nanos,
+        edit: impl FnOnce(&mut Member<G, B>) -> T,
+    ) -> Option<T> {
+        let (slot, member) = (ids::slot(id), self.get_mut(id)?);
+        let result = edit(member);
+        let (due, urgent) = (member.pace.due(&member.mind, slot), member.pace.urgent);
+        self.all[slot / SEATS].alarms.set(slot % SEATS, due, urgent, now);
+        Some(result)
+    }
+
+    /// Adds a slot at the end.
+    #[inline]
+    pub(super) fn push(&mut self, slot: Option<Member<G, B>>) {
+        if self.all.last().is_none_or(|last| last.seats.len() == SEATS) {
+            self.all.push(Block::new(Vec::with_capacity(SEATS), Alarms::new()));
+        }
+        self.agents += usize::from(slot.is_some());
+        let last = self.all.len() - 1;
+        self.all[last].seats.push(slot);
+    }
+
+    /// Seats an agent where its id says: in a vacant slot, or a new one at the end.
+    pub(super) fn put(&mut self, member: Member<G, B>) {
+        let slot = ids::slot(member.id());
+        if slot == self.slot_count() {
+            return self.push(Some(member));
+        }
+        self.agents += 1;
+        self.all[slot / SEATS].seats[slot % SEATS] = Some(member);
+    }
+
+    pub(super) fn take(&mut self, id: Address) -> Option<Member<G, B>> {
+        self.get(id)?;
+        let (block, seat) = (&mut self.all[ids::slot(id) / SEATS], ids::slot(id) % SEATS);
+        block.alarms.set(seat, None, false, Nanos::ZERO);
+        self.agents -= 1;
+        block.seats[seat].take()
+    }
+}
+
+impl<G: Game, B> Default for Blocks<G, B> {
+    fn default() -> Self {
+        Self { all: Vec::new(), agents: 0 }
+    }
+}
+
+impl<G: Game, B: Clone> Clone for Blocks<G, B> {
+    fn clone(&self) -> Self {
+        let copy = |block: &Block<G, B>| Block::new(block.seats.clone(), block.alarms.clone());
+        Self { all: self.all.iter().map(copy).collect(), agents: self.agents }
+    }
+}

@@ -1,0 +1,69 @@
+//! What agents ask of their crowd while it updates.
+
+use std::fmt;
+
+use super::Agent;
+use crate::{Address, Game, Mail, Mind};
+
+/// Spawns and despawns from inside a think. Put it in the owner to let tasks and states use it.
+///
+/// They apply when every agent has thought, so nobody misses a think: first the despawns, then
+/// the spawns. The update's [`Report`](super::Report) has the new ids.
+pub struct Commands<G: Game, B> {
+    pub(super) spawns: Vec<Agent<G, B>>,
+    pub(super) despawns: Vec<Address>,
+    pub(super) mail: Vec<Mail<G>>,
+}
+
+impl<G: Game, B> Commands<G, B> {
+    pub(super) fn new() -> Self {
+        Self { spawns: Vec::new(), despawns: Vec::new(), mail: Vec::new() }
+    }
+
+    /// Asks for [`Crowd::spawn`](super::Crowd::spawn). The agent first thinks in the next update.
+    pub fn spawn(&mut self, mind: Mind<G>, body: B) {
+        self.insert(Agent::new(mind, body));
+    }
+
+    /// Asks for [`Crowd::insert`](super::Crowd::insert).
+    pub fn insert(&mut self, agent: Agent<G, B>) {
+        self.spawns.push(agent);
+    }
+
+    /// Shuts an agent down and removes it, unless it has left already.
+    ///
+    /// An agent that ends itself calls `cx.despawn()` instead, which also stops its think.
+    pub fn despawn(&mut self, id: Address) {
+        self.despawns.push(id);
+    }
+
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.spawns.is_empty() && self.despawns.is_empty() && self.mail.is_empty()
+    }
+
+    /// Takes over what a mind has asked for through its contexts.
+    #[inline(always)]
+    pub(super) fn collect(&mut self, mind: &mut Mind<G>) {
+        if mind.may_have_news() {
+            self.collect_news(mind);
+        }
+    }
+
+    #[inline(never)]
+    fn collect_news(&mut self, mind: &mut Mind<G>) {
+        self.mail.extend(mind.take_mail());
+        if mind.has_despawned() {
+            self.despawn(mind.address());
+        }
+    }
+}
+
+impl<G: Game, B> fmt::Debug for Commands<G, B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Commands")
+            .field("spawns", &self.spawns.len())
+            .field("despawns", &self.despawns)
+            .finish_non_exhaustive()
+    }
+}

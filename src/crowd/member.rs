@@ -1,0 +1,91 @@
+//! An agent as a crowd holds it.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::Group;
+use super::group::Groups;
+use super::pace::Pace;
+use crate::time::{Nanos, Scale};
+use crate::{Address, Game, Mind};
+
+pub(super) struct Member<G: Game, B> {
+    pub(super) pace: Pace,
+    pub(super) mind: Mind<G>,
+    pub(super) body: B,
+    pub(super) settings: Option<Box<Settings>>,
+}
+
+impl<G: Game, B> Member<G, B> {
+    #[inline]
+    pub(super) fn id(&self) -> Address {
+        self.mind.address()
+    }
+
+    pub(super) fn own_speed(&self) -> Speed {
+        self.settings.as_ref().map(|settings| settings.speed).unwrap_or_default()
+    }
+
+    pub(super) fn groups(&self) -> &[Group] {
+        self.settings.as_ref().map_or(&[], |settings| &settings.groups)
+    }
+
+    /// Takes up the speed that its settings and its groups now give it.
+    pub(super) fn follow(&mut self, groups: &Groups, now: Nanos) {
+        let Speed { paused, scale } = groups.combined(self.own_speed(), self.groups());
+        self.pace.catch_up(&mut self.mind, now);
+        self.pace.set_speed(scale, paused);
+    }
+
+    pub(super) fn receive(&mut self, event: G::Event, now: Nanos) {
+        self.pace.catch_up(&mut self.mind, now);
+        self.pace.urgent |= G::is_urgent(&event);
+        self.mind.send(event);
+    }
+}
+
+impl<G: Game, B: Clone> Clone for Member<G, B> {
+    fn clone(&self) -> Self {
+        let Self { pace, mind, body, settings } = self;
+        Self { pace: *pace, mind: mind.clone(), body: body.clone(), settings: settings.clone() }
+    }
+}
+
+/// What the game has set for one agent or one group.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Speed {
+    pub(super) paused: bool,
+    pub(super) scale: Scale,
+}
+
+impl Speed {
+    pub(super) fn within(self, group: Self) -> Self {
+        Self { paused: self.paused || group.paused, scale: self.scale.times(group.scale) }
+    }
+}
+
+/// What no think reads, kept out of its way.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Settings {
+    pub(super) speed: Speed,
+    /// Sorted, so that scales multiply in a fixed order.
+    #[serde(deserialize_with = "sorted")]
+    pub(super) groups: Vec<Group>,
+}
+
+fn sorted<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Group>, D::Error> {
+    BTreeSet::deserialize(deserializer).map(Vec::from_iter)
+}
+
+impl Settings {
+    pub(super) fn boxed(self) -> Option<Box<Self>> {
+        (self != Self::default()).then(|| Box::new(self))
+    }
+
+    pub(super) fn join(&mut self, group: Group) {
+        if let Err(position) = self.groups.binary_search(&group) {
+            self.groups.insert(position, group);
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! Many minds with their bodies: think rates, sleep, a budget, pause, mail and threads.
+//!
+//! ```
+//! use npc_mind::{Crowd, prelude::*};
+//! # use serde::{Deserialize, Serialize};
+//! # use std::time::Duration;
+//! # struct Castle;
+//! # impl Game for Castle { type Owner<'a> = i32; type Memory = (); type Event = (); }
+//! # #[derive(Clone, Serialize, Deserialize)]
+//! # struct March;
+//! # register_state!(Castle, March);
+//! # impl State<Castle> for March {
+//! #     fn think(&mut self, cx: &mut StateContext<Castle>) { *cx.owner += 1; }
+//! # }
+//!
+//! let mut crowd = Crowd::<Castle, i32>::new();
+//! let guard = crowd.spawn(Mind::new(March, 42), 0);
+//! crowd.update(Duration::from_millis(16), |thinker, x, _| thinker.think(x));
+//! assert_eq!(crowd.body(guard), Some(&1));
+//! ```
+
+mod agent;
+mod alarms;
+mod block;
+mod budget;
+mod commands;
+mod control;
+mod error;
+mod group;
+mod ids;
+mod mail;
+mod member;
+mod mind_mut;
+mod pace;
+mod post;
+mod rates;
+mod saved;
+mod thinker;
+mod update;
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::time::Duration;
+
+pub use agent::Agent;
+use block::Blocks;
+pub use budget::Budget;
+pub use commands::Commands;
+pub use error::CrowdError;
+pub use group::Group;
+use group::Groups;
+use ids::Ids;
+use member::Member;
+pub use mind_mut::MindMut;
+use pace::Pace;
+use post::Post;
+pub use rates::ThinkRates;
+pub use thinker::{Thinker, Thought};
+pub use update::Report;
+
+use crate::time::Nanos;
+use crate::{Address, Game, Mind};
+
+/// Many agents, each a [`Mind`] with a body of type `B`.
+///
+/// An agent's id is its mind's [`Address`]. An id is never given out twice, and a restored or
+/// cloned crowd gives out the same ones as the original. If `B` has serde's traits, so does the
+/// crowd: store it with [`save`](crate::save).
+pub struct Crowd<G: Game, B = ()> {
+    now: Nanos,
+    ids: Ids,
+    blocks: Blocks<G, B>,
+    groups: Groups,
+    post: Post<G>,
+    /// Agents that wait for their clean-up.
+    leaving: BTreeSet<Address>,
+    budget: Budget,
+    /// The slot at which a budget's round goes on.
+    cursor: usize,
+    dropped_mail: u64,
+    /// Room for an update to list the blocks that hold commands.
+    busy_blocks: Vec<usize>,
+}
+
+impl<G: Game, B> Crowd<G, B> {
+    /// A crowd with no agents and no budget.
+    pub fn new() -> Self {
+        Self {
+            now: Nanos::ZERO,
+            ids: Ids::default(),
+            blocks: Blocks::default(),
+            groups: Groups::default(),
+            post: Post::default(),
+            leaving: BTreeSet::new(),
+            budget: Budget::Unlimited,
+            cursor: 0,
+            dropped_mail: 0,
+            busy_blocks: Vec::new(),
+        }
+    }
+
+    /// Adds an agent that thinks in every update, and returns its id.
+    pub fn spawn(&mut self, mind: Mind<G>, body: B) -> Address {
+        self.insert(Agent::new(mind, body))
+    }
+
+    /// Adds an agent with its settings and its mail, and returns its id in this crowd.
+    pub fn insert(&mut self, agent: Agent<G, B>) -> Address {
+        let Agent { mut mind, body, interval, settings, owed, urgent, mail } = agent;
+        let id = self.ids.take();
+        mind.set_address(id);
+        settings.groups.iter().for_each(|&group| self.groups.add(group, id));
+        let pace = Pace::starting(self.now, interval, owed, urgent);
+        self.blocks.put(Member { pace, mind, body, settings: settings.boxed() });
+        self.blocks.change(id, self.now, |member| member.follow(&self.groups, self.now));
+        for mut letter in mail {
+            letter.to = id;
+            self.dispatch(letter);
+        }
+        self.attend(id);
+        id
+    }
+
+    /// Ends an agent. It thinks no more: the next update shuts its mind down, removes it, and
+    /// hands back its body in the [`Report`].
+    pub fn despawn(&mut self, id: Address) -> Result<(), CrowdError> {
+        self.blocks.get(id).ok_or(CrowdError::NoSuchAgent(id))?;
+        self.leaving.insert(id);
+        Ok(())
+    }
+
+    /// Takes an agent out as it is, with the mail on its way to it, to [`insert`](Self::insert)
+    /// elsewhere. No hook runs.
+    pub fn remove(&mut self, id: Address) -> Option<Agent<G, B>> {
+        let Member { mut pace, mut mind, body, settings } = self.blocks.take(id)?;
+        let settings = settings.map(|settings| *settings).unwrap_or_default();
+        self.ids.give_back(id);
+        self.leaving.remove(&id);
+        settings.groups.iter().for_each(|&group| self.groups.remove(group, id));
+        pace.catch_up(&mut mind, self.now);
+        let mail = self.post.take_all_for(id, self.now);
+        let Pace { interval, owed, urgent, .. } = pace;
+        Some(Agent { mind, body, interval, settings, owed, urgent, mail })
+    }
+
+    /// The crowd's clock: the sum of the `dt` of every update so far.
+    pub fn now(&self) -> Duration {
+        self.now.into()
+    }
+
+    /// How many agents there are.
+    pub fn len(&self) -> usize {
+        self.blocks.agents()
+    }
+
+    /// Whether there are no agents.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Whether `id` is an agent of this crowd.
+    pub fn contains(&self, id: Address) -> bool {
+        self.blocks.get(id).is_some()
+    }
+
+    /// An agent's mind. Its clock lags by the time that its next think will bring.
+    pub fn mind(&self, id: Address) -> Option<&Mind<G>> {
+        self.blocks.get(id).map(|member| &member.mind)
+    }
+
+    /// An agent's mind, to give orders to or to change.
+    pub fn mind_mut(&mut self, id: Address) -> Option<MindMut<'_, G, B>> {
+        MindMut::new(self, id)
+    }
+
+    /// An agent's body.
+    pub fn body(&self, id: Address) -> Option<&B> {
+        self.blocks.get(id).map(|member| &member.body)
+    }
+
+    /// An agent's body, to change.
+    pub fn body_mut(&mut self, id: Address) -> Option<&mut B> {
+        self.blocks.get_mut(id).map(|member| &mut member.body)
+    }
+
+    /// Every agent, in an order that is the same after a restore. A new agent takes the place of
+    /// the last one that left, or else the end.
+    pub fn iter(&self) -> impl Iterator<Item = (Address, &Mind<G>, &B)> {
+        self.blocks.slots().flatten().map(|member| (member.id(), &member.mind, &member.body))
+    }
+
+    /// Like [`iter`](Self::iter), with the bodies to change.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (Address, &Mind<G>, &mut B)> {
+        self.blocks.members_mut().map(|member| (member.id(), &member.mind, &mut member.body))
+    }
+
+    /// Sees to whatever an agent's mind was left with, outside a think.
+    fn attend(&mut self, id: Address) {
+        while let Some(letter) = self.blocks.get_mut(id).and_then(|it| it.mind.take_mail().next()) {
+            self.dispatch(letter);
+        }
+        if self.mind(id).is_some_and(Mind::has_despawned) {
+            self.leaving.insert(id);
+        }
+        self.blocks.change(id, self.now, |_| {});
+    }
+}
+
+impl<G: Game, B> Default for Crowd<G, B> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<G: Game, B: Clone> Clone for Crowd<G, B> {
+    fn clone(&self) -> Self {
+        Self {
+            ids: self.ids.clone(),
+            blocks: self.blocks.clone(),
+            groups: self.groups.clone(),
+            post: self.post.clone(),
+            leaving: self.leaving.clone(),
+            busy_blocks: Vec::new(),
+            ..*self
+        }
+    }
+}
+
+impl<G: Game, B> fmt::Debug for Crowd<G, B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Crowd")
+            .field("len", &self.len())
+            .field("now", &self.now())
+            .field("budget", &self.budget)
+            .finish_non_exhaustive()
+    }
+}

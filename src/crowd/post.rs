@@ -1,0 +1,114 @@
+//! Mail that waits for its time.
+
+use std::cmp::{Ordering, Reverse};
+use std::collections::{BTreeMap, BinaryHeap};
+
+use super::Group;
+use crate::time::Nanos;
+use crate::{Address, Game, Mail};
+
+/// When a letter is due, and then the order of sending.
+type Turn = Reverse<(Nanos, u64)>;
+
+struct Letter<G: Game>(Turn, Mail<G>);
+
+impl<G: Game> Letter<G> {
+    /// The mail, with the delay that it has left.
+    fn at(self, now: Nanos) -> Mail<G> {
+        let Self(Reverse((due, _)), mut mail) = self;
+        mail.delay = due - now;
+        mail
+    }
+}
+
+/// Letters are kept by receiver, so that one who leaves takes its own without a search. Heaps
+/// keep their room, so a steady flow of mail allocates nothing.
+pub(super) struct Post<G: Game> {
+    boxes: BTreeMap<Address, BinaryHeap<Letter<G>>>,
+    /// Whose box to open when. It may name letters that have since been taken.
+    agenda: BinaryHeap<(Turn, Address)>,
+    held: usize,
+    sent: u64,
+}
+
+impl<G: Game> Post<G> {
+    pub(super) fn hold(&mut self, mail: Mail<G>, now: Nanos) {
+        let turn = Reverse((now + mail.delay, self.sent));
+        self.sent += 1;
+        self.held += 1;
+        // Groups never leave, so they share one box.
+        let owner = if Group::at(mail.to).is_some() { Group::new(0).into() } else { mail.to };
+        self.agenda.push((turn, owner));
+        self.boxes.entry(owner).or_default().push(Letter(turn, mail));
+    }
+
+    /// The next letter that is due by `now`.
+    pub(super) fn take_due(&mut self, now: Nanos) -> Option<Mail<G>> {
+        loop {
+            let &(_, to) = self.agenda.peek().filter(|(Reverse((due, _)), _)| *due <= now)?;
+            self.agenda.pop();
+            let Some(letters) = self.boxes.get_mut(&to) else { continue };
+            let letter = letters.pop()?;
+            self.held -= 1;
+            return Some(letter.at(now));
+        }
+    }
+
+    /// The letters for an agent that leaves for good, in the order of delivery.
+    pub(super) fn take_all_for(&mut self, id: Address, now: Nanos) -> Vec<Mail<G>> {
+        let letters = self.boxes.remove(&id).unwrap_or_default();
+        self.held -= letters.len();
+        if self.agenda.len() > self.held * 2 {
+            self.agenda.retain(|(_, to)| self.boxes.contains_key(to));
+        }
+        in_order(letters.into_vec(), now)
+    }
+
+    /// A copy of every letter, in the order of delivery.
+    pub(super) fn list(&self, now: Nanos) -> Vec<Mail<G>> {
+        in_order(self.boxes.values().flatten().cloned().collect(), now)
+    }
+}
+
+fn in_order<G: Game>(mut letters: Vec<Letter<G>>, now: Nanos) -> Vec<Mail<G>> {
+    letters.sort_unstable_by_key(|letter| letter.0.0);
+    letters.into_iter().map(|letter| letter.at(now)).collect()
+}
+
+impl<G: Game> Default for Post<G> {
+    fn default() -> Self {
+        Self { boxes: BTreeMap::new(), agenda: BinaryHeap::new(), held: 0, sent: 0 }
+    }
+}
+
+impl<G: Game> Clone for Post<G> {
+    fn clone(&self) -> Self {
+        Self { boxes: self.boxes.clone(), agenda: self.agenda.clone(), ..*self }
+    }
+}
+
+impl<G: Game> Clone for Letter<G> {
+    fn clone(&self) -> Self {
+        Self(self.0, self.1.clone())
+    }
+}
+
+impl<G: Game> Ord for Letter<G> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.0.cmp(&other.0)
+    }
+}
+
+impl<G: Game> PartialOrd for Letter<G> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<G: Game> PartialEq for Letter<G> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<G: Game> Eq for Letter<G> {}

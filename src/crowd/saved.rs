@@ -1,0 +1,207 @@
+//! A crowd as a save holds it. These names are part of the save format.
+//!
+//! Type parameters stand for what is borrowed to save and owned to load. Agents go straight from
+//! and to their blocks, so a large crowd is never held twice.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::{self, SeqAccess, Visitor};
+use serde::ser::SerializeSeq;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::block::Blocks;
+use super::ids::{self, Ids};
+use super::member::{Member, Settings, Speed};
+use super::pace::Pace;
+use super::{Budget, Crowd, Group};
+use crate::time::Nanos;
+use crate::{Address, Game, Mail, Mind};
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Crowd")]
+enum SavedCrowd<S, M> {
+    V1 {
+        clock: Nanos,
+        slots: S,
+        free: Vec<Address>,
+        leaving: BTreeSet<Address>,
+        groups: BTreeMap<Group, Speed>,
+        mail: Vec<M>,
+        dropped_mail: u64,
+        budget: Budget,
+        cursor: u32,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Agent")]
+struct SavedMember<M, B, S> {
+    mind: M,
+    body: B,
+    /// `None` for an agent that thinks in every update, and did in the last.
+    pace: Option<SavedPace>,
+    settings: Option<S>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+#[serde(rename = "Pace")]
+struct SavedPace {
+    interval: Nanos,
+    counted: Nanos,
+    owed: Nanos,
+    waits_from: Nanos,
+    urgent: bool,
+}
+
+impl SavedPace {
+    fn of(pace: Pace) -> Self {
+        let Pace { counted, owed, waits_from, interval, urgent, scale: _, paused: _ } = pace;
+        Self { interval, counted, owed, waits_from, urgent }
+    }
+
+    fn plain(now: Nanos) -> Self {
+        Self::of(Pace::starting(now, Nanos::ZERO, Nanos::ZERO, false))
+    }
+
+    fn into_pace(self) -> Pace {
+        let Self { interval, counted, owed, waits_from, urgent } = self;
+        Pace { waits_from, ..Pace::starting(counted, interval, owed, urgent) }
+    }
+}
+
+impl<G: Game, B: Serialize> Serialize for Crowd<G, B> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { now, ids, blocks, groups, post, leaving, .. } = self;
+        let &Self { budget, cursor, dropped_mail, .. } = self;
+        let saved = SavedCrowd::V1 {
+            clock: *now,
+            slots: LentSlots(blocks, *now),
+            free: ids.free.clone(),
+            leaving: leaving.clone(),
+            groups: groups.speeds.clone(),
+            mail: post.list(*now),
+            dropped_mail,
+            budget,
+            cursor: cursor as u32,
+        };
+        saved.serialize(serializer)
+    }
+}
+
+struct LentSlots<'a, G: Game, B>(&'a Blocks<G, B>, Nanos);
+
+impl<G: Game, B: Serialize> Serialize for LentSlots<'_, G, B> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (blocks, plain) = (self.0, SavedPace::plain(self.1));
+        let mut slots = serializer.serialize_seq(Some(blocks.slot_count()))?;
+        for slot in blocks.slots() {
+            slots.serialize_element(&slot.as_ref().map(
+                |Member { pace, mind, body, settings }| {
+                    let pace = Some(SavedPace::of(*pace)).filter(|pace| *pace != plain);
+                    SavedMember { mind, body, pace, settings: settings.as_deref() }
+                },
+            ))?;
+        }
+        slots.end()
+    }
+}
+
+impl<'de, G: Game, B: Deserialize<'de>> Deserialize<'de> for Blocks<G, B> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(SlotsVisitor(PhantomData))
+    }
+}
+
+struct SlotsVisitor<G, B>(PhantomData<(G, B)>);
+
+impl<'de, G: Game, B: Deserialize<'de>> Visitor<'de> for SlotsVisitor<G, B> {
+    type Value = Blocks<G, B>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a crowd's slots")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut slots: A) -> Result<Blocks<G, B>, A::Error> {
+        let mut blocks = Blocks::default();
+        while let Some(slot) = slots.next_element::<Option<SavedMember<Mind<G>, B, Settings>>>()? {
+            blocks.push(slot.map(|SavedMember { mind, body, pace, settings }| {
+                // The clock may not have been read yet. `seat_all` brings this back to it.
+                let pace = pace.unwrap_or(SavedPace::plain(Nanos::NEVER)).into_pace();
+                Member { pace, mind, body, settings: settings.and_then(Settings::boxed) }
+            }));
+        }
+        Ok(blocks)
+    }
+}
+
+impl<'de, G: Game, B: Deserialize<'de>> Deserialize<'de> for Crowd<G, B> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        restore(SavedCrowd::deserialize(deserializer)?)
+            .map_err(|fault| de::Error::custom(format_args!("no crowd can be so: {fault}")))
+    }
+}
+
+fn restore<G: Game, B>(saved: SavedCrowd<Blocks<G, B>, Mail<G>>) -> Result<Crowd<G, B>, String> {
+    let SavedCrowd::V1 { clock, slots, free, leaving, groups, mail, dropped_mail, budget, cursor } =
+        saved;
+    check_free(&slots, &free)?;
+    let count = slots.slot_count().try_into().map_err(|_| "it has too many slots")?;
+    let mut crowd = Crowd {
+        now: clock,
+        ids: Ids { free, slots: count },
+        blocks: slots,
+        leaving,
+        budget,
+        cursor: cursor as usize,
+        dropped_mail,
+        ..Crowd::new()
+    };
+    groups.into_iter().for_each(|(group, speed)| crowd.groups.set_speed(group, speed));
+    seat_all(&mut crowd)?;
+    if let Some(id) = crowd.leaving.iter().find(|&&id| !crowd.contains(id)) {
+        return Err(format!("{id} is leaving, but is not in it"));
+    }
+    for letter in mail {
+        if !crowd.can_receive(letter.to) {
+            return Err(format!("it holds mail for {}, who is not in it", letter.to));
+        }
+        crowd.post.hold(letter, clock);
+    }
+    Ok(crowd)
+}
+
+fn check_free<G: Game, B>(blocks: &Blocks<G, B>, free: &[Address]) -> Result<(), String> {
+    let mut listed = vec![false; blocks.slot_count()];
+    for &id in free {
+        let slot = ids::slot(id);
+        let is_first = listed.get_mut(slot).is_some_and(|seen| !std::mem::replace(seen, true));
+        if !is_first || blocks.at(slot).is_some() || Group::at(id).is_some() {
+            return Err(format!("the id {id} is listed as free, but is not"));
+        }
+    }
+    Ok(())
+}
+
+/// Works out again what follows from the rest: groups' members, speeds and alarms.
+fn seat_all<G: Game, B>(crowd: &mut Crowd<G, B>) -> Result<(), String> {
+    let Crowd { now, blocks, groups, leaving, .. } = crowd;
+    for slot in 0..blocks.slot_count() {
+        let Some(member) = blocks.at(slot) else { continue };
+        let id = member.id();
+        if ids::slot(id) != slot || Group::at(id).is_some() {
+            return Err(format!("the agent in slot {slot} has the id {id}"));
+        }
+        member.groups().iter().for_each(|&group| groups.add(group, id));
+        if member.mind.has_despawned() {
+            leaving.insert(id);
+        }
+        let Speed { paused, scale } = groups.combined(member.own_speed(), member.groups());
+        blocks.change(id, *now, |Member { pace, .. }| {
+            let (counted, waits_from) = (pace.counted.min(*now), pace.waits_from.min(*now));
+            *pace = Pace { counted, waits_from, scale, paused, ..*pace };
+        });
+    }
+    Ok(())
+}

@@ -1,0 +1,12 @@
+//! Crowds, through the public API.
+
+mod agents;
+mod allocations;
+mod budget;
+#[path = "../common/mod.rs"]
+mod common;
+mod exactness;
+mod mail;
+mod pacing;
+mod restoring;
+mod town;
