@@ -1,0 +1,81 @@
+//! npc-mind beside a hand-written enum and its peers, in one run. See `docs/performance.md`.
+
+mod crowds;
+mod hosts;
+mod measure;
+mod plot;
+mod saves;
+mod sentry;
+mod siege;
+mod table;
+mod thinking;
+mod workload;
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use lexopt::prelude::*;
+
+type Fallible = Result<(), Box<dyn Error>>;
+
+const PARTS: [&str; 4] = ["sentry", "siege", "crowds", "saves"];
+
+const HELP: &str = "\
+Usage: npc-mind-bench [sentry] [siege] [crowds] [saves] [OPTIONS]
+
+Prints the tables of docs/performance.md: all of them, or the parts named.
+
+  --plot FILE    also draw the sentry's results, as SVG
+  --agents N     race this many agents only
+  --only NAME    race only the enum and the contenders with NAME in their names, as for a profiler
+";
+
+fn main() -> ExitCode {
+    match run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("npc-mind-bench: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run() -> Fallible {
+    let (mut parts, mut plot_file, mut only) = (Vec::new(), None, String::new());
+    let mut sizes = vec![1_000, 10_000, 100_000, 1_000_000];
+    let mut parser = lexopt::Parser::from_env();
+    while let Some(argument) = parser.next()? {
+        match argument {
+            Value(part) if PARTS.iter().any(|&known| part == known) => parts.push(part),
+            Long("plot") => plot_file = Some(PathBuf::from(parser.value()?)),
+            Long("agents") => sizes = vec![parser.value()?.parse::<std::num::NonZeroU64>()?.get()],
+            Long("only") => only = parser.value()?.string()?,
+            Short('h') | Long("help") => {
+                print!("{HELP}");
+                return Ok(());
+            }
+            _ => return Err(argument.unexpected().into()),
+        }
+    }
+    let wants = |part: &str| parts.is_empty() || parts.iter().any(|wanted| wanted == part);
+
+    if wants("sentry") {
+        let contenders = thinking::select(sentry::CONTENDERS, &only);
+        thinking::check_reference(&contenders)?;
+        let results = thinking::compare("Sentry", &contenders, &sizes)?;
+        if let Some(path) = plot_file {
+            plot::draw(&path, &sizes, &results)?;
+        }
+    }
+    if wants("siege") {
+        thinking::compare("Siege", &thinking::select(siege::CONTENDERS, &only), &sizes)?;
+    }
+    if wants("crowds") {
+        crowds::compare()?;
+    }
+    if wants("saves") {
+        saves::compare(&only)?;
+    }
+    Ok(())
+}

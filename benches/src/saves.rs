@@ -1,0 +1,88 @@
+//! Saving and restoring sentries that are well into their patrols.
+
+use npc_mind::save;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::Fallible;
+use crate::hosts::{Bare, Crowded};
+use crate::measure::{self, seconds};
+use crate::sentry::minds::Sentry;
+use crate::sentry::{bonsai, plain};
+use crate::table::{self, figure};
+use crate::workload::Run;
+
+const AGENTS: u64 = 100_000;
+
+/// Seconds to save, seconds to restore, and bytes.
+type Sample = [f64; 3];
+
+struct Entry {
+    name: &'static str,
+    agents: u64,
+    round_trip: Box<dyn FnMut() -> Sample>,
+}
+
+fn entry<R: Run + 'static>(
+    name: &'static str,
+    agents: u64,
+    build: fn(u64) -> R,
+    (save, restore): Codec<R>,
+) -> Entry {
+    let mut run = None;
+    let round_trip = Box::new(move || {
+        let run = run.get_or_insert_with(|| measure::warm_up(Box::new(build(agents))));
+        let (bytes, saving) = seconds(|| save(run));
+        let (mut restored, restoring) = seconds(|| restore(&bytes));
+        assert_eq!(restored.checksum(), run.checksum(), "{name} restored other bodies");
+        [saving, restoring, bytes.len() as f64]
+    });
+    Entry { name, agents, round_trip }
+}
+
+type Codec<R> = (fn(&R) -> Vec<u8>, fn(&[u8]) -> R);
+
+fn plain_bincode<R: Serialize + DeserializeOwned>() -> Codec<R> {
+    use bincode::config::standard;
+    (
+        |run| bincode::serde::encode_to_vec(run, standard()).expect("it saves"),
+        |bytes| bincode::serde::decode_from_slice(bytes, standard()).expect("it loads").0,
+    )
+}
+
+fn npc_mind<R: Serialize + DeserializeOwned>() -> Codec<R> {
+    (
+        |run| save::to_bytes(run).expect("it saves"),
+        |bytes| save::from_bytes(bytes).expect("it loads"),
+    )
+}
+
+pub fn compare(only: &str) -> Fallible {
+    let mut entries = vec![
+        entry("enum, plain bincode", AGENTS, plain::Sentries::new, plain_bincode()),
+        entry("bonsai-bt, plain bincode", AGENTS, bonsai::Sentries::new, plain_bincode()),
+        entry("npc-mind, bare", AGENTS, Bare::<Sentry>::new, npc_mind()),
+        entry("npc-mind, crowd", AGENTS, Crowded::<Sentry>::new, npc_mind()),
+        entry("npc-mind, 1,000,000 in a crowd", 10 * AGENTS, Crowded::<Sentry>::new, npc_mind()),
+    ];
+    entries.retain(|entry| entry.name.contains(only));
+
+    let mut samples = vec![Vec::new(); entries.len()];
+    for _ in 0..measure::ROUNDS {
+        entries
+            .iter_mut()
+            .zip(&mut samples)
+            .for_each(|(entry, all)| all.push((entry.round_trip)()));
+    }
+
+    table::head(["For each of 100,000", "Save", "Restore", "Bytes"]);
+    for (entry, samples) in entries.iter().zip(samples) {
+        let [saving, restoring, bytes] = [0, 1, 2].map(|part| {
+            measure::median(samples.iter().map(|sample| sample[part]).collect())
+                / entry.agents as f64
+        });
+        let nanos = |seconds: f64| format!("{} ns", figure(seconds * 1e9));
+        table::row(entry.name, [nanos(saving), nanos(restoring), figure(bytes)]);
+    }
+    Ok(())
+}
