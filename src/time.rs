@@ -78,9 +78,11 @@ impl Scale {
         (f64::from(self.0) / Self::MILLION as f64) as f32
     }
 
-    pub(crate) fn times(self, other: Self) -> Self {
-        let product = u128::from(self.0) * u128::from(other.0) / Self::MILLION;
-        Self(product.min((Self::MAX as u128) * Self::MILLION) as u32)
+    /// It is rounded once, and stops at [`MAX`](Self::MAX).
+    pub(crate) fn product(scales: impl Iterator<Item = Self>) -> Self {
+        let million = Self::MILLION as f64;
+        let product: f64 = scales.map(|scale| f64::from(scale.0) / million).product();
+        Self((product.clamp(0.0, Self::MAX.into()) * million).round() as u32)
     }
 
     /// The scaled time between two moments. Each end is rounded, and not the span, so the total

@@ -46,6 +46,18 @@ impl<G: Game, B> Agent<G, B> {
         self
     }
 
+    /// Takes it out of its groups, whose numbers may mean something else in another crowd.
+    #[must_use]
+    pub fn without_groups(mut self) -> Self {
+        self.settings.groups.clear();
+        self
+    }
+
+    /// The groups that it is in.
+    pub fn groups(&self) -> &[Group] {
+        &self.settings.groups
+    }
+
     /// Its mind, whose address is the id that it had in its last crowd.
     pub fn mind(&self) -> &Mind<G> {
         &self.mind

@@ -46,11 +46,11 @@ impl<G: Game, B> Block<G, B> {
             }
             let Member { pace, mind, body, .. } = member;
             let dt = pace.take_dt(mind, span.before, span.now);
+            self.commands.asker = mind.address();
             lend(Thinker::to_think(mind, dt), body, &mut self.commands);
             self.commands.collect(mind);
             if pace.interval > Nanos::ZERO || !mind.has_turn_waiting() {
-                let due = pace.due(mind, ids::slot(mind.address()));
-                self.alarms.set(seat, due, false, span.now);
+                self.alarms.set(seat, pace.due(mind), false, span.now);
             }
         }
         count
@@ -110,7 +110,7 @@ impl<G: Game, B> Blocks<G, B> {
     ) -> Option<T> {
         let (slot, member) = (ids::slot(id), self.get_mut(id)?);
         let result = edit(member);
-        let (due, urgent) = (member.pace.due(&member.mind, slot), member.pace.urgent);
+        let (due, urgent) = (member.pace.due(&member.mind), member.pace.urgent);
         self.all[slot / SEATS].alarms.set(slot % SEATS, due, urgent, now);
         Some(result)
     }

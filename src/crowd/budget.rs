@@ -15,7 +15,7 @@ use crate::Game;
 ///
 /// Agents that are due take turns in a round that goes on from one update to the next, so nobody
 /// starves, and each gets the time that it missed. Urgent agents go first, with up to half of the
-/// budget. At least one agent thinks in each update, however small the budget.
+/// budget, rounded down. At least one agent thinks in each update, however small the budget.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Budget {
@@ -89,59 +89,84 @@ impl<G: Game, B> Crowd<G, B> {
         runner: &mut impl Runner<G, B>,
     ) -> (usize, usize) {
         let meter = Meter::start(self.budget);
-        let blocks = &mut self.blocks.all;
         let (mut due, mut urgent) = (0, 0);
-        for block in &mut *blocks {
+        for block in &mut self.blocks.all {
             (block.unserved, block.chosen) = (block.alarms.ring(span.now), 0);
             due += block.unserved.count_ones() as usize;
             urgent += block.alarms.urgent.count_ones() as usize;
         }
 
+        let slots = self.blocks.slot_count() as u32;
+        let (blocks, mut done) = (&mut self.blocks.all, 0);
         let chosen: Choose<G, B> = |block, _| std::mem::take(&mut block.chosen);
-        let mut done = 0;
+        // Counted thinks all run together, in the order of their slots, and so of their mail.
+        let mut time = |blocks: &mut [Block<G, B>]| {
+            if matches!(meter, Meter::WallTime(..)) {
+                runner.run(blocks, span, chosen);
+            }
+        };
 
-        let (half, mut cursor) = (meter.half(), self.cursor);
+        let (half, mut round) = (meter.half(), Round { end: slots, ..self.round });
         while done < urgent
             && let size @ 1.. = half.next_batch(done)
         {
-            let batch = choose(blocks, &mut cursor, size, |block| block.alarms.urgent);
-            done += runner.run(&mut blocks[batch], span, chosen);
+            let (count, batch) = round.choose(blocks, slots, size, |block| block.alarms.urgent);
+            time(&mut blocks[batch]);
+            done += count;
         }
 
         let urgent_done = done;
         while done < due
             && let size @ 1.. = meter.next_batch(done).max(usize::from(done == urgent_done))
         {
-            let batch = choose(blocks, &mut self.cursor, size, |_| u64::MAX);
-            done += runner.run(&mut blocks[batch], span, chosen);
+            let (count, batch) = self.round.choose(blocks, slots, size, |_| u64::MAX);
+            time(&mut blocks[batch]);
+            done += count;
         }
+        runner.run(blocks, span, chosen);
         (done, due - done)
     }
 }
 
-/// Chooses up to `most` unserved agents from `cursor` on, and returns the blocks that they are
-/// in. The cursor ends after the last one chosen, or back at the start if they ran out.
-fn choose<G: Game, B>(
-    blocks: &mut [Block<G, B>],
-    cursor: &mut usize,
-    mut most: usize,
-    among: impl Fn(&Block<G, B>) -> u64,
-) -> Range<usize> {
-    let first = (*cursor / SEATS).min(blocks.len());
-    let mut from_cursor = u64::MAX << (*cursor % SEATS);
-    for (at, block) in blocks.iter_mut().enumerate().skip(first) {
-        block.chosen = block.unserved & among(block) & from_cursor;
-        from_cursor = u64::MAX;
-        let count = block.chosen.count_ones() as usize;
-        let last = (count >= most).then(|| seats_in(block.chosen).nth(most - 1)).flatten();
-        block.chosen &= last.map_or(u64::MAX, |last| u64::MAX >> (SEATS - 1 - last));
-        block.unserved &= !block.chosen;
-        if let Some(last) = last {
-            *cursor = at * SEATS + last + 1;
-            return first..at + 1;
+/// The slots that a budget's round has yet to visit. Its end is fixed when it starts, or a crowd
+/// that kept growing would never get back to its first agents.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(super) struct Round {
+    next: u32,
+    end: u32,
+}
+
+impl Round {
+    /// Chooses up to `most` unserved agents, and says how many and in which blocks. If they run
+    /// out, the next round is set to go over all `slots`.
+    fn choose<G: Game, B>(
+        &mut self,
+        blocks: &mut [Block<G, B>],
+        slots: u32,
+        most: usize,
+        among: impl Fn(&Block<G, B>) -> u64,
+    ) -> (usize, Range<usize>) {
+        let (next, end) = (self.next.min(slots) as usize, self.end.min(slots) as usize);
+        let (first, mut count) = (next.min(end) / SEATS, 0);
+        for (at, block) in blocks.iter_mut().enumerate().take(end.div_ceil(SEATS)).skip(first) {
+            let before = |slot: usize| seats_before(slot.saturating_sub(at * SEATS));
+            let mut seats = block.unserved & among(block) & before(end) & !before(next);
+            let fills_up = count + seats.count_ones() as usize >= most;
+            let last = fills_up.then(|| seats_in(seats).nth(most - count - 1)).flatten();
+            seats &= last.map_or(u64::MAX, |last| seats_before(last + 1));
+            block.chosen |= seats;
+            block.unserved &= !seats;
+            count += seats.count_ones() as usize;
+            if let Some(last) = last {
+                self.next = (at * SEATS + last + 1) as u32;
+                return (count, first..at + 1);
+            }
         }
-        most -= count;
+        *self = Self { next: 0, end: slots };
+        (count, first..end.div_ceil(SEATS))
     }
-    *cursor = 0;
-    first..blocks.len()
+}
+
+fn seats_before(seat: usize) -> u64 {
+    if seat < SEATS { (1 << seat) - 1 } else { u64::MAX }
 }

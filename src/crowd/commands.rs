@@ -10,24 +10,29 @@ use crate::{Address, Game, Mail, Mind};
 /// They apply when every agent has thought, so nobody misses a think: first the despawns, then
 /// the spawns. The update's [`Report`](super::Report) has the new ids.
 pub struct Commands<G: Game, B> {
-    pub(super) spawns: Vec<Agent<G, B>>,
+    /// The agent that has it now.
+    pub(super) asker: Address,
+    /// Each with its parent.
+    pub(super) spawns: Vec<(Address, Agent<G, B>)>,
     pub(super) despawns: Vec<Address>,
     pub(super) mail: Vec<Mail<G>>,
 }
 
 impl<G: Game, B> Commands<G, B> {
-    pub(super) fn new() -> Self {
-        Self { spawns: Vec::new(), despawns: Vec::new(), mail: Vec::new() }
+    /// Commands that no crowd will carry out, for making an owner outside an update, as in a test.
+    pub fn new() -> Self {
+        let (asker, spawns, despawns, mail) = Default::default();
+        Self { asker, spawns, despawns, mail }
     }
 
-    /// Asks for [`Crowd::spawn`](super::Crowd::spawn). The agent first thinks in the next update.
+    /// Asks for [`Crowd::spawn`](super::Crowd::spawn).
     pub fn spawn(&mut self, mind: Mind<G>, body: B) {
         self.insert(Agent::new(mind, body));
     }
 
     /// Asks for [`Crowd::insert`](super::Crowd::insert).
     pub fn insert(&mut self, agent: Agent<G, B>) {
-        self.spawns.push(agent);
+        self.spawns.push((self.asker, agent));
     }
 
     /// Shuts an agent down and removes it, unless it has left already.
@@ -56,6 +61,12 @@ impl<G: Game, B> Commands<G, B> {
         if mind.has_despawned() {
             self.despawn(mind.address());
         }
+    }
+}
+
+impl<G: Game, B> Default for Commands<G, B> {
+    fn default() -> Self {
+        Self::new()
     }
 }
 

@@ -14,7 +14,8 @@ impl<G: Game, B> Crowd<G, B> {
     ///
     /// Agents with the same interval are spread evenly over it.
     pub fn set_interval(&mut self, id: Address, interval: Duration) -> Result<(), CrowdError> {
-        self.change(id, |member| member.pace.interval = interval.into())
+        let now = self.now;
+        self.change(id, |member| member.set_interval(interval.into(), now))
     }
 
     /// Sets every agent's interval to what `choose` says, perhaps from
@@ -24,7 +25,7 @@ impl<G: Game, B> Crowd<G, B> {
             let Some(member) = self.blocks.at(slot) else { continue };
             let interval = Nanos::from(choose(member.id(), &member.body));
             if interval != member.pace.interval {
-                self.blocks.change(member.id(), self.now, |it| it.pace.interval = interval);
+                self.blocks.change(member.id(), self.now, |it| it.set_interval(interval, self.now));
             }
         }
     }
@@ -56,12 +57,16 @@ impl<G: Game, B> Crowd<G, B> {
 
     /// Whether a group is paused, or an agent is, itself or through a group.
     pub fn is_paused(&self, who: impl Into<Address>) -> Option<bool> {
-        self.speed(who.into()).map(|speed| speed.paused)
+        let who = who.into();
+        match Group::at(who) {
+            Some(group) => Some(self.groups.speed(group).paused),
+            None => self.blocks.get(who).map(|member| member.pace.paused),
+        }
     }
 
     /// Makes time pass `scale` times as fast: from 0 to 4,000, to the nearest millionth.
     ///
-    /// An agent's scale and those of its groups multiply. Its think interval is not affected, and
+    /// An agent's scale and those of its groups multiply, up to 4,000. Its think interval is not affected, and
     /// at 0 it still thinks, with no `dt`.
     pub fn set_time_scale(
         &mut self,
@@ -72,17 +77,12 @@ impl<G: Game, B> Crowd<G, B> {
         self.change_speed(who.into(), |speed| speed.scale = scale)
     }
 
-    /// A group's time scale, or an agent's times those of its groups.
+    /// The time scale that a group or an agent was given, without those of the agent's groups.
     pub fn time_scale(&self, who: impl Into<Address>) -> Option<f32> {
-        self.speed(who.into()).map(|speed| speed.scale.factor())
-    }
-
-    fn speed(&self, who: Address) -> Option<Speed> {
-        let Some(group) = Group::at(who) else {
-            let pace = self.blocks.get(who)?.pace;
-            return Some(Speed { paused: pace.paused, scale: pace.scale });
-        };
-        Some(self.groups.speed(group))
+        let who = who.into();
+        let of_group = Group::at(who).map(|group| self.groups.speed(group));
+        let speed = of_group.or_else(|| self.blocks.get(who).map(Member::own_speed))?;
+        Some(speed.scale.factor())
     }
 
     fn change_speed(

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::member::Speed;
 use super::{Crowd, CrowdError, ids};
+use crate::time::Scale;
 use crate::{Address, Game};
 
 /// A set of a crowd's agents, under a number of the game's choosing. An agent may be in several.
@@ -73,7 +74,9 @@ impl Groups {
 
     /// An agent's own speed, within those of its groups.
     pub(super) fn combined(&self, own: Speed, groups: &[Group]) -> Speed {
-        groups.iter().fold(own, |speed, &group| speed.within(self.speed(group)))
+        let all = groups.iter().map(|&group| self.speed(group)).chain([own]);
+        let paused = all.clone().any(|speed| speed.paused);
+        Speed { paused, scale: Scale::product(all.map(|speed| speed.scale)) }
     }
 }
 

@@ -23,7 +23,7 @@ impl<G: Game, B> Crowd<G, B> {
     }
 
     /// How many letters have been dropped, in all, because the agent that they were for had left
-    /// or was despawned before their time.
+    /// or was despawned before their time. Events that had reached its mind are not counted.
     pub fn dropped_mail(&self) -> u64 {
         self.dropped_mail
     }

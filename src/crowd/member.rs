@@ -35,7 +35,12 @@ impl<G: Game, B> Member<G, B> {
     pub(super) fn follow(&mut self, groups: &Groups, now: Nanos) {
         let Speed { paused, scale } = groups.combined(self.own_speed(), self.groups());
         self.pace.catch_up(&mut self.mind, now);
-        self.pace.set_speed(scale, paused);
+        (self.pace.paused, self.pace.scale) = (paused, scale);
+    }
+
+    pub(super) fn set_interval(&mut self, interval: Nanos, now: Nanos) {
+        self.pace.catch_up(&mut self.mind, now);
+        self.pace.set_interval(interval, self.mind.address(), now);
     }
 
     pub(super) fn receive(&mut self, event: G::Event, now: Nanos) {
@@ -57,12 +62,6 @@ impl<G: Game, B: Clone> Clone for Member<G, B> {
 pub(super) struct Speed {
     pub(super) paused: bool,
     pub(super) scale: Scale,
-}
-
-impl Speed {
-    pub(super) fn within(self, group: Self) -> Self {
-        Self { paused: self.paused || group.paused, scale: self.scale.times(group.scale) }
-    }
 }
 
 /// What no think reads, kept out of its way.

@@ -45,6 +45,7 @@ use std::time::Duration;
 pub use agent::Agent;
 use block::Blocks;
 pub use budget::Budget;
+use budget::Round;
 pub use commands::Commands;
 pub use error::CrowdError;
 pub use group::Group;
@@ -56,7 +57,7 @@ use pace::Pace;
 use post::Post;
 pub use rates::ThinkRates;
 pub use thinker::{Thinker, Thought};
-pub use update::Report;
+pub use update::{Report, Spawned};
 
 use crate::time::Nanos;
 use crate::{Address, Game, Mind};
@@ -75,8 +76,7 @@ pub struct Crowd<G: Game, B = ()> {
     /// Agents that wait for their clean-up.
     leaving: BTreeSet<Address>,
     budget: Budget,
-    /// The slot at which a budget's round goes on.
-    cursor: usize,
+    round: Round,
     dropped_mail: u64,
     /// Room for an update to list the blocks that hold commands.
     busy_blocks: Vec<usize>,
@@ -93,7 +93,7 @@ impl<G: Game, B> Crowd<G, B> {
             post: Post::default(),
             leaving: BTreeSet::new(),
             budget: Budget::Unlimited,
-            cursor: 0,
+            round: Round::default(),
             dropped_mail: 0,
             busy_blocks: Vec::new(),
         }
@@ -110,7 +110,8 @@ impl<G: Game, B> Crowd<G, B> {
         let id = self.ids.take();
         mind.set_address(id);
         settings.groups.iter().for_each(|&group| self.groups.add(group, id));
-        let pace = Pace::starting(self.now, interval, owed, urgent);
+        let mut pace = Pace { owed, urgent, ..Pace::plain(self.now) };
+        pace.set_interval(interval, id, self.now);
         self.blocks.put(Member { pace, mind, body, settings: settings.boxed() });
         self.blocks.change(id, self.now, |member| member.follow(&self.groups, self.now));
         for mut letter in mail {
@@ -130,7 +131,7 @@ impl<G: Game, B> Crowd<G, B> {
     }
 
     /// Takes an agent out as it is, with the mail on its way to it, to [`insert`](Self::insert)
-    /// elsewhere. No hook runs.
+    /// elsewhere. No hook runs, and a [`despawn`](Self::despawn) that was waiting is called off.
     pub fn remove(&mut self, id: Address) -> Option<Agent<G, B>> {
         let Member { mut pace, mut mind, body, settings } = self.blocks.take(id)?;
         let settings = settings.map(|settings| *settings).unwrap_or_default();
@@ -168,7 +169,8 @@ impl<G: Game, B> Crowd<G, B> {
         self.blocks.get(id).map(|member| &member.mind)
     }
 
-    /// An agent's mind, to give orders to or to change.
+    /// An agent's mind, to give orders to or to change. They wait for its next think, which
+    /// [`hurry`](Self::hurry) brings forward.
     pub fn mind_mut(&mut self, id: Address) -> Option<MindMut<'_, G, B>> {
         MindMut::new(self, id)
     }
@@ -196,7 +198,10 @@ impl<G: Game, B> Crowd<G, B> {
 
     /// Sees to whatever an agent's mind was left with, outside a think.
     fn attend(&mut self, id: Address) {
-        while let Some(letter) = self.blocks.get_mut(id).and_then(|it| it.mind.take_mail().next()) {
+        while let Some(mut letter) =
+            self.blocks.get_mut(id).and_then(|it| it.mind.take_mail().next())
+        {
+            letter.from = id;
             self.dispatch(letter);
         }
         if self.mind(id).is_some_and(Mind::has_despawned) {

@@ -3,17 +3,18 @@
 //! Moments here are on the crowd's clock. When an agent is due follows from this and its mind
 //! alone, so a restore needs no saved timer.
 
+use super::ids;
 use crate::time::{Nanos, Scale};
-use crate::{Game, Mind};
+use crate::{Address, Game, Mind};
 
 #[derive(Clone, Copy)]
 pub(super) struct Pace {
     /// The agent's time up to here has gone to its mind, or into `owed`.
     pub(super) counted: Nanos,
     pub(super) owed: Nanos,
-    /// It thinks at its first beat after this: its last think, or when it came to have work.
-    pub(super) waits_from: Nanos,
     pub(super) interval: Nanos,
+    /// With an interval, the moment of its next think if it has work by then. Otherwise zero.
+    pub(super) beat: Nanos,
     /// Its own time scale times those of its groups.
     pub(super) scale: Scale,
     /// It, or one of its groups, is paused.
@@ -22,9 +23,19 @@ pub(super) struct Pace {
 }
 
 impl Pace {
-    pub(super) fn starting(now: Nanos, interval: Nanos, owed: Nanos, urgent: bool) -> Self {
-        let (scale, paused) = (Scale::NORMAL, false);
-        Self { counted: now, owed, waits_from: now, interval, scale, paused, urgent }
+    /// That of an agent which thinks in every update, and has had all of its time.
+    pub(super) fn plain(now: Nanos) -> Self {
+        let (owed, interval, beat, scale, paused, urgent) = Default::default();
+        Self { counted: now, owed, interval, beat, scale, paused, urgent }
+    }
+
+    /// A beat that was sooner stays, so no change of interval, however often, starves an agent.
+    pub(super) fn set_interval(&mut self, interval: Nanos, id: Address, now: Nanos) {
+        let old = std::mem::replace(&mut self.interval, interval);
+        if interval != old {
+            let beat = self.first_beat(now + Nanos::ONE, id);
+            self.beat = if old == Nanos::ZERO { beat } else { beat.min(self.beat) };
+        }
     }
 
     /// The `dt` of a think in the update from `before` to `now`.
@@ -38,7 +49,10 @@ impl Pace {
         let is_plain =
             self.counted == before && self.owed == Nanos::ZERO && self.scale == Scale::NORMAL;
         let dt = if is_plain { now - before } else { self.take_missed(mind, before, now) };
-        (self.counted, self.waits_from, self.urgent) = (now, now, false);
+        (self.counted, self.urgent) = (now, false);
+        if self.interval > Nanos::ZERO {
+            self.beat = self.first_beat(now + Nanos::ONE, mind.address());
+        }
         dt
     }
 
@@ -54,37 +68,25 @@ impl Pace {
         if self.counted == now && self.owed == Nanos::ZERO {
             return;
         }
-        let last_idle = self.ready(mind).map_or(now, |ready| (ready - Nanos::ONE).min(now));
-        self.waits_from = self.waits_from.max(last_idle);
         if !self.paused {
+            let soon = now + Nanos::ONE;
+            self.beat = self.beat_for(self.ready(mind).unwrap_or(soon).min(soon), mind.address());
             self.owed = self.owed + self.scale.between(self.counted, now);
+        } else if self.interval > Nanos::ZERO {
+            self.beat = self.beat + (now - self.counted);
         }
         self.counted = now;
         self.owed = self.owed - mind.idle_for(self.owed);
     }
 
-    /// Changes how time flows from now on. Call [`catch_up`](Self::catch_up) first.
-    pub(super) fn set_speed(&mut self, scale: Scale, paused: bool) {
-        if self.paused && !paused {
-            // Or a whole group would think in the update after it resumes.
-            self.waits_from = self.counted;
+    /// When the agent next thinks, if ever.
+    pub(super) fn due<G: Game>(&self, mind: &Mind<G>) -> Option<Nanos> {
+        match self {
+            Self { paused: true, .. } => None,
+            Self { urgent: true, .. } => Some(Nanos::ZERO),
+            Self { interval: Nanos::ZERO, .. } => self.ready(mind),
+            _ => Some(self.beat_for(self.ready(mind)?, mind.address())),
         }
-        (self.scale, self.paused) = (scale, paused);
-    }
-
-    /// When the agent in `slot` next thinks, if ever.
-    pub(super) fn due<G: Game>(&self, mind: &Mind<G>, slot: usize) -> Option<Nanos> {
-        if self.paused {
-            return None;
-        }
-        if self.urgent {
-            return Some(Nanos::ZERO);
-        }
-        let ready = self.ready(mind)?;
-        if self.interval == Nanos::ZERO {
-            return Some(ready);
-        }
-        Some(self.first_beat(ready.max(self.waits_from + Nanos::ONE), slot))
     }
 
     /// When the mind comes to have work, if ever. It is zero if it has some already.
@@ -96,11 +98,16 @@ impl Pace {
         }
     }
 
+    /// The beat at which it would think, if it had work from `ready` on.
+    fn beat_for(&self, ready: Nanos, id: Address) -> Nanos {
+        if ready <= self.beat { self.beat } else { self.first_beat(ready, id) }
+    }
+
     /// Beats are one interval apart. The golden ratio spreads those of any run of slots evenly.
-    fn first_beat(&self, from: Nanos, slot: usize) -> Nanos {
+    fn first_beat(&self, from: Nanos, id: Address) -> Nanos {
         const GOLDEN: u32 = 0x9E37_79B9;
-        let interval = self.interval.count();
-        let fraction = (slot as u32).wrapping_mul(GOLDEN);
+        let interval @ 1.. = self.interval.count() else { return Nanos::ZERO };
+        let fraction = (ids::slot(id) as u32).wrapping_mul(GOLDEN);
         let beat = ((u128::from(fraction) * u128::from(interval)) >> 32) as u64;
         let place = from.count() % interval;
         let wait = beat.checked_sub(place).unwrap_or_else(|| interval - place + beat);

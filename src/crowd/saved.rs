@@ -12,6 +12,7 @@ use serde::ser::SerializeSeq;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::block::Blocks;
+use super::budget::Round;
 use super::ids::{self, Ids};
 use super::member::{Member, Settings, Speed};
 use super::pace::Pace;
@@ -31,7 +32,7 @@ enum SavedCrowd<S, M> {
         mail: Vec<M>,
         dropped_mail: u64,
         budget: Budget,
-        cursor: u32,
+        round: Round,
     },
 }
 
@@ -51,30 +52,30 @@ struct SavedPace {
     interval: Nanos,
     counted: Nanos,
     owed: Nanos,
-    waits_from: Nanos,
+    beat: Nanos,
     urgent: bool,
 }
 
 impl SavedPace {
     fn of(pace: Pace) -> Self {
-        let Pace { counted, owed, waits_from, interval, urgent, scale: _, paused: _ } = pace;
-        Self { interval, counted, owed, waits_from, urgent }
+        let Pace { counted, owed, beat, interval, urgent, scale: _, paused: _ } = pace;
+        Self { interval, counted, owed, beat, urgent }
     }
 
     fn plain(now: Nanos) -> Self {
-        Self::of(Pace::starting(now, Nanos::ZERO, Nanos::ZERO, false))
+        Self::of(Pace::plain(now))
     }
 
     fn into_pace(self) -> Pace {
-        let Self { interval, counted, owed, waits_from, urgent } = self;
-        Pace { waits_from, ..Pace::starting(counted, interval, owed, urgent) }
+        let Self { interval, counted, owed, beat, urgent } = self;
+        Pace { interval, owed, beat, urgent, ..Pace::plain(counted) }
     }
 }
 
 impl<G: Game, B: Serialize> Serialize for Crowd<G, B> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self { now, ids, blocks, groups, post, leaving, .. } = self;
-        let &Self { budget, cursor, dropped_mail, .. } = self;
+        let &Self { budget, round, dropped_mail, .. } = self;
         let saved = SavedCrowd::V1 {
             clock: *now,
             slots: LentSlots(blocks, *now),
@@ -84,7 +85,7 @@ impl<G: Game, B: Serialize> Serialize for Crowd<G, B> {
             mail: post.list(*now),
             dropped_mail,
             budget,
-            cursor: cursor as u32,
+            round,
         };
         saved.serialize(serializer)
     }
@@ -144,7 +145,7 @@ impl<'de, G: Game, B: Deserialize<'de>> Deserialize<'de> for Crowd<G, B> {
 }
 
 fn restore<G: Game, B>(saved: SavedCrowd<Blocks<G, B>, Mail<G>>) -> Result<Crowd<G, B>, String> {
-    let SavedCrowd::V1 { clock, slots, free, leaving, groups, mail, dropped_mail, budget, cursor } =
+    let SavedCrowd::V1 { clock, slots, free, leaving, groups, mail, dropped_mail, budget, round } =
         saved;
     check_free(&slots, &free)?;
     let count = slots.slot_count().try_into().map_err(|_| "it has too many slots")?;
@@ -154,7 +155,7 @@ fn restore<G: Game, B>(saved: SavedCrowd<Blocks<G, B>, Mail<G>>) -> Result<Crowd
         blocks: slots,
         leaving,
         budget,
-        cursor: cursor as usize,
+        round,
         dropped_mail,
         ..Crowd::new()
     };
@@ -199,8 +200,7 @@ fn seat_all<G: Game, B>(crowd: &mut Crowd<G, B>) -> Result<(), String> {
         }
         let Speed { paused, scale } = groups.combined(member.own_speed(), member.groups());
         blocks.change(id, *now, |Member { pace, .. }| {
-            let (counted, waits_from) = (pace.counted.min(*now), pace.waits_from.min(*now));
-            *pace = Pace { counted, waits_from, scale, paused, ..*pace };
+            *pace = Pace { counted: pace.counted.min(*now), scale, paused, ..*pace };
         });
     }
     Ok(())

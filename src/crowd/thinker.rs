@@ -50,7 +50,13 @@ impl<'a, G: Game> Thinker<'a, G> {
         self.mind
     }
 
-    /// Leaves an event for this very think, such as what the agent sees now.
+    /// Whether it has been despawned, so that [`think`](Self::think) will shut it down instead.
+    #[inline]
+    pub fn is_leaving(&self) -> bool {
+        self.dt.is_none()
+    }
+
+    /// Leaves an event for this very think. To reach a sleeper, use the crowd's own `send`.
     #[inline]
     pub fn send(&mut self, event: G::Event) {
         self.mind.send(event);

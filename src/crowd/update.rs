@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::block::{Block, Span};
 use super::budget::Budget;
 use super::thinker::Lend;
-use super::{Commands, Crowd, Thinker, Thought};
+use super::{Agent, Commands, Crowd, Thinker, Thought};
 use crate::{Address, Game};
 
 /// What happened in one [`Crowd::update`].
@@ -17,9 +17,19 @@ pub struct Report<B> {
     /// How many more were due, and wait for a later update because of the [`Budget`].
     pub postponed: usize,
     /// The agents that [`Commands`] added, in order.
-    pub spawned: Vec<Address>,
+    pub spawned: Vec<Spawned>,
     /// The agents that were shut down and removed, each with its body.
     pub despawned: Vec<(Address, B)>,
+}
+
+/// An agent that another has spawned: see [`Report::spawned`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Spawned {
+    /// The new agent.
+    pub id: Address,
+    /// The agent that asked for it.
+    pub parent: Address,
 }
 
 /// Says which of a block's agents think.
@@ -148,9 +158,9 @@ impl<G: Game, B> Crowd<G, B> {
 
         for &at in &busy {
             let spawns = std::mem::take(&mut self.blocks.all[at].commands.spawns);
-            report.spawned.extend(spawns.into_iter().map(|agent| self.insert(agent)));
+            report.spawned.extend(spawns.into_iter().map(|it| self.adopt(it)));
         }
-        report.spawned.extend(last_words.spawns.into_iter().map(|agent| self.insert(agent)));
+        report.spawned.extend(last_words.spawns.into_iter().map(|it| self.adopt(it)));
 
         for at in busy.drain(..) {
             let mut mail = std::mem::take(&mut self.blocks.all[at].commands.mail);
@@ -159,6 +169,10 @@ impl<G: Game, B> Crowd<G, B> {
         }
         last_words.mail.into_iter().for_each(|letter| self.dispatch(letter));
         self.busy_blocks = busy;
+    }
+
+    fn adopt(&mut self, (parent, child): (Address, Agent<G, B>)) -> Spawned {
+        Spawned { id: self.insert(child), parent }
     }
 
     /// Gives an agent its clean-up, removes it, and returns its body.
@@ -171,6 +185,7 @@ impl<G: Game, B> Crowd<G, B> {
         let mut agent = self.remove(id)?;
         self.count_dropped(agent.mail.len());
         if !agent.mind.has_despawned() {
+            commands.asker = id;
             lend(Thinker::to_shut_down(&mut agent.mind), &mut agent.body, commands);
         }
         commands.mail.extend(agent.mind.take_mail());

@@ -76,6 +76,7 @@ impl<G: Game> Session<'_, '_, G> {
         }
         self.leave_top();
         match self.stack.last_mut() {
+            _ if self.cx.backlog.has_despawned() => {}
             Some(frame) => {
                 frame.sleep = self.cx.now + frame.sleep;
                 *self.top = Top::Thinking;
@@ -87,6 +88,9 @@ impl<G: Game> Session<'_, '_, G> {
     }
 
     fn enter(&mut self, state: BoxedState<G>) {
+        if self.cx.backlog.has_despawned() {
+            return;
+        }
         self.stack.push(Frame { state, sleep: Nanos::ZERO });
         *self.top = Top::Thinking;
         self.call_top(|state, cx| state.start(cx));

@@ -1,6 +1,6 @@
 //! Ids, spawning and despawning.
 
-use npc_mind::crowd::CrowdError;
+use npc_mind::crowd::{CrowdError, Spawned};
 use npc_mind::prelude::*;
 use npc_mind::{Address, Crowd};
 
@@ -89,7 +89,8 @@ fn a_spawned_agent_is_reported_and_first_thinks_in_the_next_update() {
     let (mut crowd, ids) = crowd_of(1, Busy);
     run(&mut crowd, 5);
     crowd.send(ids[0], Order::Breed);
-    let child = step(&mut crowd).spawned[0];
+    let Spawned { id: child, parent, .. } = step(&mut crowd).spawned[0];
+    assert_eq!(parent, ids[0]);
     assert_eq!((body(&crowd, child).thinks, crowd.mind(child).unwrap().address()), (0, child));
     step(&mut crowd);
     assert_eq!(body(&crowd, child).lived, FRAME);
@@ -138,4 +139,27 @@ fn a_crowd_can_move_to_or_be_shared_with_another_thread() {
     let (crowd, _): (Crowd<Town, Body>, _) = crowd_of(3, Busy);
     assert_eq!(std::thread::scope(|scope| scope.spawn(|| crowd.len()).join().unwrap()), 3);
     assert_eq!(std::thread::spawn(move || crowd.len()).join().unwrap(), 3);
+}
+
+#[test]
+fn no_state_starts_or_resumes_after_a_despawn_on_the_way_to_it() {
+    #[derive(Clone, serde::Serialize, serde::Deserialize)]
+    struct Brittle;
+    register_state!(Town, Brittle);
+
+    impl State<Town> for Brittle {
+        fn on_suspend(&mut self, cx: &mut StateContext<Town>) {
+            cx.despawn();
+        }
+
+        fn on_finish(&mut self, cx: &mut StateContext<Town>) {
+            cx.despawn();
+        }
+    }
+
+    let (mut crowd, ids) = crowd_of(2, Brittle);
+    crowd.mind_mut(ids[0]).unwrap().push_state(Busy);
+    crowd.mind_mut(ids[1]).unwrap().switch_state(Busy);
+    let despawned = step(&mut crowd).despawned;
+    assert_eq!(despawned.iter().map(|(_, body)| body.log.len()).collect::<Vec<_>>(), [0, 0]);
 }

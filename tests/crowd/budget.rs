@@ -72,3 +72,26 @@ fn wall_time_that_one_think_uses_up_ends_the_update() {
     });
     assert_eq!((report.thinks, report.postponed), (1, 9));
 }
+
+#[test]
+fn a_crowd_that_grows_as_fast_as_its_budget_still_gets_back_to_its_first_agent() {
+    let (mut crowd, ids) = crowd_of(1, Busy);
+    crowd.set_budget(Budget::Thinks(4));
+    for _ in 0..200 {
+        (0..4).for_each(|_| _ = spawn(&mut crowd, Idle));
+        step(&mut crowd);
+    }
+    assert!(body(&crowd, ids[0]).thinks > 10);
+}
+
+#[test]
+fn mail_keeps_the_order_of_its_senders_whoever_went_first() {
+    let (mut crowd, ids) = crowd_of(4, Busy);
+    crowd.set_budget(Budget::Thinks(100));
+    for note in 0..3 {
+        crowd.send(ids[note as usize], Order::Tell { to: ids[3], after: Duration::ZERO, note });
+    }
+    crowd.hurry(ids[2]).unwrap();
+    run(&mut crowd, 2);
+    assert_eq!(body(&crowd, ids[3]).heard, [0, 1, 2]);
+}

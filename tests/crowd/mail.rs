@@ -74,3 +74,12 @@ fn mail_to_the_dead_is_dropped_and_counted_and_never_reaches_an_heir() {
     crowd.send(heir, Order::Note(5));
     assert_eq!(crowd.dropped_mail(), 5);
 }
+
+#[test]
+fn mail_sent_before_spawning_is_from_the_agents_new_id() {
+    let (mut crowd, mut mind) = (Folk::new(), npc_mind::Mind::new(Idle, 0));
+    mind.mail(WATCH, Order::Note(1));
+    let id = crowd.insert(npc_mind::crowd::Agent::new(mind, Body::default()).with_group(WATCH));
+    step(&mut crowd);
+    assert!(body(&crowd, id).heard.is_empty());
+}
