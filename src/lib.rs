@@ -54,6 +54,9 @@
 pub mod behaviour;
 #[forbid(unsafe_code)]
 pub mod crowd;
+#[cfg(feature = "data")]
+#[forbid(unsafe_code)]
+pub mod data;
 #[forbid(unsafe_code)]
 mod generator;
 mod mind;
@@ -97,12 +100,15 @@ pub mod prelude {
 pub mod __private {
     pub use inventory::submit;
 
+    pub use crate::behaviour::{RegisteredCondition, RegisteredScorer};
     pub use crate::registry::{Submission, default_name};
+    pub use crate::{RegisteredState, RegisteredTask};
 }
 
 /// Adds the ready-made types to a game's registry.
 fn add_ready_made<G: Game>(registry: &mut Registry<G>) {
-    registry.add_task::<behaviour::Wait>().add_state::<testing::Holder<G>>();
+    behaviour::register(registry);
+    registry.add_state::<testing::Holder<G>>();
 }
 
 /// The code in the README and in `docs/` runs with the doc tests.
@@ -112,6 +118,11 @@ mod manual {
     struct Readme;
     #[doc = include_str!("../docs/tasks-and-states.md")]
     struct TasksAndStates;
+    #[doc = include_str!("../docs/behaviour.md")]
+    struct Behaviour;
+    #[cfg(feature = "data")]
+    #[doc = include_str!("../docs/data-files.md")]
+    struct DataFiles;
     #[doc = include_str!("../docs/crowds.md")]
     struct Crowds;
     #[doc = include_str!("../docs/saving.md")]

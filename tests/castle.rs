@@ -1,4 +1,5 @@
 //! The examples, run as a user would run them.
+#![cfg(feature = "data")]
 
 mod common;
 
@@ -63,7 +64,8 @@ fn with_no_arguments_it_tells_the_whole_story_and_both_runs_end_alike() {
         "Hold him, I'm coming!",
         "opens the door",
         "I've lost him!",
-        "Searching -> Patrol",
+        "Searching -> Suspicious",
+        "Suspicious -> Patrol",
         "Both runs end alike.",
     ] {
         rest = rest.split_once(beat).unwrap_or_else(|| panic!("no {beat:?} in order:\n{story}")).1;
@@ -116,6 +118,30 @@ fn a_map_as_windows_saves_it_plays_the_same() {
     }
 }
 
+const GUARDS: &str = include_str!("../fixtures/castle/guards.toml");
+
+#[test]
+fn the_hound_lives_wholly_in_data_and_an_old_save_takes_up_an_edit() {
+    let story = castle(&["--frames", "6000"]);
+    assert_mentions(&story, &["Prowl -> Doze", "Zzz...", "-> Bay", "Woof!"]);
+
+    let scratch = Scratch::new();
+    let (save, edited) = (scratch.file("game.save", ""), GUARDS.replace("Zzz...", "Snore."));
+    castle(&["--frames", "100", "--save", &save]);
+    let edited = scratch.file("guards.toml", edited);
+    let story = castle(&["--load", &save, "--archetypes", &edited, "--frames", "900"]);
+    assert!(story.contains("Snore.") && !story.contains("Zzz"), "{story}");
+}
+
+#[test]
+fn a_bad_archetype_file_gets_every_error() {
+    let scratch = Scratch::new();
+    let bad = GUARDS.replace("sight = 12", "sihgt = 12").replace("push = \"Doze", "push = \"Dose");
+    let message = refusal(&["--archetypes", &scratch.file("bad.toml", bad)]);
+    assert_mentions(&message, &["bad.toml:", "(nearest: `sight`", "(nearest: `Doze`"]);
+    assert_eq!(message.lines().count(), 2);
+}
+
 #[test]
 fn a_bad_map_gets_its_file_line_and_column() {
     let scratch = Scratch::new();
@@ -126,6 +152,10 @@ fn a_bad_map_gets_its_file_line_and_column() {
         ("#a#b#\nguard G: a x\n", "map.txt:2:12: there is no place `x`"),
         ("#a#b#\nguard G: a b\n", "map.txt:2:12: walls cut `b` off"),
         ("#a#b#\nguard G: a\n", "map.txt:2:1: the file has no line like `thief"),
+        (
+            "#a#\nhond G: a\nthief: a\n",
+            "line 2 of the level: there is no archetype `hond` (nearest: `hound`",
+        ),
         ("", "map.txt:1:1: the file has no map"),
     ] {
         assert_mentions(refusal(&["--level", &scratch.file("map.txt", text)]), &[expected]);

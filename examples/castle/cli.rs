@@ -9,18 +9,20 @@ Guards patrol a castle while a thief sneaks through it.
 
 With no --frames it narrates a short run, saves mid-chase, restores, and compares both runs.
 
-  --level FILE  play this map (default: fixtures/castle/keep.txt, built in)
-  --seed N      seed the guards' generators (default: 1)
-  --guards N    share the level's rounds among N guards, up to 1,000,000 (default: one each)
-  --threads N   think on N threads, up to 256; the digest is the same for any (default: 1)
-  --frames N    run N more frames of 50 ms, then print a digest of the whole game
-  --save FILE   save the game at the end
-  --load FILE   go on from a save
+  --level FILE       play this map (default: fixtures/castle/keep.txt, built in)
+  --archetypes FILE  take the NPCs from this TOML or JSON (default: fixtures/castle/guards.toml, built in)
+  --seed N           seed the guards' generators (default: 1)
+  --guards N         share the level's rounds among N NPCs, up to 1,000,000 (default: one each)
+  --threads N        think on N threads, up to 256; the digest is the same for any (default: 1)
+  --frames N         run N more frames of 50 ms, then print a digest of the whole game
+  --save FILE        save the game at the end
+  --load FILE        go on from a save
 ";
 
 #[derive(Default)]
 pub struct Arguments {
     pub level: Option<PathBuf>,
+    pub archetypes: Option<PathBuf>,
     pub seed: Option<u64>,
     pub guards: Option<usize>,
     pub threads: Option<usize>,
@@ -40,6 +42,7 @@ impl Arguments {
         while let Some(argument) = parser.next()? {
             match argument {
                 Long("level") => arguments.level = Some(parser.value()?.into()),
+                Long("archetypes") => arguments.archetypes = Some(parser.value()?.into()),
                 Long("seed") => arguments.seed = Some(number("--seed", &mut parser)?),
                 Long("guards") => {
                     arguments.guards = Some(count("--guards", 1_000_000, &mut parser)?)

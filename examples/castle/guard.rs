@@ -1,7 +1,11 @@
 //! The game's own types: a guard's body, what he remembers, and what he can be told.
 
-use npc_mind::Delivery;
+use std::time::Duration;
+
+use npc_mind::behaviour::{Alertness, Bark, Condition, Facts};
+use npc_mind::data::Definitions;
 use npc_mind::prelude::*;
+use npc_mind::{Delivery, register_condition, register_data};
 use serde::{Deserialize, Serialize};
 
 use crate::grid::{Cell, DIRECTIONS};
@@ -9,6 +13,7 @@ use crate::tasks::OpenDoor;
 use crate::world::World;
 
 pub struct Castle;
+register_data!(Castle, |owner| owner.definitions);
 
 impl Game for Castle {
     type Owner<'a> = OnDuty<'a>;
@@ -19,13 +24,39 @@ impl Game for Castle {
         matches!(event, Stimulus::Call(_))
     }
 
-    // A door needs opening whatever the guard is about, so no state has to know of doors.
+    // These hold whatever the guard is about, so no state has to know of doors or of alarm.
     fn on_event(cx: &mut StateContext<Self>, event: &Stimulus) -> Delivery {
-        let Stimulus::DoorInTheWay(door) = *event else { return Delivery::Pass };
-        if cx.task::<OpenDoor>(Subsystem::ACTION).is_none() {
-            cx.push_task(Subsystem::ACTION, OpenDoor { door });
+        let now = cx.now();
+        let Clues { lead, alert, traits, .. } = cx.memory;
+        match *event {
+            Stimulus::Glimpse(at) => {
+                *lead = at;
+                alert.raise(traits.glimpse, now);
+            }
+            Stimulus::Noise(at) => {
+                *lead = at;
+                alert.raise(traits.noise.min(traits.hearsay - alert.level(now)), now);
+            }
+            Stimulus::Call(at) => {
+                let answer =
+                    traits.answer.clone().filter(|_| alert.level(now) < traits.hearsay / 2.0);
+                *lead = at;
+                alert.raise_to(traits.hearsay, now);
+                answer.into_iter().for_each(|bark| bark.say(cx));
+            }
+            Stimulus::DoorInTheWay(door) => {
+                if cx.task::<OpenDoor>(Subsystem::ACTION).is_none() {
+                    cx.push_task(Subsystem::ACTION, OpenDoor { door });
+                }
+                return Delivery::Consume;
+            }
         }
-        Delivery::Consume
+        Delivery::Pass
+    }
+
+    fn on_line_started(cx: &mut TaskContext<Self>, line: &str) -> Duration {
+        cx.owner.body.deeds.push(Deed::Say(line.to_owned()));
+        Duration::from_millis(60 * line.chars().count() as u64)
     }
 }
 
@@ -33,6 +64,7 @@ impl Game for Castle {
 pub struct OnDuty<'a> {
     pub body: &'a mut Body,
     pub world: &'a World,
+    pub definitions: &'a Definitions<Castle>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -40,13 +72,15 @@ pub struct Body {
     pub name: String,
     pub at: Cell,
     pub facing: Cell,
+    /// The places of his round, with the next one first.
+    pub round: Vec<Cell>,
     /// What he has done this frame, for the host to carry out.
     pub deeds: Vec<Deed>,
 }
 
 impl Body {
-    pub fn new(name: String, at: Cell) -> Self {
-        Self { name, at, facing: DIRECTIONS[0], deeds: Vec::new() }
+    pub fn new(name: String, round: Vec<Cell>) -> Self {
+        Self { name, at: round[0], facing: DIRECTIONS[0], round, deeds: Vec::new() }
     }
 
     pub fn face(&mut self, cell: Cell) {
@@ -69,18 +103,42 @@ pub enum Deed {
 pub struct Clues {
     /// Where he last had reason to think that the thief was.
     pub lead: Cell,
-    /// How sure he is of what he sees, from 0 to [`CERTAIN`].
-    pub certainty: u32,
     pub thief_in_sight: bool,
+    pub alert: Alertness<Castle>,
+    pub traits: Traits,
 }
 
-pub const CERTAIN: u32 = 1000;
+/// What sets one kind of guard apart. `guards.toml` says what each means.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Traits {
+    pub sight: u32,
+    pub glimpse: f32,
+    pub noise: f32,
+    pub hearsay: f32,
+    pub answer: Option<Bark>,
+}
+
+impl Default for Traits {
+    fn default() -> Self {
+        Self { sight: 9, glimpse: 0.0, noise: 0.0, hearsay: 0.0, answer: None }
+    }
+}
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Stimulus {
-    /// A glimpse or a sound.
-    Hint(Cell),
+    Glimpse(Cell),
+    Noise(Cell),
     /// Another guard is chasing the thief there.
     Call(Cell),
     DoorInTheWay(Cell),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SeesThief;
+register_condition!(Castle, SeesThief);
+
+impl Condition<Castle> for SeesThief {
+    fn holds(&self, facts: &Facts<Castle>) -> bool {
+        facts.memory.thief_in_sight
+    }
 }

@@ -25,6 +25,9 @@ pub struct Level {
 
 #[derive(Clone)]
 pub struct Round {
+    /// Its line in the file.
+    pub line: usize,
+    pub archetype: String,
     pub name: String,
     pub places: Vec<Cell>,
 }
@@ -162,13 +165,18 @@ impl Parser {
                 self.level.script = self.moves(line, words, true)?;
             }
             ["thief"] => return Err(line.error(content, "there is one thief, and he has a script")),
-            ["guard", ref name @ ..] if !name.is_empty() => {
+            [archetype, ref name @ ..] if archetype != "thief" && !name.is_empty() => {
                 let places = self.moves(line, words, false)?.into_iter().filter_map(Move::place);
-                self.level.rounds.push(Round { name: name.join(" "), places: places.collect() });
+                self.level.rounds.push(Round {
+                    line: line.number,
+                    archetype: archetype.into(),
+                    name: name.join(" "),
+                    places: places.collect(),
+                });
             }
             _ => {
                 let cause =
-                    "expected a row that starts with `#`, `guard NAME: ...` or `thief: ...`";
+                    "expected a row that starts with `#`, `ARCHETYPE NAME: ...` or `thief: ...`";
                 return Err(line.error(content, cause));
             }
         }

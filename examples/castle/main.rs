@@ -19,6 +19,7 @@ use std::error::Error;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
+use npc_mind::data::Definitions;
 use npc_mind::{Registry, save};
 
 use cli::Arguments;
@@ -26,6 +27,7 @@ use guard::Castle;
 use level::Level;
 use simulation::Simulation;
 
+type Kinds = Definitions<Castle>;
 type Fallible = Result<(), Box<dyn Error>>;
 
 const DEMONSTRATION_FRAMES: u64 = 900;
@@ -50,10 +52,17 @@ fn run(out: &mut impl Write) -> Fallible {
     }
     rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
 
-    let mut game = start(&arguments)?;
+    let kinds = &match &arguments.archetypes {
+        Some(path) => Definitions::from_file(path)?,
+        None => Definitions::from_text(
+            "guards.toml",
+            include_str!("../../fixtures/castle/guards.toml"),
+        )?,
+    };
+    let mut game = start(&arguments, kinds)?;
     match arguments.frames {
-        Some(frames) => (0..frames).try_for_each(|_| narrate_frame(&mut game, out))?,
-        None => demonstrate(&mut game, out)?,
+        Some(frames) => (0..frames).try_for_each(|_| narrate_frame(&mut game, kinds, out))?,
+        None => demonstrate(&mut game, kinds, out)?,
     }
     if let Some(path) = &arguments.save {
         save::to_file(path, &game)?;
@@ -61,7 +70,7 @@ fn run(out: &mut impl Write) -> Fallible {
     Ok(writeln!(out, "frame {} digest {:016x}", game.frame(), save::digest(&game)?)?)
 }
 
-fn start(arguments: &Arguments) -> Result<Simulation, Box<dyn Error>> {
+fn start(arguments: &Arguments, kinds: &Kinds) -> Result<Simulation, Box<dyn Error>> {
     if let Some(path) = &arguments.load {
         if arguments.level.is_some() || arguments.seed.is_some() || arguments.guards.is_some() {
             eprintln!(
@@ -75,33 +84,33 @@ fn start(arguments: &Arguments) -> Result<Simulation, Box<dyn Error>> {
         None => include_str!("../../fixtures/castle/keep.txt").parse()?,
     };
     let guards = arguments.guards.unwrap_or(level.rounds.len());
-    Ok(Simulation::new(level, arguments.seed.unwrap_or(1), guards))
+    Ok(Simulation::new(level, arguments.seed.unwrap_or(1), guards, kinds)?)
 }
 
-fn narrate_frame(game: &mut Simulation, out: &mut impl Write) -> io::Result<()> {
-    let lines = game.step();
+fn narrate_frame(game: &mut Simulation, kinds: &Kinds, out: &mut impl Write) -> io::Result<()> {
+    let lines = game.step(kinds);
     let seconds = game.time().as_secs_f64();
     lines.iter().try_for_each(|line| writeln!(out, "{seconds:6.2}s  {line}"))
 }
 
 /// Plays a short run, saves in its first chase, and shows that the save ends the same way.
-fn demonstrate(game: &mut Simulation, out: &mut impl Write) -> Fallible {
+fn demonstrate(game: &mut Simulation, kinds: &Kinds, out: &mut impl Write) -> Fallible {
     writeln!(out, "{game}")?;
     let end = game.frame() + DEMONSTRATION_FRAMES;
     // A run with no chase is saved near its end.
     while !game.is_in_full_chase() && game.frame() < end - 100 {
-        narrate_frame(game, out)?;
+        narrate_frame(game, kinds, out)?;
     }
     let (bytes, saved_at) = (save::to_bytes(game)?, game.frame());
     let moment = if game.is_in_full_chase() { "mid-chase" } else { "with no chase in sight" };
     writeln!(out, "\nSaved {moment}, at frame {saved_at}, in {} bytes:\n\n{game}", bytes.len())?;
 
     while game.frame() < end {
-        narrate_frame(game, out)?;
+        narrate_frame(game, kinds, out)?;
     }
     let mut restored: Simulation = save::from_bytes(&bytes)?;
     while restored.frame() < end {
-        restored.step();
+        restored.step(kinds);
     }
 
     let (straight, resumed) = (save::digest(game)?, save::digest(&restored)?);

@@ -4,13 +4,14 @@ use std::fmt;
 use std::time::Duration;
 
 use npc_mind::crowd::{Commands, ThinkRates, Thinker};
+use npc_mind::data::Definitions;
 use npc_mind::{Crowd, Mind};
 use serde::{Deserialize, Serialize};
 
 use crate::grid::{Cell, Tile};
 use crate::guard::{Body, Castle, Deed, OnDuty};
 use crate::level::Level;
-use crate::states::{Chase, Patrol};
+use crate::states::Chase;
 use crate::world::World;
 
 const FRAME: Duration = Duration::from_millis(50);
@@ -26,7 +27,12 @@ pub struct Simulation {
 
 impl Simulation {
     /// Guards beyond the level's own share its rounds, each starting one place further on.
-    pub fn new(level: Level, seed: u64, count: usize) -> Self {
+    pub fn new(
+        level: Level,
+        seed: u64,
+        count: usize,
+        definitions: &Definitions<Castle>,
+    ) -> Result<Self, String> {
         let mut guards = Crowd::new();
         for (number, round) in level.rounds.iter().cycle().take(count).enumerate() {
             let (shift, mut places) = (number / level.rounds.len(), round.places.clone());
@@ -36,11 +42,12 @@ impl Simulation {
             } else {
                 format!("{} {}", round.name, shift + 1)
             };
-            let body = Body::new(name, places[0]);
-            guards
-                .spawn(Mind::new(Patrol::new(places), seed.rotate_left(32) ^ number as u64), body);
+            let mind = definitions.mind(&round.archetype, seed.rotate_left(32) ^ number as u64);
+            let mind =
+                mind.map_err(|error| format!("line {} of the level: {error}", round.line))?;
+            guards.spawn(mind, Body::new(name, places));
         }
-        Self { frame: 0, guards, world: World::new(level) }
+        Ok(Self { frame: 0, guards, world: World::new(level) })
     }
 
     pub fn frame(&self) -> u64 {
@@ -66,7 +73,7 @@ impl Simulation {
     }
 
     /// Runs a frame, and says what happened in it.
-    pub fn step(&mut self) -> Vec<String> {
+    pub fn step(&mut self, definitions: &Definitions<Castle>) -> Vec<String> {
         self.frame += 1;
         let chased = self.chasers().next().is_some();
         let world = &mut self.world;
@@ -78,7 +85,7 @@ impl Simulation {
         }
 
         let states: Vec<_> = self.narrated().map(|(mind, _)| mind.state_name()).collect();
-        self.think();
+        self.think(definitions);
         let mut story = Vec::new();
         for ((mind, body), before) in self.narrated().zip(states) {
             if let Some((before, after)) = before.zip(mind.state_name()).filter(|(a, b)| a != b) {
@@ -99,10 +106,10 @@ impl Simulation {
         });
     }
 
-    fn think(&mut self) {
+    fn think(&mut self, definitions: &Definitions<Castle>) {
         let world = &self.world;
         let lend = |thinker: Thinker<Castle>, body: &mut Body, _: &mut Commands<Castle, Body>| {
-            thinker.think(&mut OnDuty { body, world })
+            thinker.think(&mut OnDuty { body, world, definitions })
         };
         #[cfg(feature = "parallel")]
         self.guards.update_parallel(FRAME, lend);

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
+use npc_mind::behaviour::Bark;
 use npc_mind::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::grid::{Cell, DIRECTIONS, Tile};
-use crate::guard::{CERTAIN, Castle, Deed, OnDuty, Stimulus};
+use crate::guard::{Castle, Deed, OnDuty, Stimulus};
 
-const SIGHT: u32 = 9;
 const EARSHOT: u32 = 24;
 /// In a packed castle, calling everyone would make mail grow with the square of the garrison.
 const MOST_CALLED: usize = 8;
@@ -21,27 +21,20 @@ register_task!(Castle, Watch);
 impl Task<Castle> for Watch {
     fn perform(&mut self, cx: &mut TaskContext<Castle>) -> Status {
         let thief = &cx.owner.world.thief;
-        let seen = thief.position().filter(|&at| can_see(cx.owner, at));
+        let seen = thief.position().filter(|&at| can_see(cx.owner, at, cx.memory.traits.sight));
         let heard = thief.position().filter(|&at| cx.owner.body.at.distance(at) < thief.noise);
-        let passed = cx.dt().as_millis().min(1000) as u32;
-
-        let clues = &mut *cx.memory;
-        clues.thief_in_sight = seen.is_some();
-        clues.certainty = match seen {
-            Some(_) => (clues.certainty + passed / 2).min(CERTAIN),
-            None => clues.certainty.saturating_sub(passed / 8),
-        };
-        if let Some(at) = seen.or(heard) {
-            cx.send(Stimulus::Hint(at));
+        cx.memory.thief_in_sight = seen.is_some();
+        if let Some(stimulus) = seen.map(Stimulus::Glimpse).or(heard.map(Stimulus::Noise)) {
+            cx.send(stimulus);
         }
         Status::Running
     }
 }
 
-fn can_see(OnDuty { body, world }: &OnDuty, thief: Cell) -> bool {
+fn can_see(OnDuty { body, world, .. }: &OnDuty, thief: Cell, sight: u32) -> bool {
     match body.at.distance(thief) {
         0..=1 => true,
-        2..=SIGHT => {
+        distance if distance <= sight => {
             world.level.grid.tile(thief) != Tile::Shadow
                 && body.facing.agrees_with(body.at.towards(thief))
                 && world.has_line_of_sight(body.at, thief)
@@ -50,28 +43,43 @@ fn can_see(OnDuty { body, world }: &OnDuty, thief: Cell) -> bool {
     }
 }
 
-/// Movement: goes to a cell, and fails if there is no way.
+/// Movement: goes somewhere, and fails if there is no way.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Walk {
-    pub to: Cell,
-    step_time: Duration,
+    pub to: Goal,
+    /// The time for one cell.
+    step: Duration,
+    // Data files cannot set a field whose saved name starts with `_`.
+    #[serde(default, rename = "_path")]
     path: Vec<Cell>,
+    #[serde(default, rename = "_time_in_hand")]
     time_in_hand: Duration,
 }
 register_task!(Castle, Walk);
 
-impl Walk {
-    pub fn stroll(to: Cell) -> Self {
-        let step_time = Duration::from_millis(500);
-        Self { to, step_time, path: Vec::new(), time_in_hand: Duration::ZERO }
-    }
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Goal {
+    Cell(Cell),
+    /// The next place of his round.
+    Round,
+    /// Where he thinks that the thief is, which may change on the way.
+    Lead,
+}
 
-    pub fn run(to: Cell) -> Self {
-        Self { step_time: Duration::from_millis(250), ..Self::stroll(to) }
+impl Walk {
+    pub fn new(to: Goal, step: Duration) -> Self {
+        Self { to, step, path: Vec::new(), time_in_hand: Duration::ZERO }
     }
 }
 
 impl Task<Castle> for Walk {
+    fn init(&mut self, cx: &mut TaskContext<Castle>) {
+        if let Goal::Round = self.to {
+            self.to = Goal::Cell(cx.owner.body.round[0]);
+            cx.owner.body.round.rotate_left(1);
+        }
+    }
+
     // He may have gone anywhere meanwhile, so the old path is no good.
     fn on_resume(&mut self, _: &mut TaskContext<Castle>) {
         self.path.clear();
@@ -79,8 +87,9 @@ impl Task<Castle> for Walk {
 
     fn perform(&mut self, cx: &mut TaskContext<Castle>) -> Status {
         let world = cx.owner.world;
-        if self.path.first() != Some(&self.to) {
-            let Some(path) = world.level.grid.path(cx.owner.body.at, self.to) else {
+        let to = if let Goal::Cell(cell) = self.to { cell } else { cx.memory.lead };
+        if self.path.first() != Some(&to) {
+            let Some(path) = world.level.grid.path(cx.owner.body.at, to) else {
                 return Status::Failed;
             };
             self.path = path;
@@ -91,8 +100,9 @@ impl Task<Castle> for Walk {
             if world.is_shut_door(next) {
                 self.time_in_hand = Duration::ZERO;
                 cx.send(Stimulus::DoorInTheWay(next));
+                return Status::Running;
             }
-            let Some(left) = self.time_in_hand.checked_sub(self.step_time) else {
+            let Some(left) = self.time_in_hand.checked_sub(self.step) else {
                 return Status::Running;
             };
             (cx.owner.body.at, self.time_in_hand) = (next, left);
@@ -119,33 +129,11 @@ impl Task<Castle> for LookAround {
     }
 }
 
-/// Communication: says a line, and takes a while over it.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Bark {
-    line: String,
-}
-register_task!(Castle, Bark);
-
-impl Bark {
-    pub fn new(line: &str) -> Self {
-        Self { line: line.to_owned() }
-    }
-}
-
-impl Task<Castle> for Bark {
-    fn init(&mut self, cx: &mut TaskContext<Castle>) {
-        cx.owner.body.deeds.push(Deed::Say(self.line.clone()));
-        cx.sleep(Duration::from_millis(60) * self.line.len() as u32);
-    }
-
-    fn perform(&mut self, _: &mut TaskContext<Castle>) -> Status {
-        Status::Done
-    }
-}
-
 /// Communication: tells the guards in earshot where the thief is.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct CallForHelp;
+pub struct CallForHelp {
+    pub cry: Bark,
+}
 register_task!(Castle, CallForHelp);
 
 impl Task<Castle> for CallForHelp {
@@ -156,7 +144,7 @@ impl Task<Castle> for CallForHelp {
         for &(guard, _) in near.take(MOST_CALLED) {
             cx.mail(guard, Stimulus::Call(cx.memory.lead));
         }
-        cx.push_task(Bark::new("Thief! To me, to me!"));
+        cx.push_task(self.cry.clone());
         Status::Done
     }
 }

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
+use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
+use crate::time::Nanos;
 use crate::{Game, RegisteredTask, Status, Task, TaskContext};
 
 /// Holds its subsystem for a time, then is done.
@@ -34,4 +36,34 @@ impl<G: Game> Task<G> for Wait {
 
 impl<G: Game> RegisteredTask<G> for Wait {
     const NAME: &'static str = "npc_mind::Wait";
+}
+
+/// Like [`Wait`], for a time drawn from the agent's generator each time that it starts.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RandomWait {
+    from: Duration,
+    to: Duration,
+}
+
+impl RandomWait {
+    /// Waits for any time between the two, both included. They may be in either order.
+    pub fn new(from: Duration, to: Duration) -> Self {
+        Self { from, to }
+    }
+}
+
+impl<G: Game> Task<G> for RandomWait {
+    fn init(&mut self, cx: &mut TaskContext<G>) {
+        let [from, to] = [self.from, self.to].map(|time| Nanos::from(time).count());
+        let time = cx.rng.random_range(from.min(to)..=from.max(to));
+        cx.sleep(Duration::from_nanos(time));
+    }
+
+    fn perform(&mut self, _: &mut TaskContext<G>) -> Status {
+        Status::Done
+    }
+}
+
+impl<G: Game> RegisteredTask<G> for RandomWait {
+    const NAME: &'static str = "npc_mind::RandomWait";
 }

@@ -1,6 +1,6 @@
-//! What waits between thinks: the host's requests, events, and outgoing mail.
+//! What waits between thinks: the host's requests, events, outgoing mail and cooldowns.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
@@ -59,6 +59,9 @@ pub(super) struct Pending<G: Game> {
     pub(super) outbox: VecDeque<Mail<G>>,
     #[serde(default)]
     pub(super) despawned: bool,
+    /// When each ends.
+    #[serde(default)]
+    pub(super) cooldowns: BTreeMap<String, Nanos>,
     /// The states seen once a think's changes start to look like a loop.
     #[serde(skip)]
     pub(super) suspects: Vec<&'static str>,
@@ -85,8 +88,9 @@ impl<G: Game> Backlog<G> {
 
     pub(super) fn open(&mut self) -> &mut Pending<G> {
         self.0.get_or_insert_with(|| {
-            let (requests, events, outbox, despawned, suspects, hook_log) = Default::default();
-            Box::new(Pending { requests, events, outbox, despawned, suspects, hook_log })
+            let (requests, events, outbox, despawned, cooldowns, suspects, hook_log) =
+                Default::default();
+            Box::new(Pending { requests, events, outbox, despawned, cooldowns, suspects, hook_log })
         })
     }
 
@@ -106,9 +110,15 @@ impl<G: Game> Backlog<G> {
     }
 
     fn is_empty(&self) -> bool {
-        self.get().is_none_or(|Pending { requests, events, outbox, despawned, .. }| {
-            requests.is_empty() && events.is_empty() && outbox.is_empty() && !despawned
-        })
+        self.get().is_none_or(
+            |Pending { requests, events, outbox, despawned, cooldowns, .. }| {
+                requests.is_empty()
+                    && events.is_empty()
+                    && outbox.is_empty()
+                    && cooldowns.is_empty()
+                    && !despawned
+            },
+        )
     }
 
     pub(super) fn free_if_empty(&mut self) {
@@ -141,6 +151,7 @@ impl<G: Game> Clone for Backlog<G> {
                 events: pending.events.clone(),
                 outbox: pending.outbox.clone(),
                 despawned: pending.despawned,
+                cooldowns: pending.cooldowns.clone(),
                 suspects: Vec::new(),
                 hook_log: None,
             })

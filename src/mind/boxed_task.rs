@@ -126,6 +126,39 @@ impl<G: Game> BoxedTask<G> {
         }
     }
 
+    /// Like [`perform`](Task::perform), for a parent that goes on to another child in the same turn.
+    ///
+    /// If this task ends and has read its `dt`, the parent's `dt` becomes zero. So no time is
+    /// used twice, and a task with no use for it, such as a wait, passes it on.
+    pub fn perform_and_spend(&mut self, cx: &mut TaskContext<G>) -> Status {
+        let read_before = std::mem::take(cx.dt_was_read.get_mut());
+        let (status, dt) = self.take_turn(cx);
+        if status != Status::Running {
+            cx.timers.dt = if *cx.dt_was_read.get_mut() { Nanos::ZERO } else { dt };
+        }
+        *cx.dt_was_read.get_mut() |= read_before;
+        status
+    }
+
+    /// Returns the `dt` that the task was given, too.
+    fn take_turn(&mut self, cx: &mut TaskContext<G>) -> (Status, Nanos) {
+        self.init(cx);
+        self.on_resume(cx);
+        let (started, dt) = match self.progress {
+            Progress::Running { started, wake } if wake <= cx.now && !cx.is_despawning() => {
+                (started, cx.timers.dt.min(cx.now - wake))
+            }
+            _ => return (Status::Running, Nanos::ZERO),
+        };
+        let status =
+            self.call(cx, Timers { dt, ..Timers::since(started) }, |task, cx| task.run(cx));
+        if let Some(outcome) = status.outcome() {
+            self.progress = Progress::New;
+            cx.as_child(Timers::since(started), |cx| self.task.finish(cx, outcome));
+        }
+        (status, dt)
+    }
+
     /// Ends it with [`Outcome::Interrupted`], if it has started.
     pub fn interrupt(&mut self, cx: &mut TaskContext<G>) {
         let started = match std::mem::take(&mut self.progress) {
@@ -140,11 +173,13 @@ impl<G: Game> BoxedTask<G> {
         self.suspend_child(cx, true);
     }
 
-    /// A child that its parent had put aside stays so.
-    pub(super) fn resume_with_parent(&mut self, cx: &mut TaskContext<G>) {
-        if matches!(self.progress, Progress::Suspended { with_parent: true, .. }) {
-            self.on_resume(cx);
-        }
+    /// Says whether it has cut its sleep short. A child that its parent had put aside stays so.
+    pub(super) fn resume_with_parent(&mut self, cx: &mut TaskContext<G>) -> bool {
+        let Progress::Suspended { with_parent: true, sleep, .. } = self.progress else {
+            return false;
+        };
+        self.on_resume(cx);
+        self.sleep_left(cx) < sleep.into()
     }
 
     fn suspend_child(&mut self, cx: &mut TaskContext<G>, with_parent: bool) {
@@ -175,24 +210,22 @@ impl<G: Game> BoxedTask<G> {
 impl<G: Game> Task<G> for BoxedTask<G> {
     /// Gives the task a whole turn.
     fn perform(&mut self, cx: &mut TaskContext<G>) -> Status {
-        self.init(cx);
-        self.on_resume(cx);
-        let Progress::Running { started, wake } = self.progress else { return Status::Running };
-        if wake > cx.now {
-            return Status::Running;
+        self.take_turn(cx).0
+    }
+
+    /// Lets the task hear the event, if it is running.
+    fn hear(&mut self, event: &G::Event) -> bool {
+        let Progress::Running { wake, .. } = &mut self.progress else { return false };
+        let woke = self.task.overhear(event);
+        if woke {
+            *wake = Nanos::ZERO;
         }
-        let timers = Timers { dt: cx.timers.dt.min(cx.now - wake), ..Timers::since(started) };
-        let status = self.call(cx, timers, |task, cx| task.run(cx));
-        if let Some(outcome) = status.outcome() {
-            self.progress = Progress::New;
-            cx.as_child(Timers::since(started), |cx| self.task.finish(cx, outcome));
-        }
-        status
+        woke
     }
 
     /// Starts the task now, unless it has started.
     fn init(&mut self, cx: &mut TaskContext<G>) {
-        if !self.is_started() {
+        if !self.is_started() && !cx.is_despawning() {
             self.call(cx, Timers::since(cx.now), |task, cx| task.start(cx));
         }
     }

@@ -5,7 +5,7 @@ use std::any::{Any, TypeId, type_name};
 use super::spill::Holder;
 use super::{
     BoxedState, FinishedTask, Game, Outcome, RegisteredState, RegisteredTask, StateContext, Status,
-    StoredTask, TaskContext,
+    StoredTask, Task, TaskContext,
 };
 use crate::save::Payload;
 
@@ -19,10 +19,6 @@ macro_rules! value_methods {
         fn payload(&self) -> &dyn Payload;
     };
     (define $type:ident) => {
-        fn name(&self) -> &'static str {
-            $type::NAME
-        }
-
         fn held_type(&self) -> (TypeId, &'static str) {
             (TypeId::of::<$type>(), type_name::<$type>())
         }
@@ -47,6 +43,7 @@ pub(super) trait ErasedTask<G: Game>: Send + Sync {
     fn duplicate(&self) -> StoredTask<G>;
     fn start(&mut self, cx: &mut TaskContext<G>);
     fn run_unnoted(&mut self, cx: &mut TaskContext<G>) -> Status;
+    fn overhear(&mut self, event: &G::Event) -> bool;
     fn suspend(&mut self, cx: &mut TaskContext<G>);
     fn resume(&mut self, cx: &mut TaskContext<G>);
     fn finish(&mut self, cx: &mut TaskContext<G>, outcome: Outcome);
@@ -66,6 +63,10 @@ impl<G: Game> dyn ErasedTask<G> {
 impl<G: Game, T: RegisteredTask<G>, H: Holder<Value = T>> ErasedTask<G> for H {
     value_methods!(define T);
 
+    fn name(&self) -> &'static str {
+        T::NAME
+    }
+
     fn duplicate(&self) -> StoredTask<G> {
         StoredTask::new(self.get().clone())
     }
@@ -79,6 +80,11 @@ impl<G: Game, T: RegisteredTask<G>, H: Holder<Value = T>> ErasedTask<G> for H {
         self.get_mut().perform(cx)
     }
 
+    fn overhear(&mut self, event: &G::Event) -> bool {
+        let children = self.get_mut().children().iter_mut();
+        children.fold(false, |woke, child| child.hear(event) | woke) | self.get_mut().hear(event)
+    }
+
     fn suspend(&mut self, cx: &mut TaskContext<G>) {
         self.get_mut().children().iter_mut().for_each(|child| child.suspend_with_parent(cx));
         cx.backlog.note(T::NAME, "on_suspend");
@@ -88,7 +94,12 @@ impl<G: Game, T: RegisteredTask<G>, H: Holder<Value = T>> ErasedTask<G> for H {
     fn resume(&mut self, cx: &mut TaskContext<G>) {
         cx.backlog.note(T::NAME, "on_resume");
         self.get_mut().on_resume(cx);
-        self.get_mut().children().iter_mut().for_each(|child| child.resume_with_parent(cx));
+        for child in self.get_mut().children() {
+            // A parent that sleeps along with its child must see that the child has changed its mind.
+            if child.resume_with_parent(cx) {
+                cx.timers.wake = cx.now;
+            }
+        }
     }
 
     fn finish(&mut self, cx: &mut TaskContext<G>, outcome: Outcome) {
@@ -119,17 +130,21 @@ pub(super) trait ErasedState<G: Game>: Send + Sync {
 impl<G: Game, S: RegisteredState<G>, H: Holder<Value = S>> ErasedState<G> for H {
     value_methods!(define S);
 
+    fn name(&self) -> &'static str {
+        self.get().shown_name()
+    }
+
     fn duplicate(&self) -> BoxedState<G> {
         BoxedState::new(self.get().clone())
     }
 
     fn start(&mut self, cx: &mut StateContext<G>) {
-        cx.backlog.note(S::NAME, "init");
+        cx.backlog.note(self.get().shown_name(), "init");
         self.get_mut().init(cx);
     }
 
     fn run(&mut self, cx: &mut StateContext<G>) -> bool {
-        cx.backlog.note(S::NAME, "think");
+        cx.backlog.note(self.get().shown_name(), "think");
         self.get_mut().think(cx);
         // By type, because a state with a `think` may forward to one without.
         let is_own = cx.default_think != Some(TypeId::of::<S>());
@@ -140,27 +155,27 @@ impl<G: Game, S: RegisteredState<G>, H: Holder<Value = S>> ErasedState<G> for H 
     }
 
     fn hear_event(&mut self, cx: &mut StateContext<G>, event: &G::Event) {
-        cx.backlog.note(S::NAME, "on_event");
+        cx.backlog.note(self.get().shown_name(), "on_event");
         self.get_mut().on_event(cx, event);
     }
 
     fn hear_task(&mut self, cx: &mut StateContext<G>, task: &FinishedTask<G>) {
-        cx.backlog.note(S::NAME, "on_task_finished");
+        cx.backlog.note(self.get().shown_name(), "on_task_finished");
         self.get_mut().on_task_finished(cx, task);
     }
 
     fn suspend(&mut self, cx: &mut StateContext<G>) {
-        cx.backlog.note(S::NAME, "on_suspend");
+        cx.backlog.note(self.get().shown_name(), "on_suspend");
         self.get_mut().on_suspend(cx);
     }
 
     fn resume(&mut self, cx: &mut StateContext<G>) {
-        cx.backlog.note(S::NAME, "on_resume");
+        cx.backlog.note(self.get().shown_name(), "on_resume");
         self.get_mut().on_resume(cx);
     }
 
     fn finish(&mut self, cx: &mut StateContext<G>) {
-        cx.backlog.note(S::NAME, "on_finish");
+        cx.backlog.note(self.get().shown_name(), "on_finish");
         self.get_mut().on_finish(cx);
     }
 }

@@ -1,9 +1,11 @@
 //! The trait that names a game's own types and rules.
 
+use std::time::Duration;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{StateContext, Subsystem};
+use super::{StateContext, Subsystem, TaskContext, event_names};
 use crate::registry::Registry;
 use crate::save::Versions;
 
@@ -47,6 +49,30 @@ pub trait Game: Sized + 'static {
     fn is_urgent(event: &Self::Event) -> bool {
         false
     }
+
+    /// What [`WaitForEvent`](crate::behaviour::WaitForEvent) and data files call this event.
+    ///
+    /// The default is its variant's name, as serde gives it. Where events are not an enum, write
+    /// this and [`event_names`](Self::event_names) yourself.
+    fn event_name(event: &Self::Event) -> &str {
+        serde_variant::to_variant_name(event).unwrap_or_default()
+    }
+
+    /// Every name that [`event_name`](Self::event_name) gives, so that a wrong one can be caught.
+    fn event_names() -> &'static [&'static str] {
+        event_names::variants_of::<Self::Event>()
+    }
+
+    /// Runs when a [`Bark`](crate::behaviour::Bark) starts a line, to play or show it, and says
+    /// how long that takes. The default is 60 ms for each character.
+    #[expect(unused_variables, reason = "the name shows in the docs")]
+    fn on_line_started(cx: &mut TaskContext<Self>, line: &str) -> Duration {
+        Duration::from_millis(60 * line.chars().count() as u64)
+    }
+
+    /// Runs when such a line is cut off before its end, to stop its sound.
+    #[expect(unused_variables, reason = "the names show in the docs")]
+    fn on_line_cut_off(cx: &mut TaskContext<Self>, line: &str) {}
 
     /// Runs when `end_state` has left the stack empty, and may push another state.
     ///

@@ -22,6 +22,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
             lane,
             now: self.now,
             timers,
+            dt_was_read: false.into(),
             follow_ups: None,
         };
         (cx, self.queues)
@@ -68,6 +69,16 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
         }
         self.rouse(lane.index());
         self.queues.add_front(lane.index())
+    }
+
+    /// Lets each running task hear an event.
+    pub(super) fn tell_tasks(&mut self, event: &G::Event) {
+        for lane in self.queues.busy().starting_at(0) {
+            let slot = self.queues.slot_mut(self.queues.busy_front(lane));
+            if slot.phase == Phase::Running && slot.task_mut().overhear(event) {
+                self.stop_sleeping(lane);
+            }
+        }
     }
 
     #[cold]

@@ -6,10 +6,8 @@ use std::any::{TypeId, type_name};
 use super::missing::{MissingState, MissingTask};
 use super::saved::SavedMind;
 use super::{BoxedState, Game, Mind, StoredTask};
-use crate::registry::{Catalog, Registry, RegistryError};
-use crate::save::{Payload, Record, Versions, serde_as_record};
-
-type CatalogOf<R> = Result<&'static Catalog<Versions<R>>, RegistryError>;
+use crate::registry::Registry;
+use crate::save::{CatalogOf, Payload, Record, serde_as_record};
 
 fn catalog<G: Game, R: Record>() -> CatalogOf<R> {
     Registry::<G>::get().map(Registry::catalog)
@@ -22,7 +20,7 @@ fn identify<T: 'static>() -> (TypeId, &'static str) {
 
 macro_rules! game_type_record {
     ($record:ident, $type:ident, $kind:literal) => {
-        pub(super) struct $record<G: Game>(pub(super) G::$type);
+        pub(crate) struct $record<G: Game>(pub(crate) G::$type);
 
         impl<G: Game> Clone for $record<G> {
             fn clone(&self) -> Self {

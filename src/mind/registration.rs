@@ -49,6 +49,13 @@ pub trait RegisteredState<G: Game>: State<G> {
     fn versions() -> Versions<Self> {
         Versions::new(1)
     }
+
+    /// What views and logs call this value. A data state has a name of its own.
+    #[doc(hidden)]
+    #[inline]
+    fn shown_name(&self) -> &'static str {
+        Self::NAME
+    }
 }
 
 impl<G: Game> Registry<G> {
@@ -83,7 +90,7 @@ impl<G: Game> Registry<G> {
     }
 
     #[track_caller]
-    fn add_record<T: 'static, R: Record>(
+    pub(crate) fn add_record<T: 'static, R: Record>(
         &mut self,
         name: &'static str,
         former_names: &'static [&'static str],

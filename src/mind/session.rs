@@ -111,6 +111,7 @@ impl<G: Game> Session<'_, '_, G> {
 
     #[inline]
     fn deliver(&mut self, event: StoredEvent<G>) -> Flow {
+        self.cx.tell_tasks(&event.0);
         if self.stack.is_empty() {
             return Continue(());
         }

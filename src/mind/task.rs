@@ -29,10 +29,16 @@ pub trait Task<G: Game>: Clone + Serialize + DeserializeOwned + Send + Sync + 's
     /// got [`init`](Self::init) never gets this.
     fn on_finish(&mut self, cx: &mut TaskContext<G>, outcome: Outcome) {}
 
+    /// Sees each event before any state does, while it is running: started, and not suspended.
+    /// Returning `true` ends its sleep, and that of its parents.
+    fn hear(&mut self, event: &G::Event) -> bool {
+        false
+    }
+
     /// The tasks that a composite holds.
     ///
     /// Those that have started are suspended and interrupted just before their parent, and
-    /// resumed just after it. So a composite only has to `perform` them: see [`BoxedTask`].
+    /// resumed just after it, and they hear events. So a composite only has to `perform` them: see [`BoxedTask`].
     fn children(&mut self) -> &mut [BoxedTask<G>] {
         &mut []
     }

@@ -1,6 +1,7 @@
 //! What a task can see and do.
 
 use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use smallvec::SmallVec;
@@ -27,6 +28,8 @@ pub struct TaskContext<'a, 'o, G: Game> {
     pub(super) lane: Lane<G>,
     pub(super) now: Nanos,
     pub(super) timers: Timers,
+    /// Atomic only so that the context stays `Sync`.
+    pub(super) dt_was_read: AtomicBool,
     /// They wait for the end of the turn, because the task is borrowed from the queue.
     pub(super) follow_ups: FollowUps<G>,
 }
@@ -63,6 +66,9 @@ impl<G: Game> TaskContext<'_, '_, G> {
     /// For timers, use [`sleep`](Self::sleep).
     #[inline]
     pub fn dt(&self) -> Duration {
+        if self.timers.dt > Nanos::ZERO {
+            self.dt_was_read.store(true, Ordering::Relaxed);
+        }
         self.timers.dt.into()
     }
 
@@ -132,6 +138,24 @@ impl<G: Game> TaskContext<'_, '_, G> {
     /// ask [`Mind::has_despawned`](crate::Mind::has_despawned).
     pub fn despawn(&mut self) {
         self.backlog.open().despawned = true;
+    }
+
+    pub(super) fn is_despawning(&self) -> bool {
+        self.backlog.has_despawned()
+    }
+
+    /// Whether the mind's cooldown `name` has yet to run out.
+    pub(crate) fn is_cooling_down(&self, name: &str) -> bool {
+        let ends = self.backlog.get().and_then(|pending| pending.cooldowns.get(name));
+        ends.is_some_and(|&ends| ends > self.now)
+    }
+
+    pub(crate) fn start_cooldown(&mut self, name: &str, time: Duration) {
+        let (cooldowns, ends) = (&mut self.backlog.open().cooldowns, self.now + time.into());
+        match cooldowns.get_mut(name) {
+            Some(known) => *known = ends,
+            None => _ = cooldowns.insert(name.to_owned(), ends),
+        }
     }
 
     /// Calls `hook` with a child's timers, and gives back when the child is to wake.

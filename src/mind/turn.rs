@@ -61,6 +61,7 @@ impl<G: Game> Mind<G> {
             lane,
             now: self.clock,
             timers,
+            dt_was_read: false.into(),
             follow_ups: None,
         };
         (cx, &mut self.queues)

@@ -53,6 +53,24 @@ macro_rules! register_state {
     };
 }
 
+/// Registers a [`Condition`](crate::behaviour::Condition) with a game. It takes the options of
+/// [`register_task!`].
+#[macro_export]
+macro_rules! register_condition {
+    ($game:ty, $condition:ty $(, $($options:tt)*)?) => {
+        $crate::__register!(RegisteredCondition, add_condition, $game, $condition, [] [] $($($options)*)?);
+    };
+}
+
+/// Registers a [`Scorer`](crate::behaviour::Scorer) with a game. It takes the options of
+/// [`register_task!`].
+#[macro_export]
+macro_rules! register_scorer {
+    ($game:ty, $scorer:ty $(, $($options:tt)*)?) => {
+        $crate::__register!(RegisteredScorer, add_scorer, $game, $scorer, [] [] $($($options)*)?);
+    };
+}
+
 /// Folds the options, one at a time, into a name and the other items of the impl.
 #[doc(hidden)]
 #[macro_export]
@@ -63,19 +81,11 @@ macro_rules! __register {
     };
     ($trait:ident, $add:ident, $game:ty, $type:ty, [$name:expr] [$($items:tt)*]) => {
         #[allow(non_local_definitions)]
-        impl $crate::$trait<$game> for $type {
+        impl $crate::__private::$trait<$game> for $type {
             const NAME: &'static str = $name;
             $($items)*
         }
-        $crate::__private::submit! {
-            $crate::__private::Submission(|registry| {
-                if let ::core::option::Option::Some(registry) =
-                    registry.downcast_mut::<$crate::Registry<$game>>()
-                {
-                    registry.$add::<$type>();
-                }
-            })
-        }
+        $crate::__submit!($game, |registry| registry.$add::<$type>());
     };
     ($trait:ident, $add:ident, $game:ty, $type:ty, [] [$($items:tt)*]
         name = $name:expr $(, $($rest:tt)*)?
@@ -121,5 +131,22 @@ macro_rules! __register {
             ::core::stringify!($($unknown)+),
             "`",
         ));
+    };
+}
+
+/// Has `inventory` run an expression on one game's registry.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __submit {
+    ($game:ty, |$registry:ident| $add:expr) => {
+        $crate::__private::submit! {
+            $crate::__private::Submission(|registry| {
+                if let ::core::option::Option::Some($registry) =
+                    registry.downcast_mut::<$crate::Registry<$game>>()
+                {
+                    $add;
+                }
+            })
+        }
     };
 }

@@ -13,6 +13,8 @@ use std::sync::{PoisonError, RwLock};
 
 pub(crate) use catalog::{Catalog, Entry};
 pub use error::RegistryError;
+#[cfg(feature = "data")]
+pub(crate) use name::RESERVED_PREFIX;
 pub use name::default_name;
 pub(crate) use name::nearest;
 
@@ -82,6 +84,15 @@ impl<G: 'static> Registry<G> {
         let catalogs = registry.catalogs.values_mut();
         let problems: Vec<String> = catalogs.flat_map(|catalog| catalog.seal()).collect();
         if problems.is_empty() { Ok(registry) } else { Err(RegistryError::new(problems)) }
+    }
+
+    /// Lets `add` use the reserved prefix, for types of the library that a game opts in to.
+    #[cfg(feature = "data")]
+    pub(crate) fn as_library(&mut self, add: impl FnOnce(&mut Self)) -> &mut Self {
+        let was_open = std::mem::replace(&mut self.open_to_game, false);
+        add(self);
+        self.open_to_game = was_open;
+        self
     }
 
     /// Adds to the catalog of `V`s. `kind` is what errors call them.

@@ -1,7 +1,7 @@
 //! How names are made, and how a wrong one is answered.
 
 /// The start of every name that the library registers, and of none that a game does.
-pub(super) const RESERVED_PREFIX: &str = "npc_mind::";
+pub(crate) const RESERVED_PREFIX: &str = "npc_mind::";
 
 /// `Walk` for `path::Walk<Castle>`: a save must not depend on a path or on the game's Rust name.
 #[doc(hidden)]

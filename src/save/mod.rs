@@ -45,7 +45,9 @@ pub use describe::{Description, TypeDescription, describe};
 pub use error::{SaveError, SaveErrorKind};
 pub use limits::Limits;
 pub use options::Options;
-pub(crate) use record::{Held, Payload, Record, serde_as_record};
+#[cfg(feature = "data")]
+pub(crate) use record::record_kind;
+pub(crate) use record::{CatalogOf, Held, Payload, Record, serde_as_record};
 pub use versions::Versions;
 
 /// Saves `value`, with one table of names for all the minds in it.

@@ -27,12 +27,14 @@ use crate::registry::{Catalog, Entry, RegistryError};
 
 pub(super) const MARK: &str = "$npc_mind::Record";
 
+pub(crate) type CatalogOf<R> = Result<&'static Catalog<Versions<R>>, RegistryError>;
+
 /// The library's wrapper for one kind of registered value.
 pub(crate) trait Record: Serialize + DeserializeOwned + Send + Sync + 'static {
     /// What saves and errors call this kind.
     const KIND: &'static str;
 
-    fn catalog() -> Result<&'static Catalog<Versions<Self>>, RegistryError>;
+    fn catalog() -> CatalogOf<Self>;
 
     /// The registered type that this value holds, and its Rust name.
     fn held_type(&self) -> (TypeId, &'static str);
@@ -197,13 +199,21 @@ impl<'a, 'de, R: Record> Visitor<'de> for BinaryVisitor<'a, R> {
     }
 }
 
+const TEXT_FORM: &str = ": a map of one entry, from its name to its fields";
+
+/// The kind of record that a visitor is for, if it is for one. Type erasure hides all else of it.
+#[cfg(feature = "data")]
+pub(crate) fn record_kind(visitor: &dyn de::Expected) -> Option<String> {
+    Some(visitor.to_string().strip_prefix("a ")?.strip_suffix(TEXT_FORM)?.to_owned())
+}
+
 struct TextVisitor<R>(PhantomData<R>);
 
 impl<'de, R: Record> Visitor<'de> for TextVisitor<R> {
     type Value = R;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "a {}: a map of one entry, from its name to its fields", R::KIND)
+        write!(f, "a {}{TEXT_FORM}", R::KIND)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<R, A::Error> {
@@ -216,7 +226,8 @@ impl<'de, R: Record> Visitor<'de> for TextVisitor<R> {
     }
 }
 
-/// The payload under a key such as `Walk@2`, `Walk` (the current version) or `v2` (no name).
+/// The payload under a key such as `Walk@2`, `Walk` (the current version) and for a kind
+/// with no names `v2` or nothing.
 struct Keyed<'a, R>(&'a str, PhantomData<R>);
 
 impl<'de, R: Record> DeserializeSeed<'de> for Keyed<'_, R> {
@@ -226,6 +237,7 @@ impl<'de, R: Record> DeserializeSeed<'de> for Keyed<'_, R> {
         let key = self.0;
         let nameless = R::catalog().map_err(de::Error::custom)?.by_name("").is_some();
         let (name, version) = match key.split_once('@') {
+            _ if nameless && key.is_empty() => return R::build("", None, payload),
             _ if nameless => ("", key.strip_prefix('v').unwrap_or_default()),
             Some(parts) => parts,
             None => return R::build(key, None, payload),

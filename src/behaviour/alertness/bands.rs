@@ -1,0 +1,84 @@
+//! The bands of an alertness, and what makes a set of them valid.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::fmt;
+use std::time::Duration;
+
+use crate::behaviour::parts::generic_struct;
+use crate::{BoxedState, Game, RegisteredState};
+
+generic_struct! {
+    /// One range of an [`Alertness`](super::Alertness), from its threshold up to the next band's.
+    pub struct Band {
+        threshold: f32,
+        decay: Duration,
+        #[serde(default)]
+        state: Option<BoxedState<G>>,
+    }
+}
+
+impl<G: Game> Band<G> {
+    /// A band that starts at `threshold`. With no stimulus, the level falls from its top to its
+    /// threshold in `decay`: at once for zero, and never for [`Duration::MAX`].
+    pub fn new(threshold: f32, decay: Duration) -> Self {
+        Self { threshold, decay, state: None }
+    }
+
+    /// Ties a state to it: see [`Alertness::escalate`](super::Alertness::escalate).
+    #[must_use]
+    pub fn with_state(self, state: impl RegisteredState<G>) -> Self {
+        Self { state: Some(BoxedState::new(state)), ..self }
+    }
+
+    pub(super) fn threshold(&self) -> f64 {
+        self.threshold.into()
+    }
+
+    /// In seconds.
+    pub(super) fn decay(&self) -> f64 {
+        if self.decay == Duration::MAX { f64::INFINITY } else { self.decay.as_secs_f64() }
+    }
+
+    pub(super) fn state(&self) -> Option<&BoxedState<G>> {
+        self.state.as_ref()
+    }
+}
+
+/// Why a set of bands, or a setting, makes no [`Alertness`](super::Alertness).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct AlertnessError(pub(super) String);
+
+impl fmt::Display for AlertnessError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl Error for AlertnessError {}
+
+/// The bands, lowest first, if each has a range of its own and together they reach from 0 to `max`.
+pub(super) fn arrange<G: Game>(
+    named: BTreeMap<String, Band<G>>,
+    max: f32,
+) -> Result<Vec<(String, Band<G>)>, AlertnessError> {
+    let fail = |cause: String| Err(AlertnessError(cause));
+    let mut bands = Vec::from_iter(named);
+    bands.sort_by(|a, b| a.1.threshold.total_cmp(&b.1.threshold));
+    if !(max > 0.0 && max.is_finite()) {
+        return fail(format!("`max` must be a number above 0, not {max}"));
+    }
+    if let Some((name, band)) = bands.iter().find(|(_, it)| !(0.0..max).contains(&it.threshold)) {
+        return fail(format!(
+            "the threshold of `{name}` must be at least 0 and below `max` ({max}), not {}",
+            band.threshold
+        ));
+    }
+    if let Some([a, b]) = bands.windows(2).find(|pair| pair[0].1.threshold == pair[1].1.threshold) {
+        return fail(format!("the bands `{}` and `{}` have the same threshold", a.0, b.0));
+    }
+    if bands.first().is_none_or(|(_, lowest)| lowest.threshold != 0.0) {
+        return fail("one band must have the threshold 0".to_owned());
+    }
+    Ok(bands)
+}

@@ -1,0 +1,247 @@
+//! A level of alarm that stimuli raise and time lowers.
+
+mod bands;
+mod saved;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::time::Duration;
+
+pub use bands::{AlertnessError, Band};
+use serde::{Deserialize, Serialize};
+
+use super::parts::Shared;
+use crate::{BoxedState, Game, StateContext};
+
+/// A level that stimuli raise and time lowers, through named bands. Keep it in the agent's memory.
+///
+/// It needs no update: each method takes the mind's clock, `cx.now()`, and works out the fall
+/// since the last stimulus. So it counts while states and tasks are suspended, and does not depend
+/// on the frame rate.
+///
+/// ```
+/// use npc_mind::behaviour::{Alertness, Band};
+/// # use std::time::Duration;
+/// # struct Castle;
+/// # impl npc_mind::Game for Castle { type Owner<'a> = (); type Memory = (); type Event = (); }
+///
+/// let secs = Duration::from_secs;
+/// let bands = [("calm", Band::new(0.0, secs(5))), ("wary", Band::new(20.0, secs(8)))];
+/// let mut alert = Alertness::<Castle>::new(100.0, bands)?.with_hysteresis(4.0)?;
+/// alert.raise(30.0, secs(0));
+/// assert_eq!((alert.level(secs(1)), alert.band(secs(1))), (20.0, "wary"));
+/// assert_eq!((alert.level(secs(3)), alert.band(secs(3))), (12.0, "calm"));
+/// # Ok::<(), npc_mind::behaviour::AlertnessError>(())
+/// ```
+pub struct Alertness<G: Game> {
+    /// Lowest first, and never empty.
+    bands: Shared<Vec<(String, Band<G>)>>,
+    max: f32,
+    hysteresis: f32,
+    grace: Duration,
+    progress: Progress,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Progress {
+    /// The last change, and the level and band that it left.
+    at: Duration,
+    level: f32,
+    band: usize,
+    /// When the grace period ends, and the largest stimulus in it.
+    grace_ends: Duration,
+    largest: f32,
+    /// The band whose state was last entered.
+    entered: usize,
+}
+
+impl<G: Game> Alertness<G> {
+    /// An alertness at 0, with no hysteresis and no grace period. One band's threshold must be 0,
+    /// and the others different and below `max`.
+    pub fn new<N: Into<String>>(
+        max: f32,
+        bands: impl IntoIterator<Item = (N, Band<G>)>,
+    ) -> Result<Self, AlertnessError> {
+        let mut named = BTreeMap::new();
+        for (name, band) in bands {
+            let name = name.into();
+            if named.insert(name.clone(), band).is_some() {
+                return Err(AlertnessError(format!("two bands are called `{name}`")));
+            }
+        }
+        let (hysteresis, grace, progress) = Default::default();
+        Ok(Self {
+            bands: Shared::new(bands::arrange(named, max)?),
+            max,
+            hysteresis,
+            grace,
+            progress,
+        })
+    }
+
+    /// Keeps the agent in a band until the level is this far below its threshold, or is 0.
+    pub fn with_hysteresis(self, hysteresis: f32) -> Result<Self, AlertnessError> {
+        if hysteresis >= 0.0 {
+            return Ok(Self { hysteresis, ..self });
+        }
+        Err(AlertnessError(format!("`hysteresis` must be 0 or more, not {hysteresis}")))
+    }
+
+    /// For this long after a stimulus, others add only what they exceed the largest so far by. So
+    /// a noise that is heard in every frame counts once in each period.
+    #[must_use]
+    pub fn with_grace(self, grace: Duration) -> Self {
+        Self { grace, ..self }
+    }
+
+    /// Adds a stimulus. An amount that is not above 0 does nothing.
+    pub fn raise(&mut self, amount: f32, now: Duration) {
+        let progress = &mut self.progress;
+        let counted = if now < progress.grace_ends { progress.largest } else { 0.0 };
+        if amount > counted {
+            if now >= progress.grace_ends {
+                progress.grace_ends = now.saturating_add(self.grace);
+            }
+            progress.largest = amount.min(f32::MAX);
+            self.raise_to(self.level(now) + (amount - counted), now);
+        }
+    }
+
+    /// Raises the level to `level` if it is lower, whatever the grace period.
+    pub fn raise_to(&mut self, level: f32, now: Duration) {
+        if level > self.level(now) {
+            let level = level.min(self.max);
+            let band = self.position(now).max(self.holding(level.into()));
+            self.progress = Progress { at: now, level, band, ..self.progress };
+        }
+    }
+
+    /// Drops to 0 and the lowest band.
+    pub fn calm(&mut self) {
+        self.progress = Progress { entered: self.progress.entered, ..Progress::default() };
+    }
+
+    /// The level, from 0 to the maximum.
+    pub fn level(&self, now: Duration) -> f32 {
+        let mut level = f64::from(self.progress.level);
+        let mut left = now.saturating_sub(self.progress.at).as_secs_f64();
+        for (floor, pace) in self.slopes() {
+            let needed = (level - floor) * pace;
+            if level > floor && left < needed {
+                return (level - left / pace) as f32;
+            }
+            if level > floor {
+                (level, left) = (floor, left - needed);
+            }
+        }
+        0.0
+    }
+
+    /// The name of the band that the agent is in.
+    pub fn band(&self, now: Duration) -> &str {
+        &self.bands[self.position(now)].0
+    }
+
+    /// Whether the agent is in the band `name` or a higher one. It is `None` if there is no such band.
+    pub fn is_at_least(&self, name: &str, now: Duration) -> Option<bool> {
+        Some(self.bands.iter().position(|(known, _)| known == name)? <= self.position(now))
+    }
+
+    /// Whether the agent has fallen to its band since the last stimulus, and not risen to it.
+    pub fn has_fallen(&self, now: Duration) -> bool {
+        self.position(now) < self.progress.band
+    }
+
+    /// How long until it falls to a lower band, with no stimulus: for a state to sleep. It is
+    /// [`Duration::MAX`] if it never will.
+    pub fn time_in_band(&self, now: Duration) -> Duration {
+        match self.position(now) {
+            0 => Duration::MAX,
+            position => self.leaves(position).map_or(Duration::MAX, |at| at.saturating_sub(now)),
+        }
+    }
+
+    /// Pushes the state of the agent's band, if that has one. `alertness` finds this in memory.
+    ///
+    /// Call it from the `think` of the state that the agent rests in, and [`steer`](Self::steer)
+    /// from that of each band's state. A band's state that ends itself is pushed again, unless it
+    /// calls [`calm`](Self::calm).
+    pub fn escalate(cx: &mut StateContext<G>, alertness: impl FnOnce(&mut G::Memory) -> &mut Self) {
+        let now = cx.now();
+        if let Some(state) = alertness(cx.memory).enter(now) {
+            cx.push_state(state);
+        }
+    }
+
+    /// If the band has changed, switches to the new one's state, or ends this state if it has none.
+    pub fn steer(cx: &mut StateContext<G>, alertness: impl FnOnce(&mut G::Memory) -> &mut Self) {
+        let now = cx.now();
+        let this = alertness(cx.memory);
+        if this.position(now) != this.progress.entered {
+            match this.enter(now) {
+                Some(state) => cx.switch_state(state),
+                None => cx.end_state(),
+            }
+        }
+    }
+
+    fn enter(&mut self, now: Duration) -> Option<BoxedState<G>> {
+        self.progress.entered = self.position(now);
+        self.bands[self.progress.entered].1.state().cloned()
+    }
+
+    fn position(&self, now: Duration) -> usize {
+        let stays = |&position: &usize| self.leaves(position).is_none_or(|at| now < at);
+        (1..=self.progress.band).rev().find(stays).unwrap_or(0)
+    }
+
+    /// The band whose range holds `level`.
+    fn holding(&self, level: f64) -> usize {
+        self.bands.iter().rposition(|(_, band)| band.threshold() <= level).unwrap_or(0)
+    }
+
+    /// The first moment at which the agent is below the band at `position`.
+    fn leaves(&self, position: usize) -> Option<Duration> {
+        let exit = (self.bands[position].1.threshold() - f64::from(self.hysteresis)).max(0.0);
+        let (mut level, mut seconds) = (f64::from(self.progress.level), 0.0);
+        for (floor, pace) in self.slopes() {
+            if level > floor.max(exit) {
+                seconds += (level - floor.max(exit)) * pace;
+                level = floor;
+            }
+        }
+        let fall = Duration::try_from_secs_f64(seconds).ok()?;
+        self.progress.at.checked_add(fall)?.checked_add(Duration::from_nanos(1))
+    }
+
+    /// Each band's threshold, and the seconds that it takes to fall by 1 in it, from the top down.
+    fn slopes(&self) -> impl Iterator<Item = (f64, f64)> {
+        self.bands.iter().rev().scan(f64::from(self.max), |top, (_, band)| {
+            let height = std::mem::replace(top, band.threshold()) - band.threshold();
+            Some((band.threshold(), band.decay() / height))
+        })
+    }
+}
+
+/// One band, `calm`, in which the level falls from 100 in ten seconds. Data files add to it.
+impl<G: Game> Default for Alertness<G> {
+    fn default() -> Self {
+        Self::new(100.0, [("calm", Band::new(0.0, Duration::from_secs(10)))]).expect("it is valid")
+    }
+}
+
+impl<G: Game> Clone for Alertness<G> {
+    fn clone(&self) -> Self {
+        Self { bands: self.bands.clone(), ..*self }
+    }
+}
+
+impl<G: Game> fmt::Debug for Alertness<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Alertness")
+            .field("level", &self.progress.level)
+            .field("at", &self.progress.at)
+            .field("bands", &self.bands)
+            .finish_non_exhaustive()
+    }
+}

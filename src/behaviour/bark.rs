@@ -1,0 +1,160 @@
+//! Speech with priorities.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::parts::Shared;
+use crate::{Game, Outcome, RegisteredTask, StateContext, Status, Subsystem, Task, TaskContext};
+
+/// A line of speech, and the task that says it. [`Game::on_line_started`] plays or shows it.
+///
+/// Use [`say`](Self::say), and make [`Subsystem::COMMUNICATION`] standing so that lines outlast
+/// changes of state. Queued as a plain task, it just takes its turn. A line's time is on the mind's
+/// clock. A line that is suspended is cut off, and is not taken up again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bark {
+    line: Shared<String>,
+    #[serde(default)]
+    priority: i32,
+    #[serde(default)]
+    patience: Duration,
+    #[serde(default, rename = "_stage")]
+    stage: Stage,
+    /// The lines to say after this one: most urgent first, then oldest first.
+    #[serde(default, rename = "_waiting")]
+    waiting: Vec<Waiting>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+enum Stage {
+    #[default]
+    Unsaid,
+    Speaking,
+    Over,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Waiting {
+    line: Shared<String>,
+    priority: i32,
+    until: Duration,
+}
+
+impl Bark {
+    const MOST_WAITING: usize = 8;
+
+    /// A line with priority 0, which is dropped if it cannot be said at once.
+    pub fn new(line: impl Into<String>) -> Self {
+        let (priority, patience, stage, waiting) = Default::default();
+        Self { line: Shared::new(line.into()), priority, patience, stage, waiting }
+    }
+
+    /// Sets how urgent it is. A higher priority cuts in on a lower.
+    #[must_use]
+    pub fn with_priority(self, priority: i32) -> Self {
+        Self { priority, ..self }
+    }
+
+    /// Lets it wait for this long behind a line that is as urgent or more. That counts on the
+    /// mind's clock, and goes on while the speaker is suspended.
+    #[must_use]
+    pub fn with_patience(self, patience: Duration) -> Self {
+        Self { patience, ..self }
+    }
+
+    /// The line. For the task in a mind, it is the one being said.
+    pub fn line(&self) -> &str {
+        &self.line
+    }
+
+    /// The line's priority.
+    pub fn priority(&self) -> i32 {
+        self.priority
+    }
+
+    /// Says it on [`Subsystem::COMMUNICATION`], after any other kind of task there.
+    ///
+    /// If the agent has a line under way, a more urgent one cuts that off. Any other waits for as
+    /// long as its patience lasts, or is dropped. At most eight wait, and a line that is being
+    /// said or is waiting does not wait a second time.
+    pub fn say<G: Game>(&self, cx: &mut StateContext<G>) {
+        const VOICE: Subsystem = Subsystem::COMMUNICATION;
+        let is_in_front = cx.task_name(VOICE) == Some(<Self as RegisteredTask<G>>::NAME);
+        let now = cx.now();
+        let Some(current) = cx.task_mut::<Self>(VOICE) else {
+            return cx.queue_task(VOICE, self.clone());
+        };
+        if self.priority <= current.priority && current.stage != Stage::Over {
+            return current.keep_for_later(self, now);
+        }
+        let mut next = Self { waiting: std::mem::take(&mut current.waiting), ..self.clone() };
+        next.stage = Stage::Unsaid;
+        if current.stage == Stage::Unsaid {
+            next.keep_for_later(current, now);
+        }
+        if current.stage == Stage::Speaking && is_in_front {
+            cx.switch_task(VOICE, next);
+        } else {
+            *current = next;
+        }
+    }
+
+    fn keep_for_later(&mut self, lesser: &Self, now: Duration) {
+        self.waiting.retain(|waiting| waiting.until >= now);
+        let is_known =
+            self.line == lesser.line || self.waiting.iter().any(|it| it.line == lesser.line);
+        if lesser.patience.is_zero() || is_known {
+            return;
+        }
+        let (line, priority) = (lesser.line.clone(), lesser.priority);
+        let position = self.waiting.partition_point(|waiting| waiting.priority >= priority);
+        let until = now.saturating_add(lesser.patience);
+        self.waiting.insert(position, Waiting { line, priority, until });
+        self.waiting.truncate(Self::MOST_WAITING);
+    }
+
+    fn cut_off<G: Game>(&mut self, cx: &mut TaskContext<G>) {
+        if self.stage == Stage::Speaking {
+            self.stage = Stage::Over;
+            G::on_line_cut_off(cx, &self.line);
+        }
+    }
+}
+
+impl<G: Game> Task<G> for Bark {
+    fn init(&mut self, _: &mut TaskContext<G>) {
+        self.stage = Stage::Unsaid;
+    }
+
+    fn perform(&mut self, cx: &mut TaskContext<G>) -> Status {
+        if self.stage != Stage::Unsaid {
+            self.stage = Stage::Over;
+            self.waiting.retain(|waiting| waiting.until >= cx.now());
+            if self.waiting.is_empty() {
+                return Status::Done;
+            }
+            Waiting { line: self.line, priority: self.priority, .. } = self.waiting.remove(0);
+        }
+        self.stage = Stage::Speaking;
+        let time = G::on_line_started(cx, &self.line);
+        cx.sleep(time);
+        Status::Running
+    }
+
+    fn on_suspend(&mut self, cx: &mut TaskContext<G>) {
+        self.cut_off(cx);
+    }
+
+    fn on_resume(&mut self, cx: &mut TaskContext<G>) {
+        cx.sleep(Duration::ZERO);
+    }
+
+    fn on_finish(&mut self, cx: &mut TaskContext<G>, _: Outcome) {
+        self.cut_off(cx);
+    }
+}
+
+impl<G: Game> RegisteredTask<G> for Bark {
+    const NAME: &'static str = "npc_mind::Bark";
+}

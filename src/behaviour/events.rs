@@ -1,0 +1,122 @@
+//! Tasks that wait for and send events.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::parts::{Shared, ready_made};
+use crate::mind::StoredEvent;
+use crate::registry::nearest;
+use crate::{Address, Game, RegisteredTask, Status, Task, TaskContext};
+
+/// Sleeps until an event of one name comes, then is done. The event still goes to the top state.
+///
+/// It hears what comes after its first turn, and nothing while it is suspended. To give up after
+/// a time, put it in a [`Timeout`](super::Timeout).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WaitForEvent {
+    event: EventName,
+    #[serde(default, rename = "_heard")]
+    heard: bool,
+}
+
+#[cfg(feature = "data")]
+pub(crate) const EVENT_NAME: &str = "NpcMindEventName";
+
+/// A newtype, by whose name the reader of a data file knows to check it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename = "NpcMindEventName")]
+pub(crate) struct EventName(Shared<String>);
+
+impl EventName {
+    pub(crate) fn matches<G: Game>(&self, event: &G::Event) -> bool {
+        G::event_name(event) == *self.0
+    }
+}
+
+impl WaitForEvent {
+    /// Waits for an event whose [`Game::event_name`] is `event`. If the game has no such name,
+    /// the task logs an error and fails.
+    pub fn named(event: impl Into<String>) -> Self {
+        Self { event: EventName(Shared::new(event.into())), heard: false }
+    }
+}
+
+impl<G: Game> Task<G> for WaitForEvent {
+    fn init(&mut self, _: &mut TaskContext<G>) {
+        self.heard = false;
+    }
+
+    fn hear(&mut self, event: &G::Event) -> bool {
+        self.heard |= self.event.matches::<G>(event);
+        self.heard
+    }
+
+    fn perform(&mut self, cx: &mut TaskContext<G>) -> Status {
+        if self.heard {
+            return Status::Done;
+        }
+        if let Err(fault) = check_event_name::<G>(&self.event.0) {
+            log::error!("agent {}: `WaitForEvent` fails, because {fault}", cx.address());
+            return Status::Failed;
+        }
+        cx.sleep(Duration::MAX);
+        Status::Running
+    }
+}
+
+pub(crate) fn check_event_name<G: Game>(name: &str) -> Result<(), String> {
+    match G::event_names() {
+        known if known.contains(&name) => Ok(()),
+        [] => Err(format!(
+            "no event is called `{name}`: the game's events are not an enum, so name them in \
+             `Game::event_name` and `Game::event_names`"
+        )),
+        known => {
+            Err(format!("no event is called `{name}`{}", nearest(name, known.iter().copied())))
+        }
+    }
+}
+
+impl<G: Game> RegisteredTask<G> for WaitForEvent {
+    const NAME: &'static str = "npc_mind::WaitForEvent";
+}
+
+ready_made! {
+    /// Sends an event, to the agent's own mind or to another, and is done.
+    RegisteredTask SendEvent {
+        event: StoredEvent<G>,
+        #[serde(default)]
+        to: Option<Address>,
+    }
+}
+
+impl<G: Game> SendEvent<G> {
+    /// Sends `event` to the agent's own mind, for its next think.
+    pub fn new(event: G::Event) -> Self {
+        Self { event: StoredEvent(event), to: None }
+    }
+
+    /// Mails it to another agent, or to a group, instead.
+    #[must_use]
+    pub fn to(self, receiver: impl Into<Address>) -> Self {
+        Self { to: Some(receiver.into()), ..self }
+    }
+}
+
+impl<G: Game> Task<G> for SendEvent<G> {
+    fn perform(&mut self, cx: &mut TaskContext<G>) -> Status {
+        match self.to {
+            Some(receiver) => cx.mail(receiver, self.event.0.clone()),
+            None => cx.send(self.event.0.clone()),
+        }
+        Status::Done
+    }
+}
+
+impl<G: Game> fmt::Debug for StoredEvent<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        G::event_name(&self.0).fmt(f)
+    }
+}

@@ -1,0 +1,155 @@
+//! What conditions and scorers have in common: both are registered questions about an agent.
+
+use std::fmt;
+use std::time::Duration;
+
+use crate::{Game, StateContext, TaskContext};
+
+/// What a [`Condition`](super::Condition) or a [`Scorer`](super::Scorer) can read.
+pub struct Facts<'a, 'o, G: Game> {
+    /// What the host lent for this think.
+    pub owner: &'a G::Owner<'o>,
+    /// What this agent's states and tasks share.
+    pub memory: &'a G::Memory,
+    now: Duration,
+}
+
+impl<G: Game> Facts<'_, '_, G> {
+    /// The mind's clock.
+    pub fn now(&self) -> Duration {
+        self.now
+    }
+}
+
+impl<'o, G: Game> TaskContext<'_, 'o, G> {
+    /// What to ask a condition or a scorer with.
+    pub fn facts(&self) -> Facts<'_, 'o, G> {
+        Facts { owner: self.owner, memory: self.memory, now: self.now() }
+    }
+}
+
+impl<'o, G: Game> StateContext<'_, 'o, G> {
+    /// What to ask a condition or a scorer with.
+    pub fn facts(&self) -> Facts<'_, 'o, G> {
+        Facts { owner: self.owner, memory: self.memory, now: self.now() }
+    }
+}
+
+impl<G: Game> fmt::Debug for Facts<'_, '_, G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Facts").field("now", &self.now).finish_non_exhaustive()
+    }
+}
+
+/// Declares the registration trait and the box of one kind of question.
+macro_rules! question_kind {
+    (
+        $kind:literal, $trait:ident::$ask:ident -> $answer:ty, $registered:ident, $boxed:ident,
+        $add:ident, $names:ident, unregistered = $hint:literal, stand_in = $stand_in:expr
+    ) => {
+        #[doc = concat!("A ", $kind, " that game `G` can save by name. `register_", $kind, "!` implements it.")]
+        #[diagnostic::on_unimplemented(message = "`{Self}` is not registered with `{G}`", note = $hint)]
+        pub trait $registered<G: Game>: $trait<G> {
+            /// The name in saves and data files.
+            const NAME: &'static str;
+
+            /// Names that older saves may hold.
+            const FORMER_NAMES: &'static [&'static str] = &[];
+
+            /// Its version, and its migrations. The default is version 1.
+            fn versions() -> Versions<Self> {
+                Versions::new(1)
+            }
+        }
+
+        trait Erased<G: Game>: Payload + std::any::Any + Send + Sync {
+            fn answer(&self, facts: &Facts<G>) -> $answer;
+            fn names(&self) -> (&'static str, &'static str);
+        }
+
+        impl<G: Game, T: $registered<G>> Erased<G> for T {
+            fn answer(&self, facts: &Facts<G>) -> $answer {
+                self.$ask(facts)
+            }
+
+            fn names(&self) -> (&'static str, &'static str) {
+                (T::NAME, std::any::type_name::<T>())
+            }
+        }
+
+        #[doc = concat!("A ", $kind, " of any registered type, as a value that can be cloned and saved.")]
+        pub struct $boxed<G: Game>(std::sync::Arc<dyn Erased<G>>);
+
+        impl<G: Game> $boxed<G> {
+            /// Boxes `value`, unless it is such a box already.
+            pub fn new(value: impl $registered<G>) -> Self {
+                let boxed = (&value as &dyn std::any::Any).downcast_ref::<Self>().cloned();
+                boxed.unwrap_or_else(|| Self(std::sync::Arc::new(value)))
+            }
+
+            /// Its registered name.
+            pub fn name(&self) -> &'static str {
+                Erased::names(&*self.0).0
+            }
+        }
+
+        impl<G: Game> $trait<G> for $boxed<G> {
+            fn $ask(&self, facts: &Facts<G>) -> $answer {
+                Erased::answer(&*self.0, facts)
+            }
+        }
+
+        /// A box is never put in another, so this name is never saved.
+        impl<G: Game> $registered<G> for $boxed<G> {
+            const NAME: &'static str = concat!("npc_mind::", stringify!($boxed));
+        }
+
+        impl<G: Game> Clone for $boxed<G> {
+            fn clone(&self) -> Self {
+                Self(self.0.clone())
+            }
+        }
+
+        impl<G: Game> std::fmt::Debug for $boxed<G> {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.debug_tuple(stringify!($boxed)).field(&self.name()).finish()
+            }
+        }
+
+        impl<G: Game> Record for $boxed<G> {
+            const KIND: &'static str = $kind;
+
+            fn catalog() -> $crate::save::CatalogOf<Self> {
+                Registry::<G>::get().map(Registry::catalog)
+            }
+
+            fn held_type(&self) -> (std::any::TypeId, &'static str) {
+                ((&*self.0 as &dyn std::any::Any).type_id(), Erased::names(&*self.0).1)
+            }
+
+            fn with_payload<T>(&self, visit: impl FnOnce(&dyn Payload) -> T) -> T {
+                visit(&*self.0)
+            }
+
+            fn stand_in(_: Option<&Self>) -> Option<Self> {
+                Some(Self::new($stand_in))
+            }
+        }
+
+        $crate::save::serde_as_record!($boxed<G: Game>);
+
+        impl<G: Game> Registry<G> {
+            #[doc = concat!("Adds a ", $kind, ", from [`Game::register`].")]
+            #[track_caller]
+            pub fn $add<T: $registered<G>>(&mut self) -> &mut Self {
+                self.add_record::<T, _>(T::NAME, T::FORMER_NAMES, T::versions().map($boxed::<G>::new))
+            }
+
+            #[doc = concat!("The names of the registered ", $kind, "s, sorted.")]
+            pub fn $names(&self) -> impl Iterator<Item = &'static str> {
+                self.catalog::<Versions<$boxed<G>>>().names()
+            }
+        }
+    };
+}
+pub(super) use question_kind;

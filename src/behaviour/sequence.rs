@@ -1,0 +1,122 @@
+//! Running tasks one after another, while they succeed or while they fail.
+
+use super::parts::{Running, Shared, ready_made, run_copy, sleep_with, stop};
+use crate::{BoxedTask, Game, RegisteredTask, Status, Task, TaskContext};
+
+macro_rules! in_order {
+    ($(#[$doc:meta])* $name:ident, $add:ident, $goes_on:expr) => {
+        ready_made! {
+            $(#[$doc])*
+            RegisteredTask $name {
+                tasks: Shared<Vec<BoxedTask<G>>>,
+                #[serde(default)]
+                reactive: bool,
+                #[serde(default, rename = "_position")]
+                position: usize,
+                #[serde(default, rename = "_running")]
+                running: Running<G>,
+            }
+        }
+
+        impl<G: Game> $name<G> {
+            /// One with no tasks yet, which goes on from the running task in each turn.
+            pub fn new() -> Self {
+                Self { tasks: Shared::default(), reactive: false, position: 0, running: None }
+            }
+
+            /// One that starts again from its first task in each turn, so that earlier tasks
+            /// guard later ones.
+            ///
+            /// If an earlier task now ends the whole, or does not end at once, the one that was
+            /// running is interrupted. So the earlier ones should be instant, as
+            /// [`Check`](super::Check) is. It sleeps only with its first task.
+            pub fn reactive() -> Self {
+                Self { reactive: true, ..Self::new() }
+            }
+
+            /// Adds a task at the end.
+            #[must_use]
+            pub fn $add(mut self, task: impl RegisteredTask<G>) -> Self {
+                self.tasks.push(BoxedTask::new(task));
+                self
+            }
+        }
+
+        impl<G: Game> Default for $name<G> {
+            fn default() -> Self {
+                Self::new()
+            }
+        }
+
+        impl<G: Game> Task<G> for $name<G> {
+            fn init(&mut self, _: &mut TaskContext<G>) {
+                (self.position, self.running) = (0, None);
+            }
+
+            fn perform(&mut self, cx: &mut TaskContext<G>) -> Status {
+                let Self { tasks, reactive, position, running } = self;
+                let mut run = Run { tasks, position, running, goes_on: $goes_on };
+                let overruled = if *reactive { run.look_back(cx) } else { None };
+                match overruled.unwrap_or_else(|| run.advance(cx)) {
+                    Status::Running if !*reactive || *position == 0 => {
+                        sleep_with(running.as_slice(), cx)
+                    }
+                    status => status,
+                }
+            }
+
+            fn children(&mut self) -> &mut [BoxedTask<G>] {
+                self.running.as_mut_slice()
+            }
+        }
+    };
+}
+
+in_order! {
+    /// Runs its tasks in order. It fails when one does, and is done after the last, so an empty
+    /// one is done at once.
+    Sequence, then, Status::Done
+}
+
+in_order! {
+    /// Tries its tasks in order. It is done when one is, and fails after the last, so an empty
+    /// one fails at once.
+    Fallback, or, Status::Failed
+}
+
+struct Run<'a, G: Game> {
+    tasks: &'a [BoxedTask<G>],
+    position: &'a mut usize,
+    running: &'a mut Running<G>,
+    /// The status on which the next task starts.
+    goes_on: Status,
+}
+
+impl<G: Game> Run<'_, G> {
+    /// Runs the tasks before the running one again, and gives the status of the first that
+    /// overrules it.
+    fn look_back(&mut self, cx: &mut TaskContext<G>) -> Option<Status> {
+        for (position, written) in self.tasks.iter().enumerate().take(*self.position) {
+            let mut copy = written.clone();
+            let status = copy.perform(cx);
+            if status != self.goes_on {
+                stop(self.running, cx);
+                *self.position = position;
+                *self.running = (status == Status::Running).then_some(copy);
+                return Some(status);
+            }
+        }
+        None
+    }
+
+    fn advance(&mut self, cx: &mut TaskContext<G>) -> Status {
+        while let Some(written) = self.tasks.get(*self.position) {
+            let status = run_copy(self.running, written, cx);
+            if status != self.goes_on {
+                return status;
+            }
+            *self.position += 1;
+        }
+        self.goes_on
+    }
+}

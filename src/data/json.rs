@@ -1,0 +1,84 @@
+//! The only file that names the JSON parser. It keeps no positions, so each value is first taken
+//! as a slice of the text, which says where it is.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::node::{Builder, Node, Value};
+
+pub(super) fn parse(text: &str, builder: &mut Builder) -> Node {
+    match serde_json::from_str(text) {
+        Ok(root) => convert(text, root, 0, builder),
+        Err(error) => {
+            let lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
+            let offset = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+            let (before, after) = text.split_at(text.floor_char_boundary(offset));
+            let is_comma = before.trim_end().ends_with(',') && after.starts_with(['}', ']']);
+            let cause =
+                if is_comma { "JSON allows no trailing comma".to_owned() } else { cause(error) };
+            builder.node(offset, 0, |_| Err(cause))
+        }
+    }
+}
+
+fn cause(error: serde_json::Error) -> String {
+    let message = error.to_string();
+    message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).to_owned()
+}
+
+fn convert(text: &str, raw: &RawValue, depth: usize, builder: &mut Builder) -> Node {
+    let (raw, offset) = (raw.get(), raw.get().as_ptr().addr() - text.as_ptr().addr());
+    builder.node(offset, depth, |builder| match raw.as_bytes().first() {
+        Some(b'{') => {
+            let (Entries(raw), mut seen) =
+                (serde_json::from_str(raw).map_err(cause)?, BTreeSet::new());
+            let entries = raw.into_iter().map(|(key, value)| {
+                let key = convert(text, key, depth, builder);
+                if !seen.insert(key.key().into_owned()) {
+                    let offset = key.spot.map_or(offset, |spot| spot.offset);
+                    builder.faults.push((offset, format!("the key `{}` is here twice", key.key())));
+                }
+                (key, convert(text, value, depth + 1, builder))
+            });
+            Ok(Value::Table(entries.collect()))
+        }
+        Some(b'[') => {
+            let items: Vec<&RawValue> = serde_json::from_str(raw).map_err(cause)?;
+            Ok(Value::List(items.iter().map(|it| convert(text, it, depth + 1, builder)).collect()))
+        }
+        Some(b'"') => serde_json::from_str(raw).map(Value::Text).map_err(cause),
+        Some(b'n') => Ok(Value::Null),
+        Some(&letter @ (b't' | b'f')) => Ok(Value::Bool(letter == b't')),
+        _ => match raw.parse() {
+            Ok(whole) => Ok(Value::Integer(whole)),
+            Err(_) => serde_json::from_str(raw).map(Value::Float).map_err(cause),
+        },
+    })
+}
+
+/// An object's entries, in order and with any repeats.
+struct Entries<'a>(Vec<(&'a RawValue, &'a RawValue)>);
+
+impl<'de> Deserialize<'de> for Entries<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Entries(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Entries<'de> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(entry) = map.next_entry()? {
+            self.0.push(entry);
+        }
+        Ok(self)
+    }
+}

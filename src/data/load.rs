@@ -1,0 +1,126 @@
+//! From the text of files to checked definitions, or to everything that is wrong with them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use xxhash_rust::xxh64::xxh64;
+
+use super::archetype::Archetypes;
+use super::error::{DataError, Problem};
+use super::names::Names;
+use super::node::{Node, Spot};
+use super::read::Reading;
+use super::script::Script;
+use super::source::Source;
+use super::{Definitions, state};
+use crate::registry::{RESERVED_PREFIX, nearest};
+use crate::{Game, Registry};
+
+pub(super) const MAX_PROBLEMS: usize = 200;
+const SECTIONS: [&str; 2] = ["archetypes", "states"];
+
+type Faults = Vec<(Option<Spot>, String)>;
+
+pub(super) fn load<G: Game>(sources: Vec<Source>) -> Result<Definitions<G>, DataError> {
+    let registry = Registry::<G>::get().map_err(Problem::new)?;
+    let roots = parse(&sources)?;
+    let mut faults = Faults::new();
+    roots.iter().for_each(|root| check_sections(root, &mut faults));
+    let [archetypes, states] = SECTIONS.map(|section| gather(&roots, section, &mut faults));
+
+    let mut names = Names::of(registry);
+    let can_run_states = registry.state_names().any(|name| name == state::NAME);
+    for (&name, (key, _)) in &states {
+        if names.registered("state", name).is_some() || name.starts_with(RESERVED_PREFIX) {
+            faults
+                .push((key.spot, format!("the name `{name}` is taken by a state written in Rust")));
+        }
+        names.data_states.insert(name.to_owned());
+    }
+    if let Some((key, _)) = states.values().next().filter(|_| !can_run_states) {
+        let cause = "this game cannot run data states until its code has a `register_data!`";
+        return Err(describe(vec![(key.spot, cause.to_owned())], &sources, &roots));
+    }
+
+    let reading = Reading::new(&names);
+    let scripts = states.into_iter().filter_map(|(name, (_, node))| {
+        let script = Script { fingerprint: fingerprint(node), ..reading.read(&[node])? };
+        Some((name.to_owned(), Arc::new(script)))
+    });
+    let scripts = scripts.collect();
+    let archetypes =
+        archetypes.into_iter().map(|(name, (_, node))| (name.to_owned(), node.clone()));
+    let archetypes = Archetypes::check::<G>(archetypes.collect(), &reading);
+
+    faults.extend(reading.into_faults());
+    if !faults.is_empty() {
+        return Err(describe(faults, &sources, &roots));
+    }
+    Ok(Definitions { sources, names, archetypes, scripts })
+}
+
+fn parse(sources: &[Source]) -> Result<Vec<Node>, DataError> {
+    let (mut roots, mut problems) = (Vec::new(), Vec::new());
+    for (file, source) in sources.iter().enumerate() {
+        match source.parse(file) {
+            Ok(root) => roots.push(root),
+            Err(found) => problems.extend(found),
+        }
+    }
+    if problems.is_empty() { Ok(roots) } else { Err(DataError(problems)) }
+}
+
+fn check_sections(root: &Node, faults: &mut Faults) {
+    let sections = root.entries().unwrap_or_default();
+    // An editor empties a file before it writes, and a reload must not take that for an edit.
+    if sections.is_empty() {
+        faults.push((root.spot, "the file has no `archetypes` and no `states`".to_owned()));
+    }
+    for (key, section) in sections {
+        let name = key.key();
+        if !SECTIONS.contains(&&*name) {
+            faults.push((
+                key.spot,
+                format!("there is no section `{name}`{}", nearest(&name, SECTIONS)),
+            ));
+        } else if section.entries().is_none() {
+            faults.push((key.spot, "expected a table, from names to definitions".to_owned()));
+        }
+    }
+}
+
+/// A section's definitions from every file, each with its key.
+fn gather<'a>(
+    roots: &'a [Node],
+    section: &str,
+    faults: &mut Faults,
+) -> BTreeMap<&'a str, &'a (Node, Node)> {
+    let mut definitions = BTreeMap::new();
+    for entry in roots.iter().filter_map(|root| root.get(section)?.entries()).flatten() {
+        let name = entry.0.text().unwrap_or_default();
+        if definitions.insert(name, entry).is_some() {
+            faults.push((entry.0.spot, format!("an earlier file defines `{name}` too")));
+        }
+    }
+    definitions
+}
+
+fn fingerprint(script: &Node) -> u32 {
+    let parts =
+        ["tasks", "standing"].map(|key| script.get(key).map(Node::canonical).unwrap_or_default());
+    xxh64(parts.concat().as_bytes(), 0) as u32
+}
+
+fn describe(mut faults: Faults, sources: &[Source], roots: &[Node]) -> DataError {
+    faults.sort();
+    let is_cut = faults.len() >= MAX_PROBLEMS;
+    let problems = faults.into_iter().take(MAX_PROBLEMS).map(|(spot, cause)| {
+        let Some(spot) = spot else { return Problem::new(cause) };
+        let mut problem = sources[spot.file].problem(spot.offset, cause);
+        roots[spot.file].find(&|other| other == spot, &mut problem.key);
+        problem
+    });
+    let note =
+        is_cut.then(|| Problem::new(format_args!("the list stops at {MAX_PROBLEMS} problems")));
+    DataError(problems.chain(note).collect())
+}

@@ -1,0 +1,146 @@
+//! Archetypes and states that designers write in TOML, or tools in JSON. It needs the `data`
+//! feature, which is on by default.
+//!
+//! ```
+//! use npc_mind::data::Definitions;
+//! use npc_mind::{prelude::*, register_data};
+//! # use std::time::Duration;
+//!
+//! struct Farm;
+//! impl Game for Farm {
+//!     type Owner<'a> = &'a Definitions<Farm>;
+//!     type Memory = ();
+//!     type Event = ();
+//! }
+//! register_data!(Farm, |owner| owner);
+//!
+//! let definitions = Definitions::from_text("farm.toml", r#"
+//!     archetypes.hen.state = "Peck"
+//!     states.Peck.rules = [{ after = "2s", switch = "Roost" }]
+//!     states.Roost.tasks.action = [{ Wait = "8h" }]
+//! "#)?;
+//! let mut hen = definitions.mind("hen", 42)?;
+//! (0..3).for_each(|_| hen.think(&mut &definitions, Duration::from_secs(1)));
+//! assert_eq!(hen.state_name(), Some("Roost"));
+//! # Ok::<(), npc_mind::data::DataError>(())
+//! ```
+
+mod archetype;
+mod error;
+mod json;
+mod load;
+mod names;
+mod node;
+mod read;
+mod script;
+mod source;
+mod state;
+mod toml;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use archetype::Archetypes;
+pub use error::{DataError, Problem};
+use names::Names;
+use script::Script;
+use source::Source;
+pub use state::{DataGame, DataState};
+
+use crate::{Game, Mind};
+
+/// The archetypes and data states of one or more files, all checked.
+///
+/// They are no part of a save: a game loads them at start-up, as it does its code.
+pub struct Definitions<G: Game> {
+    sources: Vec<Source>,
+    names: Names,
+    archetypes: Archetypes,
+    scripts: BTreeMap<String, Arc<Script<G>>>,
+}
+
+impl<G: Game> Definitions<G> {
+    /// Loads a file: JSON if its name ends in `.json`, and otherwise TOML.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self, DataError> {
+        Self::from_files([path])
+    }
+
+    /// Loads several files as one, so that each may use what the others define.
+    pub fn from_files(paths: impl IntoIterator<Item: AsRef<Path>>) -> Result<Self, DataError> {
+        load::load(source::read_all(paths)?)
+    }
+
+    /// Loads text that the game has read or built in. `name` stands for a file's name.
+    pub fn from_text(name: &str, text: &str) -> Result<Self, DataError> {
+        load::load(vec![Source::from_text(name, text)?])
+    }
+
+    /// Reads the files again, and says whether they have changed. After an error, nothing has.
+    ///
+    /// Call it between frames. An edit reaches each agent in a data state within a second of its
+    /// own time: see [`DataState`]. An edit to an archetype holds for minds made from now on.
+    pub fn reload(&mut self) -> Result<bool, DataError> {
+        let paths: Vec<&Path> = self.sources.iter().filter_map(Source::path).collect();
+        if paths.is_empty() {
+            return Ok(false);
+        }
+        let sources = source::read_all(paths)?;
+        let has_changed = sources != self.sources;
+        if has_changed {
+            *self = load::load(sources)?;
+        }
+        Ok(has_changed)
+    }
+
+    /// A new mind with an archetype's memory and first state. It shares nothing with any other.
+    pub fn mind(&self, archetype: &str, seed: u64) -> Result<Mind<G>, DataError> {
+        let mut mind = Mind::new(self.archetypes.state::<G>(archetype, &self.names)?, seed);
+        *mind.memory_mut() = self.memory(archetype)?;
+        Ok(mind)
+    }
+
+    /// An archetype's memory alone, as for passing its edited values on to living agents.
+    pub fn memory(&self, archetype: &str) -> Result<G::Memory, DataError> {
+        self.archetypes.memory::<G>(archetype, &self.names)
+    }
+
+    /// The names of the archetypes, sorted.
+    pub fn archetype_names(&self) -> impl Iterator<Item = &str> {
+        self.archetypes.names()
+    }
+
+    /// The names of the data states, sorted.
+    pub fn state_names(&self) -> impl Iterator<Item = &str> {
+        self.scripts.keys().map(String::as_str)
+    }
+}
+
+/// None at all.
+impl<G: Game> Default for Definitions<G> {
+    fn default() -> Self {
+        let (sources, names, archetypes, scripts) = Default::default();
+        Self { sources, names, archetypes, scripts }
+    }
+}
+
+impl<G: Game> Clone for Definitions<G> {
+    fn clone(&self) -> Self {
+        Self {
+            sources: self.sources.clone(),
+            names: self.names.clone(),
+            archetypes: self.archetypes.clone(),
+            scripts: self.scripts.clone(),
+        }
+    }
+}
+
+impl<G: Game> fmt::Debug for Definitions<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Definitions")
+            .field("archetypes", &self.archetype_names().collect::<Vec<_>>())
+            .field("states", &self.state_names().collect::<Vec<_>>())
+            .finish()
+    }
+}

@@ -1,0 +1,239 @@
+//! The serde deserializer of data files: what a type asks for, against what people write.
+
+use std::time::Duration;
+
+use serde::de::value::MapDeserializer;
+use serde::de::{Deserializer, Error, Unexpected, Visitor};
+
+use super::access::{Items, Variant, is_lone_value, named};
+use super::{Fault, Reader, Role};
+use crate::behaviour::EVENT_NAME;
+use crate::data::node::Value;
+use crate::save::record_kind;
+
+type Visited<'de, V> = Result<<V as Visitor<'de>>::Value, Fault>;
+
+impl Reader<'_> {
+    fn unexpected(&self, expected: &str) -> Fault {
+        let found = match self.top().value {
+            Value::Null => Unexpected::Other("null"),
+            Value::Bool(flag) => Unexpected::Bool(flag),
+            Value::Integer(_) | Value::Float(_) => Unexpected::Other(&self.top().canonical()),
+            Value::Text(ref text) => Unexpected::Str(text),
+            Value::List(_) => Unexpected::Other("a list"),
+            Value::Table(ref entries) if entries.is_empty() => Unexpected::Other("nothing"),
+            Value::Table(_) => Unexpected::Other("a table"),
+        };
+        Fault::invalid_type(found, &expected)
+    }
+
+    /// `3.0` is 3.
+    fn integer<T: TryFrom<i128>>(&self, range: impl Fn() -> String) -> Result<T, Fault> {
+        const EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+        let whole = match self.top().value {
+            Value::Integer(whole) => Some(whole),
+            Value::Float(float) if float.fract() == 0.0 && float.abs() < EXACT => {
+                Some(float as i128)
+            }
+            Value::Text(ref text) if self.role == Role::Key => text.parse().ok(),
+            _ => None,
+        };
+        let fitting = whole.and_then(|whole| whole.try_into().ok());
+        fitting.ok_or_else(|| self.unexpected(&format!("a whole number from {}", range())))
+    }
+
+    fn float(&self, largest: f64) -> Result<f64, Fault> {
+        match self.top().value {
+            Value::Integer(whole) => Ok(whole as f64),
+            Value::Float(float) if float.abs() <= largest || !float.is_finite() => Ok(float),
+            Value::Float(_) => Err(Fault::custom("this number is out of range")),
+            _ => Err(self.unexpected("a number")),
+        }
+    }
+
+    fn duration(&self) -> Result<Duration, Fault> {
+        const EXPECTED: &str = "a duration with its unit, in quotes, such as \"1.5s\" or \"200ms\"";
+        match self.top().text() {
+            Some("forever") => Ok(Duration::MAX),
+            // To the parser it is months, and here it is far more likely to be a slip.
+            Some(text) if !text.contains('M') && is_modest(text) => {
+                humantime::parse_duration(text).map_err(|_| self.unexpected(EXPECTED))
+            }
+            _ => Err(self.unexpected(EXPECTED)),
+        }
+    }
+
+    fn is_written(&self) -> bool {
+        self.top().spot.is_some()
+    }
+}
+
+/// Whether a duration is far from the largest there is, at which its parser panics.
+fn is_modest(duration: &str) -> bool {
+    let numbers = duration.split(|letter: char| letter.is_alphabetic());
+    let mut wholes = numbers.map(|number| number.split('.').next().unwrap_or_default().trim());
+    duration.len() <= 64 && wholes.all(|whole| whole.len() <= 10)
+}
+
+macro_rules! integers {
+    ($($method:ident $visit:ident $type:ty;)*) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
+            let whole = self.integer(|| format!("{} to {}", <$type>::MIN, <$type>::MAX));
+            self.locate(whole.and_then(|whole| visitor.$visit(whole)))
+        }
+    )*};
+}
+
+impl<'de> Deserializer<'de> for &Reader<'_> {
+    type Error = Fault;
+
+    integers! {
+        deserialize_u8 visit_u8 u8;
+        deserialize_u16 visit_u16 u16;
+        deserialize_u32 visit_u32 u32;
+        deserialize_u64 visit_u64 u64;
+        deserialize_u128 visit_u128 u128;
+        deserialize_i8 visit_i8 i8;
+        deserialize_i16 visit_i16 i16;
+        deserialize_i32 visit_i32 i32;
+        deserialize_i64 visit_i64 i64;
+        deserialize_i128 visit_i128 i128;
+    }
+
+    serde::forward_to_deserialize_any!(bool char str string bytes byte_buf identifier ignored_any);
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
+        self.locate(match self.top().value {
+            Value::Null => visitor.visit_unit(),
+            Value::Bool(flag) => visitor.visit_bool(flag),
+            Value::Integer(whole) => match (u64::try_from(whole), i64::try_from(whole)) {
+                (Ok(whole), _) => visitor.visit_u64(whole),
+                (_, Ok(whole)) => visitor.visit_i64(whole),
+                _ => visitor.visit_i128(whole),
+            },
+            Value::Float(float) => visitor.visit_f64(float),
+            Value::Text(ref text) => visitor.visit_str(text),
+            Value::List(_) => self.deserialize_seq(visitor),
+            Value::Table(_) => visitor.visit_map(self.map_entries()),
+        })
+    }
+
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
+        self.locate(self.float(f32::MAX.into()).and_then(|float| visitor.visit_f32(float as f32)))
+    }
+
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
+        self.locate(self.float(f64::MAX).and_then(|float| visitor.visit_f64(float)))
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
+        match self.top().value {
+            Value::Null => visitor.visit_none(),
+            _ => visitor.visit_some(self),
+        }
+    }
+
+    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
+        self.locate(match &self.top().value {
+            Value::Null => visitor.visit_unit(),
+            Value::Table(entries) if entries.is_empty() => visitor.visit_unit(),
+            _ => Err(self.unexpected("no parameters")),
+        })
+    }
+
+    fn deserialize_unit_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        visitor: V,
+    ) -> Visited<'de, V> {
+        self.deserialize_unit(visitor)
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        visitor: V,
+    ) -> Visited<'de, V> {
+        if let Some(event) = self.top().text().filter(|_| name == EVENT_NAME) {
+            self.locate((self.reading.names.check_event)(event).map_err(Fault::Other))?;
+        }
+        visitor.visit_newtype_struct(self)
+    }
+
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
+        let Value::List(nodes) = &self.top().value else {
+            return self.locate(Err(self.unexpected("a list, in square brackets")));
+        };
+        let mut items = Items(self, nodes.iter());
+        self.locate(visitor.visit_seq(&mut items).and_then(|value| match items.1.len() {
+            0 => Ok(value),
+            extra => Err(Fault::invalid_length(nodes.len(), &&*format!("{}", nodes.len() - extra))),
+        }))
+    }
+
+    fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Visited<'de, V> {
+        self.deserialize_seq(visitor)
+    }
+
+    fn deserialize_tuple_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        _: usize,
+        visitor: V,
+    ) -> Visited<'de, V> {
+        self.deserialize_seq(visitor)
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
+        let entries = match record_kind(&visitor).filter(|_| self.is_written()).as_deref() {
+            Some("event") => Ok(self.under("")),
+            Some(kind) if self.reading.names.has_kind(kind) => self.record(kind),
+            _ if self.top().entries().is_some() => Ok(self.map_entries()),
+            _ => Err(self.unexpected("a table")),
+        };
+        self.locate(entries.and_then(|entries| visitor.visit_map(entries)))
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Visited<'de, V> {
+        let is_table = self.top().entries().is_some();
+        self.locate(match (name, fields) {
+            ("Duration", ["secs", "nanos"]) if self.is_written() || !is_table => {
+                self.duration().and_then(|time| {
+                    let parts = [("secs", time.as_secs()), ("nanos", time.subsec_nanos().into())];
+                    visitor.visit_map(MapDeserializer::new(parts.into_iter()))
+                })
+            }
+            ("BoxedTask", ["task", "progress"]) if self.is_written() => {
+                visitor.visit_map(self.under("task"))
+            }
+            ("Bark", ["line", ..]) => {
+                visitor.visit_map(Reader { role: Role::Parameters, ..self.clone() }.fields(fields))
+            }
+            _ if is_table || self.role == Role::Parameters && is_lone_value(self.top(), fields) => {
+                visitor.visit_map(self.fields(fields))
+            }
+            _ => Err(self.unexpected("a table")),
+        })
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Visited<'de, V> {
+        let Some((name, _)) = named(self.top()) else {
+            return self.locate(Err(self.unexpected("a name in quotes, or a table of one key")));
+        };
+        let contents = self.merging(|it| Some(named(it).filter(|it| it.0.key() == name.key())?.1));
+        let parts = self.part([name]).zip(self.part(contents)).ok_or(Fault::Reported);
+        self.locate(
+            parts.and_then(|(name, contents)| visitor.visit_enum(Variant { name, contents })),
+        )
+    }
+}

@@ -1,0 +1,197 @@
+//! Reading the game's own types from nodes, and finding every fault on the way.
+//!
+//! A value is read from layers: the code's default, then each archetype from the base up. They
+//! merge as the type asks for them, so a struct merges by field and an enum only within one variant.
+
+mod access;
+mod deserializer;
+mod record;
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde::de::{self, DeserializeOwned};
+use smallvec::SmallVec;
+
+use super::load::MAX_PROBLEMS;
+use super::names::Names;
+use super::node::{Node, Spot};
+use crate::registry::nearest;
+
+/// Archetypes multiply what a file holds, so its size alone does not bound the work.
+const MAX_VALUES: usize = 10_000_000;
+
+/// Lowest first.
+pub(super) type Layers<'a> = SmallVec<[&'a Node; 4]>;
+
+/// The state of one load.
+pub(super) struct Reading<'a> {
+    names: &'a Names,
+    faults: RefCell<BTreeSet<(Option<Spot>, String)>>,
+    /// Values that have failed. They are left out of the next attempt, which finds the next fault.
+    skipped: RefCell<BTreeSet<Spot>>,
+    /// The innermost fault of this attempt, which serde's generic errors would lose on the way out.
+    failure: RefCell<Option<Failure>>,
+    values: Cell<usize>,
+}
+
+struct Failure {
+    spot: Option<Spot>,
+    /// `None` if it follows from a fault that has been reported.
+    cause: Option<String>,
+}
+
+impl<'a> Reading<'a> {
+    pub(super) fn new(names: &'a Names) -> Self {
+        let (faults, skipped, failure, values) = Default::default();
+        Self { names, faults, skipped, failure, values }
+    }
+
+    pub(super) fn report(&self, spot: Option<Spot>, cause: impl ToString) {
+        self.faults.borrow_mut().insert((spot, cause.to_string()));
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.faults.borrow().len() >= MAX_PROBLEMS || self.values.get() > MAX_VALUES
+    }
+
+    pub(super) fn into_faults(self) -> BTreeSet<(Option<Spot>, String)> {
+        self.faults.into_inner()
+    }
+
+    /// Reports whatever is wrong. The value means nothing unless that was nothing.
+    pub(super) fn read<T: DeserializeOwned>(&self, layers: &[&Node]) -> Option<T> {
+        while !self.is_full() {
+            let layers: Layers = layers.iter().copied().filter(|it| self.keeps(it)).collect();
+            let reader = Reader::new(self, layers, None)?;
+            self.failure.take();
+            if let Ok(value) = reader.read(std::marker::PhantomData) {
+                return Some(value);
+            }
+            let Failure { spot, cause } = self.failure.take()?;
+            cause.into_iter().for_each(|cause| self.report(spot, cause));
+            self.skipped.borrow_mut().insert(spot?).then_some(())?;
+        }
+        None
+    }
+
+    fn keeps(&self, node: &Node) -> bool {
+        node.spot.is_none_or(|spot| !self.skipped.borrow().contains(&spot))
+    }
+}
+
+/// Reads one value.
+#[derive(Clone)]
+struct Reader<'a> {
+    reading: &'a Reading<'a>,
+    /// Never empty.
+    layers: Layers<'a>,
+    /// Where its faults are shown.
+    spot: Option<Spot>,
+    role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Value,
+    /// Text may stand for a number here.
+    Key,
+    /// A lone value may stand for the first of them.
+    Parameters,
+}
+
+impl<'a> Reader<'a> {
+    fn new(reading: &'a Reading<'a>, layers: Layers<'a>, around: Option<Spot>) -> Option<Self> {
+        let spot = layers.last()?.spot.or(around);
+        Some(Self { reading, layers, spot, role: Role::Value })
+    }
+
+    /// A reader for a part of this value, unless all of its layers have failed.
+    fn part(&self, layers: impl IntoIterator<Item = &'a Node>) -> Option<Self> {
+        let layers = layers.into_iter().filter(|node| self.reading.keeps(node)).collect();
+        Self::new(self.reading, layers, self.spot)
+    }
+
+    fn top(&self) -> &'a Node {
+        self.layers[self.layers.len() - 1]
+    }
+
+    fn read<'de, T: de::DeserializeSeed<'de>>(&self, seed: T) -> Result<T::Value, Fault> {
+        let values = &self.reading.values;
+        values.set(values.get() + self.layers.len());
+        if values.get() > MAX_VALUES {
+            let cause =
+                "the archetypes, each with all that it extends, hold over 10,000,000 values";
+            return self.locate(Err(Fault::Other(cause.to_owned())));
+        }
+        self.locate(seed.deserialize(self))
+    }
+
+    /// Notes a fault as being here, unless it is known to be further in.
+    fn locate<T>(&self, result: Result<T, Fault>) -> Result<T, Fault> {
+        result.inspect_err(|fault| {
+            self.reading.failure.borrow_mut().get_or_insert_with(|| {
+                let cause = (!self.explains(fault)).then(|| fault.to_string());
+                Failure { spot: self.spot, cause }
+            });
+        })
+    }
+
+    /// Whether leaving out a value that has failed, or a misspelt key, accounts for `fault`.
+    fn explains(&self, fault: &Fault) -> bool {
+        let has_failed = |spot| self.reading.skipped.borrow().contains(&spot);
+        match fault {
+            Fault::Reported => true,
+            Fault::Missing(field) => self.layers.iter().any(|layer| {
+                let mut keys = layer.entries().unwrap_or_default().iter().map(|(key, _)| key);
+                keys.any(|key| key.text() == Some(field) || key.spot.is_some_and(has_failed))
+            }),
+            Fault::Other(_) => {
+                self.layers.iter().any(|layer| layer.find(&has_failed, &mut String::new()))
+            }
+        }
+    }
+}
+
+#[derive(Debug)]
+enum Fault {
+    Missing(&'static str),
+    Reported,
+    Other(String),
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing(field) => write!(f, "it needs the key `{field}`"),
+            Self::Reported => f.write_str("a part of it is wrong"),
+            Self::Other(cause) => f.write_str(cause),
+        }
+    }
+}
+
+impl std::error::Error for Fault {}
+
+impl de::Error for Fault {
+    fn custom<T: fmt::Display>(cause: T) -> Self {
+        Self::Other(cause.to_string())
+    }
+
+    fn invalid_type(found: de::Unexpected<'_>, expected: &dyn de::Expected) -> Self {
+        Self::invalid_value(found, expected)
+    }
+
+    fn invalid_value(found: de::Unexpected<'_>, expected: &dyn de::Expected) -> Self {
+        Self::custom(format_args!("expected {expected}, found {found}"))
+    }
+
+    fn unknown_variant(name: &str, known: &'static [&'static str]) -> Self {
+        let nearest = nearest(name, known.iter().copied());
+        Self::custom(format_args!("`{name}` is not one of the choices{nearest}"))
+    }
+
+    fn missing_field(field: &'static str) -> Self {
+        Self::Missing(field)
+    }
+}

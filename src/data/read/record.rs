@@ -1,0 +1,45 @@
+//! Reading a registered type: a task, a state, a condition, a scorer or an event.
+
+use serde::de::Error;
+
+use super::access::{Entries, Key, named};
+use super::{Fault, Reader, Role};
+use crate::data::node::Node;
+use crate::data::state;
+
+impl<'a> Reader<'a> {
+    /// The same value, without the code's default, under a key that files leave out.
+    pub(super) fn under(&self, key: &'static str) -> Entries<'a> {
+        let written = self.part(self.layers.iter().copied().filter(|layer| layer.spot.is_some()));
+        Entries::new(written.map(|value| (Key::Known(key), value)))
+    }
+
+    /// The one entry from a registered name to its parameters. Layers of the same name merge.
+    pub(super) fn record(&self, kind: &str) -> Result<Entries<'a>, Fault> {
+        let names = self.reading.names;
+        let (name, parameters) = named(self.top()).ok_or_else(|| {
+            Fault::custom(format_args!(
+                "expected one {kind}: its name in quotes, or a table of one key, which is its name"
+            ))
+        })?;
+        let name = self.part([name]).ok_or(Fault::Reported)?;
+        let registered =
+            name.locate(names.resolve(kind, &name.top().key()).map_err(Fault::Other))?;
+
+        let value = if registered == state::NAME {
+            if parameters.entries().is_none_or(|entries| !entries.is_empty()) {
+                return Err(Fault::custom("a state from a data file takes no parameters"));
+            }
+            name
+        } else {
+            let is_same = |name: &Node| {
+                let name = name.key();
+                names.registered(kind, name.split('@').next().unwrap_or_default())
+                    == Some(registered)
+            };
+            let layers = self.merging(|layer| Some(named(layer).filter(|it| is_same(it.0))?.1));
+            self.part(layers).ok_or(Fault::Reported)?
+        };
+        Ok(Entries::new([(Key::Known(registered), Reader { role: Role::Parameters, ..value })]))
+    }
+}

@@ -1,0 +1,161 @@
+//! What a data state's definition says: its tasks, and its rules for changing state.
+
+use std::collections::BTreeMap;
+use std::marker::PhantomData;
+use std::time::Duration;
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+
+use super::names::Names;
+use crate::behaviour::{Bark, BoxedCondition, Ending, EventName};
+use crate::registry::nearest;
+use crate::{BoxedState, BoxedTask, Game, Mind, Registry, Subsystem};
+
+#[derive(Deserialize)]
+#[serde(bound = "")]
+pub(super) struct Script<G: Game> {
+    #[serde(default)]
+    pub(super) tasks: BTreeMap<Known<G>, Vec<BoxedTask<G>>>,
+    #[serde(default)]
+    pub(super) standing: Vec<Known<G>>,
+    pub(super) say: Option<Bark>,
+    #[serde(default)]
+    pub(super) rules: Vec<Rule<G>>,
+    /// Changes when `tasks` or `standing` is edited.
+    #[serde(skip)]
+    pub(super) fingerprint: u32,
+}
+
+/// It holds when all of its parts do.
+#[derive(Deserialize)]
+#[serde(bound = "", try_from = "WrittenRule<G>")]
+pub(super) struct Rule<G: Game> {
+    pub(super) occasion: Occasion,
+    pub(super) after: Duration,
+    pub(super) idle: Option<Subsystem>,
+    pub(super) when: Option<BoxedCondition<G>>,
+    pub(super) change: Option<Change<G>>,
+    pub(super) say: Option<Bark>,
+}
+
+/// The hook in which a rule is tried.
+pub(super) enum Occasion {
+    Think,
+    Event(EventName),
+    Finished(&'static str, Option<Ending>),
+}
+
+pub(super) enum Change<G: Game> {
+    Push(BoxedState<G>),
+    Switch(BoxedState<G>),
+    Reset(BoxedState<G>),
+    End,
+}
+
+impl<G: Game> Clone for Change<G> {
+    fn clone(&self) -> Self {
+        match self {
+            Self::Push(state) => Self::Push(state.clone()),
+            Self::Switch(state) => Self::Switch(state.clone()),
+            Self::Reset(state) => Self::Reset(state.clone()),
+            Self::End => Self::End,
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(bound = "")]
+struct WrittenRule<G: Game> {
+    event: Option<EventName>,
+    finished: Option<TaskName<G>>,
+    outcome: Option<Ending>,
+    after: Option<Duration>,
+    idle: Option<Known<G>>,
+    when: Option<BoxedCondition<G>>,
+    push: Option<BoxedState<G>>,
+    switch: Option<BoxedState<G>>,
+    reset: Option<BoxedState<G>>,
+    #[serde(default)]
+    end: bool,
+    say: Option<Bark>,
+}
+
+impl<G: Game> TryFrom<WrittenRule<G>> for Rule<G> {
+    type Error = &'static str;
+
+    fn try_from(rule: WrittenRule<G>) -> Result<Self, Self::Error> {
+        let WrittenRule { after, idle, when, push, switch, reset, end, say, .. } = rule;
+        let occasion = match (rule.event, rule.finished, rule.outcome) {
+            (Some(_), Some(_), _) => return Err("a rule has `event` or `finished`, not both"),
+            (None, Some(task), outcome) => Occasion::Finished(task.0, outcome),
+            (_, None, Some(_)) => return Err("`outcome` goes with `finished`"),
+            (Some(event), ..) => Occasion::Event(event),
+            _ if after.is_some() || idle.is_some() || when.is_some() => Occasion::Think,
+            _ => return Err("a rule needs one of `event`, `finished`, `idle`, `after` and `when`"),
+        };
+        let changes =
+            [push.map(Change::Push), switch.map(Change::Switch), reset.map(Change::Reset)];
+        let mut changes = changes.into_iter().flatten().chain(end.then_some(Change::End));
+        let change = changes.next();
+        if changes.next().is_some() {
+            return Err("a rule has only one of `push`, `switch`, `reset` and `end`");
+        }
+        // One that only spoke would do so again in every think.
+        if change.is_none() && (say.is_none() || matches!(occasion, Occasion::Think)) {
+            return Err("this rule needs one of `push`, `switch`, `reset` and `end = true`");
+        }
+        let (after, idle) = (after.unwrap_or_default(), idle.map(|known| known.subsystem));
+        Ok(Self { occasion, after, idle, when, change, say })
+    }
+}
+
+/// The registered name of a task of game `G`.
+struct TaskName<G>(&'static str, PhantomData<G>);
+
+impl<'de, G: Game> Deserialize<'de> for TaskName<G> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let names = Names::of(Registry::<G>::get().map_err(D::Error::custom)?);
+        let name = names.resolve("task", &String::deserialize(deserializer)?);
+        Ok(Self(name.map_err(D::Error::custom)?, PhantomData))
+    }
+}
+
+/// A subsystem that game `G` has. They sort in the order of their turns.
+pub(super) struct Known<G> {
+    pub(super) subsystem: Subsystem,
+    turn: usize,
+    game: PhantomData<fn() -> G>,
+}
+
+impl<'de, G: Game> Deserialize<'de> for Known<G> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (name, all) =
+            (String::deserialize(deserializer)?, Vec::from_iter(Mind::<G>::subsystems()));
+        let turn = all.iter().position(|known| known.name() == name).ok_or_else(|| {
+            let nearest = nearest(&name, all.iter().map(Subsystem::name));
+            D::Error::custom(format_args!("there is no subsystem `{name}`{nearest}"))
+        })?;
+        Ok(Self { subsystem: all[turn], turn, game: PhantomData })
+    }
+}
+
+impl<G> Ord for Known<G> {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.turn.cmp(&other.turn)
+    }
+}
+
+impl<G> PartialOrd for Known<G> {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<G> PartialEq for Known<G> {
+    fn eq(&self, other: &Self) -> bool {
+        self.turn == other.turn
+    }
+}
+
+impl<G> Eq for Known<G> {}

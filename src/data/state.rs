@@ -1,0 +1,191 @@
+//! Running a state that a data file defines.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, PoisonError, RwLock};
+use std::time::Duration;
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::Definitions;
+use super::script::{Change, Occasion, Rule, Script};
+use crate::behaviour::{Condition, Ending};
+use crate::{FinishedTask, Game, Outcome, RegisteredState, Registry, State, StateContext};
+
+pub(super) const NAME: &str = "npc_mind::DataState";
+
+/// Nothing tells a sleeping state of a reload, so it looks this often.
+const LONGEST_SLEEP: Duration = Duration::from_secs(1);
+
+/// A game whose minds can run data states. [`register_data!`](crate::register_data) implements it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot run data states",
+    note = "say where its owner keeps the definitions: `register_data!({Self}, |owner| &owner.definitions);`"
+)]
+pub trait DataGame: Game {
+    /// Where the owner keeps the definitions.
+    fn definitions<'a>(owner: &'a Self::Owner<'_>) -> &'a Definitions<Self>;
+}
+
+/// Lets a game's minds run data states, and says where the owner keeps their
+/// [`Definitions`](crate::data::Definitions): `register_data!(Castle, |owner| &owner.world.definitions)`.
+#[macro_export]
+macro_rules! register_data {
+    ($game:ty, |$owner:pat_param| $definitions:expr $(,)?) => {
+        #[allow(non_local_definitions)]
+        impl $crate::data::DataGame for $game {
+            fn definitions<'a>($owner: &'a Self::Owner<'_>) -> &'a $crate::data::Definitions<Self> {
+                $definitions
+            }
+        }
+        $crate::__submit!($game, |registry| registry.add_data_states());
+    };
+}
+
+impl<G: DataGame> Registry<G> {
+    /// Does the registering part of [`register_data!`](crate::register_data), from [`Game::register`].
+    pub fn add_data_states(&mut self) -> &mut Self {
+        self.as_library(|registry| _ = registry.add_state::<DataState>())
+    }
+}
+
+/// The state that a data file defines under some name. A mind shows it by that name.
+///
+/// It looks its definition up in each hook, and thinks at least once a second. So after an edit,
+/// or in a save from before one, it follows the new rules; if its `tasks` or `standing` have
+/// changed it starts again, and if it is gone it logs an error and ends.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DataState {
+    name: Name,
+    /// When it was entered or last resumed.
+    #[serde(default, rename = "_since")]
+    since: Duration,
+    #[serde(default, rename = "_fingerprint")]
+    fingerprint: u32,
+}
+
+/// One copy of each is kept for good, as registered names are, so that views can hand it out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(transparent)]
+struct Name(&'static str);
+
+impl Name {
+    fn new(name: &str) -> Self {
+        static KEPT: RwLock<BTreeSet<&str>> = RwLock::new(BTreeSet::new());
+        let known = KEPT.read().unwrap_or_else(PoisonError::into_inner).get(name).copied();
+        Self(known.unwrap_or_else(|| {
+            let kept: &str = Box::leak(name.into());
+            KEPT.write().unwrap_or_else(PoisonError::into_inner).insert(kept);
+            kept
+        }))
+    }
+}
+
+impl<'de> Deserialize<'de> for Name {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer).map(|name| Self::new(&name))
+    }
+}
+
+impl DataState {
+    /// The data state called `name`, for Rust code to push or switch to.
+    pub fn named(name: &str) -> Self {
+        Self { name: Name::new(name), since: Duration::ZERO, fingerprint: 0 }
+    }
+
+    fn script<'a, G: DataGame>(&self, cx: &'a StateContext<G>) -> Option<&'a Arc<Script<G>>> {
+        G::definitions(cx.owner).scripts.get(self.name.0)
+    }
+
+    /// How long until `rule` may hold, or `None` if it takes a task's end to make it.
+    fn wait_for<G: Game>(&self, rule: &Rule<G>, cx: &StateContext<G>) -> Option<Duration> {
+        let left = rule.after.saturating_sub(cx.now().saturating_sub(self.since));
+        rule.idle.is_none_or(|subsystem| cx.is_idle(subsystem)).then_some(left)
+    }
+
+    /// Follows the first rule for this occasion that holds, and says whether there was one.
+    fn follow_rules<G: DataGame>(
+        &self,
+        cx: &mut StateContext<G>,
+        is_now: impl Fn(&Occasion) -> bool,
+    ) -> bool {
+        let holds = |rule: &&Rule<G>| {
+            is_now(&rule.occasion)
+                && self.wait_for(rule, cx) == Some(Duration::ZERO)
+                && rule.when.as_ref().is_none_or(|when| when.holds(&cx.facts()))
+        };
+        let rule = self.script(cx).and_then(|script| script.rules.iter().find(holds));
+        let Some((say, change)) = rule.map(|rule| (rule.say.clone(), rule.change.clone())) else {
+            return false;
+        };
+        say.into_iter().for_each(|bark| bark.say(cx));
+        match change {
+            Some(Change::Push(state)) => cx.push_state(state),
+            Some(Change::Switch(state)) => cx.switch_state(state),
+            Some(Change::Reset(state)) => cx.reset_state(state),
+            Some(Change::End) => cx.end_state(),
+            None => {}
+        }
+        true
+    }
+}
+
+impl<G: DataGame> State<G> for DataState {
+    fn init(&mut self, cx: &mut StateContext<G>) {
+        self.since = cx.now();
+        let Some(script) = self.script(cx).cloned() else { return };
+        self.fingerprint = script.fingerprint;
+        script.standing.iter().for_each(|known| cx.set_standing(known.subsystem, true));
+        for (known, tasks) in &script.tasks {
+            // Only a standing subsystem has any.
+            cx.clear_tasks(known.subsystem);
+            tasks.iter().for_each(|task| cx.queue_task(known.subsystem, task.clone()));
+        }
+        script.say.iter().for_each(|bark| bark.say(cx));
+    }
+
+    fn think(&mut self, cx: &mut StateContext<G>) {
+        let Some(script) = self.script(cx) else {
+            log::error!(
+                "agent {}: no data file defines `{}`, so it ends",
+                cx.address(),
+                self.name.0
+            );
+            return cx.end_state();
+        };
+        if script.fingerprint != self.fingerprint {
+            return cx.switch_state(self.clone());
+        }
+        let is_think = |occasion: &Occasion| matches!(occasion, Occasion::Think);
+        let rules = script.rules.iter().filter(|rule| is_think(&rule.occasion));
+        let wait =
+            rules.filter_map(|rule| self.wait_for(rule, cx)).fold(LONGEST_SLEEP, Duration::min);
+        if !self.follow_rules(cx, is_think) {
+            cx.sleep(wait);
+        }
+    }
+
+    fn on_event(&mut self, cx: &mut StateContext<G>, event: &G::Event) {
+        self.follow_rules(cx, |it| matches!(it, Occasion::Event(name) if name.matches::<G>(event)));
+    }
+
+    fn on_task_finished(&mut self, cx: &mut StateContext<G>, task: &FinishedTask<G>) {
+        let ending = if task.outcome() == Outcome::Done { Ending::Done } else { Ending::Failed };
+        self.follow_rules(cx, |occasion| {
+            matches!(*occasion, Occasion::Finished(name, outcome)
+                if name == task.name() && outcome.is_none_or(|outcome| outcome == ending))
+        });
+    }
+
+    fn on_resume(&mut self, cx: &mut StateContext<G>) {
+        self.since = cx.now();
+        cx.sleep(Duration::ZERO);
+    }
+}
+
+impl<G: DataGame> RegisteredState<G> for DataState {
+    const NAME: &'static str = NAME;
+
+    fn shown_name(&self) -> &'static str {
+        self.name.0
+    }
+}

@@ -1,0 +1,14 @@
+//! The ready-made behaviour, through the public API.
+
+mod alertness;
+mod barks;
+#[path = "../common/mod.rs"]
+mod common;
+mod composites;
+#[path = "../common/forge.rs"]
+mod forge;
+mod properties;
+#[path = "../common/stage.rs"]
+mod stage;
+mod timers;
+mod utility;

@@ -1,0 +1,28 @@
+//! Data files, through the public API.
+
+mod archetypes;
+#[path = "../common/mod.rs"]
+mod common;
+mod errors;
+mod files;
+#[path = "../common/stage.rs"]
+mod stage;
+mod states;
+
+use npc_mind::data::Definitions;
+use stage::{Actor, Stage};
+
+npc_mind::register_data!(Stage, |body| &body.definitions);
+
+#[track_caller]
+fn load(text: &str) -> Definitions<Stage> {
+    Definitions::from_text("npcs.toml", text).unwrap()
+}
+
+/// An agent of the archetype `npc`.
+#[track_caller]
+fn npc(definitions: Definitions<Stage>) -> Actor {
+    let mut actor = Actor::new(definitions.mind("npc", 1).unwrap());
+    actor.body.definitions = definitions;
+    actor
+}
