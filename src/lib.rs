@@ -44,7 +44,8 @@
 //!
 //! Each agent has a [`Mind`]. It holds a stack of [`State`]s, and the top one fills a queue of
 //! [`Task`]s for each [`Subsystem`]. The subsystems take turns. [`Game`] names your own types,
-//! a [`Crowd`] runs many minds, and [`save`] stores whole games.
+//! a [`Crowd`] runs many minds, a [`Scene`] and [`Triggers`] hold the rest of a level's logic, and
+//! [`save`] stores whole games.
 
 // `forbid` on each module instead, but for the one that `smallbox!` keeps from it: `mind/inline.rs`.
 #![deny(unsafe_code)]
@@ -59,6 +60,8 @@ pub mod crowd;
 pub mod data;
 #[forbid(unsafe_code)]
 mod generator;
+#[forbid(unsafe_code)]
+mod ids;
 mod mind;
 #[forbid(unsafe_code)]
 mod prefetch;
@@ -67,9 +70,13 @@ mod registry;
 #[forbid(unsafe_code)]
 pub mod save;
 #[forbid(unsafe_code)]
+pub mod scene;
+#[forbid(unsafe_code)]
 pub mod testing;
 #[forbid(unsafe_code)]
 mod time;
+#[forbid(unsafe_code)]
+pub mod trigger;
 
 pub use crowd::Crowd;
 pub use generator::Generator;
@@ -83,6 +90,8 @@ pub use rand;
 pub use registry::{Registry, RegistryError};
 #[doc(no_inline)]
 pub use save::SaveError;
+pub use scene::Scene;
+pub use trigger::Triggers;
 
 /// What a file of tasks and states needs: `use npc_mind::prelude::*;`.
 pub mod prelude {
@@ -102,6 +111,8 @@ pub mod __private {
 
     pub use crate::behaviour::{RegisteredCondition, RegisteredScorer};
     pub use crate::registry::{Submission, default_name};
+    pub use crate::scene::RegisteredObject;
+    pub use crate::trigger::RegisteredAction;
     pub use crate::{RegisteredState, RegisteredTask};
 }
 
@@ -123,6 +134,9 @@ mod manual {
     #[cfg(feature = "data")]
     #[doc = include_str!("../docs/data-files.md")]
     struct DataFiles;
+    #[cfg(feature = "data")]
+    #[doc = include_str!("../docs/level-files.md")]
+    struct LevelFiles;
     #[doc = include_str!("../docs/crowds.md")]
     struct Crowds;
     #[doc = include_str!("../docs/saving.md")]

@@ -108,6 +108,13 @@ impl Scale {
     }
 }
 
+/// What the game has set for something that can be paused and slowed.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Speed {
+    pub(crate) paused: bool,
+    pub(crate) scale: Scale,
+}
+
 impl Default for Scale {
     fn default() -> Self {
         Self::NORMAL

@@ -46,7 +46,7 @@ impl Scratch {
 
 #[test]
 fn the_small_examples_hold_their_own_assertions() {
-    for name in ["embed", "save_and_restore", "write_a_task"] {
+    for name in ["embed", "save_and_restore", "write_a_task", "scene", "triggers"] {
         assert!(run_example(name, &[]).status.success(), "{name}");
     }
 }
@@ -112,10 +112,27 @@ fn a_map_as_windows_saves_it_plays_the_same() {
     let text =
         format!("\u{FEFF}{}", include_str!("../fixtures/castle/keep.txt").replace('\n', " \r\n"));
     let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let (scratch, clean) = (Scratch::new(), last_line(&["--frames", "50"]));
+    let (scratch, clean) =
+        (Scratch::new(), last_line(&["--level", "fixtures/castle/keep.txt", "--frames", "50"]));
     for file in [scratch.file("bom.txt", text), scratch.file("utf16.txt", utf16)] {
         assert_eq!(last_line(&["--level", &file, "--frames", "50"]), clean);
     }
+}
+
+#[test]
+fn the_gate_keeps_time_the_bell_calls_reinforcements_and_the_wing_pauses() {
+    let story = castle(&["--frames", "900"]);
+    let time_of = |what| -> f64 {
+        let line = story.lines().find(|line| line.contains(what)).expect(what);
+        line.split('s').next().unwrap().trim().parse().unwrap()
+    };
+    assert_eq!((time_of("swings open"), time_of("swings shut")), (15.0, 30.0));
+    assert_eq!(time_of("as a reinforcement") - time_of("rings the alarm"), 3.0);
+    assert!(time_of("Mouser is paused") < 1.0 && time_of("Mouser runs again") > 10.0);
+
+    let scratch = Scratch::new();
+    let script = scratch.file("bad.toml", "[[objects]]\nobject = 'Bel'");
+    assert_mentions(refusal(&["--script", &script]), &["bad.toml:2:", "nearest: `Bell`"]);
 }
 
 const GUARDS: &str = include_str!("../fixtures/castle/guards.toml");

@@ -5,6 +5,7 @@ mod hosts;
 mod measure;
 mod plot;
 mod saves;
+mod scenes;
 mod sentry;
 mod siege;
 mod table;
@@ -19,10 +20,10 @@ use lexopt::prelude::*;
 
 type Fallible = Result<(), Box<dyn Error>>;
 
-const PARTS: [&str; 4] = ["sentry", "siege", "crowds", "saves"];
+const PARTS: [&str; 5] = ["sentry", "siege", "crowds", "saves", "scenes"];
 
 const HELP: &str = "\
-Usage: npc-mind-bench [sentry] [siege] [crowds] [saves] [OPTIONS]
+Usage: npc-mind-bench [sentry] [siege] [crowds] [saves] [scenes] [OPTIONS]
 
 Prints the tables of docs/performance.md: all of them, or the parts named.
 
@@ -76,6 +77,9 @@ fn run() -> Fallible {
     }
     if wants("saves") {
         saves::compare(&only)?;
+    }
+    if wants("scenes") {
+        scenes::compare()?;
     }
     Ok(())
 }

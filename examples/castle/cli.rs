@@ -10,6 +10,7 @@ Guards patrol a castle while a thief sneaks through it.
 With no --frames it narrates a short run, saves mid-chase, restores, and compares both runs.
 
   --level FILE       play this map (default: fixtures/castle/keep.txt, built in)
+  --script FILE      the map's objects and triggers (default: fixtures/castle/keep.toml, for the built-in map)
   --archetypes FILE  take the NPCs from this TOML or JSON (default: fixtures/castle/guards.toml, built in)
   --seed N           seed the guards' generators (default: 1)
   --guards N         share the level's rounds among N NPCs, up to 1,000,000 (default: one each)
@@ -22,6 +23,7 @@ With no --frames it narrates a short run, saves mid-chase, restores, and compare
 #[derive(Default)]
 pub struct Arguments {
     pub level: Option<PathBuf>,
+    pub script: Option<PathBuf>,
     pub archetypes: Option<PathBuf>,
     pub seed: Option<u64>,
     pub guards: Option<usize>,
@@ -42,6 +44,7 @@ impl Arguments {
         while let Some(argument) = parser.next()? {
             match argument {
                 Long("level") => arguments.level = Some(parser.value()?.into()),
+                Long("script") => arguments.script = Some(parser.value()?.into()),
                 Long("archetypes") => arguments.archetypes = Some(parser.value()?.into()),
                 Long("seed") => arguments.seed = Some(number("--seed", &mut parser)?),
                 Long("guards") => {

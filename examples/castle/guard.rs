@@ -67,7 +67,7 @@ pub struct OnDuty<'a> {
     pub definitions: &'a Definitions<Castle>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Body {
     pub name: String,
     pub at: Cell,
@@ -90,7 +90,7 @@ impl Body {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Deed {
     Say(String),
     Open(Cell),

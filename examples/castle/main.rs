@@ -5,10 +5,12 @@
 //! To copy from: `guard.rs` is the `Game`, `states.rs` and `tasks.rs` are the behaviour, and
 //! `simulation.rs` is the host that runs them as a crowd and is saved whole.
 
+mod actions;
 mod cli;
 mod grid;
 mod guard;
 mod level;
+mod objects;
 mod simulation;
 mod states;
 mod tasks;
@@ -25,7 +27,7 @@ use npc_mind::{Registry, save};
 use cli::Arguments;
 use guard::Castle;
 use level::Level;
-use simulation::Simulation;
+use simulation::{Script, Simulation};
 
 type Kinds = Definitions<Castle>;
 type Fallible = Result<(), Box<dyn Error>>;
@@ -72,9 +74,10 @@ fn run(out: &mut impl Write) -> Fallible {
 
 fn start(arguments: &Arguments, kinds: &Kinds) -> Result<Simulation, Box<dyn Error>> {
     if let Some(path) = &arguments.load {
-        if arguments.level.is_some() || arguments.seed.is_some() || arguments.guards.is_some() {
+        let Arguments { level, script, seed, guards, .. } = arguments;
+        if level.is_some() || script.is_some() || seed.is_some() || guards.is_some() {
             eprintln!(
-                "castle: a save holds its own level, seed and guards, so those flags do nothing"
+                "castle: a save holds its own level, script, seed and guards, so those flags do nothing"
             );
         }
         return Ok(save::from_file(path)?);
@@ -84,7 +87,16 @@ fn start(arguments: &Arguments, kinds: &Kinds) -> Result<Simulation, Box<dyn Err
         None => include_str!("../../fixtures/castle/keep.txt").parse()?,
     };
     let guards = arguments.guards.unwrap_or(level.rounds.len());
-    Ok(Simulation::new(level, arguments.seed.unwrap_or(1), guards, kinds)?)
+    let mut game = Simulation::new(level, arguments.seed.unwrap_or(1), guards, kinds)?;
+    if let Some(path) = &arguments.script {
+        game.add_script(&Script::from_file(path)?)?;
+    } else if arguments.level.is_none() {
+        game.add_script(&Script::from_text(
+            "keep.toml",
+            include_str!("../../fixtures/castle/keep.toml"),
+        )?)?;
+    }
+    Ok(game)
 }
 
 fn narrate_frame(game: &mut Simulation, kinds: &Kinds, out: &mut impl Write) -> io::Result<()> {

@@ -1,18 +1,24 @@
-//! The host: it owns the world and a crowd of guards, runs a frame, and is saved whole.
+//! The host: it owns the world, a crowd, a scene and triggers, runs a frame, and is saved whole.
 
 use std::fmt;
 use std::time::Duration;
 
 use npc_mind::crowd::{Commands, ThinkRates, Thinker};
 use npc_mind::data::Definitions;
-use npc_mind::{Crowd, Mind};
+use npc_mind::scene::SceneError;
+use npc_mind::trigger::BoxedAction;
+use npc_mind::{Crowd, Mind, Scene, Triggers};
 use serde::{Deserialize, Serialize};
 
+use crate::actions::Everything;
 use crate::grid::{Cell, Tile};
-use crate::guard::{Body, Castle, Deed, OnDuty};
+use crate::guard::{Body, Castle, OnDuty};
 use crate::level::Level;
+use crate::objects::Grounds;
 use crate::states::Chase;
 use crate::world::World;
+
+pub type Script = npc_mind::data::Level<Castle, BoxedAction<Castle>>;
 
 const FRAME: Duration = Duration::from_millis(50);
 /// How many guards the story follows.
@@ -23,6 +29,8 @@ pub struct Simulation {
     frame: u64,
     world: World,
     guards: Crowd<Castle, Body>,
+    scene: Scene<Castle>,
+    triggers: Triggers<BoxedAction<Castle>>,
 }
 
 impl Simulation {
@@ -47,7 +55,12 @@ impl Simulation {
                 mind.map_err(|error| format!("line {} of the level: {error}", round.line))?;
             guards.spawn(mind, Body::new(name, places));
         }
-        Ok(Self { frame: 0, guards, world: World::new(level) })
+        let (scene, triggers) = Default::default();
+        Ok(Self { frame: 0, guards, world: World::new(level), scene, triggers })
+    }
+
+    pub fn add_script(&mut self, script: &Script) -> Result<(), SceneError> {
+        script.populate(&mut self.scene, &mut self.triggers)
     }
 
     pub fn frame(&self) -> u64 {
@@ -94,6 +107,7 @@ impl Simulation {
         }
         // Only now does the world change, so that every guard has seen the same one.
         self.carry_out_deeds(&mut story);
+        self.run_script(definitions, chased, &mut story);
         story
     }
 
@@ -119,24 +133,20 @@ impl Simulation {
 
     fn carry_out_deeds(&mut self, story: &mut Vec<String>) {
         for (number, (.., body)) in self.guards.iter_mut().enumerate() {
-            for deed in body.deeds.drain(..) {
-                let told = match deed {
-                    Deed::Say(line) => format!("\"{line}\""),
-                    Deed::Note(note) => note,
-                    Deed::Open(door) => {
-                        self.world.doors.open(door);
-                        format!("opens the door at {door}")
-                    }
-                    Deed::Strike => {
-                        self.world.thief.wounds += 1;
-                        format!("strikes the thief (wound {})", self.world.thief.wounds)
-                    }
-                };
-                if number < NARRATED {
-                    story.push(format!("{:<8} {told}", body.name));
-                }
-            }
+            let told = self.world.carry_out_deeds(body);
+            story.extend(told.into_iter().filter(|_| number < NARRATED));
         }
+    }
+
+    fn run_script(
+        &mut self,
+        definitions: &Definitions<Castle>,
+        is_thief_chased: bool,
+        story: &mut Vec<String>,
+    ) {
+        let Self { world, guards, scene, triggers, .. } = self;
+        scene.update(&mut Grounds { world, triggers, definitions, story, is_thief_chased }, FRAME);
+        triggers.run(&mut Everything { world, scene, guards, definitions, story }, FRAME);
     }
 
     fn symbol(&self, cell: Cell) -> char {

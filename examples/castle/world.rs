@@ -1,12 +1,14 @@
-//! What every guard can read while he thinks.
+//! What every guard can read while he thinks, and what his deeds then change.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use npc_mind::Address;
+use npc_mind::data::Definitions;
+use npc_mind::{Address, Mind};
 use serde::{Deserialize, Serialize};
 
 use crate::grid::{Cell, Tile};
+use crate::guard::{Body, Castle, Deed};
 use crate::level::Level;
 use crate::thief::Thief;
 
@@ -39,6 +41,38 @@ impl Doors {
 impl World {
     pub fn new(level: Level) -> Self {
         Self { thief: Thief::new(&level), level, doors: Doors::default(), roll_call: Vec::new() }
+    }
+
+    /// An NPC for a level's script, which may name any archetype and any cells.
+    pub fn recruit(
+        &self,
+        definitions: &Definitions<Castle>,
+        archetype: &str,
+        name: &str,
+        round: &[Cell],
+    ) -> Result<(Mind<Castle>, Body), String> {
+        if round.is_empty() || round.iter().any(|&cell| self.level.grid.tile(cell) == Tile::Wall) {
+            return Err("the round is empty, or has a cell that is no floor".to_owned());
+        }
+        let mind = definitions.mind(archetype, name.bytes().map(u64::from).sum());
+        Ok((mind.map_err(|error| error.to_string())?, Body::new(name.to_owned(), round.to_vec())))
+    }
+
+    /// Does what an NPC has done in its think, and tells of it.
+    pub fn carry_out_deeds(&mut self, body: &mut Body) -> Vec<String> {
+        let tell = |deed| match deed {
+            Deed::Say(line) => format!("\"{line}\""),
+            Deed::Note(note) => note,
+            Deed::Open(door) => {
+                self.doors.open(door);
+                format!("opens the door at {door}")
+            }
+            Deed::Strike => {
+                self.thief.wounds += 1;
+                format!("strikes the thief (wound {})", self.thief.wounds)
+            }
+        };
+        body.deeds.drain(..).map(tell).map(|told| format!("{:<8} {told}", body.name)).collect()
     }
 
     pub fn is_shut_door(&self, cell: Cell) -> bool {

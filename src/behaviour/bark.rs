@@ -30,7 +30,9 @@ pub struct Bark {
 enum Stage {
     #[default]
     Unsaid,
-    Speaking,
+    Speaking {
+        until: Duration,
+    },
     Over,
 }
 
@@ -73,7 +75,8 @@ impl Bark {
         self.priority
     }
 
-    /// Says it on [`Subsystem::COMMUNICATION`], after any other kind of task there.
+    /// Says it on [`Subsystem::COMMUNICATION`], after any other kind of task there, however long
+    /// that takes.
     ///
     /// If the agent has a line under way, a more urgent one cuts that off. Any other waits for as
     /// long as its patience lasts, or is dropped. At most eight wait, and a line that is being
@@ -85,19 +88,32 @@ impl Bark {
         let Some(current) = cx.task_mut::<Self>(VOICE) else {
             return cx.queue_task(VOICE, self.clone());
         };
-        if self.priority <= current.priority && current.stage != Stage::Over {
+        // Its task may not have had a turn since its line ended.
+        let is_speaking = current.is_speaking(now);
+        let holds_voice = is_speaking || current.stage == Stage::Unsaid;
+        let rival = if holds_voice { Some(current.priority) } else { current.next_priority(now) };
+        if rival.is_some_and(|rival| self.priority <= rival) {
             return current.keep_for_later(self, now);
         }
+        current.waiting.retain(|waiting| waiting.line != self.line);
         let mut next = Self { waiting: std::mem::take(&mut current.waiting), ..self.clone() };
         next.stage = Stage::Unsaid;
         if current.stage == Stage::Unsaid {
             next.keep_for_later(current, now);
         }
-        if current.stage == Stage::Speaking && is_in_front {
+        if is_speaking && is_in_front {
             cx.switch_task(VOICE, next);
         } else {
             *current = next;
         }
+    }
+
+    fn is_speaking(&self, now: Duration) -> bool {
+        matches!(self.stage, Stage::Speaking { until } if now < until)
+    }
+
+    fn next_priority(&self, now: Duration) -> Option<i32> {
+        self.waiting.iter().find(|waiting| waiting.until >= now).map(|waiting| waiting.priority)
     }
 
     fn keep_for_later(&mut self, lesser: &Self, now: Duration) {
@@ -115,7 +131,7 @@ impl Bark {
     }
 
     fn cut_off<G: Game>(&mut self, cx: &mut TaskContext<G>) {
-        if self.stage == Stage::Speaking {
+        if self.is_speaking(cx.now()) {
             self.stage = Stage::Over;
             G::on_line_cut_off(cx, &self.line);
         }
@@ -136,8 +152,8 @@ impl<G: Game> Task<G> for Bark {
             }
             Waiting { line: self.line, priority: self.priority, .. } = self.waiting.remove(0);
         }
-        self.stage = Stage::Speaking;
         let time = G::on_line_started(cx, &self.line);
+        self.stage = Stage::Speaking { until: cx.now().saturating_add(time) };
         cx.sleep(time);
         Status::Running
     }

@@ -47,19 +47,9 @@ macro_rules! question_kind {
         $kind:literal, $trait:ident::$ask:ident -> $answer:ty, $registered:ident, $boxed:ident,
         $add:ident, $names:ident, unregistered = $hint:literal, stand_in = $stand_in:expr
     ) => {
-        #[doc = concat!("A ", $kind, " that game `G` can save by name. `register_", $kind, "!` implements it.")]
-        #[diagnostic::on_unimplemented(message = "`{Self}` is not registered with `{G}`", note = $hint)]
-        pub trait $registered<G: Game>: $trait<G> {
-            /// The name in saves and data files.
-            const NAME: &'static str;
-
-            /// Names that older saves may hold.
-            const FORMER_NAMES: &'static [&'static str] = &[];
-
-            /// Its version, and its migrations. The default is version 1.
-            fn versions() -> Versions<Self> {
-                Versions::new(1)
-            }
+        $crate::registry::registered_trait! {
+            #[doc = concat!("A ", $kind, " that game `G` can save by name. `register_", $kind, "!` implements it.")]
+            $registered<G: Game>: $trait, $hint
         }
 
         trait Erased<G: Game>: Payload + std::any::Any + Send + Sync {

@@ -28,8 +28,8 @@ macro_rules! in_order {
             /// guard later ones.
             ///
             /// If an earlier task now ends the whole, or does not end at once, the one that was
-            /// running is interrupted. So the earlier ones should be instant, as
-            /// [`Check`](super::Check) is. It sleeps only with its first task.
+            /// running is interrupted, after that task's turn. So the earlier ones should be instant,
+            /// as [`Check`](super::Check) is. They get the same `dt` as the running one. It sleeps only with its first task.
             pub fn reactive() -> Self {
                 Self { reactive: true, ..Self::new() }
             }

@@ -58,7 +58,9 @@ impl<G: Game> Cooldown<G> {
 
 impl<G: Game> Task<G> for Cooldown<G> {
     fn perform(&mut self, cx: &mut TaskContext<G>) -> Status {
-        if !self.task.is_started() && cx.is_cooling_down(&self.name) {
+        if !self.task.is_started()
+            && cx.since_cooldown(&self.name).is_some_and(|since| since < self.time)
+        {
             return Status::Failed;
         }
         run_only(&mut self.task, cx)
@@ -66,7 +68,7 @@ impl<G: Game> Task<G> for Cooldown<G> {
 
     fn on_finish(&mut self, cx: &mut TaskContext<G>, outcome: Outcome) {
         if outcome != Outcome::Failed {
-            cx.start_cooldown(&self.name, self.time);
+            cx.start_cooldown(&self.name);
         }
     }
 

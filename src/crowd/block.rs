@@ -3,10 +3,11 @@
 //! A block is the unit of parallel work. Each collects its own commands, and they are merged in
 //! the order of the blocks, so no result depends on which thread ran what.
 
+use super::Commands;
 use super::alarms::{Alarms, SEATS, seats_in};
 use super::member::Member;
 use super::thinker::{Lend, Thinker};
-use super::{Commands, ids};
+use crate::ids;
 use crate::time::Nanos;
 use crate::{Address, Game, prefetch};
 
@@ -92,13 +93,13 @@ impl<G: Game, B> Blocks<G, B> {
 
     #[inline]
     pub(super) fn get(&self, id: Address) -> Option<&Member<G, B>> {
-        self.at(ids::slot(id)).filter(|member| member.id() == id)
+        self.at(ids::slot(id.id())).filter(|member| member.id() == id)
     }
 
     /// For changes that have no bearing on when the agent thinks.
     #[inline]
     pub(super) fn get_mut(&mut self, id: Address) -> Option<&mut Member<G, B>> {
-        self.at_mut(ids::slot(id)).filter(|member| member.id() == id)
+        self.at_mut(ids::slot(id.id())).filter(|member| member.id() == id)
     }
 
     /// Changes an agent and sets its alarm afresh. It is `None` if there is no such agent.
@@ -108,7 +109,7 @@ impl<G: Game, B> Blocks<G, B> {
         now: Nanos,
         edit: impl FnOnce(&mut Member<G, B>) -> T,
     ) -> Option<T> {
-        let (slot, member) = (ids::slot(id), self.get_mut(id)?);
+        let (slot, member) = (ids::slot(id.id()), self.get_mut(id)?);
         let result = edit(member);
         let (due, urgent) = (member.pace.due(&member.mind), member.pace.urgent);
         self.all[slot / SEATS].alarms.set(slot % SEATS, due, urgent, now);
@@ -128,7 +129,7 @@ impl<G: Game, B> Blocks<G, B> {
 
     /// Seats an agent where its id says: in a vacant slot, or a new one at the end.
     pub(super) fn put(&mut self, member: Member<G, B>) {
-        let slot = ids::slot(member.id());
+        let slot = ids::slot(member.id().id());
         if slot == self.slot_count() {
             return self.push(Some(member));
         }
@@ -138,7 +139,7 @@ impl<G: Game, B> Blocks<G, B> {
 
     pub(super) fn take(&mut self, id: Address) -> Option<Member<G, B>> {
         self.get(id)?;
-        let (block, seat) = (&mut self.all[ids::slot(id) / SEATS], ids::slot(id) % SEATS);
+        let (block, seat) = (&mut self.all[ids::slot(id.id()) / SEATS], ids::slot(id.id()) % SEATS);
         block.alarms.set(seat, None, false, Nanos::ZERO);
         self.agents -= 1;
         block.seats[seat].take()

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::member::{Member, Settings, Speed};
+use super::member::{Member, Settings};
 use super::{Crowd, CrowdError, Group};
-use crate::time::{Nanos, Scale};
+use crate::time::{Nanos, Scale, Speed};
 use crate::{Address, Game};
 
 /// Think rates.

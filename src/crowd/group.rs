@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::member::Speed;
-use super::{Crowd, CrowdError, ids};
-use crate::time::Scale;
+use super::{Crowd, CrowdError};
+use crate::ids;
+use crate::time::{Scale, Speed};
 use crate::{Address, Game};
 
 /// A set of a crowd's agents, under a number of the game's choosing. An agent may be in several.
@@ -29,13 +29,14 @@ impl Group {
 
     #[inline]
     pub(super) fn at(address: Address) -> Option<Self> {
-        (ids::generation(address) == ids::RESERVED_GENERATION).then_some(Self(ids::number(address)))
+        (ids::generation(address.id()) == ids::RESERVED_GENERATION)
+            .then_some(Self(ids::number(address.id())))
     }
 }
 
 impl From<Group> for Address {
     fn from(group: Group) -> Self {
-        ids::compose(ids::RESERVED_GENERATION, group.0)
+        Self::new(ids::compose(ids::RESERVED_GENERATION, group.0))
     }
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::Group;
 use super::group::Groups;
 use super::pace::Pace;
-use crate::time::{Nanos, Scale};
+use crate::time::{Nanos, Speed};
 use crate::{Address, Game, Mind};
 
 pub(super) struct Member<G: Game, B> {
@@ -55,13 +55,6 @@ impl<G: Game, B: Clone> Clone for Member<G, B> {
         let Self { pace, mind, body, settings } = self;
         Self { pace: *pace, mind: mind.clone(), body: body.clone(), settings: settings.clone() }
     }
-}
-
-/// What the game has set for one agent or one group.
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Speed {
-    pub(super) paused: bool,
-    pub(super) scale: Scale,
 }
 
 /// What no think reads, kept out of its way.

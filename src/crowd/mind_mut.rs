@@ -3,7 +3,8 @@
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
-use super::{Crowd, ids};
+use super::Crowd;
+use crate::ids;
 use crate::{Address, Game, Mind};
 
 /// An agent's mind, from [`Crowd::mind_mut`].
@@ -29,13 +30,13 @@ impl<G: Game, B> Deref for MindMut<'_, G, B> {
     type Target = Mind<G>;
 
     fn deref(&self) -> &Mind<G> {
-        &self.crowd.blocks.at(ids::slot(self.id)).expect(SEATED).mind
+        &self.crowd.blocks.at(ids::slot(self.id.id())).expect(SEATED).mind
     }
 }
 
 impl<G: Game, B> DerefMut for MindMut<'_, G, B> {
     fn deref_mut(&mut self) -> &mut Mind<G> {
-        &mut self.crowd.blocks.at_mut(ids::slot(self.id)).expect(SEATED).mind
+        &mut self.crowd.blocks.at_mut(ids::slot(self.id.id())).expect(SEATED).mind
     }
 }
 

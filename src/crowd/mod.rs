@@ -27,7 +27,6 @@ mod commands;
 mod control;
 mod error;
 mod group;
-mod ids;
 mod mail;
 mod member;
 mod mind_mut;
@@ -42,6 +41,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::time::Duration;
 
+use crate::ids::Ids;
 pub use agent::Agent;
 use block::Blocks;
 pub use budget::Budget;
@@ -50,7 +50,6 @@ pub use commands::Commands;
 pub use error::CrowdError;
 pub use group::Group;
 use group::Groups;
-use ids::Ids;
 use member::Member;
 pub use mind_mut::MindMut;
 use pace::Pace;
@@ -107,7 +106,7 @@ impl<G: Game, B> Crowd<G, B> {
     /// Adds an agent with its settings and its mail, and returns its id in this crowd.
     pub fn insert(&mut self, agent: Agent<G, B>) -> Address {
         let Agent { mut mind, body, interval, settings, owed, urgent, mail } = agent;
-        let id = self.ids.take();
+        let id = Address::new(self.ids.take());
         mind.set_address(id);
         settings.groups.iter().for_each(|&group| self.groups.add(group, id));
         let mut pace = Pace { owed, urgent, ..Pace::plain(self.now) };
@@ -135,7 +134,7 @@ impl<G: Game, B> Crowd<G, B> {
     pub fn remove(&mut self, id: Address) -> Option<Agent<G, B>> {
         let Member { mut pace, mut mind, body, settings } = self.blocks.take(id)?;
         let settings = settings.map(|settings| *settings).unwrap_or_default();
-        self.ids.give_back(id);
+        self.ids.give_back(id.id());
         self.leaving.remove(&id);
         settings.groups.iter().for_each(|&group| self.groups.remove(group, id));
         pace.catch_up(&mut mind, self.now);

@@ -3,7 +3,7 @@
 //! Moments here are on the crowd's clock. When an agent is due follows from this and its mind
 //! alone, so a restore needs no saved timer.
 
-use super::ids;
+use crate::ids;
 use crate::time::{Nanos, Scale};
 use crate::{Address, Game, Mind};
 
@@ -107,7 +107,7 @@ impl Pace {
     fn first_beat(&self, from: Nanos, id: Address) -> Nanos {
         const GOLDEN: u32 = 0x9E37_79B9;
         let interval @ 1.. = self.interval.count() else { return Nanos::ZERO };
-        let fraction = (ids::slot(id) as u32).wrapping_mul(GOLDEN);
+        let fraction = (ids::slot(id.id()) as u32).wrapping_mul(GOLDEN);
         let beat = ((u128::from(fraction) * u128::from(interval)) >> 32) as u64;
         let place = from.count() % interval;
         let wait = beat.checked_sub(place).unwrap_or_else(|| interval - place + beat);

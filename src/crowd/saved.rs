@@ -13,11 +13,11 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::block::Blocks;
 use super::budget::Round;
-use super::ids::{self, Ids};
-use super::member::{Member, Settings, Speed};
+use super::member::{Member, Settings};
 use super::pace::Pace;
 use super::{Budget, Crowd, Group};
-use crate::time::Nanos;
+use crate::ids::{self, Ids};
+use crate::time::{Nanos, Speed};
 use crate::{Address, Game, Mail, Mind};
 
 #[derive(Serialize, Deserialize)]
@@ -26,7 +26,7 @@ enum SavedCrowd<S, M> {
     V1 {
         clock: Nanos,
         slots: S,
-        free: Vec<Address>,
+        free: Vec<u64>,
         leaving: BTreeSet<Address>,
         groups: BTreeMap<Group, Speed>,
         mail: Vec<M>,
@@ -79,7 +79,7 @@ impl<G: Game, B: Serialize> Serialize for Crowd<G, B> {
         let saved = SavedCrowd::V1 {
             clock: *now,
             slots: LentSlots(blocks, *now),
-            free: ids.free.clone(),
+            free: ids.free().to_vec(),
             leaving: leaving.clone(),
             groups: groups.speeds.clone(),
             mail: post.list(*now),
@@ -147,11 +147,9 @@ impl<'de, G: Game, B: Deserialize<'de>> Deserialize<'de> for Crowd<G, B> {
 fn restore<G: Game, B>(saved: SavedCrowd<Blocks<G, B>, Mail<G>>) -> Result<Crowd<G, B>, String> {
     let SavedCrowd::V1 { clock, slots, free, leaving, groups, mail, dropped_mail, budget, round } =
         saved;
-    check_free(&slots, &free)?;
-    let count = slots.slot_count().try_into().map_err(|_| "it has too many slots")?;
     let mut crowd = Crowd {
         now: clock,
-        ids: Ids { free, slots: count },
+        ids: Ids::restore(slots.slot_count(), free, |slot| slots.at(slot).is_some())?,
         blocks: slots,
         leaving,
         budget,
@@ -173,25 +171,13 @@ fn restore<G: Game, B>(saved: SavedCrowd<Blocks<G, B>, Mail<G>>) -> Result<Crowd
     Ok(crowd)
 }
 
-fn check_free<G: Game, B>(blocks: &Blocks<G, B>, free: &[Address]) -> Result<(), String> {
-    let mut listed = vec![false; blocks.slot_count()];
-    for &id in free {
-        let slot = ids::slot(id);
-        let is_first = listed.get_mut(slot).is_some_and(|seen| !std::mem::replace(seen, true));
-        if !is_first || blocks.at(slot).is_some() || Group::at(id).is_some() {
-            return Err(format!("the id {id} is listed as free, but is not"));
-        }
-    }
-    Ok(())
-}
-
 /// Works out again what follows from the rest: groups' members, speeds and alarms.
 fn seat_all<G: Game, B>(crowd: &mut Crowd<G, B>) -> Result<(), String> {
     let Crowd { now, blocks, groups, leaving, .. } = crowd;
     for slot in 0..blocks.slot_count() {
         let Some(member) = blocks.at(slot) else { continue };
         let id = member.id();
-        if ids::slot(id) != slot || Group::at(id).is_some() {
+        if ids::slot(id.id()) != slot || Group::at(id).is_some() {
             return Err(format!("the agent in slot {slot} has the id {id}"));
         }
         member.groups().iter().for_each(|&group| groups.add(group, id));

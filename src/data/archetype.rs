@@ -18,7 +18,7 @@ const MAX_CHAIN: usize = 32;
 #[derive(Deserialize)]
 #[expect(dead_code, reason = "reading it checks the keys")]
 struct Keys {
-    extends: Option<String>,
+    extends: Option<IgnoredAny>,
     state: Option<IgnoredAny>,
     memory: Option<IgnoredAny>,
 }
@@ -27,29 +27,26 @@ struct Keys {
 #[derive(Clone, Default)]
 pub(super) struct Archetypes {
     written: BTreeMap<String, Node>,
-    /// `None` if it cannot be held as nodes. Memory is then only all given or all default.
     default_memory: Option<Node>,
 }
 
 impl Archetypes {
     /// Takes the archetypes, and reports whatever is wrong with any of them.
     pub(super) fn check<G: Game>(written: BTreeMap<String, Node>, reading: &Reading) -> Self {
-        let this = Self { written, default_memory: Node::of_default(&G::Memory::default()).ok() };
-        for (name, node) in this.written.iter().take_while(|_| !reading.is_full()) {
-            reading.read::<Keys>(&[node]);
-            match this.chain(name) {
-                Ok(chain) => {
-                    reading.read::<BoxedState<G>>(&layers(&chain, "state", None));
-                    reading.read::<G::Memory>(&layers(
-                        &chain,
-                        "memory",
-                        this.default_memory.as_ref(),
-                    ));
-                }
-                Err((at, cause)) => reading.report(at.spot, cause),
+        let default_memory = Node::of_default(&G::Memory::default()).map_err(|cause| {
+            if let Some(memory) = written.values().find_map(|node| node.get("memory")) {
+                let cause = format_args!("the game's default memory cannot be overridden: {cause}");
+                reading.report(memory.spot, cause);
             }
+        });
+        let default_memory = default_memory.ok();
+        for node in written.values().take_while(|_| !reading.is_full()) {
+            reading.read::<Keys>(&[node]);
+            let chain = chain_from(node, &written, reading);
+            reading.read::<BoxedState<G>>(&layers(&chain, "state", None));
+            reading.read::<G::Memory>(&layers(&chain, "memory", default_memory.as_ref()));
         }
-        this
+        Self { written, default_memory }
     }
 
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
@@ -82,11 +79,10 @@ impl Archetypes {
         default: Option<&Node>,
         names: &Names,
     ) -> Result<Option<T>, DataError> {
-        if !self.written.contains_key(name) {
-            return Err(Problem::new(self.unknown(name)).into());
-        }
-        let chain = self.chain(name).map_err(|(_, cause)| Problem::new(cause))?;
+        let unknown = || Problem::new(unknown_archetype(name, &self.written));
         let reading = Reading::new(names);
+        let chain =
+            chain_from(self.written.get(name).ok_or_else(unknown)?, &self.written, &reading);
         let value = reading.read(&layers(&chain, key, default));
         match reading.into_faults().pop_first() {
             Some((_, cause)) => {
@@ -95,38 +91,49 @@ impl Archetypes {
             None => Ok(value),
         }
     }
+}
 
-    fn unknown(&self, name: &str) -> String {
-        format!("there is no archetype `{name}`{}", nearest(name, self.names()))
-    }
+pub(super) fn unknown_archetype<T>(name: &str, known: &BTreeMap<String, T>) -> String {
+    format!("there is no archetype `{name}`{}", nearest(name, known.keys().map(String::as_str)))
+}
 
-    /// The archetype `name`, which exists, and then each that it extends.
-    fn chain(&self, name: &str) -> Result<Vec<&Node>, (&Node, String)> {
-        let (mut names, mut chain) = (vec![name], vec![&self.written[name]]);
-        while let Some(link) = chain[chain.len() - 1].get("extends")
-            && let Some(base) = link.text()
-        {
-            if let Some(start) = names.iter().position(|&seen| seen == base) {
-                return Err(self.cycle(&mut names[start..]));
-            }
-            if chain.len() == MAX_CHAIN {
-                let cause = format!("a chain of archetypes is over {MAX_CHAIN} long");
-                return Err((chain[0].get("extends").unwrap_or(link), cause));
-            }
-            chain.push(self.written.get(base).ok_or_else(|| (link, self.unknown(base)))?);
-            names.push(base);
+/// `node`, and then each archetype that it extends. If the chain breaks, that is reported, and what
+/// is read next may lack keys.
+pub(super) fn chain_from<'a>(
+    node: &'a Node,
+    archetypes: &'a BTreeMap<String, Node>,
+    reading: &Reading,
+) -> Vec<&'a Node> {
+    let (mut names, mut chain) = (Vec::new(), vec![node]);
+    let fault = loop {
+        let Some(link) = chain[chain.len() - 1].get("extends") else { break None };
+        let Some(base) = link.text() else {
+            break Some((link, "expected a string: the name of an archetype".to_owned()));
+        };
+        if let Some(start) = names.iter().position(|&seen| seen == base) {
+            break Some(cycle(&mut names[start..], archetypes));
         }
-        Ok(chain)
-    }
+        if chain.len() == MAX_CHAIN {
+            let cause = format!("a chain of archetypes is over {MAX_CHAIN} long");
+            break Some((node.get("extends").unwrap_or(link), cause));
+        }
+        let Some(next) = archetypes.get(base) else {
+            break Some((link, unknown_archetype(base, archetypes)));
+        };
+        chain.push(next);
+        names.push(base);
+    };
+    reading.may_lack_keys.set(fault.is_some());
+    fault.into_iter().for_each(|(at, cause)| reading.report(at.spot, cause));
+    chain
+}
 
-    /// The same report from whichever of its members it was found.
-    fn cycle(&self, members: &mut [&str]) -> (&Node, String) {
-        members.rotate_left((0..members.len()).min_by_key(|&at| members[at]).unwrap_or(0));
-        let (first, round) = (&self.written[members[0]], members.join(" extends "));
-        let cause =
-            format!("archetypes extend each other in a cycle: {round} extends {}", members[0]);
-        (first.get("extends").unwrap_or(first), cause)
-    }
+/// The same report from whichever of its members it was found.
+fn cycle<'a>(members: &mut [&str], archetypes: &'a BTreeMap<String, Node>) -> (&'a Node, String) {
+    members.rotate_left((0..members.len()).min_by_key(|&at| members[at]).unwrap_or(0));
+    let (first, round) = (&archetypes[members[0]], members.join(" extends "));
+    let cause = format!("archetypes extend each other in a cycle: {round} extends {}", members[0]);
+    (first.get("extends").unwrap_or(first), cause)
 }
 
 /// Empty if no archetype in the chain has `key`.

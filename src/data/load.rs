@@ -19,13 +19,13 @@ use crate::{Game, Registry};
 pub(super) const MAX_PROBLEMS: usize = 200;
 const SECTIONS: [&str; 2] = ["archetypes", "states"];
 
-type Faults = Vec<(Option<Spot>, String)>;
+pub(super) type Faults = Vec<(Option<Spot>, String)>;
 
 pub(super) fn load<G: Game>(sources: Vec<Source>) -> Result<Definitions<G>, DataError> {
     let registry = Registry::<G>::get().map_err(Problem::new)?;
     let roots = parse(&sources)?;
     let mut faults = Faults::new();
-    roots.iter().for_each(|root| check_sections(root, &mut faults));
+    check_sections(&roots, &SECTIONS, &[], &mut faults);
     let [archetypes, states] = SECTIONS.map(|section| gather(&roots, section, &mut faults));
 
     let mut names = Names::of(registry);
@@ -40,6 +40,12 @@ pub(super) fn load<G: Game>(sources: Vec<Source>) -> Result<Definitions<G>, Data
     if let Some((key, _)) = states.values().next().filter(|_| !can_run_states) {
         let cause = "this game cannot run data states until its code has a `register_data!`";
         return Err(describe(vec![(key.spot, cause.to_owned())], &sources, &roots));
+    }
+
+    if names.registered("condition", state::IN_BAND).is_none() {
+        let cause = "this needs the game's `register_data!` to say where its `alertness` is";
+        let uses = states.values().filter_map(|(_, script)| script.get("alertness"));
+        faults.extend(uses.map(|node| (node.spot, cause.to_owned())));
     }
 
     let reading = Reading::new(&names);
@@ -59,7 +65,7 @@ pub(super) fn load<G: Game>(sources: Vec<Source>) -> Result<Definitions<G>, Data
     Ok(Definitions { sources, names, archetypes, scripts })
 }
 
-fn parse(sources: &[Source]) -> Result<Vec<Node>, DataError> {
+pub(super) fn parse(sources: &[Source]) -> Result<Vec<Node>, DataError> {
     let (mut roots, mut problems) = (Vec::new(), Vec::new());
     for (file, source) in sources.iter().enumerate() {
         match source.parse(file) {
@@ -70,27 +76,33 @@ fn parse(sources: &[Source]) -> Result<Vec<Node>, DataError> {
     if problems.is_empty() { Ok(roots) } else { Err(DataError(problems)) }
 }
 
-fn check_sections(root: &Node, faults: &mut Faults) {
-    let sections = root.entries().unwrap_or_default();
-    // An editor empties a file before it writes, and a reload must not take that for an edit.
-    if sections.is_empty() {
-        faults.push((root.spot, "the file has no `archetypes` and no `states`".to_owned()));
-    }
-    for (key, section) in sections {
-        let name = key.key();
-        if !SECTIONS.contains(&&*name) {
-            faults.push((
-                key.spot,
-                format!("there is no section `{name}`{}", nearest(&name, SECTIONS)),
-            ));
-        } else if section.entries().is_none() {
-            faults.push((key.spot, "expected a table, from names to definitions".to_owned()));
+/// Each file may have the sections `tables`, and the sections `lists`.
+pub(super) fn check_sections(roots: &[Node], tables: &[&str], lists: &[&str], faults: &mut Faults) {
+    let known = [tables, lists].concat();
+    for root in roots {
+        let sections = root.entries().unwrap_or_default();
+        // An editor empties a file before it writes, and a reload must not take that for an edit.
+        if sections.is_empty() {
+            faults.push((root.spot, format!("the file has no `{}`", known.join("` and no `"))));
+        }
+        for (key, section) in sections {
+            let name = &*key.key();
+            let cause = if !known.contains(&name) {
+                format!("there is no section `{name}`{}", nearest(name, known.iter().copied()))
+            } else if tables.contains(&name) && section.entries().is_none() {
+                "expected a table, from names to definitions".to_owned()
+            } else if lists.contains(&name) && section.items().is_none() {
+                format!("expected a list: in TOML, start each item with `[[{name}]]`")
+            } else {
+                continue;
+            };
+            faults.push((key.spot, cause));
         }
     }
 }
 
 /// A section's definitions from every file, each with its key.
-fn gather<'a>(
+pub(super) fn gather<'a>(
     roots: &'a [Node],
     section: &str,
     faults: &mut Faults,
@@ -111,7 +123,7 @@ fn fingerprint(script: &Node) -> u32 {
     xxh64(parts.concat().as_bytes(), 0) as u32
 }
 
-fn describe(mut faults: Faults, sources: &[Source], roots: &[Node]) -> DataError {
+pub(super) fn describe(mut faults: Faults, sources: &[Source], roots: &[Node]) -> DataError {
     faults.sort();
     let is_cut = faults.len() >= MAX_PROBLEMS;
     let problems = faults.into_iter().take(MAX_PROBLEMS).map(|(spot, cause)| {

@@ -1,4 +1,4 @@
-//! Archetypes and states that designers write in TOML, or tools in JSON. It needs the `data`
+//! Archetypes, states and levels that designers write in TOML, or tools in JSON. It needs the `data`
 //! feature, which is on by default.
 //!
 //! ```
@@ -26,8 +26,10 @@
 //! ```
 
 mod archetype;
+mod duration;
 mod error;
 mod json;
+mod level;
 mod load;
 mod names;
 mod node;
@@ -44,6 +46,7 @@ use std::sync::Arc;
 
 use archetype::Archetypes;
 pub use error::{DataError, Problem};
+pub use level::Level;
 use names::Names;
 use script::Script;
 use source::Source;

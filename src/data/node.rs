@@ -106,6 +106,17 @@ impl Node {
         if let Value::Table(entries) = &self.value { Some(entries) } else { None }
     }
 
+    pub(super) fn items(&self) -> Option<&[Self]> {
+        if let Value::List(items) = &self.value { Some(items) } else { None }
+    }
+
+    /// A copy that lacks some keys, if it is a table.
+    pub(super) fn without(&self, keys: &[&str]) -> Self {
+        let Some(entries) = self.entries() else { return self.clone() };
+        let kept = entries.iter().filter(|(key, _)| !keys.contains(&&*key.key()));
+        Self { value: Value::Table(kept.cloned().collect()), spot: self.spot }
+    }
+
     pub(super) fn get(&self, key: &str) -> Option<&Self> {
         self.entries()?.iter().find(|(known, _)| known.text() == Some(key)).map(|(_, value)| value)
     }

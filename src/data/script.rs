@@ -20,11 +20,20 @@ pub(super) struct Script<G: Game> {
     #[serde(default)]
     pub(super) standing: Vec<Known<G>>,
     pub(super) say: Option<Bark>,
+    pub(super) alertness: Option<Following>,
     #[serde(default)]
     pub(super) rules: Vec<Rule<G>>,
     /// Changes when `tasks` or `standing` is edited.
     #[serde(skip)]
     pub(super) fingerprint: u32,
+}
+
+/// How a state follows the agent's alertness: as the methods of these names do.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Following {
+    Escalate,
+    Steer,
 }
 
 /// It holds when all of its parts do.
@@ -100,6 +109,9 @@ impl<G: Game> TryFrom<WrittenRule<G>> for Rule<G> {
         let change = changes.next();
         if changes.next().is_some() {
             return Err("a rule has only one of `push`, `switch`, `reset` and `end`");
+        }
+        if change.is_some() && say.is_some() {
+            return Err("a line would end with this state, so put `say` in the one that follows");
         }
         // One that only spoke would do so again in every think.
         if change.is_none() && (say.is_none() || matches!(occasion, Occasion::Think)) {

@@ -7,14 +7,18 @@ use std::time::Duration;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Definitions;
-use super::script::{Change, Occasion, Rule, Script};
-use crate::behaviour::{Condition, Ending};
+use super::script::{Change, Following, Occasion, Rule, Script};
+use crate::behaviour::{Alertness, Condition, Ending, Facts, RegisteredCondition};
 use crate::{FinishedTask, Game, Outcome, RegisteredState, Registry, State, StateContext};
 
 pub(super) const NAME: &str = "npc_mind::DataState";
+pub(super) const IN_BAND: &str = "npc_mind::InBand";
 
 /// Nothing tells a sleeping state of a reload, so it looks this often.
 const LONGEST_SLEEP: Duration = Duration::from_secs(1);
+
+type AlertnessIn<G> =
+    (fn(&<G as Game>::Memory) -> &Alertness<G>, fn(&mut <G as Game>::Memory) -> &mut Alertness<G>);
 
 /// A game whose minds can run data states. [`register_data!`](crate::register_data) implements it.
 #[diagnostic::on_unimplemented(
@@ -24,18 +28,29 @@ const LONGEST_SLEEP: Duration = Duration::from_secs(1);
 pub trait DataGame: Game {
     /// Where the owner keeps the definitions.
     fn definitions<'a>(owner: &'a Self::Owner<'_>) -> &'a Definitions<Self>;
+
+    /// Where the memory keeps its alertness, to read and to change, if it has one.
+    #[doc(hidden)]
+    const ALERTNESS: Option<AlertnessIn<Self>> = None;
 }
 
 /// Lets a game's minds run data states, and says where the owner keeps their
 /// [`Definitions`](crate::data::Definitions): `register_data!(Castle, |owner| &owner.world.definitions)`.
+///
+/// A last argument such as `alertness = mood.alert` names the field of the memory that is its
+/// [`Alertness`](crate::behaviour::Alertness), so that data states can follow that too.
 #[macro_export]
 macro_rules! register_data {
-    ($game:ty, |$owner:pat_param| $definitions:expr $(,)?) => {
+    ($game:ty, |$owner:pat_param| $definitions:expr $(, alertness = $($field:tt).+)?) => {
         #[allow(non_local_definitions)]
         impl $crate::data::DataGame for $game {
             fn definitions<'a>($owner: &'a Self::Owner<'_>) -> &'a $crate::data::Definitions<Self> {
                 $definitions
             }
+            $(const ALERTNESS: ::core::option::Option<(
+                fn(&Self::Memory) -> &$crate::behaviour::Alertness<Self>,
+                fn(&mut Self::Memory) -> &mut $crate::behaviour::Alertness<Self>,
+            )> = ::core::option::Option::Some((|it| &it.$($field).+, |it| &mut it.$($field).+));)?
         }
         $crate::__submit!($game, |registry| registry.add_data_states());
     };
@@ -44,8 +59,34 @@ macro_rules! register_data {
 impl<G: DataGame> Registry<G> {
     /// Does the registering part of [`register_data!`](crate::register_data), from [`Game::register`].
     pub fn add_data_states(&mut self) -> &mut Self {
-        self.as_library(|registry| _ = registry.add_state::<DataState>())
+        self.as_library(|registry| {
+            registry.add_state::<DataState>();
+            if G::ALERTNESS.is_some() {
+                registry.add_condition::<InBand>();
+            }
+        })
     }
+}
+
+/// Holds while the agent's alertness is in this band or a higher one.
+#[derive(Serialize, Deserialize)]
+struct InBand {
+    band: String,
+}
+
+impl<G: DataGame> Condition<G> for InBand {
+    fn holds(&self, facts: &Facts<G>) -> bool {
+        let holds = G::ALERTNESS
+            .and_then(|(find, _)| find(facts.memory).is_at_least(&self.band, facts.now()));
+        holds.unwrap_or_else(|| {
+            log::error!("`InBand` does not hold, because this agent has no band `{}`", self.band);
+            false
+        })
+    }
+}
+
+impl<G: DataGame> RegisteredCondition<G> for InBand {
+    const NAME: &'static str = IN_BAND;
 }
 
 /// The state that a data file defines under some name. A mind shows it by that name.
@@ -159,9 +200,16 @@ impl<G: DataGame> State<G> for DataState {
         let rules = script.rules.iter().filter(|rule| is_think(&rule.occasion));
         let wait =
             rules.filter_map(|rule| self.wait_for(rule, cx)).fold(LONGEST_SLEEP, Duration::min);
-        if !self.follow_rules(cx, is_think) {
-            cx.sleep(wait);
+        let following = script.alertness.zip(G::ALERTNESS);
+        if self.follow_rules(cx, is_think) {
+            return;
         }
+        let Some((following, (find, find_mut))) = following else { return cx.sleep(wait) };
+        match following {
+            Following::Escalate => Alertness::escalate(cx, find_mut),
+            Following::Steer => Alertness::steer(cx, find_mut),
+        }
+        cx.sleep(wait.min(find(cx.memory).time_in_band(cx.now())));
     }
 
     fn on_event(&mut self, cx: &mut StateContext<G>, event: &G::Event) {

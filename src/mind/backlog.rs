@@ -59,7 +59,7 @@ pub(super) struct Pending<G: Game> {
     pub(super) outbox: VecDeque<Mail<G>>,
     #[serde(default)]
     pub(super) despawned: bool,
-    /// When each ends.
+    /// When each last started.
     #[serde(default)]
     pub(super) cooldowns: BTreeMap<String, Nanos>,
     /// The states seen once a think's changes start to look like a loop.

@@ -140,7 +140,7 @@ impl<G: Game> BoxedTask<G> {
         status
     }
 
-    /// Returns the `dt` that the task was given, too.
+    /// Returns the `dt` that the task has left, too.
     fn take_turn(&mut self, cx: &mut TaskContext<G>) -> (Status, Nanos) {
         self.init(cx);
         self.on_resume(cx);
@@ -150,8 +150,9 @@ impl<G: Game> BoxedTask<G> {
             }
             _ => return (Status::Running, Nanos::ZERO),
         };
-        let status =
-            self.call(cx, Timers { dt, ..Timers::since(started) }, |task, cx| task.run(cx));
+        let (status, dt) = self.call(cx, Timers { dt, ..Timers::since(started) }, |task, cx| {
+            (task.run(cx), cx.timers.dt)
+        });
         if let Some(outcome) = status.outcome() {
             self.progress = Progress::New;
             cx.as_child(Timers::since(started), |cx| self.task.finish(cx, outcome));

@@ -4,8 +4,8 @@ use super::missing::{MissingState, MissingTask};
 use super::records::{StoredEvent, StoredMemory};
 use super::saved::SavedMind;
 use super::{BoxedState, Game, Mind, State, StoredTask, Task};
-use crate::registry::{Entry, Registry, RegistryError};
-use crate::save::{Record, Versions};
+use crate::registry::{Registry, RegistryError};
+use crate::save::Versions;
 
 /// A task that game `G` can save by name. [`register_task!`](crate::register_task) implements it.
 ///
@@ -87,20 +87,6 @@ impl<G: Game> Registry<G> {
     #[track_caller]
     pub fn add_state<S: RegisteredState<G>>(&mut self) -> &mut Self {
         self.add_record::<S, _>(S::NAME, S::FORMER_NAMES, S::versions().map(BoxedState::new))
-    }
-
-    #[track_caller]
-    pub(crate) fn add_record<T: 'static, R: Record>(
-        &mut self,
-        name: &'static str,
-        former_names: &'static [&'static str],
-        versions: Versions<R>,
-    ) -> &mut Self {
-        let mut entry = Entry::new::<T>(name, versions);
-        entry.former_names = former_names;
-        entry.problem = entry.value.problem();
-        self.add(R::KIND, entry);
-        self
     }
 
     fn add_library(&mut self) {

@@ -144,17 +144,16 @@ impl<G: Game> TaskContext<'_, '_, G> {
         self.backlog.has_despawned()
     }
 
-    /// Whether the mind's cooldown `name` has yet to run out.
-    pub(crate) fn is_cooling_down(&self, name: &str) -> bool {
-        let ends = self.backlog.get().and_then(|pending| pending.cooldowns.get(name));
-        ends.is_some_and(|&ends| ends > self.now)
+    /// How long ago the mind's cooldown `name` last started, if it ever has.
+    pub(crate) fn since_cooldown(&self, name: &str) -> Option<Duration> {
+        Some((self.now - *self.backlog.get()?.cooldowns.get(name)?).into())
     }
 
-    pub(crate) fn start_cooldown(&mut self, name: &str, time: Duration) {
-        let (cooldowns, ends) = (&mut self.backlog.open().cooldowns, self.now + time.into());
+    pub(crate) fn start_cooldown(&mut self, name: &str) {
+        let cooldowns = &mut self.backlog.open().cooldowns;
         match cooldowns.get_mut(name) {
-            Some(known) => *known = ends,
-            None => _ = cooldowns.insert(name.to_owned(), ends),
+            Some(started) => *started = self.now,
+            None => _ = cooldowns.insert(name.to_owned(), self.now),
         }
     }
 

@@ -71,6 +71,33 @@ macro_rules! register_scorer {
     };
 }
 
+/// Registers an [`Object`](crate::scene::Object) with a game's scenes. It takes the options of
+/// [`register_task!`].
+#[macro_export]
+macro_rules! register_object {
+    ($game:ty, $object:ty $(, $($options:tt)*)?) => {
+        $crate::__register!(RegisteredObject, add_object, $game, $object, [] [] $($($options)*)?);
+    };
+}
+
+/// Registers an [`Action`](crate::trigger::Action) with a game's triggers. It takes the options of
+/// [`register_task!`].
+#[macro_export]
+macro_rules! register_action {
+    ($game:ty, $action:ty $(, $($options:tt)*)?) => {
+        $crate::__register!(RegisteredAction, add_action, $game, $action, [] [] $($($options)*)?);
+    };
+}
+
+/// Each part has a registry of its own, so that it works without the others.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __registry_of {
+    (RegisteredObject, $game:ty) => { $crate::scene::BoxedObject<$game> };
+    (RegisteredAction, $game:ty) => { $crate::trigger::BoxedAction<$game> };
+    ($other:ident, $game:ty) => { $game };
+}
+
 /// Folds the options, one at a time, into a name and the other items of the impl.
 #[doc(hidden)]
 #[macro_export]
@@ -85,7 +112,7 @@ macro_rules! __register {
             const NAME: &'static str = $name;
             $($items)*
         }
-        $crate::__submit!($game, |registry| registry.$add::<$type>());
+        $crate::__submit!($crate::__registry_of!($trait, $game), |registry| registry.$add::<$type>());
     };
     ($trait:ident, $add:ident, $game:ty, $type:ty, [] [$($items:tt)*]
         name = $name:expr $(, $($rest:tt)*)?

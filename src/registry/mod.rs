@@ -13,10 +13,8 @@ use std::sync::{PoisonError, RwLock};
 
 pub(crate) use catalog::{Catalog, Entry};
 pub use error::RegistryError;
-#[cfg(feature = "data")]
-pub(crate) use name::RESERVED_PREFIX;
 pub use name::default_name;
-pub(crate) use name::nearest;
+pub(crate) use name::{RESERVED_PREFIX, nearest};
 
 /// The types that game `G` has registered, by name.
 ///
@@ -118,3 +116,24 @@ impl<G> fmt::Debug for Registry<G> {
             .finish_non_exhaustive()
     }
 }
+
+/// Declares the trait that a registration macro implements.
+macro_rules! registered_trait {
+    ($(#[$doc:meta])* $name:ident<G: $game:path>: $base:ident, $hint:literal) => {
+        $(#[$doc])*
+        #[diagnostic::on_unimplemented(message = "`{Self}` is not registered with `{G}`", note = $hint)]
+        pub trait $name<G: $game>: $base<G> {
+            /// The name in saves and data files.
+            const NAME: &'static str;
+
+            /// Names that older saves may hold.
+            const FORMER_NAMES: &'static [&'static str] = &[];
+
+            /// Its version, and its migrations. The default is version 1.
+            fn versions() -> $crate::save::Versions<Self> {
+                $crate::save::Versions::new(1)
+            }
+        }
+    };
+}
+pub(crate) use registered_trait;

@@ -23,7 +23,7 @@ use super::path::Step;
 use super::read::Decoder;
 use super::versions::{Source, Versions};
 use super::write::{Encoder, Writer};
-use crate::registry::{Catalog, Entry, RegistryError};
+use crate::registry::{Catalog, Entry, RESERVED_PREFIX, Registry, RegistryError, nearest};
 
 pub(super) const MARK: &str = "$npc_mind::Record";
 
@@ -59,6 +59,22 @@ pub(crate) trait Record: Serialize + DeserializeOwned + Send + Sync + 'static {
         })
     }
 
+    /// Builds a value that a data file names, where the library's types need no prefix.
+    fn build_written<'de, D: Deserializer<'de>>(name: &str, payload: D) -> Result<Self, D::Error> {
+        let catalog = Self::catalog().map_err(de::Error::custom)?;
+        let entry =
+            catalog.by_name(name).or_else(|| catalog.by_name(&format!("{RESERVED_PREFIX}{name}")));
+        let entry = entry.ok_or_else(|| {
+            let known = catalog.names().map(|known| known.trim_start_matches(RESERVED_PREFIX));
+            de::Error::custom(format_args!(
+                "there is no {} `{name}`{}",
+                Self::KIND,
+                nearest(name, known)
+            ))
+        })?;
+        Self::build(entry.name, None, payload)
+    }
+
     /// Builds a value from any format, at the current version unless one is given.
     fn build<'de, D: Deserializer<'de>>(
         name: &str,
@@ -73,6 +89,22 @@ pub(crate) trait Record: Serialize + DeserializeOwned + Send + Sync + 'static {
         entry.value.load(version, Source::Foreign(&mut payload)).map_err(|error| {
             de::Error::custom(error.within(Step::record(Self::KIND, name), Some(entry.rust_type)))
         })
+    }
+}
+
+impl<G: 'static> Registry<G> {
+    #[track_caller]
+    pub(crate) fn add_record<T: 'static, R: Record>(
+        &mut self,
+        name: &'static str,
+        former_names: &'static [&'static str],
+        versions: Versions<R>,
+    ) -> &mut Self {
+        let mut entry = Entry::new::<T>(name, versions);
+        entry.former_names = former_names;
+        entry.problem = entry.value.problem();
+        self.add(R::KIND, entry);
+        self
     }
 }
 
@@ -227,7 +259,7 @@ impl<'de, R: Record> Visitor<'de> for TextVisitor<R> {
 }
 
 /// The payload under a key such as `Walk@2`, `Walk` (the current version) and for a kind
-/// with no names `v2` or nothing.
+/// with no names `v2` or nothing. Data files pass `@Walk`.
 struct Keyed<'a, R>(&'a str, PhantomData<R>);
 
 impl<'de, R: Record> DeserializeSeed<'de> for Keyed<'_, R> {
@@ -239,6 +271,7 @@ impl<'de, R: Record> DeserializeSeed<'de> for Keyed<'_, R> {
         let (name, version) = match key.split_once('@') {
             _ if nameless && key.is_empty() => return R::build("", None, payload),
             _ if nameless => ("", key.strip_prefix('v').unwrap_or_default()),
+            Some(("", name)) => return R::build_written(name, payload),
             Some(parts) => parts,
             None => return R::build(key, None, payload),
         };

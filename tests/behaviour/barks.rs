@@ -73,3 +73,24 @@ fn a_line_in_a_tree_lets_the_tree_go_on_at_once_after_a_suspension() {
         ("says:hum".into(), "cut:hum|+a a -a Done".into())
     );
 }
+
+#[test]
+fn a_line_that_has_ended_between_thinks_blocks_nothing_and_is_not_cut_off() {
+    for priority in [-1, 1] {
+        let mut actor = speaker();
+        say(&mut actor, "one", 0, 0);
+        actor.think();
+        say(&mut actor, "two", priority, 0);
+        assert_eq!(actor.think_for(ms(1000)), "says:two");
+    }
+}
+
+#[test]
+fn a_waiting_line_that_cuts_in_is_said_once() {
+    let mut actor = speaker();
+    say(&mut actor, "hum", 1, 0);
+    say(&mut actor, "hey", 0, 900);
+    actor.think();
+    say(&mut actor, "hey", 2, 0);
+    assert_eq!(actor.thinks(4), "cut:hum says:hey|||Done");
+}

@@ -116,3 +116,19 @@ fn neither_a_failure_nor_a_period_of_zero_blocks_a_cooldown() {
     assert_eq!(Actor::doing(failing).thinks(2), "+a a -a|+a a -a");
     assert_eq!(Actor::doing(free).thinks(2), "+a a -a|+a a -a");
 }
+
+#[test]
+fn cooldowns_of_one_name_each_keep_their_own_time() {
+    let shout = |time, name| Cooldown::new("x", ms(time), act(name, 1));
+    let all = Sequence::new().then(shout(900, "a")).then(shout(0, "b")).then(shout(5, "c"));
+    assert_eq!(Actor::doing(all).think(), "+a a -a +b b -b Failed");
+}
+
+#[test]
+fn time_slept_inside_a_wakeful_composite_is_not_passed_on() {
+    let wait = Utility::new().option(Constant::new(1.0), Wait::new(ms(1000)));
+    let mut actor = Actor::doing(Sequence::new().then(wait).then(act("a", 9)));
+    actor.think_for(ms(0));
+    actor.think_for(ms(1100));
+    assert_eq!(actor.body.moved, ms(100));
+}

@@ -88,8 +88,11 @@ impl Default for Notes {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Cue {
+    #[serde(alias = "Rap")]
     Knock,
-    Bell { times: u8 },
+    Bell {
+        times: u8,
+    },
     Say(npc_mind::behaviour::Bark),
     Scare(f32),
 }

@@ -55,7 +55,7 @@ fn each_field_comes_from_the_nearest_archetype_that_has_it_or_from_the_code() {
     );
     assert_eq!((child.mood, grandchild.mood), (Mood::Sour { at: 1, much: 5 }, Mood::Merry(4)));
     assert_eq!(base.habit.unwrap().get(), Some(&act("habit", 9)));
-    assert_eq!(child.habit.unwrap().get(), Some(&act("fidget", 0)));
+    assert_eq!(child.habit.unwrap().get(), Some(&act("fidget", 9)));
 
     let bands = [base.alert, child.alert].map(|mut alert| {
         alert.raise(30.0, ms(0));
@@ -133,4 +133,14 @@ fn two_agents_of_one_archetype_share_nothing_mutable() {
 fn data_states_in_a_game_that_cannot_run_them_are_refused() {
     let error = Definitions::<Hive>::from_text("hive.toml", "[states.Buzz]").unwrap_err();
     assert_mentions(error, &["hive.toml:1:9", "register_data!"]);
+}
+
+#[test]
+fn durations_are_exact_in_every_unit() {
+    for (text, millis) in
+        [("0.333h", 1_198_800), (".5 s", 500), ("1m30s", 90_000), ("2 minutes 1000us", 120_001)]
+    {
+        let definitions = load(&format!("archetypes.a.memory.senses.delay = '{text}'"));
+        assert_eq!(definitions.memory("a").unwrap().senses.delay, ms(millis));
+    }
 }

@@ -79,6 +79,13 @@ fn json_errors_have_lines_too() {
 }
 
 #[test]
+fn a_broken_extends_hides_no_other_fault_and_invents_none() {
+    let text = "archetypes.a = { extends = 'z', state.Greet.times = 1, memory.nme = 'x' }";
+    let problems = problems_in("a.toml", text);
+    assert!(problems.len() == 2 && problems[1].contains("nearest: `name`"), "{problems:#?}");
+}
+
+#[test]
 fn a_cycle_is_shown_once() {
     let text = "[archetypes]\nc.extends = 'b'\nb.extends = 'a'\na.extends = 'b'";
     assert_one_problem(text, &["a.toml:4:", "a extends b extends a"]);
@@ -107,6 +114,12 @@ fn each_kind_of_mistake_names_its_cause() {
         (memory("senses.sight = '3'"), "expected a number"),
         (memory("senses.cone = [1, 2, 3]"), "invalid length 3"),
         (memory("senses.delay = '1,5s'"), "a duration"),
+        (memory("senses.delay = '1 30s'"), "a duration"),
+        (memory("senses.delay = '0'"), "a duration"),
+        (memory("senses.delay = '1.2.3s'"), "a duration"),
+        (task("{ Wait = { Time = '1s' } }"), "nearest: `time`"),
+        (rule("event = 'Rap', end = true"), "now called `Knock`"),
+        (rule("event = 'Knock', say = 'x', end = true"), "put `say` in the one that follows"),
         (memory("senses.delay = '-1s'"), "a duration"),
         (memory("senses.delay = '5M'"), "a duration"),
         (memory("senses.delay = '18446744073709551615s 1000000000ns'"), "a duration"),

@@ -5,6 +5,9 @@ mod archetypes;
 mod common;
 mod errors;
 mod files;
+mod levels;
+#[path = "../common/props.rs"]
+mod props;
 #[path = "../common/stage.rs"]
 mod stage;
 mod states;
@@ -12,7 +15,7 @@ mod states;
 use npc_mind::data::Definitions;
 use stage::{Actor, Stage};
 
-npc_mind::register_data!(Stage, |body| &body.definitions);
+npc_mind::register_data!(Stage, |body| &body.definitions, alertness = alert);
 
 #[track_caller]
 fn load(text: &str) -> Definitions<Stage> {

@@ -180,3 +180,23 @@ fn a_state_that_an_edit_removed_ends_and_says_so() {
     let logged = warnings_of(|| assert_eq!(actor.think_for(ms(990)), "!a"));
     assert_mentions(&logged[0], &["no data file defines `A`"]);
 }
+
+#[test]
+fn data_states_follow_alertness_and_a_retuned_agent_still_calms_down() {
+    let text = r#"archetypes.npc.memory.alert.bands.hot = { threshold = 20, decay = "800ms", state = "B" }
+        states.A.alertness = "escalate"
+        states.B = { alertness = "steer", rules = [{ event = "Knock", when.InBand = "hot", say = "eek" }] }"#;
+    let mut actor = in_state(text);
+    actor.mind.send(Cue::Scare(50.0));
+    actor.think();
+    actor.mind.send(Cue::Knock);
+    assert_eq!((actor.think(), stack(&actor)), ("says:eek".into(), vec!["A", "B"]));
+
+    let slower = load(&text.replace("800ms", "8s")).memory("npc").unwrap().alert;
+    let now = actor.mind.now();
+    actor.mind.memory_mut().alert.retune(&slower, now);
+    actor.think_for(ms(2800));
+    assert_eq!(stack(&actor), ["A", "B"]);
+    actor.think_for(ms(200));
+    assert_eq!(stack(&actor), ["A"]);
+}

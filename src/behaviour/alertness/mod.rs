@@ -116,6 +116,22 @@ impl<G: Game> Alertness<G> {
         }
     }
 
+    /// Takes the bands and settings of `other`, as after a reload, and keeps its own level. An agent
+    /// in a band's state stays in it if a band of that name still holds the level.
+    pub fn retune(&mut self, other: &Self, now: Duration) {
+        let same = |old: usize| {
+            let (name, _) = self.bands.get(old)?;
+            other.bands.iter().position(|(known, _)| known == name)
+        };
+        let level = self.level(now).min(other.max);
+        let band = same(self.position(now)).unwrap_or(0).max(other.holding(level.into()));
+        let entered = same(self.progress.entered).unwrap_or(other.bands.len());
+        *self = Self {
+            progress: Progress { at: now, level, band, entered, ..self.progress },
+            ..other.clone()
+        };
+    }
+
     /// Drops to 0 and the lowest band.
     pub fn calm(&mut self) {
         self.progress = Progress { entered: self.progress.entered, ..Progress::default() };

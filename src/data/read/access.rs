@@ -14,6 +14,7 @@ use crate::registry::nearest;
 pub(super) enum Key<'a> {
     Written(Reader<'a>),
     Known(&'a str),
+    Made(String),
 }
 
 pub(super) struct Entries<'a> {
@@ -88,7 +89,9 @@ impl<'a> Reader<'a> {
 pub(super) fn is_lone_value(node: &Node, fields: &[&str]) -> bool {
     let is_name = |key: &str| key.starts_with(char::is_uppercase) || key.contains("::");
     let is_lone = match node.entries() {
-        Some([(key, _)]) => key.text().is_some_and(|key| is_name(key) && !fields.contains(&key)),
+        Some([(key, _)]) => key.text().is_some_and(|key| {
+            is_name(key) && !fields.iter().any(|it| it.eq_ignore_ascii_case(key))
+        }),
         Some(_) => false,
         None => true,
     };
@@ -106,6 +109,7 @@ impl<'de> MapAccess<'de> for Entries<'_> {
         self.value = Some(value);
         match key {
             Key::Written(key) => key.read(seed).map(Some),
+            Key::Made(key) => seed.deserialize(StrDeserializer::new(&key)).map(Some),
             Key::Known(key) => seed.deserialize(StrDeserializer::new(key)).map(Some),
         }
     }

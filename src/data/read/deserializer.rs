@@ -8,6 +8,7 @@ use serde::de::{Deserializer, Error, Unexpected, Visitor};
 use super::access::{Items, Variant, is_lone_value, named};
 use super::{Fault, Reader, Role};
 use crate::behaviour::EVENT_NAME;
+use crate::data::duration;
 use crate::data::node::Value;
 use crate::save::record_kind;
 
@@ -53,26 +54,12 @@ impl Reader<'_> {
 
     fn duration(&self) -> Result<Duration, Fault> {
         const EXPECTED: &str = "a duration with its unit, in quotes, such as \"1.5s\" or \"200ms\"";
-        match self.top().text() {
-            Some("forever") => Ok(Duration::MAX),
-            // To the parser it is months, and here it is far more likely to be a slip.
-            Some(text) if !text.contains('M') && is_modest(text) => {
-                humantime::parse_duration(text).map_err(|_| self.unexpected(EXPECTED))
-            }
-            _ => Err(self.unexpected(EXPECTED)),
-        }
+        self.top().text().and_then(duration::parse).ok_or_else(|| self.unexpected(EXPECTED))
     }
 
     fn is_written(&self) -> bool {
         self.top().spot.is_some()
     }
-}
-
-/// Whether a duration is far from the largest there is, at which its parser panics.
-fn is_modest(duration: &str) -> bool {
-    let numbers = duration.split(|letter: char| letter.is_alphabetic());
-    let mut wholes = numbers.map(|number| number.split('.').next().unwrap_or_default().trim());
-    duration.len() <= 64 && wholes.all(|whole| whole.len() <= 10)
 }
 
 macro_rules! integers {
@@ -187,7 +174,7 @@ impl<'de> Deserializer<'de> for &Reader<'_> {
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
         let entries = match record_kind(&visitor).filter(|_| self.is_written()).as_deref() {
             Some("event") => Ok(self.under("")),
-            Some(kind) if self.reading.names.has_kind(kind) => self.record(kind),
+            Some(kind) if !matches!(kind, "mind" | "memory") => self.record(kind),
             _ if self.top().entries().is_some() => Ok(self.map_entries()),
             _ => Err(self.unexpected("a table")),
         };

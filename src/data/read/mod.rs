@@ -34,6 +34,8 @@ pub(super) struct Reading<'a> {
     /// The innermost fault of this attempt, which serde's generic errors would lose on the way out.
     failure: RefCell<Option<Failure>>,
     values: Cell<usize>,
+    /// A layer is missing, for a reason that has been reported.
+    pub(super) may_lack_keys: Cell<bool>,
 }
 
 struct Failure {
@@ -44,8 +46,8 @@ struct Failure {
 
 impl<'a> Reading<'a> {
     pub(super) fn new(names: &'a Names) -> Self {
-        let (faults, skipped, failure, values) = Default::default();
-        Self { names, faults, skipped, failure, values }
+        let (faults, skipped, failure, values, may_lack_keys) = Default::default();
+        Self { names, faults, skipped, failure, values, may_lack_keys }
     }
 
     pub(super) fn report(&self, spot: Option<Spot>, cause: impl ToString) {
@@ -143,6 +145,7 @@ impl<'a> Reader<'a> {
         let has_failed = |spot| self.reading.skipped.borrow().contains(&spot);
         match fault {
             Fault::Reported => true,
+            Fault::Missing(_) if self.reading.may_lack_keys.get() => true,
             Fault::Missing(field) => self.layers.iter().any(|layer| {
                 let mut keys = layer.entries().unwrap_or_default().iter().map(|(key, _)| key);
                 keys.any(|key| key.text() == Some(field) || key.spot.is_some_and(has_failed))
@@ -189,6 +192,10 @@ impl de::Error for Fault {
     fn unknown_variant(name: &str, known: &'static [&'static str]) -> Self {
         let nearest = nearest(name, known.iter().copied());
         Self::custom(format_args!("`{name}` is not one of the choices{nearest}"))
+    }
+
+    fn duplicate_field(field: &'static str) -> Self {
+        Self::custom(format_args!("write `{field}` under that name, and not an older one"))
     }
 
     fn missing_field(field: &'static str) -> Self {

@@ -8,9 +8,12 @@ use crate::data::node::Node;
 use crate::data::state;
 
 impl<'a> Reader<'a> {
-    /// The same value, without the code's default, under a key that files leave out.
+    /// The same value under a key that files leave out, and that the code's default has.
     pub(super) fn under(&self, key: &'static str) -> Entries<'a> {
-        let written = self.part(self.layers.iter().copied().filter(|layer| layer.spot.is_some()));
+        let written = self.part(self.layers.iter().filter_map(|&layer| match layer.spot {
+            Some(_) => Some(layer),
+            None => layer.get(key).or_else(|| Some(named(layer)?.1)),
+        }));
         Entries::new(written.map(|value| (Key::Known(key), value)))
     }
 
@@ -23,6 +26,14 @@ impl<'a> Reader<'a> {
             ))
         })?;
         let name = self.part([name]).ok_or(Fault::Reported)?;
+        if !names.has_kind(kind) {
+            // The type that is being read knows its own registry: see `Record::build_written`.
+            let written = name.top().key();
+            let layers = self.merging(|it| Some(named(it).filter(|it| it.0.key() == written)?.1));
+            let value =
+                Reader { role: Role::Parameters, ..self.part(layers).ok_or(Fault::Reported)? };
+            return Ok(Entries::new([(Key::Made(format!("@{written}")), value)]));
+        }
         let registered =
             name.locate(names.resolve(kind, &name.top().key()).map_err(Fault::Other))?;
 

@@ -1,0 +1,163 @@
+//! Objects of any registered type, as values.
+
+use std::any::{Any, TypeId, type_name};
+use std::fmt;
+
+use serde::Deserializer;
+
+use super::{Folder, Object, ObjectContext, ObjectId, SceneGame};
+use crate::registry::{Registry, RegistryError};
+use crate::save::{CatalogOf, Payload, Record, Versions, serde_as_record};
+
+crate::registry::registered_trait! {
+    /// An object that game `G` can save by name. [`register_object!`](crate::register_object)
+    /// implements it.
+    RegisteredObject<G: SceneGame>: Object,
+    "add this line beside the type: `register_object!({G}, {Self});`"
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Hook {
+    Init,
+    AfterInit,
+    BeginPlay,
+    AfterBeginPlay,
+    Update,
+    Pause,
+    Resume,
+    ChildAdded(ObjectId),
+    ChildRemoved(ObjectId),
+    Expired,
+    BeforeDestroy,
+    AfterDestroy,
+}
+
+pub(super) trait Erased<G: SceneGame>: Payload + Any + Send + Sync {
+    fn call(&mut self, hook: Hook, cx: &mut ObjectContext<G>);
+    fn needs(&self) -> Vec<String>;
+    fn updates(&self) -> bool;
+    fn renew(&mut self, prototype: &BoxedObject<G>);
+    fn duplicate(&self) -> BoxedObject<G>;
+    fn names(&self) -> (&'static str, &'static str);
+}
+
+impl<G: SceneGame, T: RegisteredObject<G>> Erased<G> for T {
+    fn call(&mut self, hook: Hook, cx: &mut ObjectContext<G>) {
+        match hook {
+            Hook::Init => self.init(cx),
+            Hook::AfterInit => self.after_init(cx),
+            Hook::BeginPlay => self.begin_play(cx),
+            Hook::AfterBeginPlay => self.after_begin_play(cx),
+            Hook::Update => self.update(cx),
+            Hook::Pause => self.on_pause(cx),
+            Hook::Resume => self.on_resume(cx),
+            Hook::ChildAdded(child) => self.on_child_added(cx, child),
+            Hook::ChildRemoved(child) => self.on_child_removed(cx, child),
+            Hook::Expired => self.on_expired(cx),
+            Hook::BeforeDestroy => self.before_destroy(cx),
+            Hook::AfterDestroy => self.after_destroy(cx),
+        }
+    }
+
+    fn needs(&self) -> Vec<String> {
+        self.assets()
+    }
+
+    fn updates(&self) -> bool {
+        T::UPDATES
+    }
+
+    fn renew(&mut self, prototype: &BoxedObject<G>) {
+        prototype.get().into_iter().for_each(|prototype| self.reset(prototype));
+    }
+
+    fn duplicate(&self) -> BoxedObject<G> {
+        BoxedObject::new(self.clone())
+    }
+
+    fn names(&self) -> (&'static str, &'static str) {
+        (T::NAME, type_name::<T>())
+    }
+}
+
+/// An object of any registered type, as a value that can be cloned and saved.
+pub struct BoxedObject<G: SceneGame>(pub(super) Box<dyn Erased<G>>);
+
+impl<G: SceneGame> BoxedObject<G> {
+    /// Boxes `object`.
+    pub fn new(object: impl RegisteredObject<G>) -> Self {
+        Self(Box::new(object))
+    }
+
+    /// Builds the object registered as `name` from its fields, in any serde format.
+    pub fn from_name<'de, D: Deserializer<'de>>(name: &str, fields: D) -> Result<Self, D::Error> {
+        Self::build(name, None, fields)
+    }
+
+    /// Its registered name.
+    pub fn name(&self) -> &'static str {
+        self.0.names().0
+    }
+
+    /// The object, if it is a `T`.
+    pub fn get<T: 'static>(&self) -> Option<&T> {
+        (&*self.0 as &dyn Any).downcast_ref()
+    }
+
+    /// The object to change, if it is a `T`.
+    pub fn get_mut<T: 'static>(&mut self) -> Option<&mut T> {
+        (&mut *self.0 as &mut dyn Any).downcast_mut()
+    }
+}
+
+impl<G: SceneGame> Registry<BoxedObject<G>> {
+    /// The game's objects, or everything that is wrong with their registrations.
+    pub fn objects() -> Result<&'static Self, RegistryError> {
+        Self::get_or_build(|registry| _ = registry.add_object::<Folder>(), G::register)
+    }
+
+    /// The names of the registered objects, sorted.
+    pub fn object_names(&self) -> impl Iterator<Item = &'static str> {
+        self.catalog::<Versions<BoxedObject<G>>>().names()
+    }
+
+    /// Adds an object, from [`SceneGame::register`].
+    #[track_caller]
+    pub fn add_object<T: RegisteredObject<G>>(&mut self) -> &mut Self {
+        self.add_record::<T, _>(T::NAME, T::FORMER_NAMES, T::versions().map(BoxedObject::<G>::new))
+    }
+}
+
+impl<G: SceneGame> Record for BoxedObject<G> {
+    const KIND: &'static str = "object";
+
+    fn catalog() -> CatalogOf<Self> {
+        Registry::<Self>::objects().map(Registry::catalog)
+    }
+
+    fn held_type(&self) -> (TypeId, &'static str) {
+        ((&*self.0 as &dyn Any).type_id(), self.0.names().1)
+    }
+
+    fn with_payload<T>(&self, visit: impl FnOnce(&dyn Payload) -> T) -> T {
+        visit(&*self.0)
+    }
+
+    fn stand_in(_: Option<&Self>) -> Option<Self> {
+        Some(Self::new(Folder))
+    }
+}
+
+serde_as_record!(BoxedObject<G: SceneGame>);
+
+impl<G: SceneGame> Clone for BoxedObject<G> {
+    fn clone(&self) -> Self {
+        self.0.duplicate()
+    }
+}
+
+impl<G: SceneGame> fmt::Debug for BoxedObject<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("BoxedObject").field(&self.name()).finish()
+    }
+}

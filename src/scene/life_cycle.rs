@@ -1,0 +1,196 @@
+//! A safe point: the hooks that changes to the scene have called for.
+//!
+//! Which hook is due follows from each object's saved state, and that state changes before the
+//! hook runs. So none is lost or repeated, across a save or a panic.
+
+use super::boxed::Hook;
+use super::node::{Fate, Node, Stage};
+use super::{ObjectContext, ObjectId, Report, Scene, SceneGame};
+use crate::time::Nanos;
+
+/// Hooks may call for further hooks, for ever.
+const MAX_ROUNDS: usize = 16;
+
+impl<G: SceneGame> Scene<G> {
+    /// A safe point with no update: asks after assets, runs the hooks that are waiting, and destroys
+    /// what is to be destroyed. No time passes.
+    pub fn settle(&mut self, world: &mut G::World<'_>) -> Report {
+        let mut report = Report::default();
+        if self.is_in_hook {
+            log::error!("ignored an update of a scene from inside one of its own hooks");
+            return report;
+        }
+        self.poll_assets(world, &mut report);
+        for _ in 0..MAX_ROUNDS {
+            if self.unsettled.is_empty() {
+                return report;
+            }
+            let mut round = Round::start(self);
+            round.run(world, &mut report);
+            round.batch.clear();
+        }
+        if let Some(name) = self.unsettled.first().and_then(|&id| self.name(id)) {
+            log::warn!("hooks have led to others {MAX_ROUNDS} times over; those of `{name}` wait");
+        }
+        report
+    }
+
+    pub(super) fn unsettle(&mut self, id: ObjectId) {
+        if self
+            .node_mut(id)
+            .is_some_and(|node| !std::mem::replace(&mut node.life.is_unsettled, true))
+        {
+            self.unsettled.push(id);
+        }
+    }
+
+    pub(super) fn unsettle_branch(&mut self, top: ObjectId) {
+        Vec::from_iter(self.branch(top)).into_iter().for_each(|id| self.unsettle(id));
+    }
+
+    /// Moves a living object on from the stage `from`, if its parent has reached `parent`.
+    fn advance(&mut self, id: ObjectId, from: Stage, parent: Stage, to: Stage) -> bool {
+        let is_ready = self.living(id).is_some_and(|node| {
+            node.life.stage == from
+                && self.node(node.parent).is_some_and(|it| it.life.stage >= parent)
+        });
+        if is_ready {
+            if to == Stage::Begun {
+                self.leave_parent(id);
+            }
+            let now = self.now;
+            self.change(id, |node| {
+                (node.life.age, node.life.counted) = (node.age(now), now);
+                node.life.stage = to;
+            });
+        }
+        is_ready
+    }
+
+    fn living(&self, id: ObjectId) -> Option<&Node<G>> {
+        self.node(id).filter(|node| node.life.fate == Fate::Lives)
+    }
+
+    /// Tells an object's old parent that it has left, and its new one that it has come.
+    fn introduce(&mut self, world: &mut G::World<'_>, id: ObjectId) {
+        if let Some(node) = self.living(id)
+            && let Some(old) = node.life.known_to.filter(|&old| old != node.parent)
+        {
+            self.change(id, |node| node.life.known_to = None);
+            self.call(world, old, Hook::ChildRemoved(id));
+        }
+        let is_ready = |node: &&Node<G>| node.life.stage >= Stage::Dormant;
+        if let Some(node) = self.living(id).filter(is_ready).filter(|it| it.life.known_to.is_none())
+            && let Some(parent) = self.node(node.parent).filter(is_ready).map(|parent| parent.id)
+        {
+            self.change(id, |node| node.life.known_to = Some(parent));
+            self.call(world, parent, Hook::ChildAdded(id));
+        }
+    }
+
+    fn tell_of_pause(&mut self, world: &mut G::World<'_>, id: ObjectId) {
+        let Some(node) = self.living(id).filter(|node| node.has_begun()) else { return };
+        let paused = node.derived.speed.paused;
+        if paused != node.life.heard_pause {
+            self.change(id, |node| node.life.heard_pause = paused);
+            self.call(world, id, if paused { Hook::Pause } else { Hook::Resume });
+        }
+    }
+
+    fn destroy_now(&mut self, world: &mut G::World<'_>, top: ObjectId) {
+        let mut branch = Vec::from_iter(self.branch(top));
+        for &id in &branch {
+            let Some(node) = self.node_mut(id).filter(|node| node.life.fate != Fate::Warned) else {
+                continue;
+            };
+            node.life.fate = Fate::Warned;
+            if node.life.stage >= Stage::Initialised {
+                self.call(world, id, Hook::BeforeDestroy);
+            }
+        }
+        self.sort(&mut branch, |order, slot| order.postorder(slot));
+        for id in branch {
+            if let Some(parent) = self.node_mut(id).and_then(|node| node.life.known_to.take()) {
+                self.call(world, parent, Hook::ChildRemoved(id));
+            }
+            let Some(node) = self.unseat(id) else { continue };
+            let (age, Some(mut object)) = (node.age(self.now), node.object) else { continue };
+            if node.life.stage >= Stage::Initialised {
+                let cx = ObjectContext { world, scene: self, id, dt: Nanos::ZERO, age };
+                cx.call(&mut object, Hook::AfterDestroy)
+                    .unwrap_or_else(|it| std::panic::resume_unwind(it));
+            }
+            node.pool
+                .into_iter()
+                .zip([object])
+                .for_each(|(pool, object)| self.return_to(&pool, object));
+        }
+    }
+
+    fn sort(&self, ids: &mut Vec<ObjectId>, label: impl Fn(&super::Order, usize) -> u64) {
+        ids.retain(|&id| self.node(id).is_some());
+        ids.sort_unstable_by_key(|id| label(&self.order, id.slot()));
+    }
+}
+
+/// One pass over the objects that were unsettled at its start. Those that its hooks unsettle wait
+/// for the next.
+struct Round<'a, G: SceneGame> {
+    scene: &'a mut Scene<G>,
+    batch: Vec<ObjectId>,
+}
+
+impl<'a, G: SceneGame> Round<'a, G> {
+    fn start(scene: &'a mut Scene<G>) -> Self {
+        let mut batch = std::mem::take(&mut scene.unsettled);
+        scene.sort(&mut batch, |order, slot| order.preorder(slot));
+        batch.iter().for_each(|&id| scene.change(id, |node| node.life.is_unsettled = false));
+        Self { scene, batch }
+    }
+
+    fn run(&mut self, world: &mut G::World<'_>, report: &mut Report) {
+        let Self { scene, batch } = self;
+        for &id in &*batch {
+            if scene.advance(id, Stage::Joined, Stage::Initialised, Stage::Initialised) {
+                scene.call(world, id, Hook::Init);
+            }
+        }
+        for &id in &*batch {
+            if scene.advance(id, Stage::Initialised, Stage::Deferred, Stage::Dormant) {
+                scene.call(world, id, Hook::AfterInit);
+                scene.ask_for_assets(id);
+            }
+        }
+        batch.iter().for_each(|&id| scene.introduce(world, id));
+
+        scene.poll_new_assets(world, report);
+        for &id in &*batch {
+            let has_assets = scene.node(id).is_some_and(|node| node.derived.missing_assets == 0);
+            if has_assets && scene.advance(id, Stage::Dormant, Stage::Begun, Stage::Begun) {
+                scene.call(world, id, Hook::BeginPlay);
+            }
+        }
+        let mut upwards = batch.clone();
+        scene.sort(&mut upwards, |order, slot| order.postorder(slot));
+        for id in upwards {
+            let is_whole = scene.node(id).is_some_and(|node| node.derived.unbegun_children == 0);
+            if is_whole && scene.advance(id, Stage::Begun, Stage::Deferred, Stage::AllBegun) {
+                scene.call(world, id, Hook::AfterBeginPlay);
+            }
+        }
+
+        batch.iter().for_each(|&id| scene.tell_of_pause(world, id));
+        for &id in &*batch {
+            if scene.node(id).is_some_and(|node| node.life.fate != Fate::Lives) {
+                scene.destroy_now(world, id);
+            }
+        }
+    }
+}
+
+// The batch is empty unless a hook has panicked.
+impl<G: SceneGame> Drop for Round<'_, G> {
+    fn drop(&mut self) {
+        self.batch.iter().for_each(|&id| self.scene.unsettle(id));
+    }
+}

@@ -1,0 +1,160 @@
+//! A pausable tree of logic objects: doors, spawners, a HUD, a district full of guards.
+//!
+//! ```
+//! use npc_mind::register_object;
+//! use npc_mind::scene::{Blueprint, Object, ObjectContext, Scene, SceneGame};
+//! # use serde::{Deserialize, Serialize};
+//! # use std::time::Duration;
+//!
+//! struct Village;
+//! impl SceneGame for Village {
+//!     type World<'a> = u32; // what the game lends for one update: here, a count of chimes
+//! }
+//!
+//! #[derive(Clone, Serialize, Deserialize)]
+//! struct Bell;
+//! register_object!(Village, Bell);
+//!
+//! impl Object<Village> for Bell {
+//!     fn update(&mut self, cx: &mut ObjectContext<Village>) {
+//!         *cx.world += 1;
+//!     }
+//! }
+//!
+//! let (mut scene, mut chimes, second) = (Scene::new(), 0, Duration::from_secs(1));
+//! scene.create(Blueprint::new(Bell).named("bell").with_interval(second * 2))?;
+//! (0..5).for_each(|_| _ = scene.update(&mut chimes, second));
+//! assert_eq!(chimes, 2);
+//! # Ok::<(), npc_mind::scene::SceneError>(())
+//! ```
+
+mod assets;
+mod blueprint;
+mod boxed;
+mod control;
+mod error;
+mod file_loader;
+mod life_cycle;
+mod lookup;
+mod node;
+mod object;
+mod order;
+mod pool;
+mod saved;
+mod structure;
+mod update;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fmt;
+use std::time::Duration;
+
+use assets::Assets;
+pub use assets::{AssetError, Loader, Progress};
+pub use blueprint::Blueprint;
+pub use boxed::{BoxedObject, RegisteredObject};
+pub use error::SceneError;
+pub use file_loader::FileLoader;
+pub use lookup::{ObjectId, ObjectKey};
+use node::Node;
+pub use object::{Folder, Object, ObjectContext, SceneGame};
+use order::Order;
+use pool::Pool;
+pub use update::Report;
+
+use crate::ids::Ids;
+use crate::time::Nanos;
+
+/// A tree of [`Object`]s under a root that does nothing.
+///
+/// A change takes effect at once, from the host or from a hook. The hooks that it calls for, and
+/// any destruction, wait for a **safe point**: the start or the end of an
+/// [`update`](Self::update), or [`settle`](Self::settle). Store it with [`save`](crate::save).
+pub struct Scene<G: SceneGame> {
+    now: Nanos,
+    ids: Ids,
+    /// By slot. The first two are the root, and the hidden parent of detached branches.
+    nodes: Vec<Option<Node<G>>>,
+    order: Order,
+    /// Its order is never read.
+    names: HashMap<String, ObjectId>,
+    pools: BTreeMap<String, Pool<G>>,
+    assets: Assets,
+    /// Objects that may have a hook due at the next safe point.
+    unsettled: Vec<ObjectId>,
+    /// Objects that may run in the next update, and those that will later.
+    due: Vec<ObjectId>,
+    alarms: BTreeSet<(Nanos, ObjectId)>,
+    is_in_hook: bool,
+}
+
+impl<G: SceneGame> Scene<G> {
+    /// A scene with only its root.
+    pub fn new() -> Self {
+        let mut ids = Ids::default();
+        let roots = [(); 2].map(|()| Some(Node::root(ObjectId(ids.take()))));
+        let (now, names, pools, assets, unsettled, due, alarms, is_in_hook) = Default::default();
+        let (nodes, order) = (roots.into(), Order::new());
+        Self { now, ids, nodes, order, names, pools, assets, unsettled, due, alarms, is_in_hook }
+    }
+
+    /// The scene's clock: the sum of the `dt` of every update so far, paused or not.
+    pub fn now(&self) -> Duration {
+        self.now.into()
+    }
+
+    /// How many objects there are, detached ones included and the root not.
+    pub fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    /// Whether there is only the root.
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty()
+    }
+
+    fn node(&self, id: ObjectId) -> Option<&Node<G>> {
+        self.nodes.get(id.slot())?.as_ref().filter(|node| node.id == id)
+    }
+
+    fn node_mut(&mut self, id: ObjectId) -> Option<&mut Node<G>> {
+        self.nodes.get_mut(id.slot())?.as_mut().filter(|node| node.id == id)
+    }
+
+    /// An object and all beneath it, in preorder.
+    fn branch(&self, top: ObjectId) -> impl Iterator<Item = ObjectId> {
+        let slots = self.node(top).into_iter().flat_map(move |_| self.order.branch(top.slot()));
+        slots.filter_map(|slot| Some(self.nodes[slot].as_ref()?.id))
+    }
+}
+
+impl<G: SceneGame> Default for Scene<G> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<G: SceneGame> Clone for Scene<G> {
+    fn clone(&self) -> Self {
+        Self {
+            ids: self.ids.clone(),
+            nodes: self.nodes.clone(),
+            order: self.order.clone(),
+            names: self.names.clone(),
+            pools: self.pools.clone(),
+            assets: self.assets.clone(),
+            unsettled: self.unsettled.clone(),
+            due: self.due.clone(),
+            alarms: self.alarms.clone(),
+            ..*self
+        }
+    }
+}
+
+impl<G: SceneGame> fmt::Debug for Scene<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scene")
+            .field("len", &self.len())
+            .field("now", &self.now())
+            .finish_non_exhaustive()
+    }
+}

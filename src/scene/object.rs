@@ -1,0 +1,140 @@
+//! The traits of a scene's game and of its objects.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{BoxedObject, Loader, ObjectId, RegisteredObject, Scene};
+use crate::registry::Registry;
+use crate::time::Nanos;
+
+/// A game that has scenes. Implement it on an empty struct, which may be its `Game` too.
+pub trait SceneGame: Sized + 'static {
+    /// What the host lends to objects for one update. It may borrow for `'a`.
+    type World<'a>: ?Sized;
+
+    /// What loads the assets that objects declare. With none, such an object gets an error.
+    #[expect(unused_variables, reason = "the name shows in the docs")]
+    fn loader<'a>(world: &'a mut Self::World<'_>) -> Option<&'a mut dyn Loader> {
+        None
+    }
+
+    /// Adds objects by hand, where `inventory` cannot run or no macro registers them.
+    #[expect(unused_variables, reason = "the name shows in the docs")]
+    fn register(registry: &mut Registry<BoxedObject<Self>>) {}
+}
+
+/// The game of a level file that has no objects.
+impl SceneGame for () {
+    type World<'a> = ();
+}
+
+/// A piece of a game's logic that lives in a [`Scene`]. All of its fields are saved.
+///
+/// Every hook is optional, and they are listed here in the order of its life. Register it with
+/// [`register_object!`](crate::register_object).
+#[expect(unused_variables, reason = "the names show in the docs")]
+pub trait Object<G: SceneGame>:
+    Clone + Serialize + DeserializeOwned + Send + Sync + 'static
+{
+    /// Whether objects of this type get [`update`](Self::update) unless told otherwise.
+    const UPDATES: bool = true;
+
+    /// Runs at the first safe point after it joins the tree, unless deferred, and after its
+    /// parent's. The children of its blueprint are there already. Exactly one
+    /// [`before_destroy`](Self::before_destroy) will follow, across saves too.
+    fn init(&mut self, cx: &mut ObjectContext<G>) {}
+
+    /// Runs once every object that joined with it has had `init`.
+    fn after_init(&mut self, cx: &mut ObjectContext<G>) {}
+
+    /// What must have loaded before it runs. It is asked after `after_init`, and on each restore.
+    fn assets(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Runs once its assets have loaded and its parent has begun. Its own time starts here.
+    fn begin_play(&mut self, cx: &mut ObjectContext<G>) {}
+
+    /// Runs once, when it and all of its children have begun.
+    fn after_begin_play(&mut self, cx: &mut ObjectContext<G>) {}
+
+    /// Runs in an update, once its interval has passed since it last did.
+    fn update(&mut self, cx: &mut ObjectContext<G>) {}
+
+    /// Runs at the first safe point at which it has begun and is paused, by itself or from above.
+    fn on_pause(&mut self, cx: &mut ObjectContext<G>) {}
+
+    /// Runs at the first safe point after `on_pause` at which it is not paused.
+    fn on_resume(&mut self, cx: &mut ObjectContext<G>) {}
+
+    /// Runs when a child has been created or moved under it, and both have had `after_init`.
+    fn on_child_added(&mut self, cx: &mut ObjectContext<G>, child: ObjectId) {}
+
+    /// Runs when a child that it has heard of is moved, detached or destroyed.
+    fn on_child_removed(&mut self, cx: &mut ObjectContext<G>, child: ObjectId) {}
+
+    /// Runs in the update in which its lifetime ends, after its own `update`. It is then destroyed,
+    /// unless this gives it a new lifetime.
+    fn on_expired(&mut self, cx: &mut ObjectContext<G>) {}
+
+    /// Runs before its children's, while its whole branch is still in the scene.
+    fn before_destroy(&mut self, cx: &mut ObjectContext<G>) {}
+
+    /// Runs after its children's, when it has left the scene and its name is free.
+    fn after_destroy(&mut self, cx: &mut ObjectContext<G>) {}
+
+    /// Makes it as good as new, when it goes back to its pool.
+    fn reset(&mut self, prototype: &Self) {
+        self.clone_from(prototype);
+    }
+}
+
+/// What an object can see and do in its hooks.
+pub struct ObjectContext<'a, 'w, G: SceneGame> {
+    /// What the host lent for this update.
+    pub world: &'a mut G::World<'w>,
+    /// The whole scene, to look up, create, pause or destroy anything. Only [`Scene::get`] misses
+    /// this object, which is `self`.
+    pub scene: &'a mut Scene<G>,
+    pub(super) id: ObjectId,
+    pub(super) dt: Nanos,
+    pub(super) age: Nanos,
+}
+
+impl<G: SceneGame> ObjectContext<'_, '_, G> {
+    /// This object's id.
+    pub fn id(&self) -> ObjectId {
+        self.id
+    }
+
+    /// In `update`, its own time since it last ran or began play. In other hooks it is zero.
+    pub fn dt(&self) -> Duration {
+        self.dt.into()
+    }
+
+    /// Its own clock: the time since it began play, as scaled, and less its pauses.
+    pub fn now(&self) -> Duration {
+        self.age.into()
+    }
+}
+
+impl<G: SceneGame> fmt::Debug for ObjectContext<'_, '_, G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ObjectContext").field("id", &self.id).finish_non_exhaustive()
+    }
+}
+
+/// An object that does nothing but hold others.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Folder;
+
+impl<G: SceneGame> Object<G> for Folder {
+    const UPDATES: bool = false;
+}
+
+impl<G: SceneGame> RegisteredObject<G> for Folder {
+    const NAME: &'static str = "npc_mind::Folder";
+}

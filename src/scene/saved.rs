@@ -1,0 +1,110 @@
+//! A scene as a save holds it: a flat list, so that no depth of tree is too deep. These names are
+//! part of the save format. Type parameters are borrowed to save and owned to load.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+
+use super::node::{Derived, Fate, Life, Node, Settings, Stage};
+use super::pool::Pool;
+use super::{BoxedObject, ObjectId, Scene, SceneGame};
+use crate::ids::{self, Ids};
+use crate::time::{Nanos, Speed};
+
+/// Slots that are neither taken nor free have each been used 2^32 times. A save that claims more
+/// of them is only asking for memory.
+const MOST_RETIRED: usize = 1 << 12;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Scene")]
+enum SavedScene<O, P> {
+    V1 { clock: Nanos, speed: Speed, slots: u32, free: Vec<u64>, objects: Vec<O>, pools: P },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Object")]
+struct SavedNode<O, N> {
+    id: ObjectId,
+    parent: ObjectId,
+    name: N,
+    object: O,
+    pool: Option<N>,
+    settings: Settings,
+    life: Life,
+}
+
+impl<G: SceneGame> Serialize for Scene<G> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.is_in_hook {
+            return Err(ser::Error::custom("a scene cannot be saved from one of its own hooks"));
+        }
+        let ids = [ObjectId::ROOT, ObjectId::DETACHED]
+            .into_iter()
+            .flat_map(|top| self.branch(top).skip(1));
+        let objects = ids.filter_map(|id| {
+            let &Node { parent, ref name, ref object, ref pool, settings, life, .. } =
+                self.node(id)?;
+            Some(SavedNode {
+                id,
+                parent,
+                name,
+                object: object.as_ref()?,
+                pool: pool.as_ref(),
+                settings,
+                life,
+            })
+        });
+        let saved = SavedScene::V1 {
+            clock: self.now,
+            speed: self.node(ObjectId::ROOT).map(|root| root.settings.speed).unwrap_or_default(),
+            slots: self.nodes.len() as u32,
+            free: self.ids.free().to_vec(),
+            objects: objects.collect(),
+            pools: &self.pools,
+        };
+        saved.serialize(serializer)
+    }
+}
+
+impl<'de, G: SceneGame> Deserialize<'de> for Scene<G> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        restore(SavedScene::deserialize(deserializer)?)
+            .map_err(|fault| de::Error::custom(format_args!("no scene can be so: {fault}")))
+    }
+}
+
+type Loaded<G> = SavedScene<SavedNode<BoxedObject<G>, String>, BTreeMap<String, Pool<G>>>;
+
+fn restore<G: SceneGame>(saved: Loaded<G>) -> Result<Scene<G>, String> {
+    let SavedScene::V1 { clock, speed, slots, free, objects, pools } = saved;
+    let (mut scene, slots) = (Scene { now: clock, pools, ..Scene::new() }, slots as usize);
+    if !(2..=objects.len() + free.len() + MOST_RETIRED).contains(&slots) {
+        return Err(format!("it has {slots} slots for {} objects", objects.len()));
+    }
+    scene.nodes.resize_with(slots, || None);
+    scene.change(ObjectId::ROOT, |root| (root.settings.speed, root.derived.speed) = (speed, speed));
+
+    for SavedNode { id, parent, name, object, pool, settings, life } in objects {
+        let is_vacant = scene.nodes.get(id.slot()).is_some_and(Option::is_none);
+        if !is_vacant || ids::generation(id.0) == ids::RESERVED_GENERATION {
+            return Err(format!("`{name}` cannot have the id {id}"));
+        }
+        if scene.names.contains_key(&name) {
+            return Err(format!("two objects are called `{name}`"));
+        }
+        if scene
+            .node(parent)
+            .is_none_or(|it| it.life.fate != Fate::Lives && life.fate == Fate::Lives)
+        {
+            return Err(format!("`{name}` cannot have the parent {parent}"));
+        }
+        let (object, derived) = (Some(object), Derived::default());
+        scene.seat(Node { id, parent, name, object, pool, settings, life, derived });
+        scene.unsettled.extend(life.is_unsettled.then_some(id));
+        if life.stage >= Stage::Dormant {
+            scene.ask_for_assets(id);
+        }
+    }
+    scene.ids = Ids::restore(slots, free, |slot| scene.nodes[slot].is_some())?;
+    Ok(scene)
+}

@@ -1,0 +1,176 @@
+//! Actions that are registered types, and so can be named in level files.
+
+use std::any::{Any, TypeId, type_name};
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Actions, Cancel, Raise, Report, TriggerId, Triggers};
+use crate::registry::{Registry, RegistryError};
+use crate::save::{CatalogOf, Payload, Record, Versions, serde_as_record};
+
+/// A game whose triggers have registered actions. Implement it on an empty struct.
+pub trait TriggerGame: Sized + 'static {
+    /// What the host lends to actions for one update: its scene and its crowd, for example. It may
+    /// borrow for `'a`.
+    type World<'a>: ?Sized;
+
+    /// Adds actions by hand, where `inventory` cannot run or no macro registers them.
+    #[expect(unused_variables, reason = "the name shows in the docs")]
+    fn register(registry: &mut Registry<BoxedAction<Self>>) {}
+}
+
+/// What a trigger does. Its fields are its parameters. Register it with
+/// [`register_action!`](crate::register_action).
+pub trait Action<G: TriggerGame>: Serialize + DeserializeOwned + Send + Sync + 'static {
+    /// Runs each time that its trigger fires.
+    fn fire(&self, cx: &mut ActionContext<G>);
+}
+
+/// What an action can see and do.
+pub struct ActionContext<'a, 'w, G: TriggerGame> {
+    /// What the host lent for this update.
+    pub world: &'a mut G::World<'w>,
+    /// As [`Firing::triggers`](super::Firing::triggers).
+    pub triggers: &'a mut Triggers<BoxedAction<G>>,
+    id: TriggerId,
+    count: u64,
+}
+
+impl<G: TriggerGame> ActionContext<'_, '_, G> {
+    /// The trigger's id.
+    pub fn id(&self) -> TriggerId {
+        self.id
+    }
+
+    /// The clock, which is the same for every firing of an update.
+    pub fn now(&self) -> Duration {
+        self.triggers.now()
+    }
+
+    /// As [`Firing::count`](super::Firing::count).
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+}
+
+impl<G: TriggerGame> Triggers<BoxedAction<G>> {
+    /// Like [`update`](Self::update), where each action knows what to do.
+    pub fn run(&mut self, world: &mut G::World<'_>, dt: Duration) -> Report {
+        self.update(dt, |action, firing| {
+            let (triggers, id, count) = (&mut *firing.triggers, firing.id, firing.count);
+            action.fire(&mut ActionContext { world, triggers, id, count });
+        })
+    }
+}
+
+crate::registry::registered_trait! {
+    /// An action that game `G` can save by name. [`register_action!`](crate::register_action)
+    /// implements it.
+    RegisteredAction<G: TriggerGame>: Action,
+    "add this line beside the type: `register_action!({G}, {Self});`"
+}
+
+trait Erased<G: TriggerGame>: Payload + Any + Send + Sync {
+    fn run(&self, cx: &mut ActionContext<G>);
+    fn names(&self) -> (&'static str, &'static str);
+}
+
+impl<G: TriggerGame, T: RegisteredAction<G>> Erased<G> for T {
+    fn run(&self, cx: &mut ActionContext<G>) {
+        self.fire(cx);
+    }
+
+    fn names(&self) -> (&'static str, &'static str) {
+        (T::NAME, type_name::<T>())
+    }
+}
+
+/// An action of any registered type, as a value that can be cloned and saved.
+pub struct BoxedAction<G: TriggerGame>(Arc<dyn Erased<G>>);
+
+impl<G: TriggerGame> BoxedAction<G> {
+    /// Boxes `action`.
+    pub fn new(action: impl RegisteredAction<G>) -> Self {
+        Self(Arc::new(action))
+    }
+
+    /// Its registered name.
+    pub fn name(&self) -> &'static str {
+        self.0.names().0
+    }
+
+    /// The action, if it is a `T`.
+    pub fn get<T: 'static>(&self) -> Option<&T> {
+        (&*self.0 as &dyn Any).downcast_ref()
+    }
+
+    /// Runs it, as from another action.
+    pub fn fire(&self, cx: &mut ActionContext<G>) {
+        self.0.run(cx);
+    }
+}
+
+impl<G: TriggerGame> Registry<BoxedAction<G>> {
+    /// The game's actions, or everything that is wrong with their registrations.
+    pub fn actions() -> Result<&'static Self, RegistryError> {
+        let library = |registry: &mut Self| {
+            registry.add_action::<Raise>().add_action::<Cancel>().add_action::<Actions<G>>();
+        };
+        Self::get_or_build(library, G::register)
+    }
+
+    /// The names of the registered actions, sorted.
+    pub fn action_names(&self) -> impl Iterator<Item = &'static str> {
+        self.catalog::<Versions<BoxedAction<G>>>().names()
+    }
+
+    /// Adds an action, from [`TriggerGame::register`].
+    #[track_caller]
+    pub fn add_action<T: RegisteredAction<G>>(&mut self) -> &mut Self {
+        self.add_record::<T, _>(T::NAME, T::FORMER_NAMES, T::versions().map(BoxedAction::<G>::new))
+    }
+}
+
+impl<G: TriggerGame> Record for BoxedAction<G> {
+    const KIND: &'static str = "action";
+
+    fn catalog() -> CatalogOf<Self> {
+        Registry::<Self>::actions().map(Registry::catalog)
+    }
+
+    fn held_type(&self) -> (TypeId, &'static str) {
+        ((&*self.0 as &dyn Any).type_id(), self.0.names().1)
+    }
+
+    fn with_payload<T>(&self, visit: impl FnOnce(&dyn Payload) -> T) -> T {
+        visit(&*self.0)
+    }
+
+    fn stand_in(_: Option<&Self>) -> Option<Self> {
+        Some(Self::new(Actions::new()))
+    }
+}
+
+serde_as_record!(BoxedAction<G: TriggerGame>);
+
+impl<G: TriggerGame> Clone for BoxedAction<G> {
+    fn clone(&self) -> Self {
+        Self(Arc::clone(&self.0))
+    }
+}
+
+impl<G: TriggerGame> fmt::Debug for BoxedAction<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("BoxedAction").field(&self.name()).finish()
+    }
+}
+
+impl<G: TriggerGame> fmt::Debug for ActionContext<'_, '_, G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ActionContext").field("id", &self.id).finish_non_exhaustive()
+    }
+}

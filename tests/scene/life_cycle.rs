@@ -1,0 +1,131 @@
+//! The order of hooks, and what hooks may do.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use npc_mind::register_object;
+use npc_mind::scene::{Blueprint, Object, ObjectContext, ObjectId, SceneError};
+use serde::{Deserialize, Serialize};
+
+use crate::common::{assert_mentions, ms, warnings_of};
+use crate::props::*;
+
+#[test]
+fn a_batch_goes_through_each_stage_together() {
+    let mut set = Set::of([prop("a").with_child(prop("b")), prop("c")]);
+    assert_eq!((set.told(), set.scene.has_begun("a/b")), (String::new(), Some(false)));
+    let expected = "a.init b.init c.init a.inited b.inited c.inited a.gains(b) \
+                    a.begin b.begin c.begin b.begun a.begun c.begun a.run(5) b.run(5) c.run(5)";
+    assert_eq!(set.update(5), expected);
+}
+
+#[test]
+fn a_deferred_object_holds_back_its_children_and_its_parents_after_begin_play() {
+    let mut set = Set::of([prop("a").with_child(prop("b").deferred().with_child(prop("c")))]);
+    assert_eq!(set.update(5), "a.init a.inited a.begin a.run(5)");
+    set.scene.init("a/b").unwrap();
+    let expected = "b.init c.init b.inited c.inited a.gains(b) b.gains(c) b.begin c.begin c.begun b.begun a.begun";
+    assert_eq!(set.settle(), expected);
+    assert_eq!(set.update(1), "a.run(1) b.run(1) c.run(1)");
+}
+
+#[test]
+fn destruction_waits_for_a_safe_point_and_takes_the_children_along() {
+    let mut set = Set::playing([
+        prop("a").with_child(prop("b").with_child(prop("c")).with_child(prop("d").deferred()))
+    ]);
+    set.scene.destroy("a/b").unwrap();
+    set.scene.destroy("a/b/c").unwrap();
+    assert_eq!(set.scene.len(), 4);
+    assert_eq!(
+        set.scene.create_under("a/b", prop("e")),
+        Err(SceneError::BeingDestroyed("a/b".into()))
+    );
+    assert_eq!(set.update(1), "b.dying c.dying b.loses(c) c.dead a.loses(b) b.dead a.run(1)");
+    assert_eq!(set.order(), ["a"]);
+}
+
+#[test]
+fn an_object_destroyed_before_its_init_gets_no_hook() {
+    let mut set = Set::of([prop("a")]);
+    set.scene.destroy("a").unwrap();
+    assert_eq!((set.update(1), set.scene.is_empty()), (String::new(), true));
+}
+
+#[test]
+fn a_hook_can_destroy_itself_or_a_later_object_and_create_another() {
+    let doer =
+        Prop::new("a").on("run", Deed::Destroy("a".into())).on("run", Deed::Destroy("b".into()));
+    let doer = doer.on("dead", Deed::Create(prop("a").with_updates(false).into()));
+    let mut set = Set::playing([doer.named(), prop("b"), prop("c")]);
+    let expected =
+        "a.run(1) c.run(1) a.dying a.dead b.dying b.dead a.init a.inited a.begin a.begun";
+    assert_eq!((set.update(1), set.order()), (expected.into(), vec!["c", "a"]));
+}
+
+#[test]
+fn a_panic_in_a_hook_loses_no_object_and_repeats_no_hook() {
+    let mut set = Set::of([prop("a"), Prop::new("b").on("init", Deed::Panic).named(), prop("c")]);
+    assert!(catch_unwind(AssertUnwindSafe(|| set.scene.settle(&mut set.diary))).is_err());
+    assert!(set.settle().starts_with("a.init b.init c.init a.inited b.inited c.inited a.begin"));
+}
+
+/// Makes another of itself in `init`, and tries to update and to save its scene.
+#[derive(Clone, Serialize, Deserialize)]
+struct Meddler;
+register_object!(Props, Meddler);
+
+impl Object<Props> for Meddler {
+    fn init(&mut self, cx: &mut ObjectContext<Props>) {
+        cx.scene.create(Blueprint::new(Self)).unwrap();
+        assert_eq!(cx.scene.update(cx.world, ms(5)).updates, 0);
+        assert_mentions(npc_mind::save::digest(cx.scene).unwrap_err(), &["its own hooks"]);
+    }
+}
+
+#[test]
+fn hooks_that_lead_to_hooks_for_ever_cannot_hang_a_safe_point() {
+    let mut set = Set::of([Blueprint::new(Meddler)]);
+    let logged = warnings_of(|| _ = set.settle());
+    assert_mentions(logged.last().unwrap(), &["16 times over", "Meddler#"]);
+    assert_eq!((set.scene.len(), set.scene.now()), (17, ms(0)));
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Spark {
+    age: u32,
+    lives: u32,
+}
+register_object!(Props, Spark);
+
+impl Object<Props> for Spark {
+    fn update(&mut self, _: &mut ObjectContext<Props>) {
+        self.age += 1;
+    }
+
+    fn reset(&mut self, prototype: &Self) {
+        *self = Self { lives: self.lives + 1, ..*prototype };
+    }
+}
+
+#[test]
+fn a_pool_resets_and_reuses_objects_up_to_its_capacity_under_new_ids() {
+    let (mut set, spark) = (Set::default(), Blueprint::new(Spark { age: 0, lives: 0 }));
+    set.scene.add_pool("sparks", spark.with_lifetime(ms(10)).with_child(prop("glow")), 2).unwrap();
+    let take = |set: &mut Set| {
+        [(); 3].map(|()| set.scene.create_from_pool("sparks", ObjectId::ROOT).unwrap())
+    };
+    let first = take(&mut set);
+    set.update(10);
+    assert_eq!((set.scene.len(), set.scene.spares("sparks")), (0, Some(2)));
+
+    set.settle();
+    let second = take(&mut set);
+    let sparks = second.map(|id| set.scene.get::<Spark>(id).map(|spark| (spark.age, spark.lives)));
+    assert_eq!(sparks, [Some((0, 1)), Some((0, 1)), Some((0, 0))]);
+    assert!(first.iter().all(|&id| set.scene.find(id).is_none()));
+    assert_eq!(set.settle().matches("glow.begin").count(), 3);
+    assert_mentions(
+        set.scene.create_from_pool("spark", ObjectId::ROOT).unwrap_err(),
+        &["no pool `spark`"],
+    );
+}

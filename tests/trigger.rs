@@ -1,0 +1,310 @@
+//! Triggers, through the public API.
+
+mod common;
+#[path = "common/props.rs"]
+mod props;
+
+use std::time::Duration;
+
+use common::{assert_mentions, ms, warnings_of};
+use npc_mind::prelude::*;
+use npc_mind::testing::check_restore;
+use npc_mind::trigger::*;
+use npc_mind::{Address, Crowd, Generator, register_action, save};
+use props::{Deed, Set, prop};
+use serde::{Deserialize, Serialize};
+
+type Script = Triggers<char>;
+
+fn script(triggers: impl IntoIterator<Item = (When, char)>) -> (Script, Vec<TriggerId>) {
+    let mut script = Script::new();
+    let ids = triggers
+        .into_iter()
+        .map(|(when, it)| script.add(Trigger::new(when, it)).unwrap())
+        .collect();
+    (script, ids)
+}
+
+/// The actions of one update. The triggers are saved and restored first, so every test checks that.
+fn update_with(
+    script: &mut Script,
+    millis: u64,
+    mut act: impl FnMut(char, &mut Firing<char>),
+) -> String {
+    *script = save::from_bytes(&save::to_bytes(script).unwrap()).unwrap();
+    let mut fired = String::new();
+    script.update(ms(millis), |&action, firing| {
+        fired.push(action);
+        act(action, firing);
+    });
+    fired
+}
+
+fn update(script: &mut Script, millis: u64) -> String {
+    update_with(script, millis, |_, _| {})
+}
+
+#[test]
+fn timed_triggers_fire_once_by_time_and_then_in_the_order_added() {
+    let times = [(20, 'c'), (0, 'a'), (20, 'd'), (15, 'b'), (21, 'e')];
+    let (mut script, _) = script(times.map(|(time, it)| (When::at(ms(time)), it)));
+    assert_eq!(
+        [0, 14, 6, 900, 900].map(|millis| update(&mut script, millis)),
+        ["a", "", "bcd", "e", ""]
+    );
+    assert!(script.is_empty());
+}
+
+#[test]
+fn names_queue_up_and_fire_after_the_timed_ones_at_the_same_time() {
+    let (x, y) = (When::named("x"), When::named("y"));
+    let (mut script, _) =
+        script([(x.clone(), 'b'), (y, 'a'), (x.repeating(), 'c'), (When::at(ms(3)), 't')]);
+    ["y", "x", "nobody", "x"].into_iter().for_each(|name| script.raise(name));
+    assert_eq!(update_with(&mut script, 10, |_, firing| assert_eq!(firing.now(), ms(10))), "tabcc");
+    assert_eq!((update(&mut script, 10), script.len()), (String::new(), 1));
+}
+
+#[test]
+fn a_name_raised_by_a_timed_trigger_fires_in_the_same_update() {
+    let (mut script, _) = script([(When::named("x"), 'n'), (When::at(ms(1)), 't')]);
+    assert_eq!(update_with(&mut script, 1, |_, firing| firing.triggers.raise("x")), "tn");
+}
+
+#[test]
+fn a_named_trigger_with_a_delay_becomes_a_timed_one() {
+    let delayed = When::named("x").with_delay(ms(30));
+    let (mut script, ids) = script([(delayed.clone(), 'a'), (delayed.repeating(), 'r')]);
+    assert_eq!(script.time_left(ids[0]), None);
+    for _ in 0..2 {
+        script.raise("x");
+        update(&mut script, 10);
+    }
+    assert_eq!(script.time_left(ids[0]), Some(ms(20)));
+    assert_eq!([19, 1, 10, 900].map(|millis| update(&mut script, millis)), ["", "ar", "r", ""]);
+}
+
+#[test]
+fn three_wait_on_one_name_and_the_first_cancels_itself_and_each_fires_once() {
+    let (mut script, ids) = script(['a', 'b', 'c'].map(|it| (When::named("x").repeating(), it)));
+    script.raise("x");
+    let fired = update_with(&mut script, 1, |action, firing| {
+        if action == 'a' {
+            assert!(firing.triggers.cancel(firing.id()).is_some());
+        }
+    });
+    assert_eq!((fired, script.action(ids[0]), script.len()), ("abc".into(), None, 2));
+}
+
+#[test]
+fn a_trigger_that_an_earlier_one_cancels_does_not_fire_and_one_that_it_adds_waits() {
+    for when in [When::at(ms(0)), When::named("x")] {
+        let (mut script, ids) = script([(when.clone(), 'a'), (when.clone(), 'b')]);
+        script.raise("x");
+        let fired = update_with(&mut script, 1, |_, firing| {
+            firing.triggers.cancel(ids[1]);
+            firing.triggers.add(Trigger::new(when.clone(), 'c')).unwrap();
+        });
+        script.raise("x");
+        assert_eq!((fired, update(&mut script, 0)), ("a".into(), "c".into()));
+    }
+}
+
+#[test]
+fn a_10_ms_repeat_in_a_35_ms_frame_counts_three_firings_and_carries_5_ms() {
+    let (mut script, ids) = script([(When::every(ms(10)), 'r'), (When::at(ms(25)), 'a')]);
+    assert_eq!((update(&mut script, 35), script.time_left(ids[0])), ("rrar".into(), Some(ms(5))));
+    assert_eq!([4, 1].map(|millis| update(&mut script, millis)), ["", "r"]);
+}
+
+#[test]
+fn a_huge_step_counts_every_firing_in_a_bounded_number_of_calls() {
+    let (mut script, _) = script([(When::after(ms(0)).then_every(Duration::from_nanos(1)), 'r')]);
+    let mut total = 0;
+    let report = script.update(ms(1000), |_, firing| total += firing.count());
+    assert_eq!((report.fired, total), (1000, 1_000_000_001));
+    assert!(
+        [Duration::MAX; 2]
+            .map(|dt| script.update(dt, |_, _| {}).fired)
+            .iter()
+            .all(|&it| it <= 1000)
+    );
+}
+
+#[test]
+fn a_timer_paused_as_it_expires_fires_once() {
+    // By its own action, in a frame that spans three periods.
+    let (mut own, ids) = script([(When::every(ms(10)), 'r')]);
+    assert_eq!(
+        update_with(&mut own, 35, |_, firing| firing.triggers.pause(firing.id()).unwrap()),
+        "r"
+    );
+    assert_eq!(update(&mut own, 900), "");
+    own.resume(ids[0]).unwrap();
+    assert_eq!([9, 1].map(|millis| update(&mut own, millis)), ["", "r"]);
+
+    // By another that is due at the same moment.
+    let (mut other, ids) = script([(When::at(ms(10)), 'a'), (When::at(ms(10)), 'b')]);
+    assert_eq!(
+        update_with(&mut other, 10, |_, firing| firing.triggers.pause(ids[1]).unwrap()),
+        "a"
+    );
+    other.resume(ids[1]).unwrap();
+    assert_eq!([0, 900].map(|millis| update(&mut other, millis)), ["b", ""]);
+    assert_mentions(other.pause(ids[1]).unwrap_err(), &["no trigger #2"]);
+}
+
+#[test]
+fn a_paused_trigger_hears_no_name() {
+    let (mut script, ids) = script([(When::named("x"), 'a')]);
+    script.pause(ids[0]).unwrap();
+    script.raise("x");
+    update(&mut script, 1);
+    script.resume(ids[0]).unwrap();
+    assert_eq!(update(&mut script, 1), "");
+    script.raise("x");
+    assert_eq!(update(&mut script, 1), "a");
+}
+
+#[test]
+fn a_load_trigger_arms_the_same_data_under_a_new_id_with_a_new_name_or_time() {
+    let (mut script, last) =
+        (Script::new(), Trigger::new(When::after(ms(20)), 'a').with_label("trap"));
+    let first = script.add(last.loaded_by(When::named("x")).loaded_by(When::at(ms(10)))).unwrap();
+    script.raise("x");
+    assert_eq!(update(&mut script, 5), "");
+    let report = script.update(ms(5), |_, _| unreachable!());
+    let [(old, new)] = report.loaded[..] else { panic!("{report:?}") };
+    assert_eq!((old, script.action(old), script.action(new)), (first, None, Some(&'a')));
+
+    script.raise("x");
+    update(&mut script, 5);
+    assert_eq!(script.clone().cancel_labelled("trap"), 1);
+    assert_eq!([19, 1].map(|millis| update(&mut script, millis)), ["", "a"]);
+}
+
+#[test]
+fn two_triggers_that_raise_each_other_take_one_step_in_each_update() {
+    let (mut script, _) =
+        script([(When::named("a").repeating(), 'b'), (When::named("b").repeating(), 'a')]);
+    script.raise("a");
+    let story =
+        [(); 3].map(|()| update_with(&mut script, 1, |next, firing| firing.triggers.raise(next)));
+    assert_eq!(story, ["b", "a", "b"]);
+}
+
+#[test]
+fn names_that_multiply_are_cut_off_with_a_warning() {
+    let (mut script, _) = script([(When::named("").repeating(), 'a')]);
+    (0..2).for_each(|_| script.raise(""));
+    let flood =
+        |_: &char, firing: &mut Firing<char>| (0..600_000).for_each(|_| firing.triggers.raise(""));
+    assert_mentions(&warnings_of(|| _ = script.update(ms(1), flood))[0], &["dropped", "1048576"]);
+}
+
+#[test]
+fn a_bad_condition_is_refused() {
+    let mut script = Script::new();
+    for (when, cause) in [
+        (When::every(ms(0)), "period of zero"),
+        (When::named("x").then_every(ms(1)), "no period"),
+        (When::at(ms(1)).repeating(), "only a named trigger"),
+    ] {
+        assert_mentions(script.add(Trigger::new(when.clone(), 'a')).unwrap_err(), &[cause]);
+        assert!(script.add(Trigger::new(When::at(ms(1)), 'a').loaded_by(when)).is_err());
+    }
+    assert!(script.is_empty());
+}
+
+#[test]
+fn after_a_panic_in_an_action_the_rest_fire_and_that_one_does_not_again() {
+    let (mut script, _) = script(['a', 'b'].map(|it| (When::at(ms(1)), it)));
+    let faulty = std::panic::AssertUnwindSafe(|| script.update(ms(1), |_, _| panic!("a bug")));
+    assert!(std::panic::catch_unwind(faulty).is_err());
+    assert_eq!(script.update(ms(0), |&action, _| assert_eq!(action, 'b')).fired, 1);
+}
+
+fn meddle(script: &mut Script, rng: &mut Generator) {
+    let (name, time) = (["x", "y"][rng.random_range(0..2)], ms(rng.random_range(1..40)));
+    let id = script.iter().nth(rng.random_range(0..=script.len())).map(|(id, _)| id);
+    let when = match rng.random_range(0..9) {
+        0 => return script.raise(name),
+        1 => return id.into_iter().for_each(|id| script.pause(id).unwrap()),
+        2 => return id.into_iter().for_each(|id| script.resume(id).unwrap()),
+        3..6 => return id.into_iter().for_each(|id| _ = script.cancel(id)),
+        6 => When::every(time),
+        7 => When::named(name).with_delay(time).repeating(),
+        _ => When::after(time),
+    };
+    script.add(Trigger::new(when, 'a').loaded_by(When::after(time)).with_label(name)).unwrap();
+}
+
+#[test]
+fn save_load_and_save_gives_the_same_bytes_and_the_same_future() {
+    let step = |(script, fired): &mut (Script, Vec<TriggerId>), frame| {
+        let rng = &mut Generator::new(frame);
+        (0..3).for_each(|_| meddle(script, rng));
+        fired.clear();
+        script.update(ms(10), |_, firing| {
+            fired.push(firing.id());
+            meddle(firing.triggers, rng);
+        });
+        script.raise("x");
+        let bytes = save::to_bytes(script).unwrap();
+        assert_eq!(save::to_bytes(&save::from_bytes::<Script>(&bytes).unwrap()).unwrap(), bytes);
+    };
+    assert_eq!(check_restore(300, Default::default, step), Ok(()));
+}
+
+#[test]
+fn registered_actions_raise_names_and_create_and_destroy_objects() {
+    let (mut set, mut script) = (Set::playing([prop("old")]), Triggers::new());
+    let swap =
+        Actions::new().then(Deed::Destroy("old".into())).then(Deed::Create(prop("new").into()));
+    script.add(Trigger::new(When::named("x"), BoxedAction::new(swap))).unwrap();
+    script.add(Trigger::new(When::at(ms(5)), BoxedAction::new(Raise::new("x")))).unwrap();
+    let mut script: Triggers<BoxedAction<props::Props>> =
+        save::from_bytes(&save::to_bytes(&script).unwrap()).unwrap();
+    assert_eq!(script.run(&mut set.scene, ms(5)).fired, 2);
+    set.settle();
+    assert_eq!(set.order(), ["new"]);
+}
+
+struct Barracks;
+
+impl Game for Barracks {
+    type Owner<'a> = u32;
+    type Memory = ();
+    type Event = u32;
+}
+
+impl TriggerGame for Barracks {
+    type World<'a> = Crowd<Barracks, u32>;
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Order(Address);
+register_action!(Barracks, Order);
+register_state!(Barracks, Order);
+
+impl Action<Barracks> for Order {
+    fn fire(&self, cx: &mut ActionContext<Barracks>) {
+        cx.world.send(self.0, 7);
+    }
+}
+
+impl State<Barracks> for Order {
+    fn on_event(&mut self, cx: &mut StateContext<Barracks>, order: &u32) {
+        *cx.owner = *order;
+    }
+}
+
+#[test]
+fn an_action_can_mail_an_agent() {
+    let (mut crowd, mut script) = (Crowd::new(), Triggers::new());
+    let id = crowd.spawn(Mind::new(Order(Address::new(0)), 0), 0);
+    script.add(Trigger::new(When::at(ms(0)), BoxedAction::new(Order(id)))).unwrap();
+    script.run(&mut crowd, ms(0));
+    crowd.update(ms(0), |thinker, body, _| thinker.think(body));
+    assert_eq!(crowd.body(id), Some(&7));
+}
