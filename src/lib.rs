@@ -137,6 +137,8 @@ mod manual {
     #[cfg(feature = "data")]
     #[doc = include_str!("../docs/level-files.md")]
     struct LevelFiles;
+    #[doc = include_str!("../docs/scenes.md")]
+    struct Scenes;
     #[doc = include_str!("../docs/crowds.md")]
     struct Crowds;
     #[doc = include_str!("../docs/saving.md")]

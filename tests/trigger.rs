@@ -195,11 +195,12 @@ fn two_triggers_that_raise_each_other_take_one_step_in_each_update() {
 
 #[test]
 fn names_that_multiply_are_cut_off_with_a_warning() {
-    let (mut script, _) = script([(When::named("").repeating(), 'a')]);
-    (0..2).for_each(|_| script.raise(""));
+    let (mut script, _) = script([(When::at(ms(0)), 'a'), (When::at(ms(0)), 'b')]);
     let flood =
         |_: &char, firing: &mut Firing<char>| (0..600_000).for_each(|_| firing.triggers.raise(""));
-    assert_mentions(&warnings_of(|| _ = script.update(ms(1), flood))[0], &["dropped", "1048576"]);
+    let logged = warnings_of(|| _ = script.update(ms(1), flood));
+    assert_eq!(logged.len(), 1);
+    assert_mentions(&logged[0], &["dropped", "1048576"]);
 }
 
 #[test]
@@ -307,4 +308,22 @@ fn an_action_can_mail_an_agent() {
     script.run(&mut crowd, ms(0));
     crowd.update(ms(0), |thinker, body, _| thinker.think(body));
     assert_eq!(crowd.body(id), Some(&7));
+}
+
+#[test]
+fn pausing_another_trigger_from_an_action_adds_no_time_to_it() {
+    let mut script = Script::new();
+    update(&mut script, 100_000);
+    let timer = script.add(Trigger::new(When::after(ms(5000)), 't')).unwrap();
+    script.add(Trigger::new(When::at(ms(0)), 'p')).unwrap();
+    update_with(&mut script, 1000, |_, firing| firing.triggers.pause(timer).unwrap());
+    assert_eq!(script.time_left(timer), Some(ms(4000)));
+}
+
+#[test]
+fn a_clone_made_by_an_action_fires_the_rest() {
+    let ((mut script, _), mut checkpoint) =
+        (script(['a', 'b'].map(|it| (When::at(ms(1)), it))), None);
+    script.update(ms(1), |_, firing| _ = checkpoint.get_or_insert_with(|| firing.triggers.clone()));
+    assert_eq!(checkpoint.unwrap().update(ms(0), |&action, _| assert_eq!(action, 'b')).fired, 1);
 }

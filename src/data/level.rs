@@ -163,8 +163,22 @@ impl<'a> Expander<'a, '_> {
         }
 
         let chain = chain_from(node, self.archetypes, self.reading);
-        let own: Vec<Node> =
-            chain.iter().rev().map(|layer| layer.without(&["extends", "children"])).collect();
+        let mut left_out = vec!["extends", "children"];
+        // A blueprint has no such key, so it could not suggest it.
+        for (key, _) in chain.iter().filter_map(|layer| layer.entries()).flatten() {
+            if let Some(slip) = key
+                .text()
+                .filter(|&it| it != "extends" && strsim::jaro_winkler(it, "extends") > 0.85)
+            {
+                self.reading.report(
+                    key.spot,
+                    format_args!("there is no key `{slip}` (nearest: `extends`)"),
+                );
+                self.reading.may_lack_keys.set(true);
+                left_out.push(slip);
+            }
+        }
+        let own: Vec<Node> = chain.iter().rev().map(|layer| layer.without(&left_out)).collect();
         let blueprint = self.reading.read::<Blueprint<G>>(&Vec::from_iter(&own));
 
         self.above.push(node);

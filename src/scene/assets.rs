@@ -1,6 +1,6 @@
 //! Waiting for what objects need. None of this is saved: a restore asks again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
 use std::fmt;
 use std::task::Poll;
@@ -67,6 +67,8 @@ pub(super) struct Assets {
     new: Vec<String>,
     /// What each object has failed to get.
     failed: BTreeMap<ObjectId, Vec<String>>,
+    /// Those that objects had before a restore. No hook runs until they are back, or have failed.
+    restoring: BTreeSet<String>,
     progress: Progress,
 }
 
@@ -81,6 +83,10 @@ impl Assets {
             Vec::new()
         });
         waiting.extend(object);
+    }
+
+    pub(super) fn is_restoring(&self) -> bool {
+        !self.restoring.is_empty()
     }
 
     pub(super) fn forget(&mut self, object: ObjectId) {
@@ -113,7 +119,12 @@ impl<G: SceneGame> Scene<G> {
     pub(super) fn ask_for_assets(&mut self, id: ObjectId) {
         let object = self.node(id).and_then(|node| node.object.as_ref());
         let needs = object.map(|object| object.0.needs()).unwrap_or_default();
-        self.change(id, |node| node.derived.missing_assets = needs.len());
+        self.change(id, |node| {
+            (node.derived.has_asked, node.derived.missing_assets) = (true, needs.len())
+        });
+        if self.has_begun(id) == Some(true) {
+            self.assets.restoring.extend(needs.iter().cloned());
+        }
         needs.into_iter().for_each(|asset| self.assets.request(asset, Some(id)));
     }
 
@@ -127,6 +138,7 @@ impl<G: SceneGame> Scene<G> {
             let no_loader = || Poll::Ready(Err("the game has no `SceneGame::loader`".to_owned()));
             let polled = G::loader(world).map_or_else(no_loader, |loader| loader.load(&asset));
             let Poll::Ready(result) = polled else { continue };
+            self.assets.restoring.remove(&asset);
             let objects = self.assets.waiting.remove(&asset).unwrap_or_default();
             match result {
                 Ok(()) => self.asset_loaded(objects),

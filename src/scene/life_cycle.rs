@@ -21,6 +21,10 @@ impl<G: SceneGame> Scene<G> {
             return report;
         }
         self.poll_assets(world, &mut report);
+        if self.assets.is_restoring() {
+            return report;
+        }
+        std::mem::take(&mut self.stalled).into_iter().for_each(|top| self.unsettle_branch(top));
         for _ in 0..MAX_ROUNDS {
             if self.unsettled.is_empty() {
                 return report;
@@ -67,13 +71,18 @@ impl<G: SceneGame> Scene<G> {
         is_ready
     }
 
-    fn living(&self, id: ObjectId) -> Option<&Node<G>> {
+    pub(super) fn is_top_of_doomed(&self, id: ObjectId) -> bool {
+        let doomed = self.node(id).filter(|node| node.life.fate != Fate::Lives);
+        doomed.is_some_and(|node| self.living(node.parent).is_some())
+    }
+
+    pub(super) fn living(&self, id: ObjectId) -> Option<&Node<G>> {
         self.node(id).filter(|node| node.life.fate == Fate::Lives)
     }
 
     /// Tells an object's old parent that it has left, and its new one that it has come.
     fn introduce(&mut self, world: &mut G::World<'_>, id: ObjectId) {
-        if let Some(node) = self.living(id)
+        if let Some(node) = self.node(id)
             && let Some(old) = node.life.known_to.filter(|&old| old != node.parent)
         {
             self.change(id, |node| node.life.known_to = None);
@@ -158,6 +167,11 @@ impl<'a, G: SceneGame> Round<'a, G> {
         for &id in &*batch {
             if scene.advance(id, Stage::Initialised, Stage::Deferred, Stage::Dormant) {
                 scene.call(world, id, Hook::AfterInit);
+            }
+            if scene
+                .living(id)
+                .is_some_and(|it| it.life.stage == Stage::Dormant && !it.derived.has_asked)
+            {
                 scene.ask_for_assets(id);
             }
         }
@@ -181,7 +195,9 @@ impl<'a, G: SceneGame> Round<'a, G> {
 
         batch.iter().for_each(|&id| scene.tell_of_pause(world, id));
         for &id in &*batch {
-            if scene.node(id).is_some_and(|node| node.life.fate != Fate::Lives) {
+            // One that this round has doomed waits for the next, after the hooks that it is owed.
+            if scene.is_top_of_doomed(id) && scene.node(id).is_some_and(|it| !it.life.is_unsettled)
+            {
                 scene.destroy_now(world, id);
             }
         }

@@ -81,6 +81,9 @@ pub struct Scene<G: SceneGame> {
     assets: Assets,
     /// Objects that may have a hook due at the next safe point.
     unsettled: Vec<ObjectId>,
+    /// Branches that a restore found nothing would wake. A restore changes nothing that is saved,
+    /// so they become unsettled at the next safe point.
+    stalled: Vec<ObjectId>,
     /// Objects that may run in the next update, and those that will later.
     due: Vec<ObjectId>,
     alarms: BTreeSet<(Nanos, ObjectId)>,
@@ -92,9 +95,23 @@ impl<G: SceneGame> Scene<G> {
     pub fn new() -> Self {
         let mut ids = Ids::default();
         let roots = [(); 2].map(|()| Some(Node::root(ObjectId(ids.take()))));
-        let (now, names, pools, assets, unsettled, due, alarms, is_in_hook) = Default::default();
+        let (now, names, pools, assets, unsettled, stalled, due, alarms, is_in_hook) =
+            Default::default();
         let (nodes, order) = (roots.into(), Order::new());
-        Self { now, ids, nodes, order, names, pools, assets, unsettled, due, alarms, is_in_hook }
+        Self {
+            now,
+            ids,
+            nodes,
+            order,
+            names,
+            pools,
+            assets,
+            unsettled,
+            stalled,
+            due,
+            alarms,
+            is_in_hook,
+        }
     }
 
     /// The scene's clock: the sum of the `dt` of every update so far, paused or not.
@@ -133,9 +150,10 @@ impl<G: SceneGame> Default for Scene<G> {
     }
 }
 
+/// A clone that a hook makes has a [`Folder`] in place of that hook's object.
 impl<G: SceneGame> Clone for Scene<G> {
     fn clone(&self) -> Self {
-        Self {
+        let mut clone = Self {
             ids: self.ids.clone(),
             nodes: self.nodes.clone(),
             order: self.order.clone(),
@@ -143,10 +161,18 @@ impl<G: SceneGame> Clone for Scene<G> {
             pools: self.pools.clone(),
             assets: self.assets.clone(),
             unsettled: self.unsettled.clone(),
+            stalled: self.stalled.clone(),
             due: self.due.clone(),
             alarms: self.alarms.clone(),
+            is_in_hook: false,
             ..*self
+        };
+        if self.is_in_hook {
+            [ObjectId::ROOT, ObjectId::DETACHED]
+                .into_iter()
+                .for_each(|top| clone.unsettle_branch(top));
         }
+        clone
     }
 }
 

@@ -72,6 +72,7 @@ pub(super) struct Derived {
     pub(super) speed: Speed,
     pub(super) is_detached: bool,
     pub(super) unbegun_children: usize,
+    pub(super) has_asked: bool,
     pub(super) missing_assets: usize,
     /// Its entries in the scene's `due` and `alarms`.
     pub(super) is_listed: bool,
@@ -137,7 +138,7 @@ impl<G: SceneGame> Clone for Node<G> {
     fn clone(&self) -> Self {
         Self {
             name: self.name.clone(),
-            object: self.object.clone(),
+            object: Some(self.object.clone().unwrap_or_else(|| BoxedObject::new(Folder))),
             pool: self.pool.clone(),
             ..*self
         }

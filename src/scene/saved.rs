@@ -105,6 +105,13 @@ fn restore<G: SceneGame>(saved: Loaded<G>) -> Result<Scene<G>, String> {
             scene.ask_for_assets(id);
         }
     }
+    // A patch may have taken away the assets that an object was waiting for.
+    let is_stalled = |node: &&Node<G>| {
+        let can_begin = node.life.stage == Stage::Dormant && node.derived.missing_assets == 0;
+        let is_due = can_begin && scene.living(node.parent).is_some_and(Node::has_begun);
+        !node.life.is_unsettled && (is_due || scene.is_top_of_doomed(node.id))
+    };
+    scene.stalled = scene.nodes.iter().flatten().filter(is_stalled).map(|node| node.id).collect();
     scene.ids = Ids::restore(slots, free, |slot| scene.nodes[slot].is_some())?;
     Ok(scene)
 }

@@ -40,12 +40,10 @@ impl<G: SceneGame> Scene<G> {
     pub fn destroy(&mut self, object: impl ObjectKey) -> Result<(), SceneError> {
         let node = self.require_not_root(&object)?;
         if let Ok(top) = living(node) {
-            for id in Vec::from_iter(self.branch(top)) {
-                self.change(id, |node| {
-                    if node.life.fate == Fate::Lives {
-                        node.life.fate = Fate::Doomed;
-                    }
-                });
+            let mut left = vec![top];
+            while let Some(id) = left.pop() {
+                self.change(id, |node| node.life.fate = Fate::Doomed);
+                left.extend(self.children(id).filter(|&child| self.living(child).is_some()));
             }
             self.unsettle(top);
         }

@@ -20,9 +20,9 @@ pub struct Report {
 impl<G: SceneGame> Scene<G> {
     /// Lets `dt` pass, between two safe points, and runs each object that is due, in preorder.
     ///
-    /// Which objects are due, and their order, is fixed before the first runs. One that a hook
-    /// pauses or destroys meanwhile is left out, and one that it creates or resumes waits for the
-    /// next update. The others are not visited at all.
+    /// Which objects are due, and their order, is fixed before the first runs. One that is
+    /// paused or destroyed by the time of its turn is left out, and one that comes to be due
+    /// meanwhile waits for the next update. The others are not visited at all.
     pub fn update(&mut self, world: &mut G::World<'_>, dt: Duration) -> Report {
         let mut report = self.settle(world);
         if self.is_in_hook {
@@ -78,11 +78,12 @@ impl<G: SceneGame> Scene<G> {
             self.call_for(world, id, Hook::Update, dt);
         }
 
-        let expires = |scene: &Self| scene.node(id).filter(|node| node.can_run())?.settings.expires;
-        if expires(self).is_some_and(|end| end <= age) {
-            self.change(id, |node| node.settings.expires = None);
+        let has_expired = |scene: &Self| {
+            scene.node(id).and_then(|node| node.settings.expires).is_some_and(|end| end <= age)
+        };
+        if has_expired(self) && self.node(id).is_some_and(|node| node.can_run()) {
             self.call(world, id, Hook::Expired);
-            if self.node(id).is_some_and(|node| node.settings.expires.is_none()) {
+            if has_expired(self) {
                 let _ = self.destroy(id);
             }
         }
@@ -99,8 +100,9 @@ impl<G: SceneGame> Scene<G> {
         let Some(node) = self.node_mut(id) else { return };
         let (age, Some(mut object)) = (node.age(now), node.object.take()) else { return };
         let ending = ObjectContext { world, scene: self, id, dt, age }.call(&mut object, hook);
+        // The hook may have put another scene in this one's place, with an object of its own here.
         if let Some(node) = self.node_mut(id) {
-            node.object = Some(object);
+            node.object.get_or_insert(object);
         }
         ending.unwrap_or_else(|panic| resume_unwind(panic));
     }

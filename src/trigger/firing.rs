@@ -3,13 +3,11 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::{TriggerId, Triggers};
+use super::{MAX_PENDING, TriggerId, Triggers};
 use crate::time::Nanos;
 
 /// The most calls that one repeating trigger gets in an update.
 const MAX_CALLS: u64 = 1000;
-/// Names that multiply in each update would otherwise fill all memory.
-const MAX_NAMES_FROM_NAMES: usize = 1 << 20;
 
 /// A trigger as it fires.
 pub struct Firing<'a, A> {
@@ -63,7 +61,7 @@ impl<A: Clone> Triggers<A> {
     /// A timed trigger that an action arms, and a name that is raised in step 2, wait for the next
     /// update. So an update always ends.
     pub fn update(&mut self, dt: Duration, act: impl FnMut(&A, &mut Firing<'_, A>)) -> Report {
-        if self.moment.is_some() {
+        if self.firing.is_some() {
             log::error!("ignored an update of triggers from inside their own");
             return Report::default();
         }
@@ -103,13 +101,12 @@ impl<A: Clone, F: FnMut(&A, &mut Firing<'_, A>)> Update<'_, A, F> {
                 let Triggers { due, timed, .. } = &mut *self.triggers;
                 if next <= now { due } else { timed }.insert((next, id));
             }
-            self.fire(id, moment, count);
+            self.fire(id, count);
         }
     }
 
     fn fire_named(&mut self) {
-        let waiting = self.triggers.raised.len();
-        for left in (0..waiting).rev() {
+        for _ in 0..self.triggers.raised.len() {
             let Some(name) = self.triggers.raised.pop_front() else { break };
             let (mut from, end) = (TriggerId(0), TriggerId(self.triggers.next_id));
             while let Some(id) =
@@ -117,12 +114,6 @@ impl<A: Clone, F: FnMut(&A, &mut Firing<'_, A>)> Update<'_, A, F> {
             {
                 from = TriggerId(id.0 + 1);
                 self.hear(id);
-            }
-            if self.triggers.raised.len() > left + MAX_NAMES_FROM_NAMES {
-                log::warn!(
-                    "dropped the names that `{name}` raised: over {MAX_NAMES_FROM_NAMES} are waiting"
-                );
-                self.triggers.raised.truncate(left + MAX_NAMES_FROM_NAMES);
             }
         }
     }
@@ -132,22 +123,27 @@ impl<A: Clone, F: FnMut(&A, &mut Firing<'_, A>)> Update<'_, A, F> {
         self.triggers.change(id, |armed| {
             let when = armed.trigger.condition();
             (armed.is_listening, is_now) = (when.repeats(), when.delay() == Nanos::ZERO);
-            armed.moments.extend((!is_now).then(|| now + when.delay()));
+            if !is_now && armed.moments.len() < MAX_PENDING {
+                armed.moments.push_back(now + when.delay());
+                if armed.moments.len() == MAX_PENDING {
+                    log::warn!("a trigger has {MAX_PENDING} delayed firings, and drops any more");
+                }
+            }
         });
         if is_now {
-            self.fire(id, now, 1);
+            self.fire(id, 1);
         }
     }
 
     /// A trigger with nothing left to wait for goes first, so a panic cannot fire it twice.
-    fn fire(&mut self, id: TriggerId, moment: Nanos, count: u64) {
+    fn fire(&mut self, id: TriggerId, count: u64) {
         let triggers = &mut *self.triggers;
         let goes_on =
             triggers.armed.get(&id).filter(|it| it.is_listening || !it.moments.is_empty());
         let trigger = goes_on.map(|armed| armed.trigger.clone());
         let Some(mut trigger) = trigger.or_else(|| triggers.cancel(id)) else { return };
         if trigger.loaded_by.is_empty() {
-            triggers.moment = Some(moment);
+            triggers.firing = Some((id, triggers.firing.map_or(0, |(_, raised)| raised)));
             self.report.fired += 1;
             (self.act)(&trigger.action, &mut Firing { triggers, id, count });
         } else {
@@ -160,8 +156,8 @@ impl<A: Clone, F: FnMut(&A, &mut Firing<'_, A>)> Update<'_, A, F> {
 // After a panic in an action, the rest fire in the next update.
 impl<A, F> Drop for Update<'_, A, F> {
     fn drop(&mut self) {
-        let Triggers { timed, due, moment, .. } = &mut *self.triggers;
+        let Triggers { timed, due, firing, .. } = &mut *self.triggers;
         timed.extend(std::mem::take(due));
-        *moment = None;
+        *firing = None;
     }
 }

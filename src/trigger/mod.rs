@@ -37,10 +37,12 @@ pub use when::When;
 
 use crate::time::Nanos;
 
+/// Names that multiply in each update would otherwise fill all memory.
+const MAX_PENDING: usize = 1 << 20;
+
 /// Triggers that wait for a time or a name, each with an action of type `A`.
 ///
 /// If `A` has serde's traits, so does this: store it with [`save`](crate::save).
-#[derive(Clone)]
 pub struct Triggers<A> {
     now: Nanos,
     next_id: u64,
@@ -53,8 +55,8 @@ pub struct Triggers<A> {
     /// During an update, the part of `timed` that was due at its start. What an action arms is
     /// not in it, so no chain of triggers can keep an update going.
     due: BTreeSet<(Nanos, TriggerId)>,
-    /// During an update, when the trigger that is firing was due.
-    moment: Option<Nanos>,
+    /// During an update, the trigger that fired last, and how many names the actions have raised.
+    firing: Option<(TriggerId, usize)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -93,8 +95,8 @@ impl Index {
 impl<A> Triggers<A> {
     /// No triggers, at time zero.
     pub fn new() -> Self {
-        let (now, armed, raised, timed, listening, labelled, due, moment) = Default::default();
-        Self { now, next_id: 1, armed, raised, timed, listening, labelled, due, moment }
+        let (now, armed, raised, timed, listening, labelled, due, firing) = Default::default();
+        Self { now, next_id: 1, armed, raised, timed, listening, labelled, due, firing }
     }
 
     /// Arms a trigger. It fails only if a condition is bad, such as a period of zero.
@@ -106,7 +108,16 @@ impl<A> Triggers<A> {
 
     /// Queues a name. In the next update it fires each trigger that waits on it.
     pub fn raise(&mut self, name: impl Into<String>) {
-        self.raised.push_back(name.into());
+        let count =
+            self.firing.as_mut().map_or(0, |(_, count)| std::mem::replace(count, *count + 1));
+        if count < MAX_PENDING {
+            self.raised.push_back(name.into());
+        } else if count == MAX_PENDING {
+            log::warn!(
+                "dropped `{}` and later names: actions have raised {MAX_PENDING}",
+                name.into()
+            );
+        }
     }
 
     /// Removes a trigger, with any firing that it has under way. It is `None` if there is none.
@@ -123,11 +134,13 @@ impl<A> Triggers<A> {
         ids.into_iter().filter_map(|id| self.cancel(id)).count()
     }
 
-    /// Stops a trigger's time, and makes it deaf to names. From an action, its time stops at the
-    /// moment when that action was due, so it has no backlog when it resumes.
+    /// Stops a trigger's time, and makes it deaf to names. One that repeats, and is paused by its
+    /// own action, drops any further firings of that update.
     pub fn pause(&mut self, id: TriggerId) -> Result<(), TriggerError> {
-        let moment = self.moment.unwrap_or(self.now);
-        self.set_paused(id, true, |due| due - moment)
+        let (now, is_firing) = (self.now, self.firing.is_some_and(|(firing, _)| firing == id));
+        let own = self.armed.get(&id).filter(|_| is_firing);
+        let period = own.and_then(|armed| armed.trigger.condition().period()).unwrap_or_default();
+        self.set_paused(id, true, |due| if due <= now { period } else { due - now })
     }
 
     /// Undoes [`pause`](Self::pause).
@@ -219,6 +232,22 @@ impl<A> Triggers<A> {
             self.due.remove(&(moment, id));
         }
         armed.trigger.condition().name().iter().for_each(|name| self.listening.remove(name, id));
+    }
+}
+
+/// A clone that an action makes has yet to fire the rest of that update.
+impl<A: Clone> Clone for Triggers<A> {
+    fn clone(&self) -> Self {
+        Self {
+            armed: self.armed.clone(),
+            raised: self.raised.clone(),
+            timed: &self.timed | &self.due,
+            listening: self.listening.clone(),
+            labelled: self.labelled.clone(),
+            due: BTreeSet::new(),
+            firing: None,
+            ..*self
+        }
     }
 }
 

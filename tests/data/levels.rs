@@ -115,6 +115,11 @@ fn every_error_has_its_line_key_and_nearest_name() {
         assert_eq!((problem.line(), problem.key()), (Some(line), key));
         assert_mentions(problem.cause(), &[cause]);
     }
+    let slip = Script::from_text("a.toml", "objects = [{ extend = 'a' }]").unwrap_err();
+    assert!(
+        slip.problems().len() == 1 && slip.to_string().contains("nearest: `extends`"),
+        "{slip}"
+    );
     assert_mentions(
         Script::from_text("a.toml", "[objects]\nname = 'x'").unwrap_err(),
         &["`[[objects]]`"],

@@ -112,3 +112,22 @@ fn files_load_in_the_background_and_again_after_a_restore() {
     }
     assert_eq!(scene.get::<Book>("good").unwrap().1, b"onceonce");
 }
+
+#[test]
+fn after_a_restore_no_hook_runs_until_the_assets_are_back() {
+    let mut set = Set::of([Prop::new("a").needing("x").named()]);
+    set.diary.assets.insert("x".into(), true);
+    set.settle();
+    set.scene.pause("a").unwrap();
+    set.diary.assets.clear();
+    assert_eq!(set.settle(), "");
+    set.diary.assets.insert("x".into(), true);
+    assert_eq!(set.settle(), "a.pause");
+}
+
+#[test]
+fn an_object_that_no_longer_needs_its_asset_begins_after_a_restore() {
+    let mut set = Set::playing([Prop::new("a").needing("x").named().with_child(prop("b"))]);
+    set.scene.get_mut::<Prop>("a").unwrap().needs.clear();
+    assert_eq!(set.settle(), "a.begin b.begin b.begun a.begun");
+}

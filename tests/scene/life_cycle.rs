@@ -129,3 +129,48 @@ fn a_pool_resets_and_reuses_objects_up_to_its_capacity_under_new_ids() {
         &["no pool `spark`"],
     );
 }
+
+#[test]
+fn a_parent_is_warned_first_even_if_a_new_child_destroys_it() {
+    let mut set = Set::playing([prop("p")]);
+    set.scene
+        .create_under("p", Prop::new("c").on("begin", Deed::Destroy("p".into())).named())
+        .unwrap();
+    assert!(set.settle().ends_with("c.begin p.dying c.dying p.loses(c) c.dead p.dead"));
+}
+
+#[test]
+fn a_parent_hears_of_a_child_that_left_just_before_its_end() {
+    let parent = Prop::new("p").on("begin", Deed::MoveUnder("p/c".into(), "q".into()));
+    let parent = parent.on("begin", Deed::Destroy("p".into())).named().with_child(prop("c"));
+    assert!(Set::of([prop("q"), parent]).settle().contains("p.loses(c) q.gains(c)"));
+}
+
+#[test]
+fn a_panic_skips_neither_the_wait_for_assets_nor_the_end_of_a_lifetime() {
+    let faulty = Prop::new("a").on("inited", Deed::Panic).on("expired", Deed::Panic).needing("x");
+    let mut set = Set::of([faulty.named().with_lifetime(ms(1))]);
+    let update =
+        |set: &mut Set| catch_unwind(AssertUnwindSafe(|| set.scene.update(&mut set.diary, ms(1))));
+    assert!(update(&mut set).is_err() && update(&mut set).unwrap().updates == 0);
+    set.diary.assets.insert("x".into(), true);
+    assert!(update(&mut set).is_err() && update(&mut set).is_ok() && set.scene.is_empty());
+}
+
+/// Puts a copy of the scene, with a prop where it stood itself, in the scene's place.
+#[derive(Clone, Serialize, Deserialize)]
+struct Portal;
+register_object!(Props, Portal);
+
+impl Object<Props> for Portal {
+    fn update(&mut self, cx: &mut ObjectContext<Props>) {
+        assert_eq!(cx.scene.clone().update(cx.world, ms(1)).updates, 1);
+        *cx.scene = Set::of([prop("boss")]).scene;
+    }
+}
+
+#[test]
+fn a_hook_can_clone_its_scene_or_put_another_in_its_place() {
+    let mut set = Set::of([Blueprint::new(Portal)]);
+    assert_eq!(set.update(1), "boss.init boss.inited boss.begin boss.begun");
+}
