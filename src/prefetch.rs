@@ -1,7 +1,7 @@
 //! Asking the processor for memory before it is needed.
 //!
 //! Thinking through a large array of agents is bound by memory, and a think is too long for the
-//! processor to see the next few coming. This makes 100,000 of them half as fast again.
+//! processor to see the next few coming.
 
 const AHEAD: usize = 4096;
 const CACHE_LINE: usize = 64;
