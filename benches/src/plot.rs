@@ -8,6 +8,8 @@ use crate::Fallible;
 use crate::table::thousands;
 use crate::thinking::Line;
 
+const LINE_HEIGHT: i32 = 14;
+
 /// Told apart with any kind of colour blindness.
 const COLOURS: [RGBColor; 7] = [
     RGBColor(70, 70, 70),
@@ -43,6 +45,7 @@ pub fn draw(path: &Path, sizes: &[u64], lines: &[Line]) -> Fallible {
         .y_label_formatter(&|&time: &f64| format!("{} ns", thousands(time.round() as u64)))
         .draw()?;
 
+    let mut labels = Vec::new();
     for ((name, times), colour) in lines.iter().zip(COLOURS) {
         let points =
             sizes.iter().zip(times).filter_map(|(&size, &time)| Some((size as f64, time?)));
@@ -50,10 +53,14 @@ pub fn draw(path: &Path, sizes: &[u64], lines: &[Line]) -> Fallible {
         chart.draw_series(
             LineSeries::new(points.clone(), colour.filled().stroke_width(2)).point_size(3),
         )?;
-        if let Some(last) = points.last() {
-            let (x, y) = chart.backend_coord(last);
-            area.draw_text(name, &("sans-serif", 16).into_font().color(&colour), (x + 8, y - 6))?;
-        }
+        labels.extend(points.last().map(|last| (chart.backend_coord(last), name, colour)));
+    }
+
+    labels.sort_by_key(|&(place, ..)| place);
+    let mut above = (0, 0);
+    for ((x, y), name, colour) in labels {
+        above = (x, if x == above.0 { y.max(above.1 + LINE_HEIGHT) } else { y });
+        area.draw_text(name, &("sans-serif", 16).into_font().color(&colour), (x + 8, above.1 - 6))?;
     }
     Ok(area.present()?)
 }

@@ -14,8 +14,8 @@ use crate::workload::Run;
 
 const AGENTS: u64 = 100_000;
 
-/// Seconds to save, seconds to restore, and bytes.
-type Sample = [f64; 3];
+/// Seconds to save, seconds to restore, bytes saved, and the most heap in use for both.
+type Sample = [f64; 4];
 
 struct Entry {
     name: &'static str,
@@ -32,10 +32,15 @@ fn entry<R: Run + 'static>(
     let mut run = None;
     let round_trip = Box::new(move || {
         let run = run.get_or_insert_with(|| measure::warm_up(Box::new(build(agents))));
-        let (bytes, saving) = seconds(|| save(run));
-        let (mut restored, restoring) = seconds(|| restore(&bytes));
-        assert_eq!(restored.checksum(), run.checksum(), "{name} restored other bodies");
-        [saving, restoring, bytes.len() as f64]
+        let mut sample = Sample::default();
+        let heap = allocation_counter::measure(|| {
+            let (bytes, saving) = seconds(|| save(run));
+            let (mut restored, restoring) = seconds(|| restore(&bytes));
+            assert_eq!(restored.checksum(), run.checksum(), "{name} restored other bodies");
+            sample = [saving, restoring, bytes.len() as f64, 0.0];
+        });
+        sample[3] = heap.bytes_max as f64;
+        sample
     });
     Entry { name, agents, round_trip }
 }
@@ -75,14 +80,14 @@ pub fn compare(only: &str) -> Fallible {
             .for_each(|(entry, all)| all.push((entry.round_trip)()));
     }
 
-    table::head(["For each of 100,000", "Save", "Restore", "Bytes"]);
+    table::head(["For each of 100,000", "Save", "Restore", "Bytes", "Peak heap"]);
     for (entry, samples) in entries.iter().zip(samples) {
-        let [saving, restoring, bytes] = [0, 1, 2].map(|part| {
+        let [saving, restoring, bytes, heap] = [0, 1, 2, 3].map(|part| {
             measure::median(samples.iter().map(|sample| sample[part]).collect())
                 / entry.agents as f64
         });
         let nanos = |seconds: f64| format!("{} ns", figure(seconds * 1e9));
-        table::row(entry.name, [nanos(saving), nanos(restoring), figure(bytes)]);
+        table::row(entry.name, [nanos(saving), nanos(restoring), figure(bytes), figure(heap)]);
     }
     Ok(())
 }

@@ -39,12 +39,12 @@ impl Object<Town> for Ticker {
 fn scene(objects: u64, churns: bool) -> Result<Frame, Box<dyn std::error::Error>> {
     let (mut scene, mut folder) = (Scene::new(), ObjectId::ROOT);
     for number in 0..objects {
-        if number % 100 == 0 {
+        if number.is_multiple_of(100) {
             folder = scene.create(Blueprint::new(Folder))?;
         }
         let blueprint = match Blueprint::new(Ticker) {
-            busy if number % (objects / BUSY) == 0 => busy,
-            idle if number % 2 == 0 => idle.paused(),
+            busy if number.is_multiple_of(objects / BUSY) => busy,
+            idle if number.is_multiple_of(2) => idle.paused(),
             idle => idle.with_interval(DAY),
         };
         scene.create_under(folder, blueprint)?;
@@ -65,7 +65,10 @@ fn scene(objects: u64, churns: bool) -> Result<Frame, Box<dyn std::error::Error>
 fn triggers(count: u64) -> Result<Frame, Box<dyn std::error::Error>> {
     let mut triggers = Triggers::new();
     for number in 0..count {
-        let when = match (number % (count / BUSY) == 0, number / (count / BUSY) % 2 == 0) {
+        let when = match (
+            number.is_multiple_of(count / BUSY),
+            (number / (count / BUSY)).is_multiple_of(2),
+        ) {
             (true, true) => When::every(FRAME),
             (true, false) => When::named("tick").repeating(),
             (false, true) => When::at(DAY),
