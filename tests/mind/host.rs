@@ -89,6 +89,7 @@ fn a_state_can_ask_what_a_subsystem_runs() {
 fn idling_lets_time_pass_only_while_the_mind_has_nothing_to_do() {
     let mut agent = agent(state("S"));
     agent.mind.queue_task(ACTION, npc_mind::behaviour::Wait::new(ms(100)));
+    agent.mind.sleep(ms(9000));
     assert_eq!(agent.mind.idle(ms(30)), ms(0));
     agent.think_for(0);
     assert_eq!([30, 500, 1].map(|time| agent.mind.idle(ms(time))), [30, 70, 0].map(ms));
