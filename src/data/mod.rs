@@ -14,7 +14,7 @@
 //! }
 //! register_data!(Farm, |owner| owner);
 //!
-//! let definitions = Definitions::from_text("farm.toml", r#"
+//! let definitions = Definitions::<Farm>::from_text("farm.toml", r#"
 //!     archetypes.hen.state = "Peck"
 //!     states.Peck.rules = [{ after = "2s", switch = "Roost" }]
 //!     states.Roost.tasks.action = [{ Wait = "8h" }]
