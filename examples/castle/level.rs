@@ -1,4 +1,4 @@
-//! The level file: a map, the guards' rounds and the thief's script.
+//! The map file: a map, the guards' rounds and the thief's script.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -12,7 +12,7 @@ use crate::grid::{Cell, Grid, Tile};
 
 const LARGEST_SIDE: usize = 1000;
 
-/// A checked level. It is saved as its text, so a save needs no level file.
+/// A checked level. It is saved as its text, so a save needs no map file.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Level {

@@ -129,10 +129,9 @@ impl<G: SceneGame> Scene<G> {
                 cx.call(&mut object, Hook::AfterDestroy)
                     .unwrap_or_else(|it| std::panic::resume_unwind(it));
             }
-            node.pool
-                .into_iter()
-                .zip([object])
-                .for_each(|(pool, object)| self.return_to(&pool, object));
+            if let Some(pool) = node.pool {
+                self.return_to(&pool, object);
+            }
         }
     }
 

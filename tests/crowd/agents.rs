@@ -163,3 +163,24 @@ fn no_state_starts_or_resumes_after_a_despawn_on_the_way_to_it() {
     let despawned = step(&mut crowd).despawned;
     assert_eq!(despawned.iter().map(|(_, body)| body.log.len()).collect::<Vec<_>>(), [0, 0]);
 }
+
+#[test]
+fn the_closure_can_tell_a_shut_down_from_a_think() {
+    let ((mut crowd, ids), mut seen) = (crowd_of(2, Busy), Vec::new());
+    crowd.despawn(ids[1]).unwrap();
+    crowd.update(FRAME, |thinker, body, commands| {
+        seen.push((thinker.id(), thinker.is_leaving()));
+        lend(thinker, body, commands)
+    });
+    assert_eq!(seen, [(ids[1], true), (ids[0], false)]);
+}
+
+#[test]
+fn an_agent_can_leave_its_groups_between_crowds() {
+    let (mut crowd, ids) = crowd_of(1, Busy);
+    crowd.join(ids[0], WATCH).unwrap();
+    let agent = crowd.remove(ids[0]).unwrap();
+    assert_eq!(agent.groups(), [WATCH]);
+    crowd.insert(agent.without_groups());
+    assert_eq!(crowd.members(WATCH).count(), 0);
+}

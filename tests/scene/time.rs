@@ -169,3 +169,10 @@ fn pausing_a_district_pauses_its_mind_and_its_crowd() {
     set.scene.resume("town").unwrap();
     assert_eq!([2999, 1].map(|millis| set.update(millis)), ["", "wakes wakes"]);
 }
+
+#[test]
+fn an_object_made_unpausable_during_a_pause_resumes() {
+    let mut set = Set::playing([prop("a").paused().with_child(prop("b"))]);
+    set.scene.set_unpausable("a/b", true).unwrap();
+    assert_eq!(set.update(5), "b.resume b.run(5)");
+}
