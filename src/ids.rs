@@ -26,6 +26,12 @@ pub(crate) const fn slot(id: u64) -> usize {
     number(id).wrapping_sub(1) as usize
 }
 
+/// Checks that a saved id can be in the slot where it was found.
+pub(crate) fn check_place(id: u64, found_in: usize) -> Result<(), String> {
+    let fits = slot(id) == found_in && generation(id) != RESERVED_GENERATION;
+    if fits { Ok(()) } else { Err(format!("slot {found_in} cannot have the id #{id}")) }
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Ids {
     /// The next id of each vacant slot. The last is taken first.

@@ -44,8 +44,8 @@
 //!
 //! Each agent has a [`Mind`]. It holds a stack of [`State`]s, and the top one fills a queue of
 //! [`Task`]s for each [`Subsystem`]. The subsystems take turns. [`Game`] names your own types,
-//! a [`Crowd`] runs many minds, a [`Scene`] and [`Triggers`] hold the rest of a level's logic, and
-//! [`save`] stores whole games.
+//! a [`Crowd`] runs many minds, a [`Scene`] and [`Triggers`] hold the rest of a level's logic, a
+//! [`Schedule`] runs the frame, and [`save`] stores whole games.
 
 // `forbid` on each module instead, but for the one that `smallbox!` keeps from it: `mind/inline.rs`.
 #![deny(unsafe_code)]
@@ -72,6 +72,8 @@ pub mod save;
 #[forbid(unsafe_code)]
 pub mod scene;
 #[forbid(unsafe_code)]
+pub mod schedule;
+#[forbid(unsafe_code)]
 pub mod testing;
 #[forbid(unsafe_code)]
 mod time;
@@ -91,6 +93,7 @@ pub use registry::{Registry, RegistryError};
 #[doc(no_inline)]
 pub use save::SaveError;
 pub use scene::Scene;
+pub use schedule::Schedule;
 pub use trigger::Triggers;
 
 /// What a file of tasks and states needs: `use npc_mind::prelude::*;`.
@@ -141,6 +144,8 @@ mod manual {
     struct Scenes;
     #[doc = include_str!("../docs/crowds.md")]
     struct Crowds;
+    #[doc = include_str!("../docs/schedule.md")]
+    struct Schedule;
     #[doc = include_str!("../docs/saving.md")]
     struct Saving;
     #[doc = include_str!("../docs/patching.md")]

@@ -23,6 +23,11 @@ impl Nanos {
     pub(crate) fn saturating(count: u128) -> Self {
         Self(count.try_into().unwrap_or(u64::MAX))
     }
+
+    /// How many times `period`, which is not zero, fits in this span, and how long they last.
+    pub(crate) fn whole_periods(self, period: Self) -> (u64, Self) {
+        (self.0 / period.0, Self(self.0 - self.0 % period.0))
+    }
 }
 
 impl From<Duration> for Nanos {

@@ -103,8 +103,7 @@ impl<G: Game, B> Crowd<G, B> {
     /// Like [`update`](Self::update), on the threads of the current rayon pool.
     ///
     /// The results are the same on any number of threads, so long as `lend` changes nothing but
-    /// what it is given. It needs the `parallel` feature, which is on by default.
-    #[cfg(feature = "parallel")]
+    /// what it is given. Without the `parallel` feature it stays on this thread.
     pub fn update_parallel(
         &mut self,
         dt: Duration,
@@ -113,7 +112,11 @@ impl<G: Game, B> Crowd<G, B> {
     where
         B: Send,
     {
-        self.update_with(dt, &mut Parallel(lend))
+        #[cfg(feature = "parallel")]
+        let mut runner = Parallel(lend);
+        #[cfg(not(feature = "parallel"))]
+        let mut runner = Serial(lend);
+        self.update_with(dt, &mut runner)
     }
 
     fn update_with(&mut self, dt: Duration, runner: &mut impl Runner<G, B>) -> Report<B> {

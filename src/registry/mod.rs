@@ -14,7 +14,7 @@ use std::sync::{PoisonError, RwLock};
 pub(crate) use catalog::{Catalog, Entry};
 pub use error::RegistryError;
 pub use name::default_name;
-pub(crate) use name::{RESERVED_PREFIX, nearest};
+pub(crate) use name::{RESERVED_PREFIX, nearest, short_type_name};
 
 /// The types that game `G` has registered, by name.
 ///

@@ -24,6 +24,12 @@ const fn is_separator(byte: u8) -> bool {
     matches!(byte, b':' | b'#') || byte.is_ascii_whitespace()
 }
 
+/// `Vec<Guard>` for `alloc::vec::Vec<castle::Guard>`.
+pub(crate) fn short_type_name(full: &str) -> String {
+    let pieces = full.split_inclusive(['<', '>', '(', ')', '[', ']', ',', ';', '&', ' ']);
+    pieces.filter_map(|piece| piece.rsplit("::").next()).collect()
+}
+
 /// A bracketed list of the known names most like `name`, to append to a message.
 pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     // A damaged name can be of any length, and the distance costs their product.

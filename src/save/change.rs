@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::path::Place;
 
-/// One saved task or state whose type no longer exists, and what became of it.
+/// One saved thing that the game no longer has, such as a task, and what became of it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Change {
     pub(super) kind: &'static str,
@@ -14,7 +14,11 @@ pub struct Change {
 }
 
 impl Change {
-    /// `"task"` or `"state"`.
+    pub(crate) fn dropped(kind: &'static str, name: &str) -> Self {
+        Self { kind, name: name.to_owned(), replaced_with: None, place: Place::default() }
+    }
+
+    /// What it was, such as `"task"`, `"state"`, `"object"` or `"job"`.
     pub fn kind(&self) -> &str {
         self.kind
     }
@@ -40,6 +44,7 @@ impl fmt::Display for Change {
         let (kind, name, path) = (self.kind, &self.name, self.path());
         match self.replaced_with {
             Some(with) => write!(f, "replaced {kind} `{name}` with `{with}` at `{path}`"),
+            None if path.is_empty() => write!(f, "dropped {kind} `{name}`"),
             None => write!(f, "dropped {kind} `{name}` at `{path}`"),
         }
     }

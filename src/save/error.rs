@@ -19,6 +19,8 @@ struct Details {
     cause: String,
     place: Place,
     action: Option<&'static str>,
+    /// For one of several saves that make up a whole, which it is.
+    part: Option<String>,
     file: Option<PathBuf>,
     io: Option<io::Error>,
 }
@@ -72,7 +74,15 @@ impl SaveError {
     #[cold]
     pub(crate) fn new(kind: SaveErrorKind, cause: impl Display) -> Self {
         let (cause, place) = (cause.to_string(), Place::default());
-        Self(Box::new(Details { kind, cause, place, action: None, file: None, io: None }))
+        Self(Box::new(Details {
+            kind,
+            cause,
+            place,
+            action: None,
+            part: None,
+            file: None,
+            io: None,
+        }))
     }
 
     #[cold]
@@ -81,12 +91,12 @@ impl SaveError {
     }
 
     #[cold]
-    pub(super) fn incompatible(cause: impl Display) -> Self {
+    pub(crate) fn incompatible(cause: impl Display) -> Self {
         Self::new(SaveErrorKind::Incompatible, cause)
     }
 
     #[cold]
-    pub(super) fn unsaveable(cause: impl Display) -> Self {
+    pub(crate) fn unsaveable(cause: impl Display) -> Self {
         Self::new(SaveErrorKind::Unsaveable, cause)
     }
 
@@ -108,8 +118,13 @@ impl SaveError {
         self
     }
 
-    pub(super) fn during(mut self, action: &'static str) -> Self {
+    pub(crate) fn during(mut self, action: &'static str) -> Self {
         self.0.action = Some(action);
+        self
+    }
+
+    pub(crate) fn in_part(mut self, kind: &str, name: &str) -> Self {
+        self.0.part = Some(format!("the {kind} `{name}`"));
         self
     }
 
@@ -137,10 +152,11 @@ impl From<RegistryError> for SaveError {
 
 impl Display for SaveError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { cause, place, action, file, .. } = &*self.0;
+        let Details { cause, place, action, part, file, .. } = &*self.0;
         if let Some(file) = file {
             write!(f, "{}: ", file.display())?;
         }
+        part.iter().try_for_each(|part| write!(f, "{part}: "))?;
         match (action, *place != Place::default()) {
             (Some(action), true) => write!(f, "cannot {action} {place}: ")?,
             (Some(action), false) => write!(f, "cannot {action}: ")?,

@@ -20,7 +20,7 @@ use super::{envelope, file, read, write};
 pub struct Options {
     pub(super) limits: Limits,
     pub(super) drop_unknown: bool,
-    always_verify: bool,
+    verifies: bool,
     replacements: Vec<(String, Arc<dyn Any + Send + Sync>)>,
 }
 
@@ -30,7 +30,7 @@ impl Options {
         Self {
             limits: Limits::default(),
             drop_unknown: false,
-            always_verify: false,
+            verifies: cfg!(debug_assertions),
             replacements: Vec::new(),
         }
     }
@@ -43,8 +43,17 @@ impl Options {
 
     /// Loads each save back before returning it, as debug builds and files always do.
     pub fn always_verify(mut self) -> Self {
-        self.always_verify = true;
+        self.verifies = true;
         self
+    }
+
+    pub(crate) fn never_verify(mut self) -> Self {
+        self.verifies = false;
+        self
+    }
+
+    pub(crate) fn drops_unknown(&self) -> bool {
+        self.drop_unknown
     }
 
     /// Drops tasks and states whose names are no longer registered, and reports each.
@@ -74,7 +83,7 @@ impl Options {
         view: &(impl Serialize + ?Sized),
     ) -> Result<Vec<u8>, SaveError> {
         let bytes = write::encode(view, self.limits)?;
-        if self.always_verify || cfg!(debug_assertions) {
+        if self.verifies {
             verify::<T>(view, &bytes, self.limits).map_err(|error| error.during("save"))?;
         }
         Ok(bytes)
@@ -147,7 +156,7 @@ impl fmt::Debug for Options {
         f.debug_struct("Options")
             .field("limits", &self.limits)
             .field("drop_unknown", &self.drop_unknown)
-            .field("always_verify", &self.always_verify)
+            .field("verifies", &self.verifies)
             .field("replaced", &replaced)
             .finish()
     }

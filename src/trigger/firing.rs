@@ -91,7 +91,7 @@ impl<A: Clone, F: FnMut(&A, &mut Firing<'_, A>)> Update<'_, A, F> {
             armed.moments.pop_front();
             let mut count = 1;
             if let Some(period) = armed.trigger.condition().period() {
-                count += ((now - moment).count() / period.count()).saturating_sub(MAX_CALLS - 1);
+                count += (now - moment).whole_periods(period).0.saturating_sub(MAX_CALLS - 1);
                 let next =
                     moment + Nanos::saturating(u128::from(count) * u128::from(period.count()));
                 // The clock stops at its end, and so does a trigger that repeats.

@@ -67,7 +67,6 @@ fn a_clone_or_a_save_gives_out_the_same_ids_and_ends_alike() {
     }
 }
 
-#[cfg(feature = "parallel")]
 #[test]
 fn one_two_and_eight_threads_give_the_results_of_the_serial_update() {
     let play = |update: &(dyn Fn(&mut Folk) -> npc_mind::crowd::Report<Body> + Sync)| {

@@ -1,0 +1,92 @@
+//! What can be wrong with a request to a schedule, and with a frame.
+
+use std::error::Error;
+use std::fmt;
+
+/// Why a [`Schedule`](super::Schedule) refused a request. It is then unchanged.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ScheduleError {
+    /// A job cannot be added, or cannot be used in that way.
+    #[non_exhaustive]
+    BadJob {
+        /// Its name.
+        job: String,
+        /// What is wrong, and the cure.
+        cause: String,
+    },
+    /// No job, event or system has that name. This says which, with the nearest names.
+    Unknown(String),
+    /// The schedule already has this stage, system, job or store of entities.
+    Duplicate(String),
+}
+
+impl ScheduleError {
+    pub(super) fn bad_job(job: &str, cause: impl fmt::Display) -> Self {
+        Self::BadJob { job: job.to_owned(), cause: cause.to_string() }
+    }
+}
+
+impl fmt::Display for ScheduleError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::BadJob { job, cause } => write!(f, "the job `{job}`: {cause}"),
+            Self::Unknown(what) => write!(f, "there is no {what}"),
+            Self::Duplicate(what) => write!(f, "the schedule already has {what}"),
+        }
+    }
+}
+
+impl Error for ScheduleError {}
+
+/// Jobs have failed in a frame. The frame still ran to its end, with every other job.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FrameError {
+    /// At least one, in an order that no thread count changes.
+    pub failures: Vec<Failure>,
+}
+
+/// A run of a job that panicked or returned an error. What it had changed by then stays changed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Failure {
+    /// The job's name, or `free` and the name of a store for a panic in freeing its entities.
+    pub job: String,
+    /// The panic's message, or the error's.
+    pub cause: String,
+    /// Whether it panicked.
+    pub is_panic: bool,
+}
+
+impl Failure {
+    /// Runs `work`, and says how it failed, if it did.
+    #[inline]
+    pub(super) fn of(job: &str, work: impl FnOnce() -> Result<(), String>) -> Option<Self> {
+        let (cause, is_panic) = match std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)) {
+            Ok(result) => (result.err()?, false),
+            Err(panic) => {
+                let text = panic.downcast_ref().map(String::as_str);
+                (text.or(panic.downcast_ref().copied()).unwrap_or("no message").to_owned(), true)
+            }
+        };
+        Some(Self { job: job.to_owned(), cause, is_panic })
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verb = if self.is_panic { "panicked" } else { "failed" };
+        write!(f, "the job `{}` {verb}: {}", self.job, self.cause)
+    }
+}
+
+impl Error for Failure {}
+
+impl fmt::Display for FrameError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&Vec::from_iter(self.failures.iter().map(Failure::to_string)).join("\n"))
+    }
+}
+
+impl Error for FrameError {}

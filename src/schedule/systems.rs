@@ -1,0 +1,178 @@
+//! The systems that a schedule owns, and the freeing of their entities.
+
+use std::any::{Any, TypeId, type_name};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Entities, EntityId, Failure, Schedule, ScheduleError};
+use crate::registry::short_type_name;
+use crate::save::{Change, Options, SaveError};
+
+pub(super) type System = Box<dyn Any + Send + Sync>;
+type Restored = Result<(System, Vec<Change>), SaveError>;
+
+#[derive(Default)]
+pub(super) struct Systems {
+    pub(super) values: Vec<System>,
+    /// One for each value.
+    pub(super) kinds: Vec<Kind>,
+    stores: Vec<Store>,
+}
+
+pub(super) struct Kind {
+    id: TypeId,
+    pub(super) rust_name: &'static str,
+    pub(super) saving: Option<Saving>,
+}
+
+pub(super) struct Saving {
+    pub(super) name: String,
+    pub(super) save: fn(&dyn Any, &Options) -> Result<Vec<u8>, SaveError>,
+    pub(super) restore: fn(&[u8], &Options) -> Restored,
+}
+
+/// Frees the entities of one store that have no handle, and counts them.
+type Free = Box<dyn Fn(&mut dyn Any, &mut usize) + Send + Sync>;
+
+struct Store {
+    label: String,
+    system: usize,
+    free: Free,
+}
+
+const TYPED: &str = "a system is stored under its type";
+
+/// Systems.
+impl Schedule {
+    /// Adds a system that snapshots leave out. Jobs find it by its type, so each type has one.
+    pub fn add_system<S: Send + Sync + 'static>(&mut self, system: S) -> Result<(), ScheduleError> {
+        self.systems.add(system, None)
+    }
+
+    /// Adds a system that [snapshots](Self::snapshot) hold, under `name`.
+    pub fn add_saved_system<S: Serialize + DeserializeOwned + Send + Sync + 'static>(
+        &mut self,
+        name: impl Into<String>,
+        system: S,
+    ) -> Result<(), ScheduleError> {
+        let name = name.into();
+        if self.systems.saved_as(&name).is_some() {
+            return Err(ScheduleError::Duplicate(format!("a system saved as `{name}`")));
+        }
+        let saving = Saving {
+            name,
+            save: |system, options| options.save(system.downcast_ref::<S>().expect(TYPED)),
+            restore: |bytes, options| {
+                options
+                    .restore::<S>(bytes)
+                    .map(|(system, changes)| (Box::new(system) as _, changes))
+            },
+        };
+        self.systems.add(system, Some(saving))
+    }
+
+    /// The system of type `S`.
+    pub fn system<S: 'static>(&self) -> Option<&S> {
+        self.systems.values[self.systems.position(TypeId::of::<S>())?].downcast_ref()
+    }
+
+    /// The system of type `S`, to change between frames.
+    pub fn system_mut<S: 'static>(&mut self) -> Option<&mut S> {
+        let position = self.systems.position(TypeId::of::<S>())?;
+        self.systems.values[position].downcast_mut()
+    }
+
+    /// Points to a store in a system. From now on, each frame ends by dropping its entities that
+    /// have no [`Handle`](super::Handle).
+    pub fn add_entities<S: 'static, T: 'static>(
+        &mut self,
+        store: fn(&mut S) -> &mut Entities<T>,
+    ) -> Result<(), ScheduleError> {
+        self.add_entities_with(store, |_, _, _| {})
+    }
+
+    /// Like [`add_entities`](Self::add_entities), and `on_free` is given each entity that is freed,
+    /// so that the system can clear what it keeps beside it.
+    pub fn add_entities_with<S: 'static, T: 'static>(
+        &mut self,
+        store: fn(&mut S) -> &mut Entities<T>,
+        on_free: impl Fn(&mut S, EntityId, T) + Send + Sync + 'static,
+    ) -> Result<(), ScheduleError> {
+        let Systems { values, stores, .. } = &mut self.systems;
+        let system = values.iter().position(|system| system.is::<S>());
+        let system = system.ok_or_else(|| unknown(type_name::<S>()))?;
+        let name = store(values[system].downcast_mut().expect(TYPED)).name();
+        let label = format!("free {name}");
+        if stores.iter().any(|store| store.label == label) {
+            return Err(ScheduleError::Duplicate(format!("a store of entities `{name}`")));
+        }
+        let free: Free = Box::new(move |system, count| {
+            let system = system.downcast_mut().expect(TYPED);
+            while let Some((id, entity)) = store(system).take_unheld() {
+                *count += 1;
+                on_free(system, id, entity);
+            }
+        });
+        stores.push(Store { label, system, free });
+        Ok(())
+    }
+}
+
+impl Systems {
+    fn add<S: Send + Sync + 'static>(
+        &mut self,
+        system: S,
+        saving: Option<Saving>,
+    ) -> Result<(), ScheduleError> {
+        let (id, rust_name) = (TypeId::of::<S>(), type_name::<S>());
+        if self.position(id).is_some() {
+            let name = short_type_name(rust_name);
+            return Err(ScheduleError::Duplicate(format!(
+                "a system `{name}`; wrap a second one in a type of its own"
+            )));
+        }
+        self.values.push(Box::new(system));
+        self.kinds.push(Kind { id, rust_name, saving });
+        Ok(())
+    }
+
+    fn position(&self, id: TypeId) -> Option<usize> {
+        self.kinds.iter().position(|kind| kind.id == id)
+    }
+
+    pub(super) fn find(&self, id: TypeId, rust_name: &str) -> Result<usize, ScheduleError> {
+        self.position(id).ok_or_else(|| unknown(rust_name))
+    }
+
+    /// Each system that snapshots hold, with its position.
+    pub(super) fn saved(&self) -> impl Iterator<Item = (usize, &Saving)> {
+        self.kinds.iter().enumerate().filter_map(|(at, kind)| Some((at, kind.saving.as_ref()?)))
+    }
+
+    pub(super) fn saved_as(&self, name: &str) -> Option<(usize, &Saving)> {
+        self.saved().find(|(_, saving)| saving.name == name)
+    }
+
+    /// An entity may hold the last handle to another, so this goes round until none is freed.
+    pub(super) fn free_entities(&mut self, failures: &mut Vec<Failure>) -> usize {
+        let mut count = 0;
+        loop {
+            let before = count;
+            for Store { label, system, free } in &self.stores {
+                failures.extend(Failure::of(label, || {
+                    free(&mut *self.values[*system], &mut count);
+                    Ok(())
+                }));
+            }
+            if count == before {
+                return count;
+            }
+        }
+    }
+}
+
+fn unknown(rust_name: &str) -> ScheduleError {
+    let name = short_type_name(rust_name);
+    ScheduleError::Unknown(format!("system `{name}`; add it first, with `add_system`"))
+}

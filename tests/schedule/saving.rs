@@ -1,0 +1,105 @@
+//! Snapshots, and schedules that have been patched since.
+
+use npc_mind::Schedule;
+use npc_mind::save::{Options, SaveErrorKind};
+use npc_mind::schedule::{Args, GAMEPLAY, Job, RENDER, Snapshot};
+use serde::{Deserialize, Serialize};
+
+use crate::common::{assert_mentions, ms};
+use crate::{Log, play, with_log};
+
+fn built(jobs: impl IntoIterator<Item = Job>) -> Schedule {
+    let mut schedule = with_log();
+    jobs.into_iter().for_each(|job| schedule.add_job(job).unwrap());
+    schedule
+}
+
+fn counter(name: &str) -> Job {
+    Job::recurring(name, GAMEPLAY, Log::tick).every_frames(3)
+}
+
+fn note() -> Job {
+    Job::one_time("note", RENDER, Log::note)
+}
+
+fn shipped() -> Snapshot {
+    let mut schedule = built([counter("counter"), note()]);
+    play(&mut schedule, &[1, 1]);
+    schedule.dispatch("note", "hello".to_owned()).unwrap();
+    schedule.snapshot().unwrap()
+}
+
+#[test]
+fn counters_timers_pauses_queues_and_removals_go_on_by_name() {
+    let jobs = || {
+        let timer = Job::recurring("timer", RENDER, Log::tick).every(ms(10));
+        [counter("counter"), timer, note(), counter("paused"), counter("removed")]
+    };
+    let mut original = built(jobs());
+    original.pause("paused").and(original.remove("removed")).unwrap();
+    play(&mut original, &[4, 4]);
+    original.dispatch("note", "hello".to_owned()).unwrap();
+
+    let text = serde_json::to_string(&original.snapshot().unwrap()).unwrap();
+    let mut restored = built(jobs());
+    restored.dispatch("note", "from before the restore".to_owned()).unwrap();
+    restored.restore(&serde_json::from_str(&text).unwrap()).unwrap();
+    assert_eq!(restored.digest().unwrap(), original.digest().unwrap());
+    assert_eq!(play(&mut restored, &[1, 1]), "3:9 hello 4:10");
+}
+
+#[test]
+fn a_patch_may_add_reorder_and_rename_jobs_and_add_systems() {
+    let mut patched = built([note(), counter("new"), counter("renamed").formerly("counter")]);
+    patched.add_saved_system("weather", 7_u8).unwrap();
+    patched.restore(&shipped()).unwrap();
+    assert_eq!(play(&mut patched, &[1, 1, 1]), "3:3 hello 5:3");
+    assert_eq!(patched.system(), Some(&7_u8));
+}
+
+#[test]
+fn queued_arguments_load_by_field_name() {
+    #[derive(Serialize, Deserialize)]
+    struct Old {
+        x: u8,
+    }
+    #[derive(Serialize, Deserialize)]
+    struct New {
+        #[serde(default)]
+        y: u8,
+        x: i64,
+    }
+
+    let mut old = built([Job::one_time("go", GAMEPLAY, |_: Args<Old>| {})]);
+    old.dispatch("go", Old { x: 9 }).unwrap();
+    let go = |log: &mut Log, to: Args<New>| log.0.push(format!("{},{}", to.x, to.y));
+    let mut new = built([Job::one_time("go", GAMEPLAY, go)]);
+    new.restore(&old.snapshot().unwrap()).unwrap();
+    assert_eq!(play(&mut new, &[1]), "9,0");
+}
+
+#[test]
+fn what_does_not_fit_is_refused_by_name_and_nothing_changes() {
+    let mut other_system = Schedule::new();
+    other_system.add_saved_system("log", 5_u8).unwrap();
+    let other_args = Job::one_time("note", RENDER, |_: Args<bool>| {});
+    for (mut patched, kind, cause) in [
+        (built([counter("countr"), note()]), SaveErrorKind::UnknownName, "job `counter` (nearest"),
+        (built([counter("counter"), counter("note")]), SaveErrorKind::UnknownName, "job `note`"),
+        (built([counter("counter"), other_args]), SaveErrorKind::Incompatible, "the job `note`"),
+        (Schedule::new(), SaveErrorKind::UnknownName, "no system `log`"),
+        (other_system, SaveErrorKind::Incompatible, "the system `log`"),
+    ] {
+        let before = patched.digest().unwrap();
+        let error = patched.restore(&shipped()).unwrap_err();
+        assert_eq!((error.kind(), patched.digest().unwrap()), (kind, before));
+        assert_mentions(error, &[cause]);
+    }
+}
+
+#[test]
+fn what_is_gone_can_be_dropped_with_a_report() {
+    let changes = Schedule::new().restore_with(&shipped(), &Options::new().drop_unknown()).unwrap();
+    let expected = ["dropped system `log`", "dropped job `counter`", "dropped job `note`"];
+    assert_eq!(Vec::from_iter(changes.iter().map(ToString::to_string)), expected);
+}
