@@ -46,7 +46,7 @@ impl Scratch {
 
 #[test]
 fn the_small_examples_hold_their_own_assertions() {
-    for name in ["embed", "save_and_restore", "write_a_task", "scene", "triggers"] {
+    for name in ["embed", "save_and_restore", "write_a_task", "scene", "triggers", "particles"] {
         assert!(run_example(name, &[]).status.success(), "{name}");
     }
 }
@@ -139,7 +139,7 @@ const GUARDS: &str = include_str!("../fixtures/castle/guards.toml");
 
 #[test]
 fn the_hound_lives_wholly_in_data_and_an_old_save_takes_up_an_edit() {
-    let story = castle(&["--frames", "6000"]);
+    let story = castle(&["--seed", "2", "--frames", "6000"]);
     assert_mentions(&story, &["Prowl -> Doze", "Zzz...", "-> Bay", "Woof!"]);
 
     let scratch = Scratch::new();

@@ -14,10 +14,11 @@ With no --frames it narrates a short run, saves mid-chase, restores, and compare
   --archetypes FILE  take the NPCs from this TOML or JSON (default: fixtures/castle/guards.toml, built in)
   --seed N           seed the guards' generators (default: 1)
   --guards N         share the level's rounds among N NPCs, up to 1,000,000 (default: one each)
-  --threads N        think on N threads, up to 256; the digest is the same for any (default: 1)
+  --threads N        run on N threads, up to 256; the digest is the same for any (default: 1)
   --frames N         run N more frames of 50 ms, then print a digest of the whole game
   --save FILE        save the game at the end
   --load FILE        go on from a save
+  --plan             print the jobs of a frame, and stop
 ";
 
 #[derive(Default)]
@@ -31,6 +32,7 @@ pub struct Arguments {
     pub frames: Option<u64>,
     pub save: Option<PathBuf>,
     pub load: Option<PathBuf>,
+    pub plan: bool,
 }
 
 impl Arguments {
@@ -54,6 +56,7 @@ impl Arguments {
                 Long("frames") => arguments.frames = Some(number("--frames", &mut parser)?),
                 Long("save") => arguments.save = Some(parser.value()?.into()),
                 Long("load") => arguments.load = Some(parser.value()?.into()),
+                Long("plan") => arguments.plan = true,
                 Short('h') | Long("help") => return Ok(None),
                 _ => return Err(argument.unexpected()),
             }

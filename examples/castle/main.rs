@@ -3,12 +3,13 @@
 //! `cargo run --release --example castle -- --help`
 //!
 //! To copy from: `guard.rs` is the `Game`, `states.rs` and `tasks.rs` are the behaviour, and
-//! `simulation.rs` is the host that runs them as a crowd and is saved whole.
+//! `jobs.rs` is the frame that runs them as a crowd.
 
 mod actions;
 mod cli;
 mod grid;
 mod guard;
+mod jobs;
 mod level;
 mod objects;
 mod simulation;
@@ -22,17 +23,20 @@ use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use npc_mind::data::Definitions;
-use npc_mind::{Registry, save};
+use npc_mind::{Crowd, Registry, save};
 
 use cli::Arguments;
 use guard::Castle;
 use level::Level;
-use simulation::{Script, Simulation};
+use simulation::{Script, Simulation, garrison};
 
 type Kinds = Definitions<Castle>;
 type Fallible = Result<(), Box<dyn Error>>;
 
 const DEMONSTRATION_FRAMES: u64 = 900;
+const MAP: &str = include_str!("../../fixtures/castle/keep.txt");
+const SCRIPT: &str = include_str!("../../fixtures/castle/keep.toml");
+const GUARDS: &str = include_str!("../../fixtures/castle/guards.toml");
 
 fn main() -> ExitCode {
     let mut out = BufWriter::new(io::stdout().lock());
@@ -54,78 +58,81 @@ fn run(out: &mut impl Write) -> Fallible {
     }
     rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
 
-    let kinds = &match &arguments.archetypes {
-        Some(path) => Definitions::from_file(path)?,
-        None => Definitions::from_text(
-            "guards.toml",
-            include_str!("../../fixtures/castle/guards.toml"),
-        )?,
-    };
-    let mut game = start(&arguments, kinds)?;
+    let mut game = start(&arguments)?;
     match arguments.frames {
-        Some(frames) => (0..frames).try_for_each(|_| narrate_frame(&mut game, kinds, out))?,
-        None => demonstrate(&mut game, kinds, out)?,
+        _ if arguments.plan => return Ok(write!(out, "{}", game.schedule().plan())?),
+        Some(frames) => (0..frames).try_for_each(|_| narrate_frame(&mut game, out))?,
+        None => demonstrate(&mut game, empty_castle(&arguments)?, out)?,
     }
     if let Some(path) = &arguments.save {
-        save::to_file(path, &game)?;
+        save::to_file(path, &game.schedule().snapshot()?)?;
     }
-    Ok(writeln!(out, "frame {} digest {:016x}", game.frame(), save::digest(&game)?)?)
+    Ok(writeln!(out, "frame {} digest {:016x}", game.frame(), game.schedule().digest()?)?)
 }
 
-fn start(arguments: &Arguments, kinds: &Kinds) -> Result<Simulation, Box<dyn Error>> {
+fn kinds(arguments: &Arguments) -> Result<Kinds, Box<dyn Error>> {
+    Ok(match &arguments.archetypes {
+        Some(path) => Definitions::from_file(path)?,
+        None => Definitions::from_text("guards.toml", GUARDS)?,
+    })
+}
+
+/// A game to restore a save into.
+fn empty_castle(arguments: &Arguments) -> Result<Simulation, Box<dyn Error>> {
+    Simulation::new(MAP.parse()?, None, Crowd::new(), kinds(arguments)?)
+}
+
+fn start(arguments: &Arguments) -> Result<Simulation, Box<dyn Error>> {
+    let Arguments { level, script, seed, guards, .. } = arguments;
     if let Some(path) = &arguments.load {
-        let Arguments { level, script, seed, guards, .. } = arguments;
         if level.is_some() || script.is_some() || seed.is_some() || guards.is_some() {
             eprintln!(
                 "castle: a save holds its own level, script, seed and guards, so those flags do nothing"
             );
         }
-        return Ok(save::from_file(path)?);
+        let mut game = empty_castle(arguments)?;
+        let restored = game.restore(&save::from_file(path)?);
+        restored.map_err(|error| format!("{}: {error}", path.display()))?;
+        return Ok(game);
     }
-    let level = match &arguments.level {
-        Some(path) => Level::read(path)?,
-        None => include_str!("../../fixtures/castle/keep.txt").parse()?,
+    let kinds = kinds(arguments)?;
+    let map = if let Some(path) = level { Level::read(path)? } else { MAP.parse()? };
+    let script = match (script, level) {
+        (Some(path), _) => Some(Script::from_file(path)?),
+        (None, None) => Some(Script::from_text("keep.toml", SCRIPT)?),
+        (None, Some(_)) => None,
     };
-    let guards = arguments.guards.unwrap_or(level.rounds.len());
-    let mut game = Simulation::new(level, arguments.seed.unwrap_or(1), guards, kinds)?;
-    if let Some(path) = &arguments.script {
-        game.add_script(&Script::from_file(path)?)?;
-    } else if arguments.level.is_none() {
-        game.add_script(&Script::from_text(
-            "keep.toml",
-            include_str!("../../fixtures/castle/keep.toml"),
-        )?)?;
-    }
-    Ok(game)
+    let guards = garrison(&map, seed.unwrap_or(1), guards.unwrap_or(map.rounds.len()), &kinds)?;
+    Simulation::new(map, script.as_ref(), guards, kinds)
 }
 
-fn narrate_frame(game: &mut Simulation, kinds: &Kinds, out: &mut impl Write) -> io::Result<()> {
-    let lines = game.step(kinds);
+fn narrate_frame(game: &mut Simulation, out: &mut impl Write) -> Fallible {
+    let lines = game.step()?;
     let seconds = game.time().as_secs_f64();
-    lines.iter().try_for_each(|line| writeln!(out, "{seconds:6.2}s  {line}"))
+    Ok(lines.iter().try_for_each(|line| writeln!(out, "{seconds:6.2}s  {line}"))?)
 }
 
 /// Plays a short run, saves in its first chase, and shows that the save ends the same way.
-fn demonstrate(game: &mut Simulation, kinds: &Kinds, out: &mut impl Write) -> Fallible {
+fn demonstrate(game: &mut Simulation, mut restored: Simulation, out: &mut impl Write) -> Fallible {
     writeln!(out, "{game}")?;
     let end = game.frame() + DEMONSTRATION_FRAMES;
     // A run with no chase is saved near its end.
     while !game.is_in_full_chase() && game.frame() < end - 100 {
-        narrate_frame(game, kinds, out)?;
+        narrate_frame(game, out)?;
     }
-    let (bytes, saved_at) = (save::to_bytes(game)?, game.frame());
+    let (bytes, saved_at) = (save::to_bytes(&game.schedule().snapshot()?)?, game.frame());
     let moment = if game.is_in_full_chase() { "mid-chase" } else { "with no chase in sight" };
     writeln!(out, "\nSaved {moment}, at frame {saved_at}, in {} bytes:\n\n{game}", bytes.len())?;
 
     while game.frame() < end {
-        narrate_frame(game, kinds, out)?;
+        narrate_frame(game, out)?;
     }
-    let mut restored: Simulation = save::from_bytes(&bytes)?;
+    restored.restore(&save::from_bytes(&bytes)?)?;
     while restored.frame() < end {
-        restored.step(kinds);
+        restored.step()?;
     }
 
-    let (straight, resumed) = (save::digest(game)?, save::digest(&restored)?);
+    let (straight, resumed) = (game.schedule().digest()?, restored.schedule().digest()?);
     writeln!(out, "\nThe run that never stopped ends on   {straight:016x}")?;
     writeln!(out, "The run restored at frame {saved_at:<4} ends on {resumed:016x}")?;
     if straight != resumed {

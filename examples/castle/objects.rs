@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::grid::Cell;
 use crate::guard::{Body, Castle, OnDuty};
+use crate::jobs::Story;
 use crate::world::World;
 
 impl SceneGame for Castle {
@@ -19,14 +20,13 @@ pub struct Grounds<'a> {
     pub world: &'a mut World,
     pub triggers: &'a mut Triggers<BoxedAction<Castle>>,
     pub definitions: &'a Definitions<Castle>,
-    pub story: &'a mut Vec<String>,
-    pub is_thief_chased: bool,
+    pub story: &'a mut Story,
 }
 
 type Context<'a, 'w> = ObjectContext<'a, 'w, Castle>;
 
 fn tell(cx: &mut Context, what: &str) {
-    cx.world.story.push(format!("{:<8} {what}", cx.scene.name(cx.id()).unwrap_or_default()));
+    cx.world.story.tell(cx.scene.name(cx.id()).unwrap_or_default(), what);
 }
 
 /// Holds a door open, or lets it swing shut.
@@ -57,7 +57,7 @@ register_object!(Castle, Bell);
 
 impl Object<Castle> for Bell {
     fn update(&mut self, cx: &mut Context) {
-        let was_ringing = std::mem::replace(&mut self.is_ringing, cx.world.is_thief_chased);
+        let was_ringing = std::mem::replace(&mut self.is_ringing, cx.world.world.is_thief_chased);
         if self.is_ringing && !was_ringing {
             cx.world.triggers.raise("alarm");
             tell(cx, "rings the alarm");
@@ -108,7 +108,7 @@ impl Object<Castle> for Resident {
         let Some((mind, body)) = &mut self.alive else { return };
         let (dt, Grounds { world, definitions, story, .. }) = (cx.dt(), &mut *cx.world);
         mind.think(&mut OnDuty { body, world, definitions }, dt);
-        story.extend(world.carry_out_deeds(body));
+        story.0.extend(world.carry_out_deeds(body));
         // The guards are out of its earshot.
         mind.take_mail().for_each(drop);
     }

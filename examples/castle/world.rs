@@ -19,6 +19,7 @@ pub struct World {
     pub level: Level,
     pub doors: Doors,
     pub thief: Thief,
+    pub is_thief_chased: bool,
     /// Where each guard stood as the frame began. A guard reads the others from this snapshot,
     /// because their bodies cannot be borrowed while his own is.
     pub roll_call: Vec<(Address, Cell)>,
@@ -40,7 +41,8 @@ impl Doors {
 
 impl World {
     pub fn new(level: Level) -> Self {
-        Self { thief: Thief::new(&level), level, doors: Doors::default(), roll_call: Vec::new() }
+        let (doors, is_thief_chased, roll_call) = Default::default();
+        Self { thief: Thief::new(&level), level, doors, is_thief_chased, roll_call }
     }
 
     /// An NPC for a level's script, which may name any archetype and any cells.
