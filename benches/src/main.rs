@@ -6,6 +6,7 @@ mod measure;
 mod plot;
 mod saves;
 mod scenes;
+mod schedules;
 mod sentry;
 mod siege;
 mod table;
@@ -20,10 +21,10 @@ use lexopt::prelude::*;
 
 type Fallible = Result<(), Box<dyn Error>>;
 
-const PARTS: [&str; 5] = ["sentry", "siege", "crowds", "saves", "scenes"];
+const PARTS: [&str; 6] = ["sentry", "siege", "crowds", "saves", "scenes", "schedules"];
 
 const HELP: &str = "\
-Usage: npc-mind-bench [sentry] [siege] [crowds] [saves] [scenes] [OPTIONS]
+Usage: npc-mind-bench [sentry] [siege] [crowds] [saves] [scenes] [schedules] [OPTIONS]
 
 Prints the tables of docs/performance.md: all of them, or the parts named.
 
@@ -80,6 +81,9 @@ fn run() -> Fallible {
     }
     if wants("scenes") {
         scenes::compare()?;
+    }
+    if wants("schedules") {
+        schedules::compare()?;
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! The sentry in bevy_behave, ticked synchronously so that no frame is lost between tasks.
 
-use bevy::prelude::*;
+use bevy_0_18::ecs as bevy_ecs;
+use bevy_0_18::prelude::*;
 use bevy_behave::prelude::*;
 
 use super::{LOOK_FRAMES, WAIT_FRAMES};
