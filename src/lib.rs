@@ -62,6 +62,9 @@ pub mod data;
 mod generator;
 #[forbid(unsafe_code)]
 mod ids;
+#[cfg(feature = "inspect")]
+#[forbid(unsafe_code)]
+mod inspect;
 mod mind;
 #[forbid(unsafe_code)]
 mod prefetch;
@@ -77,6 +80,8 @@ pub mod schedule;
 pub mod testing;
 #[forbid(unsafe_code)]
 mod time;
+#[forbid(unsafe_code)]
+mod trace;
 #[forbid(unsafe_code)]
 pub mod trigger;
 
@@ -94,6 +99,7 @@ pub use registry::{Registry, RegistryError};
 pub use save::SaveError;
 pub use scene::Scene;
 pub use schedule::Schedule;
+pub use trace::Recorder;
 pub use trigger::Triggers;
 
 /// What a file of tasks and states needs: `use npc_mind::prelude::*;`.
@@ -146,6 +152,11 @@ mod manual {
     struct Crowds;
     #[doc = include_str!("../docs/schedule.md")]
     struct Schedule;
+    #[doc = include_str!("../docs/embedding.md")]
+    struct Embedding;
+    #[cfg(feature = "inspect")]
+    #[doc = include_str!("../docs/inspecting.md")]
+    struct Inspecting;
     #[doc = include_str!("../docs/saving.md")]
     struct Saving;
     #[doc = include_str!("../docs/patching.md")]

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::member::{Member, Settings};
 use super::{Crowd, CrowdError, Group};
 use crate::time::{Nanos, Scale, Speed};
-use crate::{Address, Game};
+use crate::{Address, Game, Recorder};
 
 /// Think rates.
 impl<G: Game, B> Crowd<G, B> {
@@ -39,6 +39,27 @@ impl<G: Game, B> Crowd<G, B> {
     /// [urgent](Game::is_urgent) event does. A sleeping task or state sleeps on.
     pub fn hurry(&mut self, id: Address) -> Result<(), CrowdError> {
         self.change(id, |member| member.pace.urgent = true)
+    }
+}
+
+/// Recording.
+impl<G: Game, B> Crowd<G, B> {
+    /// Does [`Mind::record`](crate::Mind::record) for one agent.
+    pub fn record(
+        &mut self,
+        id: Address,
+        recorder: &Recorder,
+        name: impl Into<String>,
+    ) -> Result<(), CrowdError> {
+        let member = self.blocks.get_mut(id).ok_or(CrowdError::NoSuchAgent(id))?;
+        member.mind.record(recorder, name);
+        Ok(())
+    }
+
+    /// Undoes [`record`](Self::record).
+    pub fn stop_recording(&mut self, id: Address) -> Result<(), CrowdError> {
+        self.blocks.get_mut(id).ok_or(CrowdError::NoSuchAgent(id))?.mind.stop_recording();
+        Ok(())
     }
 }
 

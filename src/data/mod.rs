@@ -52,7 +52,7 @@ use script::Script;
 use source::Source;
 pub use state::{DataGame, DataState};
 
-use crate::{Game, Mind};
+use crate::{BoxedState, Game, Mind};
 
 /// The archetypes and data states of one or more files, all checked.
 ///
@@ -99,7 +99,7 @@ impl<G: Game> Definitions<G> {
 
     /// A new mind with an archetype's memory and first state. It shares nothing with any other.
     pub fn mind(&self, archetype: &str, seed: u64) -> Result<Mind<G>, DataError> {
-        let mut mind = Mind::new(self.archetypes.state::<G>(archetype, &self.names)?, seed);
+        let mut mind = Mind::new(self.first_state(archetype)?, seed);
         *mind.memory_mut() = self.memory(archetype)?;
         Ok(mind)
     }
@@ -107,6 +107,11 @@ impl<G: Game> Definitions<G> {
     /// An archetype's memory alone, as for passing its edited values on to living agents.
     pub fn memory(&self, archetype: &str) -> Result<G::Memory, DataError> {
         self.archetypes.memory::<G>(archetype, &self.names)
+    }
+
+    /// An archetype's first state alone.
+    pub fn first_state(&self, archetype: &str) -> Result<BoxedState<G>, DataError> {
+        self.archetypes.state::<G>(archetype, &self.names)
     }
 
     /// The names of the archetypes, sorted.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
+use super::watcher::Watcher;
 use super::{Address, BoxedState, Game, Lane, Mail, StoredEvent, StoredTask};
 use crate::time::Nanos;
 
@@ -65,9 +66,9 @@ pub(super) struct Pending<G: Game> {
     /// The states seen once a think's changes start to look like a loop.
     #[serde(skip)]
     pub(super) suspects: Vec<&'static str>,
-    /// The hooks called so far, while a test records them. It is neither saved nor cloned.
+    /// It is neither saved nor cloned.
     #[serde(skip)]
-    pub(super) hook_log: Option<Vec<String>>,
+    pub(super) watcher: Option<Box<Watcher>>,
 }
 
 /// [`Pending`] behind one pointer, because most minds never have any.
@@ -88,9 +89,9 @@ impl<G: Game> Backlog<G> {
 
     pub(super) fn open(&mut self) -> &mut Pending<G> {
         self.0.get_or_insert_with(|| {
-            let (requests, events, outbox, despawned, cooldowns, suspects, hook_log) =
+            let (requests, events, outbox, despawned, cooldowns, suspects, watcher) =
                 Default::default();
-            Box::new(Pending { requests, events, outbox, despawned, cooldowns, suspects, hook_log })
+            Box::new(Pending { requests, events, outbox, despawned, cooldowns, suspects, watcher })
         })
     }
 
@@ -132,6 +133,7 @@ impl<G: Game> Backlog<G> {
     }
 
     pub(super) fn mail(&mut self, from: Address, to: Address, delay: Nanos, event: G::Event) {
+        self.record(|recording| recording.mail(to, delay, G::event_name(&event), &event));
         self.open().outbox.push_back(Mail::new(from, to, delay, event));
     }
 }
@@ -153,7 +155,7 @@ impl<G: Game> Clone for Backlog<G> {
                 despawned: pending.despawned,
                 cooldowns: pending.cooldowns.clone(),
                 suspects: Vec::new(),
-                hook_log: None,
+                watcher: None,
             })
         }))
     }

@@ -118,6 +118,15 @@ impl<G: Game> BoxedTask<G> {
         !matches!(self.progress, Progress::New)
     }
 
+    /// When it would have started, had it never been suspended. It is `None` unless it is running.
+    pub(super) fn running_since(&self) -> Option<Nanos> {
+        if let Progress::Running { started, .. } = self.progress { Some(started) } else { None }
+    }
+
+    pub(super) fn erased(&mut self) -> &mut dyn ErasedTask<G> {
+        &mut *self.task
+    }
+
     /// How much longer it sleeps. A parent with nothing else to do can sleep for as long.
     pub fn sleep_left(&self, cx: &TaskContext<G>) -> Duration {
         match self.progress {

@@ -3,9 +3,10 @@
 use std::any::{Any, TypeId, type_name};
 
 use super::spill::Holder;
+use super::watcher::TaskHook;
 use super::{
-    BoxedState, FinishedTask, Game, Outcome, RegisteredState, RegisteredTask, StateContext, Status,
-    StoredTask, Task, TaskContext,
+    BoxedState, BoxedTask, FinishedTask, Game, Outcome, RegisteredState, RegisteredTask,
+    StateContext, Status, StoredTask, Task, TaskContext,
 };
 use crate::save::Payload;
 
@@ -41,6 +42,7 @@ macro_rules! value_methods {
 pub(super) trait ErasedTask<G: Game>: Send + Sync {
     value_methods!(declare);
     fn duplicate(&self) -> StoredTask<G>;
+    fn offspring(&mut self) -> &mut [BoxedTask<G>];
     fn start(&mut self, cx: &mut TaskContext<G>);
     fn run_unnoted(&mut self, cx: &mut TaskContext<G>) -> Status;
     fn overhear(&mut self, event: &G::Event) -> bool;
@@ -50,12 +52,10 @@ pub(super) trait ErasedTask<G: Game>: Send + Sync {
 }
 
 impl<G: Game> dyn ErasedTask<G> {
-    /// The note is made on this side of the call, where the usual think knows that there is no log.
+    /// The note is made on this side of the call, where the usual think knows that nobody watches.
     #[inline(always)]
     pub(super) fn run(&mut self, cx: &mut TaskContext<G>) -> Status {
-        if cx.backlog.hook_log().is_some() {
-            cx.backlog.note(self.name(), "perform");
-        }
+        cx.note(self, TaskHook::Perform);
         self.run_unnoted(cx)
     }
 }
@@ -71,8 +71,12 @@ impl<G: Game, T: RegisteredTask<G>, H: Holder<Value = T>> ErasedTask<G> for H {
         StoredTask::new(self.get().clone())
     }
 
+    fn offspring(&mut self) -> &mut [BoxedTask<G>] {
+        self.get_mut().children()
+    }
+
     fn start(&mut self, cx: &mut TaskContext<G>) {
-        cx.backlog.note(T::NAME, "init");
+        cx.note(self, TaskHook::Init);
         self.get_mut().init(cx);
     }
 
@@ -87,12 +91,12 @@ impl<G: Game, T: RegisteredTask<G>, H: Holder<Value = T>> ErasedTask<G> for H {
 
     fn suspend(&mut self, cx: &mut TaskContext<G>) {
         self.get_mut().children().iter_mut().for_each(|child| child.suspend_with_parent(cx));
-        cx.backlog.note(T::NAME, "on_suspend");
+        cx.note(self, TaskHook::Suspend);
         self.get_mut().on_suspend(cx);
     }
 
     fn resume(&mut self, cx: &mut TaskContext<G>) {
-        cx.backlog.note(T::NAME, "on_resume");
+        cx.note(self, TaskHook::Resume);
         self.get_mut().on_resume(cx);
         for child in self.get_mut().children() {
             // A parent that sleeps along with its child must see that the child has changed its mind.
@@ -104,12 +108,7 @@ impl<G: Game, T: RegisteredTask<G>, H: Holder<Value = T>> ErasedTask<G> for H {
 
     fn finish(&mut self, cx: &mut TaskContext<G>, outcome: Outcome) {
         self.get_mut().children().iter_mut().for_each(|child| child.interrupt(cx));
-        let hook = match outcome {
-            Outcome::Done => "on_finish(Done)",
-            Outcome::Failed => "on_finish(Failed)",
-            Outcome::Interrupted => "on_finish(Interrupted)",
-        };
-        cx.backlog.note(T::NAME, hook);
+        cx.note(self, TaskHook::Finish(outcome));
         self.get_mut().on_finish(cx, outcome);
     }
 }

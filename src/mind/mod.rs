@@ -6,13 +6,15 @@ mod boxed_task;
 mod erased;
 mod event_names;
 mod game;
-mod hook_log;
 mod host;
 mod inline;
 mod mail;
 mod missing;
+mod outline;
 mod queue_ops;
 mod queues;
+mod record;
+mod recording;
 mod records;
 mod registration;
 mod saved;
@@ -28,6 +30,7 @@ mod think;
 mod transition;
 mod turn;
 mod view;
+mod watcher;
 
 use std::time::Duration;
 

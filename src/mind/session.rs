@@ -111,6 +111,10 @@ impl<G: Game> Session<'_, '_, G> {
 
     #[inline]
     fn deliver(&mut self, event: StoredEvent<G>) -> Flow {
+        self.cx.backlog.record(|recording| {
+            recording.event(G::event_name(&event.0), &event.0);
+            recording.blame("Game", "on_event");
+        });
         self.cx.tell_tasks(&event.0);
         if self.stack.is_empty() {
             return Continue(());

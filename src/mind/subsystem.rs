@@ -175,7 +175,7 @@ impl<G: Game> Lane<G> {
     }
 
     #[inline]
-    fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         let index = self.index();
         let extra = || G::EXTRA_SUBSYSTEMS[index - INLINE_LANES].name();
         BUILT_IN_NAMES.get(index).copied().unwrap_or_else(extra)

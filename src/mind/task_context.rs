@@ -164,7 +164,9 @@ impl<G: Game> TaskContext<'_, '_, G> {
         hook: impl FnOnce(&mut Self) -> T,
     ) -> (T, Nanos) {
         let own = std::mem::replace(&mut self.timers, timers);
+        self.backlog.record(|recording| recording.depth += 1);
         let result = hook(self);
+        self.backlog.record(|recording| recording.depth -= 1);
         (result, std::mem::replace(&mut self.timers, own).wake)
     }
 

@@ -42,6 +42,8 @@ impl<G: Game> Mind<G> {
         let flow = if self.has_only_turns() {
             let step = &mut self.start_step(dt);
             self.take_turns(owner, step)
+        } else if self.backlog.watcher().is_some() {
+            self.watched(self.clock + dt, |mind| mind.run_steps(owner, dt))
         } else {
             self.run_steps(owner, dt)
         };
@@ -101,9 +103,18 @@ impl<G: Game> Mind<G> {
     /// [`take_mail`](Self::take_mail).
     #[inline(never)]
     pub fn shut_down(&mut self, owner: &mut G::Owner<'_>) {
+        if self.backlog.watcher().is_some() {
+            self.watched(self.clock, |mind| mind.unwind(owner));
+        } else {
+            self.unwind(owner);
+        }
+    }
+
+    fn unwind(&mut self, owner: &mut G::Owner<'_>) {
         if self.top == Top::Unstarted {
             self.stack.clear();
         }
+        self.record_shut_down();
         let step = &mut self.advance_clock(Nanos::ZERO);
         let mut session = self.session(owner, step);
         session.leave_all();

@@ -4,6 +4,7 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use super::backlog::{RequestOf, StateChange};
 use super::queues::LaneSet;
+use super::recording::{HOST, Recording};
 use super::session::Session;
 use super::stack::{Frame, MAX_STATES, Top};
 use super::think::Flow;
@@ -18,6 +19,7 @@ impl<G: Game> Session<'_, '_, G> {
             self.note_suspect();
             return self.put_off(change);
         }
+        self.cx.backlog.record(|recording| recording.blame("", HOST));
         self.cx.change = Some(change);
         self.apply_changes()
     }
@@ -39,6 +41,7 @@ impl<G: Game> Session<'_, '_, G> {
                 return self.put_off_unless_reset(change);
             }
             self.cx.step.changes += 1;
+            self.record_change(&change);
             match change {
                 StateChange::Push(state) => self.push(state),
                 StateChange::Switch(state) => {
@@ -83,7 +86,10 @@ impl<G: Game> Session<'_, '_, G> {
                 self.cx.unpark(self.stack.len() - 1);
                 self.call_top(|state, cx| state.resume(cx));
             }
-            None => G::on_last_state_ended(&mut self.cx),
+            None => {
+                self.cx.backlog.record(|recording| recording.blame("Game", "on_last_state_ended"));
+                G::on_last_state_ended(&mut self.cx);
+            }
         }
     }
 
@@ -91,6 +97,7 @@ impl<G: Game> Session<'_, '_, G> {
         if self.cx.backlog.has_despawned() {
             return;
         }
+        self.cx.backlog.record(|recording| recording.enter_state(state.name(), state.parameters()));
         self.stack.push(Frame { state, sleep: Nanos::ZERO });
         *self.top = Top::Thinking;
         self.call_top(|state, cx| state.start(cx));
@@ -123,6 +130,7 @@ impl<G: Game> Session<'_, '_, G> {
         }
         *self.top = Top::Thinkless;
         let Some(mut frame) = self.stack.pop() else { return };
+        self.cx.backlog.record(Recording::leave_state);
         self.cx.leaving = true;
         frame.state.0.finish(&mut self.cx);
         self.cx.leaving = false;

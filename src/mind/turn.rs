@@ -119,6 +119,7 @@ impl<G: Game> Mind<G> {
         let follow_ups = &mut cx.follow_ups;
         let mut session = self.session(owner, step);
         session.follow_up(lane, follow_ups)?;
+        session.cx.backlog.record(|recording| recording.finished(finished.task.name(), outcome));
         session.wake_top(|state, cx| state.hear_task(cx, &finished))
     }
 }

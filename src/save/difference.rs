@@ -64,7 +64,7 @@ fn compare(
             odd_one_out: lefts.symmetric_difference(&rights).next().map(|name| name.to_string()),
         });
     }
-    if order == Order::Ignored && left.is_collection && unordered(left) == unordered(right) {
+    if order == Order::Ignored && left.is_collection() && unordered(left) == unordered(right) {
         return None;
     }
     let rust_type = left.type_position.map(|position| rust_types[position]);
@@ -79,7 +79,7 @@ fn compare(
 fn summary(node: &Node, names: &BTreeSet<&str>) -> String {
     const LONGEST: usize = 80;
     let mut text = node.text.clone();
-    if node.is_collection && !names.is_empty() {
+    if node.is_collection() && !names.is_empty() {
         text += &format!(" (with {})", names.iter().copied().collect::<Vec<_>>().join(", "));
     }
     match text.char_indices().nth(LONGEST) {
@@ -91,7 +91,7 @@ fn summary(node: &Node, names: &BTreeSet<&str>) -> String {
 /// A hash that the order of no collection affects.
 fn unordered(node: &Node) -> u64 {
     let mut parts: Vec<u64> = node.parts().map(|(_, part)| unordered(part)).collect();
-    if node.is_collection {
+    if node.is_collection() {
         parts.sort_unstable();
     }
     let mut hasher = DefaultHasher::new();

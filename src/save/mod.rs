@@ -32,6 +32,7 @@ mod path;
 mod read;
 mod record;
 mod shape;
+pub(crate) mod show;
 mod versions;
 mod write;
 

@@ -40,6 +40,7 @@ mod node;
 mod object;
 mod order;
 mod pool;
+mod record;
 mod saved;
 mod structure;
 mod update;
@@ -88,6 +89,7 @@ pub struct Scene<G: SceneGame> {
     due: Vec<ObjectId>,
     alarms: BTreeSet<(Nanos, ObjectId)>,
     is_in_hook: bool,
+    recording: Option<Box<record::Recording>>,
 }
 
 impl<G: SceneGame> Scene<G> {
@@ -111,6 +113,7 @@ impl<G: SceneGame> Scene<G> {
             due,
             alarms,
             is_in_hook,
+            recording: None,
         }
     }
 
@@ -165,6 +168,7 @@ impl<G: SceneGame> Clone for Scene<G> {
             due: self.due.clone(),
             alarms: self.alarms.clone(),
             is_in_hook: false,
+            recording: None,
             ..*self
         };
         if self.is_in_hook {

@@ -115,6 +115,9 @@ impl<G: SceneGame> ObjectContext<'_, '_, G> {
         object: &mut BoxedObject<G>,
         hook: Hook,
     ) -> std::thread::Result<()> {
+        if self.scene.recording.is_some() {
+            self.scene.record_hook(self.id, object, hook);
+        }
         self.scene.is_in_hook = true;
         let ending = catch_unwind(AssertUnwindSafe(|| object.0.call(hook, &mut self)));
         self.scene.is_in_hook = false;

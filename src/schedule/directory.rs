@@ -8,12 +8,22 @@ use super::ScheduleError;
 use super::args::{ArgsType, JobArgs, Payload};
 use crate::registry::nearest;
 
-/// A job's place in the serial order. It lasts as long as the job.
+/// A job's place in the serial order. Only a restore changes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct JobKey {
     pub(super) stage: usize,
-    pub(super) number: u64,
+    pub(super) order: Order,
 }
+
+/// See `history.rs`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Order {
+    SetUp(u64),
+    Late(u64),
+}
+
+/// Each event's jobs, by name. A name may outlast its job.
+pub(super) type Events = BTreeMap<String, BTreeSet<String>>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Listing {
@@ -25,12 +35,13 @@ pub(super) struct Listing {
 #[derive(Clone, Default)]
 pub(super) struct Directory {
     pub(super) jobs: BTreeMap<String, Listing>,
-    pub(super) events: BTreeMap<String, BTreeSet<String>>,
+    events: Events,
+    pub(super) late_events: Events,
 }
 
 impl Directory {
     pub(super) fn job(&self, name: &str) -> Result<Listing, ScheduleError> {
-        self.jobs.get(name).copied().ok_or_else(|| unknown("job", name, &self.jobs))
+        self.jobs.get(name).copied().ok_or_else(|| unknown("job", name, self.jobs.keys()))
     }
 
     pub(super) fn one_time_job(&self, name: &str) -> Result<(JobKey, ArgsType), ScheduleError> {
@@ -55,19 +66,36 @@ impl Directory {
         event: &str,
         payload: A,
     ) -> Result<Vec<(JobKey, Payload)>, ScheduleError> {
-        let jobs = self.events.get(event).ok_or_else(|| unknown("event", event, &self.events))?;
+        if !self.events.contains_key(event) && !self.late_events.contains_key(event) {
+            return Err(unknown("event", event, self.events.keys().chain(self.late_events.keys())));
+        }
         let payload: Payload = Arc::new(payload);
         let run = |job: &String| match self.one_time_job(job)? {
             (key, wanted) if wanted.is_unit() => Ok((key, Arc::new(()) as Payload)),
             (key, wanted) => check::<A>(job, wanted).map(|()| (key, Arc::clone(&payload))),
         };
-        jobs.iter().map(run).collect()
+        self.jobs_of(event).into_iter().map(run).collect()
+    }
+
+    fn jobs_of(&self, event: &str) -> BTreeSet<&String> {
+        let names = [&self.events, &self.late_events].into_iter().filter_map(|all| all.get(event));
+        names.flatten().filter(|&job| self.jobs.contains_key(job)).collect()
+    }
+
+    pub(super) fn add_event(
+        &mut self,
+        is_late: bool,
+        event: String,
+        jobs: impl IntoIterator<Item = String>,
+    ) {
+        let events = if is_late { &mut self.late_events } else { &mut self.events };
+        events.entry(event).or_default().extend(jobs);
     }
 
     /// Checks that one payload can serve all the jobs of an event.
     pub(super) fn check_event(&self, event: &str, jobs: &[String]) -> Result<(), ScheduleError> {
         let mut first: Option<(&String, ArgsType)> = None;
-        for job in self.events.get(event).into_iter().flatten().chain(jobs) {
+        for job in self.jobs_of(event).into_iter().chain(jobs) {
             let (_, args) = self.one_time_job(job)?;
             if args.is_unit() {
                 continue;
@@ -91,7 +119,7 @@ fn check<A: 'static>(job: &str, wanted: ArgsType) -> Result<(), ScheduleError> {
     checked.map_err(|cause| ScheduleError::bad_job(job, cause))
 }
 
-fn unknown<V>(kind: &str, name: &str, known: &BTreeMap<String, V>) -> ScheduleError {
-    let hint = nearest(name, known.keys().map(String::as_str));
+fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a String>) -> ScheduleError {
+    let hint = nearest(name, known.map(String::as_str));
     ScheduleError::Unknown(format!("{kind} `{name}`{hint}"))
 }

@@ -25,7 +25,7 @@ pub struct Entities<T> {
 
 #[derive(Serialize, Deserialize)]
 struct Slot<T> {
-    id: EntityId,
+    id: u64,
     entity: T,
     #[serde(skip)]
     token: Weak<Token>,
@@ -40,17 +40,17 @@ mod sealed {
     use super::{Arc, Entities, EntityId, Handle};
 
     pub trait Key<T> {
-        fn id_in(self, store: &Entities<T>) -> Option<EntityId>;
+        fn id_in(self, store: &Entities<T>) -> Option<EntityId<T>>;
     }
 
-    impl<T> Key<T> for EntityId {
-        fn id_in(self, _: &Entities<T>) -> Option<EntityId> {
+    impl<T> Key<T> for EntityId<T> {
+        fn id_in(self, _: &Entities<T>) -> Option<EntityId<T>> {
             Some(self)
         }
     }
 
     impl<T> Key<T> for &Handle<T> {
-        fn id_in(self, store: &Entities<T>) -> Option<EntityId> {
+        fn id_in(self, store: &Entities<T>) -> Option<EntityId<T>> {
             Arc::ptr_eq(&self.token.home, &store.home).then_some(self.id())
         }
     }
@@ -71,10 +71,10 @@ impl<T> Entities<T> {
     /// Adds an entity, and returns its first handle.
     #[must_use = "an entity with no handle is freed when the frame ends"]
     pub fn insert(&mut self, entity: T) -> Handle<T> {
-        let id = EntityId(self.ids.take());
-        let token = Arc::new(Token { id, home: Arc::clone(&self.home) });
+        let id = EntityId::<T>::new(self.ids.take());
+        let token = Arc::new(Token { id: id.0, home: Arc::clone(&self.home) });
         self.slots.resize_with(self.slots.len().max(id.index() + 1), || None);
-        self.slots[id.index()] = Some(Slot { id, entity, token: Arc::downgrade(&token) });
+        self.slots[id.index()] = Some(Slot { id: id.0, entity, token: Arc::downgrade(&token) });
         self.len += 1;
         if !self.is_tended && self.len.is_power_of_two() && self.home.unheld().len() > 1000 {
             log::warn!("nothing frees the entities of `{}`: call `add_entities`", self.name());
@@ -85,7 +85,7 @@ impl<T> Entities<T> {
     /// An entity. It is `None` for a handle from another store, and for the id of a freed one.
     pub fn get(&self, key: impl EntityKey<T>) -> Option<&T> {
         let id = key.id_in(self)?;
-        self.slots.get(id.index())?.as_ref().filter(|slot| slot.id == id).map(|slot| &slot.entity)
+        self.slots.get(id.index())?.as_ref().filter(|slot| slot.id == id.0).map(|slot| &slot.entity)
     }
 
     /// An entity, to change.
@@ -94,10 +94,10 @@ impl<T> Entities<T> {
     }
 
     /// A handle to an entity that has not been freed. It saves one that has lost its last.
-    pub fn handle(&mut self, id: EntityId) -> Option<Handle<T>> {
+    pub fn handle(&mut self, id: EntityId<T>) -> Option<Handle<T>> {
         let home = Arc::clone(&self.home);
         let slot = self.slot_mut(id)?;
-        let token = slot.token.upgrade().unwrap_or_else(|| Arc::new(Token { id, home }));
+        let token = slot.token.upgrade().unwrap_or_else(|| Arc::new(Token { id: id.0, home }));
         slot.token = Arc::downgrade(&token);
         Some(Handle::new(token))
     }
@@ -113,25 +113,25 @@ impl<T> Entities<T> {
     }
 
     /// Every entity, by [index](EntityId::index).
-    pub fn iter(&self) -> impl Iterator<Item = (EntityId, &T)> {
-        self.slots.iter().flatten().map(|slot| (slot.id, &slot.entity))
+    pub fn iter(&self) -> impl Iterator<Item = (EntityId<T>, &T)> {
+        self.slots.iter().flatten().map(|slot| (EntityId::new(slot.id), &slot.entity))
     }
 
     /// Like [`iter`](Self::iter), with the entities to change.
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = (EntityId, &mut T)> {
-        self.slots.iter_mut().flatten().map(|slot| (slot.id, &mut slot.entity))
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (EntityId<T>, &mut T)> {
+        self.slots.iter_mut().flatten().map(|slot| (EntityId::new(slot.id), &mut slot.entity))
     }
 
-    fn slot_mut(&mut self, id: EntityId) -> Option<&mut Slot<T>> {
-        self.slots.get_mut(id.index())?.as_mut().filter(|slot| slot.id == id)
+    fn slot_mut(&mut self, id: EntityId<T>) -> Option<&mut Slot<T>> {
+        self.slots.get_mut(id.index())?.as_mut().filter(|slot| slot.id == id.0)
     }
 
     /// Takes out the entity with the lowest id among those that have no handle.
-    pub(super) fn take_unheld(&mut self) -> Option<(EntityId, T)> {
+    pub(super) fn take_unheld(&mut self) -> Option<(EntityId<T>, T)> {
         self.is_tended = true;
         loop {
-            let id = self.home.unheld().pop_first()?;
-            let is_unheld = |slot: &mut Slot<T>| slot.id == id && slot.token.strong_count() == 0;
+            let id = EntityId::new(self.home.unheld().pop_first()?);
+            let is_unheld = |slot: &mut Slot<T>| slot.id == id.0 && slot.token.strong_count() == 0;
             if let Some(slot) = self.slots.get_mut(id.index()).and_then(|it| it.take_if(is_unheld))
             {
                 self.ids.give_back(id.0);
@@ -190,7 +190,7 @@ impl<T> Entities<T> {
         for (index, id) in
             slots.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?.id)))
         {
-            crate::ids::check_place(id.0, index)?;
+            crate::ids::check_place(id, index)?;
             living.push(id);
         }
         let (home, tokens) = links::store(name, &living)?;

@@ -3,6 +3,8 @@
 use std::error::Error;
 use std::fmt;
 
+use super::Report;
+
 /// Why a [`Schedule`](super::Schedule) refused a request. It is then unchanged.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -43,8 +45,10 @@ impl Error for ScheduleError {}
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FrameError {
-    /// At least one, in an order that no thread count changes.
+    /// At least one, in the serial order of their jobs.
     pub failures: Vec<Failure>,
+    /// What the frame did.
+    pub report: Report,
 }
 
 /// A run of a job that panicked or returned an error. What it had changed by then stays changed.
@@ -60,6 +64,13 @@ pub struct Failure {
 }
 
 impl Failure {
+    pub(super) fn of_panic(job: &str, work: impl FnOnce()) -> Option<Self> {
+        Self::of(job, || {
+            work();
+            Ok(())
+        })
+    }
+
     /// Runs `work`, and says how it failed, if it did.
     #[inline]
     pub(super) fn of(job: &str, work: impl FnOnce() -> Result<(), String>) -> Option<Self> {

@@ -9,6 +9,7 @@ use super::directory::Directory;
 use super::function::{Loan, Loans};
 use super::jobs::{Entry, Timing};
 use super::post::{Letter, MAX_QUEUED, Post, Requests};
+use super::record::Recording;
 use super::{Failure, FrameError, JobContext, Schedule};
 use crate::time::Nanos;
 
@@ -26,6 +27,7 @@ pub struct Report {
 #[derive(Clone, Copy)]
 pub(super) struct Frame<'a> {
     pub(super) directory: &'a Arc<Directory>,
+    pub(super) recording: Option<&'a Recording>,
     pub(super) dt: Nanos,
     pub(super) now: Nanos,
     pub(super) number: u64,
@@ -49,11 +51,16 @@ impl Schedule {
     /// A job that panics or returns an error does not stop the frame, and is named in the error.
     pub fn update(&mut self, dt: Duration) -> Result<Report, FrameError> {
         self.start_frame(dt);
-        let Self { directory, now, frames, jobs, post, systems, .. } = self;
-        let frame = Frame { directory, dt: dt.into(), now: *now, number: *frames };
+        let Self { directory, now, frames, jobs, post, systems, recording, .. } = self;
+        let frame = Frame {
+            directory,
+            recording: recording.as_ref(),
+            dt: dt.into(),
+            now: *now,
+            number: *frames,
+        };
         let mut runs = 0;
         for job in jobs {
-            post.deliver(job.key.stage);
             let Some(work) = job.take_work(frame, post) else { continue };
             runs += work.runs;
             let mut loans = Loans::default();
@@ -64,7 +71,7 @@ impl Schedule {
                 next = borrow.system + 1;
             }
             if let Some(letter) = job.run(work, frame, &mut loans) {
-                post.accept(job.end, job.key, letter);
+                post.accept(job.key, job.end, letter);
             }
         }
         self.end_frame(runs)
@@ -85,21 +92,30 @@ impl Schedule {
     fn start_frame(&mut self, dt: Duration) {
         self.now = self.now + dt.into();
         self.frames = self.frames.saturating_add(1);
+        self.history.recent_jobs.clear();
+        self.history.recent_events.clear();
+        self.recording.iter_mut().for_each(|recording| recording.tape.own_clock = self.now);
     }
 
     fn end_frame(&mut self, runs: usize) -> Result<Report, FrameError> {
-        self.post.deliver(usize::MAX);
-        let mut failures = std::mem::take(&mut self.post.failures);
+        self.post.deliver_all();
+        let (mut changes, mut failures) = (Vec::new(), Vec::new());
+        while let Some((_, letter)) = self.post.letters.pop_first() {
+            changes.extend(letter.requests.changes);
+            failures.extend(letter.failures);
+        }
         while let Some((key, count)) = self.post.overflow.pop_first() {
             let job = self.entry(key).map(|job| job.name.clone()).unwrap_or_default();
             let cause = format!("its queue is full at {MAX_QUEUED}, and {count} runs were dropped");
             failures.push(Failure { job, cause, is_panic: false });
         }
-        for (job, change) in std::mem::take(&mut self.post.changes) {
-            self.change(job, change);
+        self.record_frame(&failures);
+        for (job, change) in changes {
+            let name = self.entry(job).map(|job| job.name.clone()).unwrap_or_default();
+            failures.extend(Failure::of_panic(&name, || self.change(job, change)));
         }
-        let freed = self.systems.free_entities(&mut failures);
-        if failures.is_empty() { Ok(Report { runs, freed }) } else { Err(FrameError { failures }) }
+        let report = Report { runs, freed: self.systems.free_entities(&mut failures) };
+        if failures.is_empty() { Ok(report) } else { Err(FrameError { failures, report }) }
     }
 }
 
@@ -107,24 +123,26 @@ impl Entry {
     /// Lets the frame pass for this job. It is `None` if the job is not due.
     #[inline]
     pub(super) fn take_work(&mut self, frame: Frame<'_>, post: &mut Post) -> Option<Work> {
-        match self.timing {
+        let work = match self.timing {
             _ if self.is_paused => None,
             Timing::Recurring(pace, _) => {
                 let (runs, dt) = pace.advance(&mut self.gathered, frame.dt);
                 (runs > 0).then(|| Work { runs, dt, queue: Queue::new() })
             }
-            Timing::OneTime(_) => {
-                let queue = post.queues.remove(&self.key)?;
+            Timing::OneTime => {
+                let queue = post.take(self.key)?;
+                frame.recording.inspect(|recording| recording.runs(self, &queue));
                 Some(Work { runs: queue.len(), dt: frame.dt, queue })
             }
-        }
+        };
+        work.inspect(|_| self.last_frame = frame.number)
     }
 
     /// Calls the function for each run, with the systems in `systems`.
     #[inline]
     pub(super) fn run(
         &self,
-        work: Work,
+        mut work: Work,
         frame: Frame<'_>,
         systems: &mut Loans<'_>,
     ) -> Option<Box<Letter>> {
@@ -136,12 +154,14 @@ impl Entry {
             requests: Requests::default(),
         });
         let mut letter: Option<Box<Letter>> = None;
-        for run in 0..work.runs {
-            let args = match &self.timing {
-                Timing::Recurring(_, args) => args,
-                Timing::OneTime(_) => &work.queue[run],
+        for _ in 0..work.runs {
+            // The arguments are dropped within, as the game's `Drop` may panic too.
+            let call = || match (&self.timing, work.queue.pop_front().as_ref()) {
+                (Timing::Recurring(_, args), _) | (_, Some(args)) => {
+                    self.call_with(systems, context.as_mut(), &**args)
+                }
+                (Timing::OneTime, None) => Ok(()),
             };
-            let call = || self.call_with(systems, context.as_mut(), &**args);
             if let Some(failure) = Failure::of(&self.name, call) {
                 letter.get_or_insert_default().failures.push(failure);
             }

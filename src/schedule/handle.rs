@@ -1,5 +1,6 @@
 //! Handles, which keep entities alive, and ids, which do not.
 
+use std::cmp;
 use std::collections::BTreeSet;
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -14,15 +15,60 @@ use crate::ids;
 
 /// Names an entity in its store without keeping it alive. No id is given out twice, and a restored
 /// store gives out the same ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct EntityId(pub(super) u64);
+#[derive(Serialize, Deserialize)]
+#[serde(transparent, bound = "")]
+pub struct EntityId<T>(pub(super) u64, #[serde(skip)] PhantomData<fn() -> T>);
 
-impl EntityId {
+impl<T> EntityId<T> {
+    pub(super) fn new(id: u64) -> Self {
+        Self(id, PhantomData)
+    }
+
     /// A small number that no other living entity of the store has, for arrays that a system keeps
     /// beside it.
     pub fn index(self) -> usize {
         ids::slot(self.0)
+    }
+}
+
+// Deriving these would ask them of `T` too.
+impl<T> Clone for EntityId<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for EntityId<T> {}
+
+impl<T> PartialEq for EntityId<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T> Eq for EntityId<T> {}
+
+impl<T> PartialOrd for EntityId<T> {
+    fn partial_cmp(&self, other: &Self) -> Option<cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<T> Ord for EntityId<T> {
+    fn cmp(&self, other: &Self) -> cmp::Ordering {
+        self.0.cmp(&other.0)
+    }
+}
+
+impl<T> Hash for EntityId<T> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.0.hash(hasher);
+    }
+}
+
+impl<T> fmt::Debug for EntityId<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "EntityId(#{})", self.0)
     }
 }
 
@@ -37,7 +83,7 @@ pub struct Handle<T> {
 
 /// What all handles to one entity share.
 pub(super) struct Token {
-    pub(super) id: EntityId,
+    pub(super) id: u64,
     pub(super) home: Arc<Home>,
 }
 
@@ -46,7 +92,7 @@ pub(super) struct Home {
     pub(super) name: String,
     has_store: AtomicBool,
     /// A set, so that the order in which threads drop handles does not show.
-    unheld: Mutex<BTreeSet<EntityId>>,
+    unheld: Mutex<BTreeSet<u64>>,
 }
 
 impl Home {
@@ -63,7 +109,7 @@ impl Home {
     }
 
     /// The entities that have lost their last handle.
-    pub(super) fn unheld(&self) -> MutexGuard<'_, BTreeSet<EntityId>> {
+    pub(super) fn unheld(&self) -> MutexGuard<'_, BTreeSet<u64>> {
         self.unheld.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -80,8 +126,8 @@ impl<T> Handle<T> {
     }
 
     /// The entity's id.
-    pub fn id(&self) -> EntityId {
-        self.token.id
+    pub fn id(&self) -> EntityId<T> {
+        EntityId::new(self.token.id)
     }
 }
 
@@ -93,7 +139,10 @@ impl<T> Clone for Handle<T> {
 
 impl<T> PartialEq for Handle<T> {
     fn eq(&self, other: &Self) -> bool {
+        // A save does not tell apart the stores that are gone.
+        let is_homeless = |handle: &Self| !handle.token.home.has_store();
         Arc::ptr_eq(&self.token, &other.token)
+            || (self.id() == other.id() && is_homeless(self) && is_homeless(other))
     }
 }
 
@@ -116,14 +165,14 @@ impl<T> fmt::Debug for Handle<T> {
 #[serde(rename = "Handle")]
 struct Saved<S> {
     store: Option<S>,
-    id: EntityId,
+    id: u64,
 }
 
 impl<T> Serialize for Handle<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let home = Some(&self.token.home).filter(|home| home.has_store());
         home.map_or(Ok(()), |home| links::note_saved(home, false)).map_err(ser::Error::custom)?;
-        Saved { store: home.map(|home| &home.name), id: self.id() }.serialize(serializer)
+        Saved { store: home.map(|home| &home.name), id: self.token.id }.serialize(serializer)
     }
 }
 

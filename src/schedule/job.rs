@@ -15,14 +15,20 @@ pub struct Job {
     pub(super) name: String,
     pub(super) former_names: Vec<String>,
     pub(super) stage: String,
-    pub(super) until: Option<String>,
+    pub(super) until: Until,
     pub(super) is_recurring: bool,
-    pub(super) period: Option<Period>,
+    pub(super) periods: Vec<Period>,
     pub(super) most_runs: Option<u16>,
     pub(super) args: Option<(Payload, TypeId, &'static str)>,
     pub(super) is_paused: bool,
     pub(super) needs: Vec<Need>,
     pub(super) call: Call,
+}
+
+pub(super) enum Until {
+    NextStage,
+    Stage(String),
+    FrameEnds,
 }
 
 impl Job {
@@ -46,9 +52,9 @@ impl Job {
             name: name.into(),
             former_names: Vec::new(),
             stage: stage.into(),
-            until: None,
+            until: Until::NextStage,
             is_recurring: false,
-            period: None,
+            periods: Vec::new(),
             most_runs: None,
             args: None,
             is_paused: false,
@@ -60,18 +66,25 @@ impl Job {
     /// Lets it go on while later stages run: it need only be over before `stage` starts. By
     /// default that is the stage after its own.
     pub fn until(self, stage: impl Into<String>) -> Self {
-        Self { until: Some(stage.into()), ..self }
+        Self { until: Until::Stage(stage.into()), ..self }
+    }
+
+    /// Lets it go on through the last stage: it need only be over when the frame is.
+    pub fn until_frame_ends(self) -> Self {
+        Self { until: Until::FrameEnds, ..self }
     }
 
     /// For a recurring one: it runs in every `frames`th frame, counted from when it is added.
-    pub fn every_frames(self, frames: u16) -> Self {
-        Self { period: Some(Period::Frames(frames)), ..self }
+    pub fn every_frames(mut self, frames: u16) -> Self {
+        self.periods.push(Period::Frames(frames));
+        self
     }
 
     /// For a recurring one: it runs each time that `period` of game time has passed, and carries
     /// the rest. In a frame of several periods it runs once, with them all as its `dt`.
-    pub fn every(self, period: Duration) -> Self {
-        Self { period: Some(Period::Time(period.into())), ..self }
+    pub fn every(mut self, period: Duration) -> Self {
+        self.periods.push(Period::Time(period.into()));
+        self
     }
 
     /// With [`every`](Self::every): it runs once for each period, with that as its `dt`, but at
@@ -80,7 +93,8 @@ impl Job {
         Self { most_runs: Some(most_runs), ..self }
     }
 
-    /// For a recurring one: the [`Args`](super::Args) of every run. They are not saved.
+    /// For a recurring one: the [`Args`](super::Args) of every run. Snapshots hold them, so let a
+    /// closure capture any constant that a patch may change.
     pub fn with_args<A: JobArgs>(self, args: A) -> Self {
         Self { args: Some((Arc::new(args), TypeId::of::<A>(), type_name::<A>())), ..self }
     }

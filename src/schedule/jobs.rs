@@ -6,8 +6,10 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::args::{ArgsType, JobArgs, Payload};
-use super::directory::{JobKey, Listing};
+use super::directory::{JobKey, Listing, Order};
 use super::function::{Call, Need};
+use super::history::Origin;
+use super::job::Until;
 use super::pace::{Gathered, Pace};
 use super::post::{Change, MAX_QUEUED};
 use super::{Job, JobContext, Schedule, ScheduleError};
@@ -16,11 +18,15 @@ use crate::registry::short_type_name;
 /// A job that has been checked against its schedule.
 pub(super) struct Entry {
     pub(super) key: JobKey,
-    /// The stage before which it must be over.
+    /// The stage before which it must be over. It may be beyond the last.
     pub(super) end: usize,
+    pub(super) origin: Origin,
     pub(super) timing: Timing,
+    pub(super) args: ArgsType,
     pub(super) gathered: Gathered,
     pub(super) is_paused: bool,
+    /// The last frame in which it was due, for the recorder.
+    pub(super) last_frame: u64,
     pub(super) wiring: Wiring,
     pub(super) call: Call,
     pub(super) name: String,
@@ -29,7 +35,7 @@ pub(super) struct Entry {
 
 pub(super) enum Timing {
     Recurring(Pace, Payload),
-    OneTime(ArgsType),
+    OneTime,
 }
 
 /// What goes into each of a function's parameters, by their positions.
@@ -53,16 +59,21 @@ impl Schedule {
     /// Adds a job. Its stages and systems must have been added, and its name must be free.
     pub fn add_job(&mut self, job: Job) -> Result<(), ScheduleError> {
         let names = || std::iter::once(&job.name).chain(&job.former_names);
-        if let Some(name) = names().find(|name| self.known_as(name).is_some()) {
+        if let Some(name) = names().find(|name| self.jobs.iter().any(|it| it.is_known_as(name))) {
             return Err(ScheduleError::Duplicate(format!("a job `{name}`")));
         }
         let name = job.name.clone();
-        let entry = self.check(job).map_err(|cause| ScheduleError::bad_job(&name, cause))?;
-        let args = entry.args_type();
-        self.removed.remove(&name);
-        Arc::make_mut(&mut self.directory).jobs.insert(name, Listing { key: entry.key, args });
+        let mut entry = self.check(job).map_err(|cause| ScheduleError::bad_job(&name, cause))?;
+        self.history.jobs_ever_added += 1;
+        if entry.origin.is_set_up {
+            self.history.removed.remove(&name);
+            self.history.dormant.retain(|job| job.name != name);
+        } else {
+            entry.key.order = self.next_late();
+            self.history.recent_jobs.insert(entry.origin.number);
+        }
+        Arc::make_mut(&mut self.directory).jobs.insert(name, entry.listing());
         self.jobs.insert(self.jobs.partition_point(|other| other.key < entry.key), entry);
-        self.jobs_ever_added += 1;
         Ok(())
     }
 
@@ -75,7 +86,11 @@ impl Schedule {
     ) -> Result<(), ScheduleError> {
         let (name, jobs) = (name.into(), Vec::from_iter(jobs.into_iter().map(Into::into)));
         self.directory.check_event(&name, &jobs)?;
-        Arc::make_mut(&mut self.directory).events.entry(name).or_default().extend(jobs);
+        let is_late = self.frames > 0;
+        if is_late {
+            self.history.recent_events.entry(name.clone()).or_default().extend(jobs.clone());
+        }
+        Arc::make_mut(&mut self.directory).add_event(is_late, name, jobs);
         Ok(())
     }
 
@@ -99,7 +114,7 @@ impl Schedule {
         self.directory.job(job).map(|it| self.change(it.key, Change::Resume))
     }
 
-    /// Removes a job with its queue, from its events too.
+    /// Removes a job with its queue. Events pass over it.
     pub fn remove(&mut self, job: &str) -> Result<(), ScheduleError> {
         self.directory.job(job).map(|it| self.change(it.key, Change::Remove))
     }
@@ -123,14 +138,13 @@ impl Schedule {
         Some(&self.jobs[self.position(key)?])
     }
 
-    pub(super) fn position(&self, key: JobKey) -> Option<usize> {
+    fn position(&self, key: JobKey) -> Option<usize> {
         self.jobs.binary_search_by_key(&key, |job| job.key).ok()
     }
 
-    /// The job that has `name` now or had it once.
-    pub(super) fn known_as(&self, name: &str) -> Option<&Entry> {
-        let former = || self.jobs.iter().find(|job| job.former_names.iter().any(|it| it == name));
-        self.directory.jobs.get(name).map_or_else(former, |it| self.entry(it.key))
+    pub(super) fn next_late(&mut self) -> Order {
+        self.history.late_jobs += 1;
+        Order::Late(self.history.late_jobs - 1)
     }
 
     pub(super) fn change(&mut self, key: JobKey, change: Change) {
@@ -139,12 +153,20 @@ impl Schedule {
             Change::Pause => self.jobs[position].is_paused = true,
             Change::Resume => self.jobs[position].is_paused = false,
             Change::Remove => {
-                let name = self.jobs.remove(position).name;
+                // Both are dropped last, as the game's `Drop` may panic.
+                let (job, _queue) = (self.jobs.remove(position), self.post.queues.remove(&key));
                 let directory = Arc::make_mut(&mut self.directory);
-                directory.jobs.remove(&name);
-                directory.events.values_mut().for_each(|jobs| _ = jobs.remove(&name));
-                self.post.queues.remove(&key);
-                self.removed.insert(name);
+                directory.jobs.remove(&job.name);
+                match key.order {
+                    Order::SetUp(_) => _ = self.history.removed.insert(job.name.clone()),
+                    Order::Late(_) => directory
+                        .late_events
+                        .values_mut()
+                        .for_each(|jobs| _ = jobs.remove(&job.name)),
+                }
+                if job.origin.is_set_up {
+                    self.history.dormant.push(job);
+                }
             }
         }
     }
@@ -155,13 +177,17 @@ impl Schedule {
             let cause = format_args!("its queue is full, with {MAX_QUEUED} runs");
             return Err(ScheduleError::bad_job(&job.name, cause));
         }
-        runs.iter().for_each(|run| self.post.queue(run.clone()));
+        runs.iter().for_each(|(job, args)| self.post.queue(*job, Arc::clone(args)));
         Ok(())
     }
 
     fn check(&self, job: Job) -> Result<Entry, String> {
         let stage = self.find_stage(&job.stage)?;
-        let end = job.until.as_ref().map_or(Ok(stage + 1), |until| self.find_stage(until))?;
+        let end = match &job.until {
+            Until::NextStage => stage + 1,
+            Until::Stage(name) => self.find_stage(name)?,
+            Until::FrameEnds => usize::MAX,
+        };
         if end <= stage {
             let (start, end) = (&job.stage, &self.stages[end]);
             return Err(format!("it cannot start in `{start}` and be over before `{end}`"));
@@ -174,16 +200,28 @@ impl Schedule {
             (true, args) => {
                 let (args, id, rust_name) = args.unwrap_or((Arc::new(()), wanted.id, ""));
                 wanted.check(id, rust_name)?;
-                Timing::Recurring(Pace::new(job.period, job.most_runs)?, args)
+                Timing::Recurring(Pace::new(&job.periods, job.most_runs)?, args)
             }
-            (false, None) if job.period.is_none() && job.most_runs.is_none() => {
-                Timing::OneTime(wanted)
-            }
+            (false, None) if job.periods.is_empty() && job.most_runs.is_none() => Timing::OneTime,
             (false, _) => return Err("only a recurring job has a period or `with_args`".into()),
         };
         let Job { name, former_names, is_paused, call, .. } = job;
-        let (key, gathered) = (JobKey { stage, number: self.jobs_ever_added }, Gathered::default());
-        Ok(Entry { key, end, timing, gathered, is_paused, wiring, call, name, former_names })
+        let number = self.history.jobs_ever_added;
+        let pace = if let Timing::Recurring(pace, _) = timing { Some(pace) } else { None };
+        Ok(Entry {
+            key: JobKey { stage, order: Order::SetUp(number) },
+            origin: Origin { number, is_set_up: self.frames == 0, is_paused, pace },
+            args: wanted,
+            gathered: Gathered::default(),
+            last_frame: 0,
+            end,
+            timing,
+            is_paused,
+            wiring,
+            call,
+            name,
+            former_names,
+        })
     }
 
     fn wire(&self, needs: &[Need]) -> Result<(Wiring, ArgsType), String> {
@@ -214,8 +252,15 @@ impl Schedule {
 }
 
 impl Entry {
-    /// `None` for a recurring job.
-    pub(super) fn args_type(&self) -> Option<ArgsType> {
-        if let Timing::OneTime(args) = self.timing { Some(args) } else { None }
+    pub(super) fn is_one_time(&self) -> bool {
+        matches!(self.timing, Timing::OneTime)
+    }
+
+    pub(super) fn is_known_as(&self, name: &str) -> bool {
+        self.name == name || self.former_names.iter().any(|former| former == name)
+    }
+
+    pub(super) fn listing(&self) -> Listing {
+        Listing { key: self.key, args: self.is_one_time().then_some(self.args) }
     }
 }

@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::handle::{EntityId, Home, Token};
+use super::handle::{Home, Token};
 
 thread_local! {
     static LINKS: RefCell<Option<Links>> = const { RefCell::new(None) };
@@ -35,8 +35,8 @@ struct Link {
     home: Arc<Home>,
     is_present: bool,
     /// These keep each entity's count above zero until all its handles have loaded.
-    tokens: BTreeMap<EntityId, Arc<Token>>,
-    living: BTreeSet<EntityId>,
+    tokens: BTreeMap<u64, Arc<Token>>,
+    living: BTreeSet<u64>,
 }
 
 impl Link {
@@ -44,7 +44,7 @@ impl Link {
         Self { home, is_present: false, tokens: BTreeMap::new(), living: BTreeSet::new() }
     }
 
-    fn token(&mut self, id: EntityId) -> Arc<Token> {
+    fn token(&mut self, id: u64) -> Arc<Token> {
         let new = || Arc::new(Token { id, home: Arc::clone(&self.home) });
         Arc::clone(self.tokens.entry(id).or_insert_with(new))
     }
@@ -74,7 +74,7 @@ fn check(name: &str, link: &Link) -> Result<(), String> {
         return Err(format!("a handle is to the store `{name}`, which no saved system holds"));
     }
     match link.tokens.keys().find(|id| !link.living.contains(id)) {
-        Some(id) => Err(format!("a handle is to #{}, which the store `{name}` lacks", id.0)),
+        Some(id) => Err(format!("a handle is to #{id}, which the store `{name}` lacks")),
         None => Ok(()),
     }
 }
@@ -100,15 +100,12 @@ fn twice(name: &str) -> String {
 }
 
 /// The token for a handle that is being loaded.
-pub(super) fn token(store: &str, id: EntityId) -> Result<Arc<Token>, String> {
+pub(super) fn token(store: &str, id: u64) -> Result<Arc<Token>, String> {
     with_link(store, |link, _| Ok(link.token(id)))
 }
 
 /// The home for a store that is being loaded, and a token for each of its entities.
-pub(super) fn store(
-    name: &str,
-    entities: &[EntityId],
-) -> Result<(Arc<Home>, Vec<Arc<Token>>), String> {
+pub(super) fn store(name: &str, entities: &[u64]) -> Result<(Arc<Home>, Vec<Arc<Token>>), String> {
     with_link(name, |link, is_trial| {
         if link.home.has_store() && !is_trial {
             return Err(twice(name));

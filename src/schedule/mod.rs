@@ -32,6 +32,7 @@ mod error;
 mod frame;
 mod function;
 mod handle;
+mod history;
 mod job;
 mod jobs;
 mod links;
@@ -40,10 +41,11 @@ mod pace;
 mod parallel;
 mod plan;
 mod post;
+mod record;
+mod restore;
 mod snapshot;
 mod systems;
 
-use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -86,11 +88,10 @@ pub struct Schedule {
     systems: Systems,
     /// In the serial order.
     jobs: Vec<Entry>,
-    jobs_ever_added: u64,
-    /// A restore removes these again from a schedule that has just been built.
-    removed: BTreeSet<String>,
+    history: history::History,
     directory: Arc<Directory>,
     post: Post,
+    recording: Option<record::Recording>,
 }
 
 impl Schedule {

@@ -33,7 +33,7 @@ struct Progress<'a> {
     /// The jobs of the stages that have not opened.
     later: &'a mut [Entry],
     next_stage: usize,
-    /// For each stage, and for the end of the frame, how many jobs it still waits for.
+    /// For each stage, how many jobs it still waits for.
     awaited: Vec<usize>,
     lines: Vec<Line>,
     waiting: Vec<Option<Waiting<'a>>>,
@@ -68,13 +68,14 @@ impl Line {
 impl Schedule {
     /// Returns how many times a job was called.
     pub(super) fn run_in_parallel(&mut self, dt: Nanos) -> usize {
-        let Self { directory, now, frames, stages, jobs, post, systems, .. } = self;
-        let frame = Frame { directory, dt, now: *now, number: *frames };
+        let Self { directory, now, frames, stages, jobs, post, systems, recording, .. } = self;
+        let frame =
+            Frame { directory, recording: recording.as_ref(), dt, now: *now, number: *frames };
         let mut progress = Progress {
             post,
             later: jobs,
             next_stage: 0,
-            awaited: vec![0; stages.len() + 1],
+            awaited: vec![0; stages.len()],
             lines: vec![Line::default(); systems.values.len()],
             waiting: Vec::new(),
             runs: 0,
@@ -133,7 +134,6 @@ impl<'a> Progress<'a> {
         while !self.later.is_empty() && self.awaited[self.next_stage] == 0 {
             let stage = self.next_stage;
             self.next_stage += 1;
-            self.post.deliver(stage);
             let count = self.later.partition_point(|job| job.key.stage == stage);
             for job in self.later.split_off_mut(..count).into_iter().flatten() {
                 if let Some(work) = job.take_work(frame, self.post) {
@@ -145,7 +145,7 @@ impl<'a> Progress<'a> {
 
     fn line_up(&mut self, job: &'a Entry, work: Work, ready: &mut Ready<'a>) {
         self.runs += work.runs;
-        self.awaited[job.end] += 1;
+        self.awaited.get_mut(job.end).into_iter().for_each(|count| *count += 1);
         let mut lines = 0;
         for borrow in &job.wiring.borrows {
             let line = &mut self.lines[borrow.system];
@@ -161,8 +161,8 @@ impl<'a> Progress<'a> {
     }
 
     fn finish(&mut self, job: &Entry, letter: Option<Box<Letter>>, ready: &mut Ready<'a>) {
-        self.awaited[job.end] -= 1;
-        letter.into_iter().for_each(|letter| self.post.accept(job.end, job.key, letter));
+        self.awaited.get_mut(job.end).into_iter().for_each(|count| *count -= 1);
+        letter.into_iter().for_each(|letter| self.post.accept(job.key, job.end, letter));
         for borrow in &job.wiring.borrows {
             let line = &mut self.lines[borrow.system];
             line.users -= 1;

@@ -5,13 +5,22 @@ use std::time::Duration;
 
 use super::Schedule;
 use super::jobs::{Borrow, Entry, Timing};
-use super::pace::{Pace, Period};
+use super::pace::Pace;
 use crate::registry::short_type_name;
 
 /// An earlier job that a job must wait for, and the system that both borrow.
 struct Conflict {
     earlier: usize,
     theirs: Borrow,
+}
+
+/// A job's place in the plan.
+struct Step {
+    wave: usize,
+    conflicts: Vec<Conflict>,
+    /// The stage before which it is sure to be over, and the job that brings that forward.
+    end: usize,
+    hurried_by: Option<usize>,
 }
 
 impl Schedule {
@@ -21,31 +30,45 @@ impl Schedule {
     /// names the jobs that it waits for, and the system that is the cause.
     pub fn plan(&self) -> impl Display {
         fmt::from_fn(|f| {
-            let mut waves = Vec::new();
-            for (position, job) in self.jobs.iter().enumerate() {
-                let earlier = self.conflicts(position).into_iter().map(|it| it.earlier);
-                let wave = |at: usize| {
-                    if self.jobs[at].key.stage == job.key.stage { waves[at] } else { 1 }
-                };
-                waves.push(earlier.map(wave).max().unwrap_or(0) + 1);
-            }
+            let steps = self.steps();
             for (stage, name) in self.stages().enumerate() {
                 writeln!(f, "{name}")?;
                 let jobs = (0..self.jobs.len()).filter(|&at| self.jobs[at].key.stage == stage);
                 let mut jobs = Vec::from_iter(jobs);
-                jobs.sort_by_key(|&at| waves[at]);
-                jobs.into_iter().try_for_each(|at| self.write_job(f, at, waves[at]))?;
+                jobs.sort_by_key(|&at| steps[at].wave);
+                jobs.into_iter()
+                    .try_for_each(|at| self.write_job(f, &self.jobs[at], &steps[at]))?;
             }
             Ok(())
         })
     }
 
+    fn steps(&self) -> Vec<Step> {
+        let mut steps: Vec<Step> = Vec::new();
+        for (position, job) in self.jobs.iter().enumerate() {
+            let conflicts = self.conflicts(job, &steps);
+            let mut awaited = Vec::from_iter(conflicts.iter().map(|it| it.earlier));
+            let wave = |&at: &usize| {
+                if self.jobs[at].key.stage == job.key.stage { steps[at].wave } else { 1 }
+            };
+            let wave = awaited.iter().map(wave).max().unwrap_or(0) + 1;
+            while let Some(step) = awaited.pop().map(|at| &mut steps[at]) {
+                if step.end > job.end {
+                    (step.end, step.hurried_by) = (job.end, Some(position));
+                    awaited.extend(step.conflicts.iter().map(|it| it.earlier));
+                }
+            }
+            steps.push(Step { wave, conflicts, end: job.end, hurried_by: None });
+        }
+        steps
+    }
+
     /// For each system, the last job to write it, or for a writer the readers since.
-    fn conflicts(&self, position: usize) -> Vec<Conflict> {
-        let (job, mut found) = (&self.jobs[position], Vec::<Conflict>::new());
+    fn conflicts(&self, job: &Entry, before: &[Step]) -> Vec<Conflict> {
+        let mut found = Vec::<Conflict>::new();
         for own in &job.wiring.borrows {
-            let running = self.jobs[..position].iter().enumerate().rev();
-            let running = running.filter(|(_, other)| other.end > job.key.stage);
+            let running = self.jobs[..before.len()].iter().enumerate().rev();
+            let running = running.filter(|&(at, _)| before[at].end > job.key.stage);
             let users = running.filter_map(|(earlier, other)| {
                 let theirs = other.wiring.borrows.iter().find(|it| it.system == own.system);
                 Some(Conflict { earlier, theirs: *theirs? })
@@ -61,8 +84,7 @@ impl Schedule {
         found
     }
 
-    fn write_job(&self, f: &mut fmt::Formatter<'_>, position: usize, wave: usize) -> fmt::Result {
-        let job = &self.jobs[position];
+    fn write_job(&self, f: &mut fmt::Formatter<'_>, job: &Entry, step: &Step) -> fmt::Result {
         let system = |borrow: &Borrow| short_type_name(self.systems.kinds[borrow.system].rust_name);
         let mut facts = Vec::new();
         for (verb, is_write) in [("writes", true), ("reads", false)] {
@@ -72,12 +94,15 @@ impl Schedule {
         }
         facts.extend(timing(job));
         if job.end > job.key.stage + 1 {
-            facts.push(format!("until {}", self.stages[job.end]));
+            facts.push(format!(
+                "until {}",
+                self.stages.get(job.end).map_or("the frame ends", String::as_str)
+            ));
         }
         facts.extend(job.is_paused.then(|| "paused".to_owned()));
         let colon = if facts.is_empty() { "" } else { ": " };
-        writeln!(f, "  {wave}. {}{colon}{}", job.name, facts.join("; "))?;
-        for Conflict { earlier, theirs } in self.conflicts(position) {
+        writeln!(f, "  {}. {}{colon}{}", step.wave, job.name, facts.join("; "))?;
+        for &Conflict { earlier, theirs } in &step.conflicts {
             let verb = if theirs.is_write { "writes" } else { "reads" };
             writeln!(
                 f,
@@ -86,18 +111,22 @@ impl Schedule {
                 system(&theirs)
             )?;
         }
+        if let Some((waiter, stage)) = step.hurried_by.zip(self.stages.get(step.end)) {
+            writeln!(f, "       holds up {stage}, as {} waits for it", self.jobs[waiter].name)?;
+        }
         Ok(())
     }
 }
 
 fn timing(job: &Entry) -> Option<String> {
-    let Timing::Recurring(Pace { period, most_runs }, _) = job.timing else {
-        return Some("when dispatched".to_owned());
-    };
-    let catching_up = most_runs.map(|most| format!(", up to {most} times")).unwrap_or_default();
-    match period {
-        Period::Frames(1) => None,
-        Period::Frames(frames) => Some(format!("every {frames} frames")),
-        Period::Time(time) => Some(format!("every {:?}{catching_up}", Duration::from(time))),
+    match job.timing {
+        Timing::OneTime => Some("when dispatched".to_owned()),
+        Timing::Recurring(Pace::Frames(frames), _) => {
+            (frames.get() > 1).then(|| format!("every {frames} frames"))
+        }
+        Timing::Recurring(Pace::Time { period, most_runs }, _) => {
+            let most = most_runs.map(|most| format!(", up to {most} times")).unwrap_or_default();
+            Some(format!("every {:?}{most}", Duration::from_nanos(period.get())))
+        }
     }
 }

@@ -4,6 +4,7 @@ use std::any::{Any, TypeId, type_name};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use smallvec::SmallVec;
 
 use super::{Entities, EntityId, Failure, Schedule, ScheduleError};
 use crate::registry::short_type_name;
@@ -32,8 +33,9 @@ pub(super) struct Saving {
     pub(super) restore: fn(&[u8], &Options) -> Restored,
 }
 
-/// Frees the entities of one store that have no handle, and counts them.
-type Free = Box<dyn Fn(&mut dyn Any, &mut usize) + Send + Sync>;
+/// Frees the entities of one store that have no handle, and counts them. It frees no more in a
+/// frame than the store had, as freeing may add others.
+type Free = Box<dyn Fn(&mut dyn Any, &mut usize, &mut Option<usize>) + Send + Sync>;
 
 struct Store {
     label: String,
@@ -97,7 +99,7 @@ impl Schedule {
     pub fn add_entities_with<S: 'static, T: 'static>(
         &mut self,
         store: fn(&mut S) -> &mut Entities<T>,
-        on_free: impl Fn(&mut S, EntityId, T) + Send + Sync + 'static,
+        on_free: impl Fn(&mut S, EntityId<T>, T) + Send + Sync + 'static,
     ) -> Result<(), ScheduleError> {
         let Systems { values, stores, .. } = &mut self.systems;
         let system = values.iter().position(|system| system.is::<S>());
@@ -107,10 +109,13 @@ impl Schedule {
         if stores.iter().any(|store| store.label == label) {
             return Err(ScheduleError::Duplicate(format!("a store of entities `{name}`")));
         }
-        let free: Free = Box::new(move |system, count| {
+        let free: Free = Box::new(move |system, count, allowance| {
             let system = system.downcast_mut().expect(TYPED);
-            while let Some((id, entity)) = store(system).take_unheld() {
-                *count += 1;
+            let allowance = allowance.get_or_insert(store(system).len());
+            while *allowance > 0
+                && let Some((id, entity)) = store(system).take_unheld()
+            {
+                (*count, *allowance) = (*count + 1, *allowance - 1);
                 on_free(system, id, entity);
             }
         });
@@ -156,14 +161,15 @@ impl Systems {
 
     /// An entity may hold the last handle to another, so this goes round until none is freed.
     pub(super) fn free_entities(&mut self, failures: &mut Vec<Failure>) -> usize {
-        let mut count = 0;
+        let (mut count, mut allowances) =
+            (0, SmallVec::<[_; 8]>::from_elem(None, self.stores.len()));
         loop {
             let before = count;
-            for Store { label, system, free } in &self.stores {
-                failures.extend(Failure::of(label, || {
-                    free(&mut *self.values[*system], &mut count);
-                    Ok(())
-                }));
+            for (Store { label, system, free }, allowance) in
+                self.stores.iter().zip(&mut allowances)
+            {
+                let free = || free(&mut *self.values[*system], &mut count, allowance);
+                failures.extend(Failure::of_panic(label, free));
             }
             if count == before {
                 return count;

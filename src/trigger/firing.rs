@@ -66,6 +66,7 @@ impl<A: Clone> Triggers<A> {
             return Report::default();
         }
         self.now = self.now + dt.into();
+        self.recording.iter_mut().for_each(|recording| recording.tape.own_clock = self.now);
         let mut update = Update { triggers: self, act, report: Report::default() };
         update.fire_timed();
         update.fire_named();
@@ -108,6 +109,7 @@ impl<A: Clone, F: FnMut(&A, &mut Firing<'_, A>)> Update<'_, A, F> {
     fn fire_named(&mut self) {
         for _ in 0..self.triggers.raised.len() {
             let Some(name) = self.triggers.raised.pop_front() else { break };
+            self.triggers.recording.iter().for_each(|recording| recording.name(&name));
             let (mut from, end) = (TriggerId(0), TriggerId(self.triggers.next_id));
             while let Some(id) =
                 self.triggers.listening.first_from(&name, from).filter(|&id| id < end)
@@ -142,6 +144,7 @@ impl<A: Clone, F: FnMut(&A, &mut Firing<'_, A>)> Update<'_, A, F> {
             triggers.armed.get(&id).filter(|it| it.is_listening || !it.moments.is_empty());
         let trigger = goes_on.map(|armed| armed.trigger.clone());
         let Some(mut trigger) = trigger.or_else(|| triggers.cancel(id)) else { return };
+        triggers.recording.iter().for_each(|recording| recording.firing(id, &trigger));
         if trigger.loaded_by.is_empty() {
             triggers.firing = Some((id, triggers.firing.map_or(0, |(_, raised)| raised)));
             self.report.fired += 1;

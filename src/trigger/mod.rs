@@ -21,6 +21,7 @@ mod action;
 mod definition;
 mod firing;
 mod ready_made;
+mod record;
 mod saved;
 mod when;
 
@@ -57,6 +58,7 @@ pub struct Triggers<A> {
     due: BTreeSet<(Nanos, TriggerId)>,
     /// During an update, the trigger that fired last, and how many names the actions have raised.
     firing: Option<(TriggerId, usize)>,
+    recording: Option<Box<record::Recording<A>>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -96,7 +98,18 @@ impl<A> Triggers<A> {
     /// No triggers, at time zero.
     pub fn new() -> Self {
         let (now, armed, raised, timed, listening, labelled, due, firing) = Default::default();
-        Self { now, next_id: 1, armed, raised, timed, listening, labelled, due, firing }
+        Self {
+            now,
+            next_id: 1,
+            armed,
+            raised,
+            timed,
+            listening,
+            labelled,
+            due,
+            firing,
+            recording: None,
+        }
     }
 
     /// Arms a trigger. It fails only if a condition is bad, such as a period of zero.
@@ -246,6 +259,7 @@ impl<A: Clone> Clone for Triggers<A> {
             labelled: self.labelled.clone(),
             due: BTreeSet::new(),
             firing: None,
+            recording: None,
             ..*self
         }
     }

@@ -84,6 +84,19 @@ impl When {
         }
     }
 
+    /// Such as `named alarm, after 3s`.
+    pub(super) fn words(&self) -> String {
+        let Fields { at, after, every, ref named, delay, .. } = self.0;
+        let times = [
+            ("at", at),
+            ("after", after.or(Some(delay).filter(|it| !it.is_zero()))),
+            ("every", every),
+        ];
+        let times =
+            times.into_iter().filter_map(|(word, time)| Some(format!("{word} {:?}", time?)));
+        Vec::from_iter(named.iter().map(|name| format!("named {name}")).chain(times)).join(", ")
+    }
+
     /// `None` for a named one.
     pub(super) fn first_moment(&self, now: Nanos) -> Option<Nanos> {
         let Fields { at, after, every, .. } = self.0;

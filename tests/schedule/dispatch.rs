@@ -86,3 +86,15 @@ fn a_job_that_multiplies_is_bounded_and_named() {
     assert_mentions(schedule.update(ms(1)).unwrap_err(), &["`breed`", "2049 runs were dropped"]);
     assert_mentions(schedule.dispatch("breed", ()).unwrap_err(), &["`breed`", "queue is full"]);
 }
+
+#[test]
+fn a_long_job_keeps_its_place_in_the_order_of_requests() {
+    let mut schedule = noting(FRAME_END);
+    schedule.add_job(sender("long", FRAME_BEGIN).until(FRAME_END)).unwrap();
+    schedule.add_job(sender("short", GAMEPLAY)).unwrap();
+    let (pause, resume) =
+        (|cx: &mut JobContext| cx.pause("note"), |cx: &mut JobContext| cx.resume("note"));
+    schedule.add_job(Job::recurring("pause", FRAME_BEGIN, pause).until_frame_ends()).unwrap();
+    schedule.add_job(Job::recurring("resume", GAMEPLAY, resume)).unwrap();
+    assert_eq!(play(&mut schedule, &[1, 1]), "long1 short1 long2 short2");
+}

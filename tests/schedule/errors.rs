@@ -17,6 +17,7 @@ fn a_bad_job_is_refused_by_name_and_leaves_no_trace() {
         (job().until(GAMEPLAY), "be over before `gameplay`"),
         (job().every_frames(0), "period is zero"),
         (job().every(ms(0)), "period is zero"),
+        (job().every(ms(1)).every_frames(2), "two periods"),
         (job().catching_up(2), "needs a span of time"),
         (job().every(ms(1)).catching_up(0), "never run"),
         (job().with_args(1_u8), "no `Args`, but is given `u8`"),
@@ -89,4 +90,23 @@ fn failures_are_named_in_one_order_and_the_frame_goes_on() {
         assert_mentions(error, &["`crash` panicked: after 2 notes", "no job `tock`", "plainly"]);
         assert_eq!(schedule.system::<Log>().unwrap().0.len(), 4);
     }
+}
+
+#[test]
+fn a_panic_in_dropping_arguments_is_the_jobs_own() {
+    #[derive(serde::Serialize, serde::Deserialize)]
+    struct Bomb;
+
+    impl Drop for Bomb {
+        fn drop(&mut self) {
+            panic!("bang");
+        }
+    }
+
+    let mut schedule = with_log();
+    schedule.add_job(Job::one_time("hold", GAMEPLAY, |_: Args<Bomb>| {})).unwrap();
+    schedule.add_job(Job::recurring("tick", RENDER, Log::tick)).unwrap();
+    schedule.dispatch("hold", Bomb).unwrap();
+    let error = schedule.update_parallel(ms(1)).unwrap_err();
+    assert_eq!((error.to_string(), error.report.runs), ("the job `hold` panicked: bang".into(), 2));
 }

@@ -98,7 +98,7 @@ fn no_id_or_handle_reaches_another_entity() {
 #[test]
 fn an_id_gets_a_new_handle_until_the_frame_ends() {
     let mut schedule = game();
-    let id: EntityId = links(&mut schedule).insert(Link(1, None)).id();
+    let id: EntityId<Link> = links(&mut schedule).insert(Link(1, None)).id();
     let again = links(&mut schedule).handle(id).unwrap();
     assert_eq!(freed_by_a_frame(&mut schedule), [0; 0]);
     assert_eq!(links(&mut schedule).handle(id), Some(again));
@@ -185,4 +185,27 @@ fn a_store_that_nothing_frees_is_noticed() {
     assert_mentions(again.unwrap_err(), &["already has a store of entities `links`"]);
     let absent = with_log().add_entities(|chain: &mut Chain| &mut chain.links);
     assert_mentions(absent.unwrap_err(), &["no system `Chain`"]);
+}
+
+#[test]
+fn a_handle_that_a_recurring_job_was_given_survives_a_restore() {
+    let mut schedule = game();
+    let handle = links(&mut schedule).insert(Link(7, None));
+    let show = |Args(handle): Args<Handle<Link>>, chain: &Chain, log: &mut Log| {
+        log.0.extend(chain.links.get(handle).map(|link| link.0.to_string()));
+    };
+    schedule.add_job(Job::recurring("watch", GAMEPLAY, show).with_args(handle)).unwrap();
+    schedule.restore(&schedule.snapshot().unwrap()).unwrap();
+    assert_eq!(play(&mut schedule, &[1, 1]), "7 7");
+}
+
+#[test]
+fn freeing_that_breeds_entities_still_ends() {
+    let (mut schedule, mut store) = (Schedule::new(), Entities::new("phoenix"));
+    drop(store.insert(()));
+    schedule.add_system(store).unwrap();
+    schedule
+        .add_entities_with(|store: &mut Entities<()>| store, |store, _, ()| drop(store.insert(())))
+        .unwrap();
+    assert_eq!(schedule.update(ms(1)).unwrap().freed, 1);
 }

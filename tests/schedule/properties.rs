@@ -123,10 +123,12 @@ fn build(specs: &[Spec]) -> Schedule {
 fn model(specs: &[Spec], frames: u16) -> [u64; 4] {
     let (mut cells, mut queues) = ([0; 4], vec![Vec::new(); specs.len()]);
     for frame in 1..=frames {
-        let mut sent = vec![Vec::<(usize, u64)>::new(); STAGES + 1];
-        for stage in 0..=STAGES {
-            sent[stage].drain(..).for_each(|(target, args)| queues[target].push(args));
+        let mut sent = Vec::<(usize, usize, u64)>::new();
+        for stage in 0..STAGES {
             for (number, spec) in specs.iter().enumerate().filter(|(_, it)| it.start == stage) {
+                let due =
+                    sent.extract_if(.., |&mut (end, target, _)| target == number && end <= stage);
+                queues[number].extend(due.map(|(.., args)| args));
                 let is_due = spec.period > 0 && frame % spec.period == 0;
                 for args in
                     std::mem::take(&mut queues[number]).into_iter().chain(is_due.then_some(0))
@@ -136,10 +138,11 @@ fn model(specs: &[Spec], frames: u16) -> [u64; 4] {
                         carry = mix(carry, cells[cell]);
                         cells[cell] = if is_write { carry } else { cells[cell] };
                     }
-                    sent[spec.end].extend(spec.sends_to.map(|target| (target, carry)));
+                    sent.extend(spec.sends_to.map(|target| (spec.end, target, carry)));
                 }
             }
         }
+        sent.into_iter().for_each(|(_, target, args)| queues[target].push(args));
     }
     cells
 }

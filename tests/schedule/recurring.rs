@@ -91,7 +91,7 @@ fn the_plan_names_the_conflict_that_orders_each_job() {
     let mut schedule = with_log();
     schedule.add_system(vec![0_u8]).unwrap();
     for job in [
-        Job::recurring("cull", FRAME_BEGIN, |_: &Vec<u8>| {}).until(RENDER),
+        Job::recurring("cull", FRAME_BEGIN, |_: &Vec<u8>| {}).until_frame_ends(),
         Job::recurring("early", FRAME_BEGIN, |_: &mut Log| {}).every_frames(2),
         Job::recurring("peek", GAMEPLAY, |_: &Log| {}).paused(),
         Job::recurring("read", GAMEPLAY, |_: &Log, _: &Vec<u8>| {}),
@@ -103,7 +103,8 @@ fn the_plan_names_the_conflict_that_orders_each_job() {
     }
     let expected = "\
 frame begin
-  1. cull: reads Vec<u8>; until render
+  1. cull: reads Vec<u8>; until the frame ends
+       holds up render, as move waits for it
   1. early: writes Log; every 2 frames
 gameplay
   1. peek: reads Log; paused

@@ -103,3 +103,63 @@ fn what_is_gone_can_be_dropped_with_a_report() {
     let expected = ["dropped system `log`", "dropped job `counter`", "dropped job `note`"];
     assert_eq!(Vec::from_iter(changes.iter().map(ToString::to_string)), expected);
 }
+
+fn say(name: &str) -> Job {
+    Job::recurring(name, GAMEPLAY, Log::note).with_args(name.to_owned())
+}
+
+#[test]
+fn what_changes_in_mid_play_is_restored_into_a_new_schedule_and_into_the_running_one() {
+    let set_up = || built([say("a"), say("b"), say("c").paused(), note()]);
+    let mut running = set_up();
+    play(&mut running, &[1]);
+    let early = running.snapshot().unwrap();
+    running.remove("a").and(running.resume("c")).unwrap();
+    running.add_job(say("a").every_frames(2).with_args("A".to_owned())).unwrap();
+    running.add_event("bell", ["note"]).unwrap();
+    play(&mut running, &[1]);
+    let middle = running.snapshot().unwrap();
+    running.remove("b").and(running.add_job(say("d"))).unwrap();
+    play(&mut running, &[1]);
+
+    for schedule in [&mut set_up(), &mut running] {
+        schedule.restore(&middle).unwrap();
+        assert_eq!(schedule.snapshot().unwrap(), middle);
+        schedule.raise("bell", "ding".to_owned()).unwrap();
+        assert_eq!(play(schedule, &[1, 1]), "b c A ding b c");
+
+        schedule.restore(&early).unwrap();
+        assert_eq!(schedule.snapshot().unwrap(), early);
+        assert_eq!(play(schedule, &[1, 1]), "a b a b");
+    }
+}
+
+#[test]
+fn what_is_added_just_before_a_restore_is_kept_even_after_frames_of_a_menu() {
+    let mut schedule = with_log();
+    play(&mut schedule, &[1]);
+    [counter("counter"), note(), say("new")]
+        .into_iter()
+        .for_each(|it| schedule.add_job(it).unwrap());
+    schedule.add_event("bell", ["note"]).unwrap();
+    schedule.restore(&shipped()).unwrap();
+    schedule.raise("bell", "ding".to_owned()).unwrap();
+    assert_eq!(play(&mut schedule, &[1]), "3:3 new hello ding");
+}
+
+#[test]
+fn a_patched_period_starts_afresh() {
+    let mut patched = built([Job::recurring("counter", GAMEPLAY, Log::tick), note()]);
+    patched.restore(&shipped()).unwrap();
+    assert_eq!(play(&mut patched, &[1]), "3:1 hello");
+}
+
+#[test]
+fn jobs_that_come_and_go_leave_nothing_in_a_snapshot() {
+    let mut schedule = with_log();
+    play(&mut schedule, &[1]);
+    for name in (0..1000).map(|number| number.to_string()) {
+        schedule.add_job(say(&name)).and(schedule.remove(&name)).unwrap();
+    }
+    assert!(npc_mind::save::to_bytes(&schedule.snapshot().unwrap()).unwrap().len() < 400);
+}

@@ -14,7 +14,7 @@ use crate::save::shape::Tag;
 pub(in crate::save) struct Node {
     /// A primitive's value, or what sets this value apart before its parts are compared.
     pub(in crate::save) text: String,
-    pub(in crate::save) is_collection: bool,
+    pub(in crate::save) tag: Tag,
     /// For a record, the position of its type in the save's table.
     pub(in crate::save) type_position: Option<usize>,
     parts: Vec<(Step, Node)>,
@@ -22,7 +22,7 @@ pub(in crate::save) struct Node {
 
 impl Node {
     fn new(text: impl ToString, parts: Vec<(Step, Node)>) -> Self {
-        Self { text: text.to_string(), is_collection: false, type_position: None, parts }
+        Self { text: text.to_string(), tag: Tag::Unseen, type_position: None, parts }
     }
 
     fn leaf(text: impl ToString) -> Self {
@@ -31,6 +31,16 @@ impl Node {
 
     pub(in crate::save) fn parts(&self) -> impl Iterator<Item = &(Step, Node)> {
         self.parts.iter()
+    }
+
+    pub(in crate::save) fn is_collection(&self) -> bool {
+        matches!(self.tag, Tag::Seq | Tag::Map)
+    }
+
+    /// At every depth.
+    pub(in crate::save) fn retain_parts(&mut self, keep: &dyn Fn(&Step, &Node) -> bool) {
+        self.parts.retain(|(step, part)| keep(step, part));
+        self.parts.iter_mut().for_each(|(_, part)| part.retain_parts(keep));
     }
 
     /// The names of the tasks and states within.
@@ -56,7 +66,7 @@ pub(in crate::save) fn tree(bytes: &[u8], options: &Options) -> Result<Node, Sav
 
 fn node(reader: Reader<'_>) -> Result<Node, SaveError> {
     let (cursor, tag) = (&reader.decoder.cursor, reader.shape.tag);
-    match tag {
+    let node = match tag {
         Tag::Tuple | Tag::Struct => fields(reader.deeper()?),
         Tag::Seq | Tag::Map => collection(reader.deeper()?),
         Tag::Enum => variant(reader.deeper()?),
@@ -66,7 +76,8 @@ fn node(reader: Reader<'_>) -> Result<Node, SaveError> {
             Ok(Node::new("Some", vec![(Step::Inner, contents)]))
         }
         _ => leaf(reader).map(Node::leaf),
-    }
+    };
+    Ok(Node { tag, ..node? })
 }
 
 fn leaf(reader: Reader<'_>) -> Result<String, SaveError> {
@@ -101,7 +112,7 @@ fn collection(reader: Reader<'_>) -> Result<Node, SaveError> {
         }
         parts.push((Step::Item(position), item));
     }
-    Ok(Node { is_collection: true, ..Node::new(format_args!("a list of {}", parts.len()), parts) })
+    Ok(Node::new(format_args!("a list of {}", parts.len()), parts))
 }
 
 fn variant(reader: Reader<'_>) -> Result<Node, SaveError> {

@@ -17,7 +17,7 @@ use serde::Serialize;
 use super::error::SaveError;
 use super::limits::Limits;
 use super::path::Step;
-use super::record::Record;
+use super::record::{Payload, Record};
 use super::{codec, envelope};
 pub(crate) use serializer::Writer;
 use sketch::{Form, Node};
@@ -32,10 +32,23 @@ pub(super) fn encode_with_types<T: Serialize + ?Sized>(
     value: &T,
     limits: Limits,
 ) -> Result<(Vec<u8>, Vec<&'static str>), SaveError> {
+    encode_root(&|writer| value.serialize(writer), Some(type_name::<T>()), limits)
+}
+
+pub(super) fn encode_payload(value: &dyn Payload, limits: Limits) -> Result<Vec<u8>, SaveError> {
+    encode_root(&|writer| value.write(writer), None, limits).map(|(bytes, _)| bytes)
+}
+
+type Root<'a> = &'a dyn Fn(Writer<'_>) -> Result<(), SaveError>;
+
+fn encode_root(
+    root: Root<'_>,
+    rust_type: Option<&'static str>,
+    limits: Limits,
+) -> Result<(Vec<u8>, Vec<&'static str>), SaveError> {
     let encoder = Encoder::new(limits);
-    let bytes = encoder.write_root(value).and_then(|()| encoder.seal());
-    let bytes =
-        bytes.map_err(|error| error.within(Step::Root, Some(type_name::<T>())).during("save"))?;
+    let bytes = encoder.write_root(root).and_then(|()| encoder.seal());
+    let bytes = bytes.map_err(|error| error.within(Step::Root, rust_type).during("save"))?;
     let rust_types =
         encoder.types.borrow().listed.iter().map(|written| written.rust_type).collect();
     Ok((bytes, rust_types))
@@ -137,11 +150,11 @@ impl Encoder {
         LENT.take()
     }
 
-    fn write_root<T: Serialize + ?Sized>(&self, value: &T) -> Result<(), SaveError> {
+    fn write_root(&self, root: Root<'_>) -> Result<(), SaveError> {
         // A place that turns out to hold several shapes needs a tag on each of its values, the
         // earlier ones included. The first pass finds every such place, so two are enough.
         for _ in 0..2 {
-            value.serialize(Writer::new(self, &self.root, 0))?;
+            root(Writer::new(self, &self.root, 0))?;
             if !self.widened.take() {
                 return Ok(());
             }

@@ -1,0 +1,36 @@
+//! A recording, in forms that people and their tools can read.
+
+mod html;
+mod log;
+mod mermaid;
+mod timeline;
+mod trace_events;
+
+use timeline::Timelines;
+
+use crate::Recorder;
+
+/// Reading what has been recorded so far. These need the `inspect` feature, which is on by default.
+///
+/// What they write is for people and viewers, and its details may change in any release.
+impl Recorder {
+    /// The inspector: one HTML file that needs no server or network.
+    pub fn to_html(&self) -> String {
+        html::write(&Timelines::of(self))
+    }
+
+    /// Each track as text, with a line for each thing that happened.
+    pub fn to_log(&self) -> String {
+        log::write(self)
+    }
+
+    /// The Trace Event JSON that Perfetto opens, in game time.
+    pub fn to_trace_events(&self) -> String {
+        trace_events::write(&Timelines::of(self))
+    }
+
+    /// A Mermaid graph of the changes of state, each with its cause and how often it was seen.
+    pub fn to_mermaid(&self) -> String {
+        mermaid::write(&Timelines::of(self))
+    }
+}

@@ -1,0 +1,71 @@
+//! Recording a scene: each object while it runs, and its other hooks.
+
+use std::collections::BTreeMap;
+
+use super::boxed::Hook;
+use super::{BoxedObject, ObjectId, Scene, SceneGame};
+use crate::save::show::{Shown, plain_name};
+use crate::trace::{Ending, MarkKind, Part, Recorder, SpanId, Tape};
+
+pub(super) struct Recording {
+    tape: Tape,
+    /// An object has left the scene by its last hook, so its name is kept here.
+    objects: BTreeMap<ObjectId, (String, Option<SpanId>)>,
+}
+
+/// Recording.
+impl<G: SceneGame> Scene<G> {
+    /// Records this scene from now on, on the track `name`: when each object begins play, is
+    /// paused and is destroyed, and its other hooks but `update`.
+    pub fn record(&mut self, recorder: &Recorder, name: impl Into<String>) {
+        self.stop_recording();
+        let tape = recorder.open(Part::Scene, name.into(), self.now);
+        let mut recording = Recording { tape, objects: BTreeMap::new() };
+        for node in self.branch(ObjectId::ROOT).skip(1).filter_map(|id| self.node(id)) {
+            let object =
+                node.object.as_ref().filter(|_| node.has_begun() && !node.life.heard_pause);
+            let span = object.map(|object| begin(&recording.tape, &node.name, object));
+            recording.objects.insert(node.id, (node.name.clone(), span));
+        }
+        self.recording = Some(Box::new(recording));
+    }
+
+    /// Undoes [`record`](Self::record). The recorder keeps what it has.
+    pub fn stop_recording(&mut self) {
+        self.recording = None;
+    }
+
+    #[cold]
+    pub(super) fn record_hook(&mut self, id: ObjectId, object: &BoxedObject<G>, hook: Hook) {
+        let name_of = |id| self.name(id).map(String::from);
+        let (known, child) = match hook {
+            Hook::Update | Hook::AfterInit | Hook::AfterBeginPlay => return,
+            Hook::ChildAdded(child) | Hook::ChildRemoved(child) => (name_of(id), name_of(child)),
+            _ => (name_of(id), None),
+        };
+        let Some(Recording { tape, objects }) = self.recording.as_deref_mut() else { return };
+        tape.own_clock = self.now;
+        let (name, span) = objects.entry(id).or_default();
+        known.into_iter().for_each(|known| *name = known);
+        let note = |what| tape.mark(MarkKind::Note, name.clone(), what);
+        match hook {
+            Hook::Init => note("init".to_owned()),
+            Hook::BeginPlay | Hook::Resume => *span = Some(begin(tape, name, object)),
+            Hook::Pause => span.take().into_iter().for_each(|it| tape.end(it, Ending::Suspended)),
+            Hook::ChildAdded(_) => note(format!("gains {}", child.unwrap_or_default())),
+            Hook::ChildRemoved(_) => note(format!("loses {}", child.unwrap_or_default())),
+            Hook::Expired => note("expires".to_owned()),
+            Hook::AfterDestroy => {
+                note("is destroyed".to_owned());
+                span.take().into_iter().for_each(|it| tape.end(it, Ending::Done));
+                objects.remove(&id);
+            }
+            Hook::Update | Hook::AfterInit | Hook::AfterBeginPlay | Hook::BeforeDestroy => {}
+        }
+    }
+}
+
+fn begin<G: SceneGame>(tape: &Tape, name: &str, object: &BoxedObject<G>) -> SpanId {
+    let detail = format!(": {}{}", plain_name(object.name()), Shown::new(&*object.0).parameters());
+    tape.begin("objects", 0, name.to_owned(), detail)
+}

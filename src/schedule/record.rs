@@ -1,0 +1,57 @@
+//! Recording a schedule: the frames in which each job runs, its arguments and its failures.
+
+use std::collections::BTreeMap;
+
+use super::args::Queue;
+use super::directory::JobKey;
+use super::jobs::Entry;
+use super::{Failure, Schedule};
+use crate::save::Options;
+use crate::save::show::Shown;
+use crate::trace::{Ending, MarkKind, Part, Recorder, SpanId, Tape};
+
+pub(super) struct Recording {
+    pub(super) tape: Tape,
+    /// A span lasts for as long as its job runs in every frame.
+    spans: BTreeMap<JobKey, SpanId>,
+}
+
+/// Recording.
+impl Schedule {
+    /// Records this schedule from now on, on the track `name`: the frames in which each job runs,
+    /// the arguments of one-time jobs, and each failure. Record its systems apart.
+    pub fn record(&mut self, recorder: &Recorder, name: impl Into<String>) {
+        self.stop_recording();
+        let tape = recorder.open(Part::Schedule, name.into(), self.now);
+        self.recording = Some(Recording { tape, spans: BTreeMap::new() });
+    }
+
+    /// Undoes [`record`](Self::record). The recorder keeps what it has.
+    pub fn stop_recording(&mut self) {
+        self.recording = None;
+    }
+
+    pub(super) fn record_frame(&mut self, failures: &[Failure]) {
+        let Some(Recording { tape, spans }) = &mut self.recording else { return };
+        let mut before = std::mem::take(spans);
+        for job in self.jobs.iter().filter(|job| job.last_frame == self.frames) {
+            let begin = || tape.begin(job.name.clone(), 0, job.name.clone(), String::new());
+            match before.remove(&job.key).unwrap_or_else(begin) {
+                span if failures.iter().any(|it| it.job == job.name) => {
+                    tape.end(span, Ending::Failed)
+                }
+                span => _ = spans.insert(job.key, span),
+            }
+        }
+        before.into_values().for_each(|span| tape.end(span, Ending::Done));
+        failures.iter().for_each(|it| tape.mark(MarkKind::Failure, it.job.clone(), it.to_string()));
+    }
+}
+
+impl Recording {
+    #[cold]
+    pub(super) fn runs(&self, job: &Entry, queue: &Queue) {
+        let runs = Shown::of_save((job.args.save)(queue, &Options::new().never_verify())).text();
+        self.tape.mark(MarkKind::Event, job.name.clone(), format!("{} runs with {runs}", job.name));
+    }
+}

@@ -1,0 +1,215 @@
+//! Putting a snapshot into a schedule that the game has built.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use serde_bytes::ByteBuf;
+
+use super::args::Queue;
+use super::directory::Order;
+use super::jobs::{Entry, Timing};
+use super::links::{self, Mode};
+use super::pace::Gathered;
+use super::snapshot::{Saved, SavedJob};
+use super::systems::System;
+use super::{Schedule, Snapshot};
+use crate::registry::nearest;
+use crate::save::{Change, Options, SaveError, SaveErrorKind};
+
+/// All that a restore will put in place, once none of it has failed.
+#[derive(Default)]
+struct Loaded<'a> {
+    systems: Vec<(usize, System)>,
+    /// By the number of their origin.
+    jobs: BTreeMap<u64, (&'a SavedJob, Queue)>,
+    changes: Vec<Change>,
+}
+
+/// Restoring.
+impl Schedule {
+    /// Goes on from a snapshot. Build the schedule as it was first: a job or system in the snapshot
+    /// that it lacks is an error. After an error it is unchanged.
+    ///
+    /// A job that a patch has added starts afresh, and such a system keeps its value.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SaveError> {
+        self.restore_with(snapshot, &Options::new()).map(drop)
+    }
+
+    /// Like [`restore`](Self::restore), with a report of what was dropped or replaced.
+    /// [`Options::drop_unknown`] covers jobs and systems too.
+    pub fn restore_with(
+        &mut self,
+        snapshot: &Snapshot,
+        options: &Options,
+    ) -> Result<Vec<Change>, SaveError> {
+        let Saved::V1 { clock, frames, systems, jobs, removed, late_jobs, late_events } =
+            &snapshot.0;
+        let mut loaded = Loaded::default();
+        let mode = if options.drops_unknown() { Mode::RestoreAndDrop } else { Mode::Restore };
+        let (result, linked) = links::scope(mode, || {
+            check_late_jobs(jobs, *late_jobs)?;
+            systems.iter().try_for_each(|it| self.load_system(it, options, &mut loaded))?;
+            jobs.iter().try_for_each(|it| self.load_job(it, options, &mut loaded))
+        });
+        let result = result.and_then(|()| linked.map_err(SaveError::incompatible));
+        result.map_err(|error| error.during("restore"))?;
+
+        // What is replaced is dropped last, as the game's `Drop` may panic.
+        (self.now, self.frames) = (*clock, *frames);
+        for (position, system) in &mut loaded.systems {
+            std::mem::swap(&mut self.systems.values[*position], system);
+        }
+        let _queues = std::mem::take(&mut self.post.queues);
+        (self.history.removed, self.history.late_jobs) = (removed.clone(), *late_jobs);
+        let _jobs = self.restore_jobs(&mut loaded);
+
+        let directory = Arc::make_mut(&mut self.directory);
+        directory.jobs = self.jobs.iter().map(|job| (job.name.clone(), job.listing())).collect();
+        directory.late_events.clone_from(late_events);
+        for (event, jobs) in &self.history.recent_events {
+            directory.add_event(true, event.clone(), jobs.iter().cloned());
+        }
+        Ok(loaded.changes)
+    }
+
+    /// Returns the jobs that are gone for good.
+    fn restore_jobs(&mut self, loaded: &mut Loaded<'_>) -> Vec<Entry> {
+        let mut all = std::mem::take(&mut self.history.dormant);
+        all.append(&mut self.jobs);
+        let saved = all.iter().filter(|job| loaded.jobs.contains_key(&job.origin.number));
+        let mut names = BTreeSet::from_iter(saved.map(|job| job.name.clone()));
+
+        let mut gone = Vec::new();
+        for mut job in all {
+            if let Some((saved, args)) = loaded.jobs.get_mut(&job.origin.number) {
+                job.take_up(saved, args);
+                self.post.queues.extend(
+                    (job.is_one_time() && !args.is_empty())
+                        .then(|| (job.key, std::mem::take(args))),
+                );
+            } else if self.is_new(&job) && names.insert(job.name.clone()) {
+                let order = if job.origin.is_set_up {
+                    Order::SetUp(job.origin.number)
+                } else {
+                    self.next_late()
+                };
+                job.start_afresh(order);
+            } else {
+                if job.origin.is_set_up { &mut self.history.dormant } else { &mut gone }.push(job);
+                continue;
+            }
+            self.jobs.push(job);
+        }
+        self.jobs.sort_by_key(|job| job.key);
+        gone
+    }
+
+    /// Whether a job that the snapshot lacks comes from a patch, and not from later in the game.
+    fn is_new(&self, job: &Entry) -> bool {
+        (job.origin.is_set_up || self.history.recent_jobs.contains(&job.origin.number))
+            && !self.history.removed.iter().any(|name| job.is_known_as(name))
+    }
+
+    fn load_system(
+        &self,
+        (name, bytes): (&String, &ByteBuf),
+        options: &Options,
+        loaded: &mut Loaded<'_>,
+    ) -> Result<(), SaveError> {
+        let Some((position, saving)) = self.systems.saved_as(name) else {
+            let hint = nearest(name, self.systems.saved().map(|(_, it)| it.name.as_str()));
+            let cause = format!("{hint}. Add it first, with `add_saved_system`");
+            return loaded.drop_unknown("system", name, &cause, options);
+        };
+        let (system, changes) =
+            (saving.restore)(bytes, options).map_err(|error| error.in_part("system", name))?;
+        loaded.systems.push((position, system));
+        loaded.changes.extend(changes);
+        Ok(())
+    }
+
+    fn load_job<'a>(
+        &self,
+        (name, saved): (&String, &'a SavedJob),
+        options: &Options,
+        loaded: &mut Loaded<'a>,
+    ) -> Result<(), SaveError> {
+        let known =
+            self.jobs.iter().chain(&self.history.dormant).filter(|job| job.is_known_as(name));
+        let Some(job) = known.min_by_key(|job| job.origin.is_set_up == saved.late.is_some()) else {
+            let hint = nearest(name, self.jobs());
+            let cause = format!("{hint}. Add it first, or if it was renamed give it `formerly`");
+            return loaded.drop_unknown("job", name, &cause, options);
+        };
+        let mut queue = loaded.jobs.remove(&job.origin.number).map(|it| it.1).unwrap_or_default();
+        match (&saved.args, saved.pace.is_none(), job.is_one_time()) {
+            (Some(_), true, false) => {
+                loaded.drop_unknown("one-time job", name, " for its queued runs", options)?;
+            }
+            (Some(bytes), was_one_time, is_one_time)
+                if was_one_time == is_one_time && (is_one_time || !job.args.is_unit()) =>
+            {
+                let (args, changes) = (job.args.restore)(bytes, options)
+                    .map_err(|error| error.in_part("job", name))?;
+                queue.extend(args);
+                loaded.changes.extend(changes);
+            }
+            _ => {}
+        }
+        loaded.jobs.insert(job.origin.number, (saved, queue));
+        Ok(())
+    }
+}
+
+fn check_late_jobs(jobs: &BTreeMap<String, SavedJob>, count: u64) -> Result<(), SaveError> {
+    let mut seen = BTreeSet::new();
+    let mut places = jobs.values().filter_map(|job| job.late);
+    let is_sound = count < u64::MAX / 2 && places.all(|place| place < count && seen.insert(place));
+    if is_sound {
+        Ok(())
+    } else {
+        Err(SaveError::incompatible("its jobs are in no possible order"))
+    }
+}
+
+impl Entry {
+    fn start_afresh(&mut self, order: Order) {
+        (self.key.order, self.is_paused) = (order, self.origin.is_paused);
+        (self.gathered, self.last_frame) = (Gathered::default(), 0);
+        if let (Timing::Recurring(pace, _), Some(first)) = (&mut self.timing, self.origin.pace) {
+            *pace = first;
+        }
+    }
+
+    /// A recurring job swaps its arguments for those in `args`.
+    fn take_up(&mut self, saved: &SavedJob, args: &mut Queue) {
+        self.start_afresh(saved.late.map_or(Order::SetUp(self.origin.number), Order::Late));
+        self.is_paused = saved.is_paused;
+        let Timing::Recurring(pace, own_args) = &mut self.timing else { return };
+        args.front_mut().into_iter().for_each(|args| std::mem::swap(args, own_args));
+        *pace = saved.pace.filter(|_| saved.late.is_some()).unwrap_or(*pace);
+        // What was gathered for another period would arrive as one huge `dt`.
+        if saved.pace == Some(*pace) {
+            self.gathered = saved.gathered;
+        }
+    }
+}
+
+impl Loaded<'_> {
+    fn drop_unknown(
+        &mut self,
+        kind: &'static str,
+        name: &str,
+        rest: &str,
+        options: &Options,
+    ) -> Result<(), SaveError> {
+        if !options.drops_unknown() {
+            let cause = format_args!(
+                "the schedule has no {kind} `{name}`{rest}. `Options::drop_unknown` leaves it out"
+            );
+            return Err(SaveError::new(SaveErrorKind::UnknownName, cause));
+        }
+        self.changes.push(Change::dropped(kind, name));
+        Ok(())
+    }
+}
