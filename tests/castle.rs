@@ -1,5 +1,5 @@
 //! The examples, run as a user would run them.
-#![cfg(feature = "data")]
+#![cfg(all(feature = "data", feature = "inspect"))]
 
 mod common;
 
@@ -46,7 +46,9 @@ impl Scratch {
 
 #[test]
 fn the_small_examples_hold_their_own_assertions() {
-    for name in ["embed", "save_and_restore", "write_a_task", "scene", "triggers", "particles"] {
+    for name in
+        ["embed", "save_and_restore", "write_a_task", "scene", "triggers", "particles", "hecs"]
+    {
         assert!(run_example(name, &[]).status.success(), "{name}");
     }
 }
@@ -196,4 +198,19 @@ fn a_bad_save_or_flag_gets_a_message() {
     );
     assert_mentions(refusal(&["--threads", "0"]), &["--threads takes a number from 1 to 256"]);
     assert_mentions(refusal(&["--frames", "-3"]), &["--frames takes a whole number"]);
+}
+
+#[test]
+fn a_trace_in_any_format_changes_no_digest() {
+    let (scratch, plain) = (Scratch::new(), last_line(&["--frames", "400"]));
+    for (name, expected) in [
+        ("run.html", "<!doctype html>"),
+        ("run.json", "traceEvents"),
+        ("run.mmd", "think after Glimpse"),
+        ("run.txt", "switch_state(Chase), by Searching.think after Glimpse"),
+    ] {
+        let file = scratch.file(name, "");
+        assert_eq!(last_line(&["--frames", "400", "--trace", &file]), plain);
+        assert!(std::fs::read_to_string(file).unwrap().contains(expected), "{name}");
+    }
 }

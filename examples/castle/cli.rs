@@ -7,7 +7,8 @@ use lexopt::prelude::*;
 pub const HELP: &str = "\
 Guards patrol a castle while a thief sneaks through it.
 
-With no --frames it narrates a short run, saves mid-chase, restores, and compares both runs.
+With no --frames, in a terminal it is a game. Piped, it narrates a short run, saves mid-chase,
+restores, and compares both runs.
 
   --level FILE       play this map (default: fixtures/castle/keep.txt, built in)
   --script FILE      the map's objects and triggers (default: fixtures/castle/keep.toml, for the built-in map)
@@ -18,6 +19,7 @@ With no --frames it narrates a short run, saves mid-chase, restores, and compare
   --frames N         run N more frames of 50 ms, then print a digest of the whole game
   --save FILE        save the game at the end
   --load FILE        go on from a save
+  --trace FILE       record the run as an HTML inspector, or by extension: .json (Perfetto), .mmd, .txt
   --plan             print the jobs of a frame, and stop
 ";
 
@@ -32,6 +34,7 @@ pub struct Arguments {
     pub frames: Option<u64>,
     pub save: Option<PathBuf>,
     pub load: Option<PathBuf>,
+    pub trace: Option<PathBuf>,
     pub plan: bool,
 }
 
@@ -56,6 +59,7 @@ impl Arguments {
                 Long("frames") => arguments.frames = Some(number("--frames", &mut parser)?),
                 Long("save") => arguments.save = Some(parser.value()?.into()),
                 Long("load") => arguments.load = Some(parser.value()?.into()),
+                Long("trace") => arguments.trace = Some(parser.value()?.into()),
                 Long("plan") => arguments.plan = true,
                 Short('h') | Long("help") => return Ok(None),
                 _ => return Err(argument.unexpected()),

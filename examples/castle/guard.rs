@@ -37,6 +37,10 @@ impl Game for Castle {
                 *lead = at;
                 alert.raise(traits.noise.min(traits.hearsay - alert.level(now)), now);
             }
+            Stimulus::Clatter(at) => {
+                *lead = at;
+                alert.raise_to(traits.hearsay * 0.75, now);
+            }
             Stimulus::Call(at) => {
                 let answer =
                     traits.answer.clone().filter(|_| alert.level(now) < traits.hearsay / 2.0);
@@ -70,6 +74,7 @@ pub struct OnDuty<'a> {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Body {
     pub name: String,
+    pub archetype: String,
     pub at: Cell,
     pub facing: Cell,
     /// The places of his round, with the next one first.
@@ -79,8 +84,8 @@ pub struct Body {
 }
 
 impl Body {
-    pub fn new(name: String, round: Vec<Cell>) -> Self {
-        Self { name, at: round[0], facing: DIRECTIONS[0], round, deeds: Vec::new() }
+    pub fn new(name: String, archetype: String, round: Vec<Cell>) -> Self {
+        Self { name, archetype, at: round[0], facing: DIRECTIONS[0], round, deeds: Vec::new() }
     }
 
     pub fn face(&mut self, cell: Cell) {
@@ -128,6 +133,8 @@ impl Default for Traits {
 pub enum Stimulus {
     Glimpse(Cell),
     Noise(Cell),
+    /// A thrown stone, which is loud enough to go and see about.
+    Clatter(Cell),
     /// Another guard is chasing the thief there.
     Call(Cell),
     DoorInTheWay(Cell),

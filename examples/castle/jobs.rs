@@ -5,13 +5,14 @@ use std::time::Duration;
 use npc_mind::crowd::ThinkRates;
 use npc_mind::schedule::{Args, FRAME_BEGIN, FRAME_END, GAMEPLAY, Job, JobContext, ScheduleError};
 use npc_mind::trigger::BoxedAction;
-use npc_mind::{Crowd, Scene, Schedule, Triggers};
+use npc_mind::{Crowd, Mind, Scene, Schedule, Triggers};
 
 use crate::Kinds;
 use crate::actions::{Reinforce, Swing};
-use crate::guard::{Body, Castle, OnDuty, Stimulus};
-use crate::objects::{Gate, Grounds};
-use crate::states::Chase;
+use crate::guard::{Body, Castle, Clues, OnDuty, Stimulus};
+use crate::objects::{Gate, Grounds, each_resident};
+use crate::states::{Chase, Patrol};
+use crate::thief::Order;
 use crate::world::World;
 
 pub type Guards = Crowd<Castle, Body>;
@@ -20,6 +21,9 @@ pub type CastleTriggers = Triggers<BoxedAction<Castle>>;
 pub const FRAME: Duration = Duration::from_millis(50);
 /// How many guards the story follows.
 pub const NARRATED: usize = 10;
+/// How far a stone flies, and how far off it is heard, in cells.
+const THROW: usize = 8;
+const STONE_NOISE: u32 = 12;
 
 /// What has happened in this frame.
 #[derive(Default)]
@@ -32,6 +36,9 @@ impl Story {
 }
 
 pub fn add_all(schedule: &mut Schedule) -> Result<(), ScheduleError> {
+    schedule.add_job(Job::one_time("retune", FRAME_BEGIN, retune))?;
+    schedule.add_job(Job::one_time("order", FRAME_BEGIN, order_thief))?;
+    schedule.add_job(Job::one_time("throw", FRAME_BEGIN, throw_stone))?;
     schedule.add_job(Job::recurring("world", FRAME_BEGIN, move_world))?;
     schedule
         .add_job(Job::recurring("think rates", FRAME_BEGIN, slow_far_guards).every_frames(10))?;
@@ -45,10 +52,47 @@ pub fn add_all(schedule: &mut Schedule) -> Result<(), ScheduleError> {
     schedule.add_event("reinforce", ["add a guard"])
 }
 
+/// Passes edited archetypes on to the living. Data states take up their edits by themselves.
+fn retune(guards: &mut Guards, scene: &mut Scene<Castle>, kinds: &Kinds) {
+    let retune = |mind: &mut Mind<Castle>, archetype: &str| {
+        if let Ok(Clues { traits, alert, .. }) = kinds.memory(archetype) {
+            let now = mind.now();
+            mind.memory_mut().traits = traits;
+            mind.memory_mut().alert.retune(&alert, now);
+        }
+        if let (Some(patrol), Ok(edited)) =
+            (mind.state_mut::<Patrol>(), kinds.first_state(archetype))
+        {
+            edited.get().into_iter().for_each(|edited| patrol.clone_from(edited));
+        }
+    };
+    let living = Vec::from_iter(guards.iter().map(|(id, _, body)| (id, body.archetype.clone())));
+    for (id, archetype) in living {
+        guards.mind_mut(id).into_iter().for_each(|mut mind| retune(&mut mind, &archetype));
+    }
+    each_resident(scene, |mind, body| retune(mind, &body.archetype));
+}
+
+fn order_thief(Args(&order): Args<Order>, world: &mut World) {
+    world.thief.obey(order);
+}
+
+fn throw_stone(world: &mut World, guards: &mut Guards, story: &mut Story) {
+    let Some(from) = world.thief.position() else { return };
+    let flight = std::iter::successors(Some(from), |cell| Some(cell.plus(world.thief.facing)));
+    let at = flight.take(THROW + 1).take_while(|&cell| !world.blocks(cell)).last().unwrap_or(from);
+    world.stone = Some((at, Duration::from_secs(2)));
+    story.tell("a stone", &format!("clatters at {at}"));
+    for &(guard, _) in world.roll_call.iter().filter(|it| it.1.distance(at) <= STONE_NOISE) {
+        guards.send(guard, Stimulus::Clatter(at));
+    }
+}
+
 fn move_world(world: &mut World, guards: &Guards, cx: &JobContext) {
     world.is_thief_chased = guards.iter().any(|(_, mind, _)| mind.state::<Chase>().is_some());
     world.roll_call = guards.iter().map(|(id, _, body)| (id, body.at)).collect();
     world.close_doors(cx.dt());
+    world.stone = world.stone.and_then(|(at, left)| Some((at, left.checked_sub(cx.dt())?)));
     world.thief.update(&world.level, &mut world.doors, world.is_thief_chased, cx.dt());
 }
 

@@ -12,14 +12,17 @@ mod guard;
 mod jobs;
 mod level;
 mod objects;
+mod play;
 mod simulation;
 mod states;
 mod tasks;
 mod thief;
+mod trace;
 mod world;
 
 use std::error::Error;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use npc_mind::data::Definitions;
@@ -29,6 +32,7 @@ use cli::Arguments;
 use guard::Castle;
 use level::Level;
 use simulation::{Script, Simulation, garrison};
+use trace::Trace;
 
 type Kinds = Definitions<Castle>;
 type Fallible = Result<(), Box<dyn Error>>;
@@ -37,9 +41,10 @@ const DEMONSTRATION_FRAMES: u64 = 900;
 const MAP: &str = include_str!("../../fixtures/castle/keep.txt");
 const SCRIPT: &str = include_str!("../../fixtures/castle/keep.toml");
 const GUARDS: &str = include_str!("../../fixtures/castle/guards.toml");
+const GUARDS_FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/castle/guards.toml");
 
 fn main() -> ExitCode {
-    let mut out = BufWriter::new(io::stdout().lock());
+    let mut out = BufWriter::new(io::stdout());
     match run(&mut out).and_then(|()| Ok(out.flush()?)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -50,7 +55,7 @@ fn main() -> ExitCode {
 }
 
 fn run(out: &mut impl Write) -> Fallible {
-    let Some(arguments) = Arguments::parse()? else { return Ok(write!(out, "{}", cli::HELP)?) };
+    let Some(mut arguments) = Arguments::parse()? else { return Ok(write!(out, "{}", cli::HELP)?) };
     Registry::<Castle>::get()?;
     let threads = arguments.threads.unwrap_or(1);
     if threads > 1 && !cfg!(feature = "parallel") {
@@ -58,15 +63,24 @@ fn run(out: &mut impl Write) -> Fallible {
     }
     rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
 
+    let is_played =
+        arguments.frames.is_none() && io::stdout().is_terminal() && io::stdin().is_terminal();
+    if is_played && Path::new(GUARDS_FILE).exists() {
+        // From its file, so that edits apply in play.
+        arguments.archetypes.get_or_insert(GUARDS_FILE.into());
+    }
     let mut game = start(&arguments)?;
+    game.trace = arguments.trace.as_ref().map(|_| Trace::new());
     match arguments.frames {
         _ if arguments.plan => return Ok(write!(out, "{}", game.schedule().plan())?),
         Some(frames) => (0..frames).try_for_each(|_| narrate_frame(&mut game, out))?,
+        None if is_played => play::play(&mut game)?,
         None => demonstrate(&mut game, empty_castle(&arguments)?, out)?,
     }
     if let Some(path) = &arguments.save {
         save::to_file(path, &game.schedule().snapshot()?)?;
     }
+    arguments.trace.iter().zip(&game.trace).try_for_each(|(path, trace)| trace.write(path))?;
     Ok(writeln!(out, "frame {} digest {:016x}", game.frame(), game.schedule().digest()?)?)
 }
 

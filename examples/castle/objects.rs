@@ -1,9 +1,9 @@
 //! The castle's logic objects. `keep.toml` places them.
 
 use npc_mind::data::Definitions;
-use npc_mind::scene::{Object, ObjectContext, SceneGame};
+use npc_mind::scene::{Object, ObjectContext, ObjectId, SceneGame};
 use npc_mind::trigger::BoxedAction;
-use npc_mind::{Mind, Triggers, register_object};
+use npc_mind::{Mind, Scene, Triggers, register_object};
 use serde::{Deserialize, Serialize};
 
 use crate::grid::Cell;
@@ -86,13 +86,21 @@ impl Object<Castle> for Wing {
 
 /// An NPC that lives in the scene and not in the crowd, so pausing its branch pauses its mind.
 #[derive(Clone, Serialize, Deserialize)]
-struct Resident {
+pub struct Resident {
     archetype: String,
     round: Vec<Cell>,
     #[serde(default, rename = "_alive")]
-    alive: Option<(Mind<Castle>, Body)>,
+    pub alive: Option<(Mind<Castle>, Body)>,
 }
 register_object!(Castle, Resident);
+
+pub fn each_resident(scene: &mut Scene<Castle>, mut visit: impl FnMut(&mut Mind<Castle>, &Body)) {
+    for id in Vec::from_iter(scene.descendants(ObjectId::ROOT)) {
+        if let Some(Resident { alive: Some((mind, body)), .. }) = scene.get_mut(id) {
+            visit(mind, body);
+        }
+    }
+}
 
 impl Object<Castle> for Resident {
     fn init(&mut self, cx: &mut Context) {

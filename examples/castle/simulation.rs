@@ -4,23 +4,32 @@ use std::error::Error;
 use std::fmt;
 use std::time::Duration;
 
-use npc_mind::schedule::{FrameError, Snapshot};
+use npc_mind::scene::ObjectId;
+use npc_mind::schedule::{FrameError, ScheduleError, Snapshot};
 use npc_mind::trigger::BoxedAction;
-use npc_mind::{Mind, SaveError, Scene, Schedule};
+use npc_mind::{Mind, Scene, Schedule};
 
-use crate::Kinds;
-use crate::grid::{Cell, Tile};
+use crate::grid::Cell;
 use crate::guard::{Body, Castle};
 use crate::jobs::{self, CastleTriggers, FRAME, Guards, NARRATED, Story};
 use crate::level::Level;
+use crate::objects::Resident;
 use crate::states::Chase;
+use crate::thief::Order;
+use crate::trace::Trace;
 use crate::world::World;
+use crate::{Fallible, Kinds};
 
 pub type Script = npc_mind::data::Level<Castle, BoxedAction<Castle>>;
 
 const ADDED: &str = "`Simulation::new` adds every system";
 
-pub struct Simulation(Schedule);
+pub struct Simulation {
+    schedule: Schedule,
+    pub trace: Option<Trace>,
+    /// Whether the archetypes have changed since the start, so that a save may hold older ones.
+    has_reloaded: bool,
+}
 
 impl Simulation {
     pub fn new(
@@ -40,37 +49,68 @@ impl Simulation {
         schedule.add_system(kinds)?;
         schedule.add_system(Story::default())?;
         jobs::add_all(&mut schedule)?;
-        Ok(Self(schedule))
+        Ok(Self { schedule, trace: None, has_reloaded: false })
     }
 
     pub fn schedule(&self) -> &Schedule {
-        &self.0
+        &self.schedule
     }
 
-    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SaveError> {
-        self.0.restore(snapshot)
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Fallible {
+        self.schedule.restore(snapshot)?;
+        self.trace.iter_mut().for_each(Trace::start_again);
+        if self.has_reloaded {
+            self.schedule.dispatch("retune", ())?;
+        }
+        Ok(())
+    }
+
+    /// Reads the archetype file again, and says whether it has changed.
+    pub fn reload(&mut self) -> Result<bool, Box<dyn Error>> {
+        let has_changed = self.schedule.system_mut::<Kinds>().expect(ADDED).reload()?;
+        if has_changed {
+            self.has_reloaded = true;
+            self.schedule.dispatch("retune", ())?;
+        }
+        Ok(has_changed)
+    }
+
+    pub fn order_thief(&mut self, order: Order) -> Result<(), ScheduleError> {
+        self.schedule.dispatch("order", order)
+    }
+
+    pub fn throw_stone(&mut self) -> Result<(), ScheduleError> {
+        self.schedule.dispatch("throw", ())
     }
 
     pub fn frame(&self) -> u64 {
-        self.0.frames()
+        self.schedule.frames()
     }
 
     pub fn time(&self) -> Duration {
-        self.0.now()
+        self.schedule.now()
     }
 
     pub fn world(&self) -> &World {
-        self.0.system().expect(ADDED)
+        self.schedule.system().expect(ADDED)
     }
 
     pub fn guards(&self) -> &Guards {
-        self.0.system().expect(ADDED)
+        self.schedule.system().expect(ADDED)
+    }
+
+    pub fn residents(&self) -> impl Iterator<Item = &(Mind<Castle>, Body)> {
+        let scene = self.schedule.system::<Scene<Castle>>().expect(ADDED);
+        scene.descendants(ObjectId::ROOT).filter_map(|id| scene.get::<Resident>(id)?.alive.as_ref())
     }
 
     /// Runs a frame, and says what happened in it.
     pub fn step(&mut self) -> Result<Vec<String>, FrameError> {
-        self.0.update_parallel(FRAME)?;
-        Ok(std::mem::take(&mut self.0.system_mut::<Story>().expect(ADDED).0))
+        if let Some(trace) = &mut self.trace {
+            trace.next_frame(&mut self.schedule).expect(ADDED);
+        }
+        self.schedule.update_parallel(FRAME)?;
+        Ok(std::mem::take(&mut self.schedule.system_mut::<Story>().expect(ADDED).0))
     }
 
     /// Whether a guard is chasing with all four subsystems busy.
@@ -89,15 +129,7 @@ impl Simulation {
         if let Some((_, body)) = self.narrated().find(|(_, body)| body.at == cell) {
             return body.name.chars().next().unwrap_or('G');
         }
-        let world = self.world();
-        match world.level.grid.tile(cell) {
-            _ if world.thief.position() == Some(cell) => '@',
-            Tile::Wall => '#',
-            Tile::Floor => '.',
-            Tile::Shadow => ':',
-            Tile::Door if world.is_shut_door(cell) => '+',
-            Tile::Door => '/',
-        }
+        if self.world().thief.position() == Some(cell) { '@' } else { self.world().symbol(cell) }
     }
 }
 
@@ -111,7 +143,7 @@ pub fn garrison(level: &Level, seed: u64, count: usize, kinds: &Kinds) -> Result
             if shift == 0 { round.name.clone() } else { format!("{} {}", round.name, shift + 1) };
         let mind = kinds.mind(&round.archetype, seed.rotate_left(32) ^ number as u64);
         let mind = mind.map_err(|error| format!("line {} of the level: {error}", round.line))?;
-        guards.spawn(mind, Body::new(name, places));
+        guards.spawn(mind, Body::new(name, round.archetype.clone(), places));
     }
     Ok(guards)
 }

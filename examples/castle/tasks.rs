@@ -7,7 +7,8 @@ use npc_mind::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::grid::{Cell, DIRECTIONS, Tile};
-use crate::guard::{Castle, Deed, OnDuty, Stimulus};
+use crate::guard::{Body, Castle, Deed, Stimulus};
+use crate::world::World;
 
 const EARSHOT: u32 = 24;
 /// In a packed castle, calling everyone would make mail grow with the square of the garrison.
@@ -21,7 +22,9 @@ register_task!(Castle, Watch);
 impl Task<Castle> for Watch {
     fn perform(&mut self, cx: &mut TaskContext<Castle>) -> Status {
         let thief = &cx.owner.world.thief;
-        let seen = thief.position().filter(|&at| can_see(cx.owner, at, cx.memory.traits.sight));
+        let seen = thief
+            .position()
+            .filter(|&at| can_see(cx.owner.body, cx.owner.world, at, cx.memory.traits.sight));
         let heard = thief.position().filter(|&at| cx.owner.body.at.distance(at) < thief.noise);
         cx.memory.thief_in_sight = seen.is_some();
         if let Some(stimulus) = seen.map(Stimulus::Glimpse).or(heard.map(Stimulus::Noise)) {
@@ -31,7 +34,7 @@ impl Task<Castle> for Watch {
     }
 }
 
-fn can_see(OnDuty { body, world, .. }: &OnDuty, thief: Cell, sight: u32) -> bool {
+pub fn can_see(body: &Body, world: &World, thief: Cell, sight: u32) -> bool {
     match body.at.distance(thief) {
         0..=1 => true,
         distance if distance <= sight => {

@@ -20,6 +20,8 @@ pub struct World {
     pub doors: Doors,
     pub thief: Thief,
     pub is_thief_chased: bool,
+    /// Where a thrown stone lies, and for how much longer it shows.
+    pub stone: Option<(Cell, Duration)>,
     /// Where each guard stood as the frame began. A guard reads the others from this snapshot,
     /// because their bodies cannot be borrowed while his own is.
     pub roll_call: Vec<(Address, Cell)>,
@@ -41,8 +43,8 @@ impl Doors {
 
 impl World {
     pub fn new(level: Level) -> Self {
-        let (doors, is_thief_chased, roll_call) = Default::default();
-        Self { thief: Thief::new(&level), level, doors, is_thief_chased, roll_call }
+        let (doors, is_thief_chased, stone, roll_call) = Default::default();
+        Self { thief: Thief::new(&level), level, doors, is_thief_chased, stone, roll_call }
     }
 
     /// An NPC for a level's script, which may name any archetype and any cells.
@@ -57,7 +59,10 @@ impl World {
             return Err("the round is empty, or has a cell that is no floor".to_owned());
         }
         let mind = definitions.mind(archetype, name.bytes().map(u64::from).sum());
-        Ok((mind.map_err(|error| error.to_string())?, Body::new(name.to_owned(), round.to_vec())))
+        Ok((
+            mind.map_err(|error| error.to_string())?,
+            Body::new(name.to_owned(), archetype.to_owned(), round.to_vec()),
+        ))
     }
 
     /// Does what an NPC has done in its think, and tells of it.
@@ -81,9 +86,22 @@ impl World {
         self.doors.is_shut(&self.level, cell)
     }
 
+    pub fn blocks(&self, cell: Cell) -> bool {
+        self.level.grid.tile(cell) == Tile::Wall || self.is_shut_door(cell)
+    }
+
     pub fn has_line_of_sight(&self, from: Cell, to: Cell) -> bool {
-        let blocks = |cell| self.level.grid.tile(cell) == Tile::Wall || self.is_shut_door(cell);
-        !from.line_to(to).any(blocks)
+        !from.line_to(to).any(|cell| self.blocks(cell))
+    }
+
+    pub fn symbol(&self, cell: Cell) -> char {
+        match self.level.grid.tile(cell) {
+            Tile::Wall => '#',
+            Tile::Floor => '.',
+            Tile::Shadow => ':',
+            Tile::Door if self.is_shut_door(cell) => '+',
+            Tile::Door => '/',
+        }
     }
 
     /// Doors swing shut, unless someone stands in them.

@@ -1,0 +1,146 @@
+//! The castle as a game in a terminal: keys in, frames out.
+
+mod view;
+
+use std::collections::VecDeque;
+use std::error::Error;
+use std::time::{Duration, Instant};
+
+use npc_mind::Address;
+use npc_mind::schedule::Snapshot;
+use ratatui::DefaultTerminal;
+use ratatui::crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
+
+use crate::Fallible;
+use crate::grid::{Cell, DIRECTIONS};
+use crate::jobs::FRAME;
+use crate::simulation::Simulation;
+use crate::thief::Order;
+
+const RELOAD_INTERVAL: Duration = Duration::from_millis(400);
+const LINES_KEPT: usize = 100;
+
+struct Session<'a> {
+    game: &'a mut Simulation,
+    selected: Option<Address>,
+    is_paused: bool,
+    quicksave: Option<Snapshot>,
+    story: VecDeque<String>,
+    /// What is wrong with the archetype file, until it is mended.
+    fault: Option<String>,
+}
+
+pub fn play(game: &mut Simulation) -> Fallible {
+    // This also has a panic restore the terminal before it prints.
+    let mut terminal = ratatui::try_init()?;
+    let (selected, is_paused, quicksave, story, fault) = Default::default();
+    let ending = Session { game, selected, is_paused, quicksave, story, fault }.run(&mut terminal);
+    ratatui::restore();
+    ending
+}
+
+impl Session<'_> {
+    fn run(&mut self, terminal: &mut DefaultTerminal) -> Fallible {
+        let (mut next_frame, mut next_reload) = (Instant::now(), Instant::now());
+        loop {
+            if !self.selected.is_some_and(|id| self.game.guards().contains(id)) {
+                self.select_next(1);
+            }
+            terminal.draw(|screen| view::draw(screen, self))?;
+            if event::poll(next_frame.saturating_duration_since(Instant::now()))?
+                && let Event::Key(key) = event::read()?
+                && !key.is_release()
+                && !self.press(key)?
+            {
+                return Ok(());
+            }
+            let now = Instant::now();
+            if now >= next_reload {
+                next_reload = now + RELOAD_INTERVAL;
+                self.reload();
+            }
+            if now >= next_frame {
+                next_frame = (next_frame + FRAME).max(now);
+                if !self.is_paused {
+                    self.step()?;
+                }
+            }
+        }
+    }
+
+    /// Says whether to play on.
+    fn press(&mut self, key: KeyEvent) -> Result<bool, Box<dyn Error>> {
+        if let Some(direction) = direction(key.code) {
+            let is_running = key.modifiers.contains(KeyModifiers::SHIFT);
+            self.game.order_thief(Order::Step { direction, is_running })?;
+        }
+        match key.code {
+            KeyCode::Char('c') if key.modifiers.contains(KeyModifiers::CONTROL) => {
+                return Ok(false);
+            }
+            KeyCode::Char('q') | KeyCode::Esc => return Ok(false),
+            KeyCode::Char('f') => self.game.order_thief(Order::FollowScript)?,
+            KeyCode::Char('t') => self.game.throw_stone()?,
+            KeyCode::Char(' ') => self.is_paused = !self.is_paused,
+            KeyCode::Char('.') => {
+                self.is_paused = true;
+                self.step()?;
+            }
+            KeyCode::Tab => self.select_next(1),
+            KeyCode::BackTab => self.select_next(-1),
+            KeyCode::Char('k') | KeyCode::F(5) => {
+                self.quicksave = Some(self.game.schedule().snapshot()?);
+                self.tell(format!("Saved at frame {}.", self.game.frame()));
+            }
+            KeyCode::Char('l') | KeyCode::F(9) => self.quickload()?,
+            _ => {}
+        }
+        Ok(true)
+    }
+
+    fn step(&mut self) -> Fallible {
+        self.game.step()?.into_iter().for_each(|line| self.tell(line));
+        Ok(())
+    }
+
+    fn quickload(&mut self) -> Fallible {
+        let Some(snapshot) = &self.quicksave else {
+            self.tell("There is no quicksave yet.".to_owned());
+            return Ok(());
+        };
+        self.game.restore(snapshot)?;
+        self.tell(format!("Back at frame {}.", self.game.frame()));
+        Ok(())
+    }
+
+    fn reload(&mut self) {
+        let reloaded = self.game.reload();
+        if let Ok(true) = reloaded {
+            self.tell("The archetypes have been reloaded.".to_owned());
+        }
+        self.fault = reloaded.err().map(|fault| fault.to_string());
+    }
+
+    fn select_next(&mut self, step: isize) {
+        let ids = Vec::from_iter(self.game.guards().iter().map(|(id, ..)| id));
+        let current = ids.iter().position(|&id| Some(id) == self.selected);
+        let next = current.map_or(0, |at| (at + ids.len()).wrapping_add_signed(step) % ids.len());
+        self.selected = ids.get(next).copied();
+    }
+
+    fn tell(&mut self, line: String) {
+        self.story.push_front(format!("{:6.1}s {line}", self.game.time().as_secs_f64()));
+        self.story.truncate(LINES_KEPT);
+    }
+}
+
+fn direction(key: KeyCode) -> Option<Cell> {
+    let [east, south, west, north] = DIRECTIONS;
+    match key {
+        KeyCode::Right | KeyCode::Char('d' | 'D') => Some(east),
+        KeyCode::Down | KeyCode::Char('s' | 'S') => Some(south),
+        KeyCode::Left | KeyCode::Char('a' | 'A') => Some(west),
+        KeyCode::Up | KeyCode::Char('w' | 'W') => Some(north),
+        _ => None,
+    }
+}
