@@ -82,7 +82,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     schedule.dispatch("light", 50)?;
 
     let mut restored = build()?;
-    restored.restore(&schedule.snapshot()?)?;
+    restored.restore(&schedule.save()?)?;
     for game in [&mut schedule, &mut restored] {
         assert_eq!(play(game, 1)?, 2);
         assert_eq!(play(game, 15)?, 1, "the first torch has dropped its handle");

@@ -22,7 +22,7 @@ impl Object<Cellar> for Fuse {
     }
 
     fn on_expired(&mut self, cx: &mut ObjectContext<Cellar>) {
-        cx.scene.create(Blueprint::new(Lamp).named("lamp")).expect("there is one fuse");
+        cx.scene.spawn(Blueprint::new(Lamp).named("lamp")).expect("there is one fuse");
     }
 }
 
@@ -40,7 +40,7 @@ impl Object<Cellar> for Lamp {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (mut scene, mut told, second) = (Scene::new(), Vec::new(), Duration::from_secs(1));
-    scene.create(Blueprint::new(Fuse).with_interval(second).with_lifetime(second * 2))?;
+    scene.spawn(Blueprint::new(Fuse).with_interval(second).with_lifetime(second * 2))?;
     scene.update(&mut told, second);
 
     scene.pause(ObjectId::ROOT)?;

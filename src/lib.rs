@@ -120,8 +120,8 @@ pub mod __private {
 
     pub use crate::behaviour::{RegisteredCondition, RegisteredScorer};
     pub use crate::registry::{Submission, default_name};
-    pub use crate::scene::RegisteredObject;
-    pub use crate::trigger::RegisteredAction;
+    pub use crate::scene::{BoxedObject, RegisteredObject};
+    pub use crate::trigger::{BoxedAction, RegisteredAction};
     pub use crate::{RegisteredState, RegisteredTask};
 }
 

@@ -214,3 +214,10 @@ fn a_trace_in_any_format_changes_no_digest() {
         assert!(std::fs::read_to_string(file).unwrap().contains(expected), "{name}");
     }
 }
+
+#[test]
+fn a_short_soak_churns_and_restores_and_does_not_drift() {
+    let report = castle(&["--soak", "--guards", "20", "--frames", "2000"]);
+    let last = report.lines().rfind(|line| line.contains("restores")).unwrap();
+    assert!(last.contains("frame 2000:") && !last.contains(" 0 re"), "{report}");
+}

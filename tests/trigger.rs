@@ -122,10 +122,10 @@ fn a_huge_step_counts_every_firing_in_a_bounded_number_of_calls() {
     let (mut script, _) = script([(When::after(ms(0)).then_every(Duration::from_nanos(1)), 'r')]);
     let mut total = 0;
     let report = script.update(ms(1000), |_, firing| total += firing.count());
-    assert_eq!((report.fired, total), (1000, 1_000_000_001));
+    assert_eq!((report.firings, total), (1000, 1_000_000_001));
     assert!(
         [Duration::MAX; 2]
-            .map(|dt| script.update(dt, |_, _| {}).fired)
+            .map(|dt| script.update(dt, |_, _| {}).firings)
             .iter()
             .all(|&it| it <= 1000)
     );
@@ -222,7 +222,7 @@ fn after_a_panic_in_an_action_the_rest_fire_and_that_one_does_not_again() {
     let (mut script, _) = script(['a', 'b'].map(|it| (When::at(ms(1)), it)));
     let faulty = std::panic::AssertUnwindSafe(|| script.update(ms(1), |_, _| panic!("a bug")));
     assert!(std::panic::catch_unwind(faulty).is_err());
-    assert_eq!(script.update(ms(0), |&action, _| assert_eq!(action, 'b')).fired, 1);
+    assert_eq!(script.update(ms(0), |&action, _| assert_eq!(action, 'b')).firings, 1);
 }
 
 fn meddle(script: &mut Script, rng: &mut Generator) {
@@ -258,15 +258,15 @@ fn save_load_and_save_gives_the_same_bytes_and_the_same_future() {
 }
 
 #[test]
-fn registered_actions_raise_names_and_create_and_destroy_objects() {
+fn registered_actions_raise_names_and_spawn_and_despawn_objects() {
     let (mut set, mut script) = (Set::playing([prop("old")]), Triggers::new());
     let swap =
-        Actions::new().then(Deed::Destroy("old".into())).then(Deed::Create(prop("new").into()));
+        Actions::new().then(Deed::Despawn("old".into())).then(Deed::Spawn(prop("new").into()));
     script.add(Trigger::new(When::named("x"), BoxedAction::new(swap))).unwrap();
     script.add(Trigger::new(When::at(ms(5)), BoxedAction::new(Raise::new("x")))).unwrap();
     let mut script: Triggers<BoxedAction<props::Props>> =
         save::from_bytes(&save::to_bytes(&script).unwrap()).unwrap();
-    assert_eq!(script.run(&mut set.scene, ms(5)).fired, 2);
+    assert_eq!(script.run(&mut set.scene, ms(5)).firings, 2);
     set.settle();
     assert_eq!(set.order(), ["new"]);
 }
@@ -325,5 +325,5 @@ fn a_clone_made_by_an_action_fires_the_rest() {
     let ((mut script, _), mut checkpoint) =
         (script(['a', 'b'].map(|it| (When::at(ms(1)), it))), None);
     script.update(ms(1), |_, firing| _ = checkpoint.get_or_insert_with(|| firing.triggers.clone()));
-    assert_eq!(checkpoint.unwrap().update(ms(0), |&action, _| assert_eq!(action, 'b')).fired, 1);
+    assert_eq!(checkpoint.unwrap().update(ms(0), |&action, _| assert_eq!(action, 'b')).firings, 1);
 }

@@ -40,20 +40,20 @@ fn scene(objects: u64, churns: bool) -> Result<Frame, Box<dyn std::error::Error>
     let (mut scene, mut folder) = (Scene::new(), ObjectId::ROOT);
     for number in 0..objects {
         if number.is_multiple_of(100) {
-            folder = scene.create(Blueprint::new(Folder))?;
+            folder = scene.spawn(Blueprint::new(Folder))?;
         }
         let blueprint = match Blueprint::new(Ticker) {
             busy if number.is_multiple_of(objects / BUSY) => busy,
             idle if number.is_multiple_of(2) => idle.paused(),
             idle => idle.with_interval(DAY),
         };
-        scene.create_under(folder, blueprint)?;
+        scene.spawn_under(folder, blueprint)?;
     }
     scene.settle(&mut 0);
     Ok(Box::new(move || {
         if churns {
             let spark = Blueprint::new(Folder).with_lifetime(FRAME * 5);
-            scene.create_under(folder, spark).expect("the folder is never destroyed");
+            scene.spawn_under(folder, spark).expect("the folder is never despawned");
         }
         let mut ran = 0;
         scene.update(&mut ran, FRAME);
@@ -78,13 +78,13 @@ fn triggers(count: u64) -> Result<Frame, Box<dyn std::error::Error>> {
     }
     Ok(Box::new(move || {
         triggers.raise("tick");
-        triggers.update(FRAME, |(), _| {}).fired as u64
+        triggers.update(FRAME, |(), _| {}).firings as u64
     }))
 }
 
 pub fn compare() -> Fallible {
     table::head(["An update in which 100 run, among", "Time", "Against 100 alone"]);
-    for (churns, title) in [(false, "objects"), (true, "objects, one created and one destroyed")] {
+    for (churns, title) in [(false, "objects"), (true, "objects, one spawned and one despawned")] {
         let sizes = [BUSY, 10_000, 100_000];
         race(
             title,

@@ -20,6 +20,7 @@ restores, and compares both runs.
   --save FILE        save the game at the end
   --load FILE        go on from a save
   --trace FILE       record the run as an HTML inspector, or by extension: .json (Perfetto), .mmd, .txt
+  --soak             churn the game for --frames, beside a twin that is restored at random frames
   --plan             print the jobs of a frame, and stop
 ";
 
@@ -36,6 +37,7 @@ pub struct Arguments {
     pub load: Option<PathBuf>,
     pub trace: Option<PathBuf>,
     pub plan: bool,
+    pub soak: bool,
 }
 
 impl Arguments {
@@ -60,6 +62,7 @@ impl Arguments {
                 Long("save") => arguments.save = Some(parser.value()?.into()),
                 Long("load") => arguments.load = Some(parser.value()?.into()),
                 Long("trace") => arguments.trace = Some(parser.value()?.into()),
+                Long("soak") => arguments.soak = true,
                 Long("plan") => arguments.plan = true,
                 Short('h') | Long("help") => return Ok(None),
                 _ => return Err(argument.unexpected()),

@@ -14,6 +14,7 @@ mod level;
 mod objects;
 mod play;
 mod simulation;
+mod soak;
 mod states;
 mod tasks;
 mod thief;
@@ -63,6 +64,9 @@ fn run(out: &mut impl Write) -> Fallible {
     }
     rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
 
+    if arguments.soak {
+        return soak::run(arguments, out);
+    }
     let is_played =
         arguments.frames.is_none() && io::stdout().is_terminal() && io::stdin().is_terminal();
     if is_played && Path::new(GUARDS_FILE).exists() {
@@ -78,7 +82,7 @@ fn run(out: &mut impl Write) -> Fallible {
         None => demonstrate(&mut game, empty_castle(&arguments)?, out)?,
     }
     if let Some(path) = &arguments.save {
-        save::to_file(path, &game.schedule().snapshot()?)?;
+        save::to_file(path, &game.schedule().save()?)?;
     }
     arguments.trace.iter().zip(&game.trace).try_for_each(|(path, trace)| trace.write(path))?;
     Ok(writeln!(out, "frame {} digest {:016x}", game.frame(), game.schedule().digest()?)?)
@@ -134,7 +138,7 @@ fn demonstrate(game: &mut Simulation, mut restored: Simulation, out: &mut impl W
     while !game.is_in_full_chase() && game.frame() < end - 100 {
         narrate_frame(game, out)?;
     }
-    let (bytes, saved_at) = (save::to_bytes(&game.schedule().snapshot()?)?, game.frame());
+    let (bytes, saved_at) = (save::to_bytes(&game.schedule().save()?)?, game.frame());
     let moment = if game.is_in_full_chase() { "mid-chase" } else { "with no chase in sight" };
     writeln!(out, "\nSaved {moment}, at frame {saved_at}, in {} bytes:\n\n{game}", bytes.len())?;
 

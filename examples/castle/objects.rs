@@ -94,6 +94,12 @@ pub struct Resident {
 }
 register_object!(Castle, Resident);
 
+impl Resident {
+    pub fn new(archetype: String, round: Vec<Cell>) -> Self {
+        Self { archetype, round, alive: None }
+    }
+}
+
 pub fn each_resident(scene: &mut Scene<Castle>, mut visit: impl FnMut(&mut Mind<Castle>, &Body)) {
     for id in Vec::from_iter(scene.descendants(ObjectId::ROOT)) {
         if let Some(Resident { alive: Some((mind, body)), .. }) = scene.get_mut(id) {

@@ -5,7 +5,7 @@ use std::fmt;
 use std::time::Duration;
 
 use npc_mind::scene::ObjectId;
-use npc_mind::schedule::{FrameError, ScheduleError, Snapshot};
+use npc_mind::schedule::{FrameError, SavedSchedule, ScheduleError};
 use npc_mind::trigger::BoxedAction;
 use npc_mind::{Mind, Scene, Schedule};
 
@@ -56,8 +56,12 @@ impl Simulation {
         &self.schedule
     }
 
-    pub fn restore(&mut self, snapshot: &Snapshot) -> Fallible {
-        self.schedule.restore(snapshot)?;
+    pub fn system_mut<S: 'static>(&mut self) -> &mut S {
+        self.schedule.system_mut().expect(ADDED)
+    }
+
+    pub fn restore(&mut self, saved: &SavedSchedule) -> Fallible {
+        self.schedule.restore(saved)?;
         self.trace.iter_mut().for_each(Trace::start_again);
         if self.has_reloaded {
             self.schedule.dispatch("retune", ())?;
@@ -67,7 +71,7 @@ impl Simulation {
 
     /// Reads the archetype file again, and says whether it has changed.
     pub fn reload(&mut self) -> Result<bool, Box<dyn Error>> {
-        let has_changed = self.schedule.system_mut::<Kinds>().expect(ADDED).reload()?;
+        let has_changed = self.system_mut::<Kinds>().reload()?;
         if has_changed {
             self.has_reloaded = true;
             self.schedule.dispatch("retune", ())?;
@@ -84,7 +88,7 @@ impl Simulation {
     }
 
     pub fn frame(&self) -> u64 {
-        self.schedule.frames()
+        self.schedule.frame()
     }
 
     pub fn time(&self) -> Duration {
@@ -110,7 +114,7 @@ impl Simulation {
             trace.next_frame(&mut self.schedule).expect(ADDED);
         }
         self.schedule.update_parallel(FRAME)?;
-        Ok(std::mem::take(&mut self.schedule.system_mut::<Story>().expect(ADDED).0))
+        Ok(std::mem::take(&mut self.system_mut::<Story>().0))
     }
 
     /// Whether a guard is chasing with all four subsystems busy.

@@ -38,9 +38,9 @@ impl<'a, G: Game> Thinker<'a, G> {
         Self { mind, dt: None }
     }
 
-    /// The agent's id.
+    /// The agent's address.
     #[inline]
-    pub fn id(&self) -> Address {
+    pub fn address(&self) -> Address {
         self.mind.address()
     }
 
@@ -75,6 +75,6 @@ impl<'a, G: Game> Thinker<'a, G> {
 
 impl<G: Game> fmt::Debug for Thinker<'_, G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Thinker").field(&self.id()).finish()
+        f.debug_tuple("Thinker").field(&self.address()).finish()
     }
 }

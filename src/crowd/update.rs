@@ -27,7 +27,7 @@ pub struct Report<B> {
 #[non_exhaustive]
 pub struct Spawned {
     /// The new agent.
-    pub id: Address,
+    pub address: Address,
     /// The agent that asked for it.
     pub parent: Address,
 }
@@ -175,7 +175,7 @@ impl<G: Game, B> Crowd<G, B> {
     }
 
     fn adopt(&mut self, (parent, child): (Address, Agent<G, B>)) -> Spawned {
-        Spawned { id: self.insert(child), parent }
+        Spawned { address: self.insert(child), parent }
     }
 
     /// Gives an agent its clean-up, removes it, and returns its body.

@@ -73,7 +73,7 @@ impl<G: SceneGame, A: DeserializeOwned> Level<G, A> {
 }
 
 impl<G: SceneGame, A> Level<G, A> {
-    /// Creates the level's objects under the root, as one batch, and adds its triggers. If the scene
+    /// Spawns the level's objects under the root, as one batch, and adds its triggers. If the scene
     /// already has one of the names, it does neither.
     pub fn populate(
         &self,
@@ -91,7 +91,7 @@ impl<G: SceneGame, A> Level<G, A> {
         Ok(())
     }
 
-    /// The blueprint of an archetype, to create at any time.
+    /// The blueprint of an archetype, to spawn at any time.
     pub fn blueprint(&self, archetype: &str) -> Result<Blueprint<G>, DataError> {
         let unknown = || Problem::new(unknown_archetype(archetype, &self.archetypes));
         Ok(self.archetypes.get(archetype).ok_or_else(unknown)?.clone())

@@ -93,8 +93,8 @@ macro_rules! register_action {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __registry_of {
-    (RegisteredObject, $game:ty) => { $crate::scene::BoxedObject<$game> };
-    (RegisteredAction, $game:ty) => { $crate::trigger::BoxedAction<$game> };
+    (RegisteredObject, $game:ty) => { $crate::__private::BoxedObject<$game> };
+    (RegisteredAction, $game:ty) => { $crate::__private::BoxedAction<$game> };
     ($other:ident, $game:ty) => { $game };
 }
 

@@ -40,7 +40,7 @@ pub(crate) fn first<T: Serialize + ?Sized>(
     if left == right {
         return Ok(None);
     }
-    let options = Options::new().limits(limits);
+    let options = Options::new().with_limits(limits);
     let (left, right) = (read::tree(&left, &options)?, read::tree(right, &options)?);
     Ok(compare(&left, &right, order, &rust_types).map(|mut found| {
         found.place.enclose(Step::Root, Some(type_name::<T>()));

@@ -12,7 +12,7 @@ const EMPTY_VALUES_PER_BYTE: u64 = 16;
 ///
 /// let mut limits = Limits::default();
 /// limits.max_bytes = 16;
-/// assert!(Options::new().limits(limits).save(&vec![0_u8; 100]).is_err());
+/// assert!(Options::new().with_limits(limits).save(&vec![0_u8; 100]).is_err());
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

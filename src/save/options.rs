@@ -36,7 +36,7 @@ impl Options {
     }
 
     /// Sets the bounds on a save's size, counts and nesting.
-    pub fn limits(mut self, limits: Limits) -> Self {
+    pub fn with_limits(mut self, limits: Limits) -> Self {
         self.limits = limits;
         self
     }
@@ -168,7 +168,7 @@ fn verify<T: Serialize + DeserializeOwned>(
     bytes: &[u8],
     limits: Limits,
 ) -> Result<(), SaveError> {
-    let loaded = read::decode::<T>(bytes, &Options::new().limits(limits));
+    let loaded = read::decode::<T>(bytes, &Options::new().with_limits(limits));
     let again = write::encode(&loaded.map_err(SaveError::into_unsaveable)?.0, limits)?;
     if again == bytes {
         return Ok(());

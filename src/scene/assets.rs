@@ -17,7 +17,7 @@ pub trait Loader {
     fn load(&mut self, asset: &str) -> Poll<Result<(), String>>;
 }
 
-/// An asset that failed to load. The object does not run: destroy it, or
+/// An asset that failed to load. The object does not run: despawn it, or
 /// [try again](Scene::retry_assets).
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

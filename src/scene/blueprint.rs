@@ -1,4 +1,4 @@
-//! An object that is yet to be created, with its settings and its children.
+//! An object that is yet to be spawned, with its settings and its children.
 
 use std::fmt;
 use std::time::Duration;
@@ -9,9 +9,9 @@ use super::node::Settings;
 use super::{BoxedObject, RegisteredObject, SceneError, SceneGame};
 use crate::time::{Scale, Speed};
 
-/// An object that is yet to be [created](super::Scene::create), with its settings and children.
+/// An object that is yet to be [spawned](super::Scene::spawn), with its settings and children.
 ///
-/// It can be cloned and saved, so an object or an action can hold one to create later.
+/// It can be cloned and saved, so an object or an action can hold one to spawn later.
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "")]
 pub struct Blueprint<G: SceneGame> {
@@ -98,7 +98,7 @@ impl<G: SceneGame> Blueprint<G> {
         Self { lifetime: Some(lifetime), ..self }
     }
 
-    /// Adds a child, which is created with it.
+    /// Adds a child, which is spawned with it.
     #[must_use]
     pub fn with_child(mut self, child: Self) -> Self {
         self.children.push(child);

@@ -28,8 +28,8 @@ pub(super) enum Hook {
     ChildAdded(ObjectId),
     ChildRemoved(ObjectId),
     Expired,
-    BeforeDestroy,
-    AfterDestroy,
+    BeforeDespawn,
+    AfterDespawn,
 }
 
 pub(super) trait Erased<G: SceneGame>: Payload + Any + Send + Sync {
@@ -54,8 +54,8 @@ impl<G: SceneGame, T: RegisteredObject<G>> Erased<G> for T {
             Hook::ChildAdded(child) => self.on_child_added(cx, child),
             Hook::ChildRemoved(child) => self.on_child_removed(cx, child),
             Hook::Expired => self.on_expired(cx),
-            Hook::BeforeDestroy => self.before_destroy(cx),
-            Hook::AfterDestroy => self.after_destroy(cx),
+            Hook::BeforeDespawn => self.before_despawn(cx),
+            Hook::AfterDespawn => self.after_despawn(cx),
         }
     }
 

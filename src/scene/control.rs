@@ -29,7 +29,7 @@ impl<G: SceneGame> Scene<G> {
         })
     }
 
-    /// Destroys an object once `lifetime` has passed on its own clock from now, or never.
+    /// Despawns an object once `lifetime` has passed on its own clock from now, or never.
     pub fn set_lifetime(
         &mut self,
         object: impl ObjectKey,

@@ -9,14 +9,14 @@ use crate::time::Scale;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum SceneError {
-    /// Nothing has this name or id. It may have been destroyed.
+    /// Nothing has this name or id. It may have been despawned.
     NoSuchObject(String),
     /// Another object has this name.
     DuplicateName(String),
     /// The name is empty, or holds a `#` or a `/`, which mark generated names and children's.
     BadName(String),
-    /// The object with this name is being destroyed, so it cannot be moved or given children.
-    BeingDestroyed(String),
+    /// The object with this name is being despawned, so it cannot be moved or given children.
+    BeingDespawned(String),
     /// The object with this name would be beneath itself.
     Cycle(String),
     /// The root can be paused, scaled and given children, and nothing else.
@@ -35,7 +35,7 @@ impl fmt::Display for SceneError {
             Self::BadName(name) => {
                 write!(f, "an object's name cannot be empty, or hold a `#` or a `/`: `{name}`")
             }
-            Self::BeingDestroyed(name) => write!(f, "the object `{name}` is being destroyed"),
+            Self::BeingDespawned(name) => write!(f, "the object `{name}` is being despawned"),
             Self::Cycle(name) => write!(f, "the object `{name}` cannot go beneath itself"),
             Self::Root => f.write_str("the root can only be paused, scaled and given children"),
             Self::NoSuchPool(name) => write!(f, "the scene has no pool `{name}`; see `add_pool`"),

@@ -12,8 +12,8 @@ use crate::time::Nanos;
 const MAX_ROUNDS: usize = 16;
 
 impl<G: SceneGame> Scene<G> {
-    /// A safe point with no update: asks after assets, runs the hooks that are waiting, and destroys
-    /// what is to be destroyed. No time passes.
+    /// A safe point with no update: asks after assets, runs the hooks that are waiting, and despawns
+    /// what is to be despawned. No time passes.
     pub fn settle(&mut self, world: &mut G::World<'_>) -> Report {
         let mut report = Report::default();
         if self.is_in_hook {
@@ -106,7 +106,7 @@ impl<G: SceneGame> Scene<G> {
         }
     }
 
-    fn destroy_now(&mut self, world: &mut G::World<'_>, top: ObjectId) {
+    fn despawn_now(&mut self, world: &mut G::World<'_>, top: ObjectId) {
         let mut branch = Vec::from_iter(self.branch(top));
         for &id in &branch {
             let Some(node) = self.node_mut(id).filter(|node| node.life.fate != Fate::Warned) else {
@@ -114,7 +114,7 @@ impl<G: SceneGame> Scene<G> {
             };
             node.life.fate = Fate::Warned;
             if node.life.stage >= Stage::Initialised {
-                self.call(world, id, Hook::BeforeDestroy);
+                self.call(world, id, Hook::BeforeDespawn);
             }
         }
         self.sort(&mut branch, |order, slot| order.postorder(slot));
@@ -126,7 +126,7 @@ impl<G: SceneGame> Scene<G> {
             let (age, Some(mut object)) = (node.age(self.now), node.object) else { continue };
             if node.life.stage >= Stage::Initialised {
                 let cx = ObjectContext { world, scene: self, id, dt: Nanos::ZERO, age };
-                cx.call(&mut object, Hook::AfterDestroy)
+                cx.call(&mut object, Hook::AfterDespawn)
                     .unwrap_or_else(|it| std::panic::resume_unwind(it));
             }
             if let Some(pool) = node.pool {
@@ -197,7 +197,7 @@ impl<'a, G: SceneGame> Round<'a, G> {
             // One that this round has doomed waits for the next, after the hooks that it is owed.
             if scene.is_top_of_doomed(id) && scene.node(id).is_some_and(|it| !it.life.is_unsettled)
             {
-                scene.destroy_now(world, id);
+                scene.despawn_now(world, id);
             }
         }
     }

@@ -22,7 +22,7 @@
 //! }
 //!
 //! let (mut scene, mut chimes, second) = (Scene::new(), 0, Duration::from_secs(1));
-//! scene.create(Blueprint::new(Bell).named("bell").with_interval(second * 2))?;
+//! scene.spawn(Blueprint::new(Bell).named("bell").with_interval(second * 2))?;
 //! (0..5).for_each(|_| _ = scene.update(&mut chimes, second));
 //! assert_eq!(chimes, 2);
 //! # Ok::<(), npc_mind::scene::SceneError>(())
@@ -68,7 +68,7 @@ use crate::time::Nanos;
 /// A tree of [`Object`]s under a root that does nothing.
 ///
 /// A change takes effect at once, from the host or from a hook. The hooks that it calls for, and
-/// any destruction, wait for a **safe point**: the start or the end of an
+/// any despawning, wait for a **safe point**: the start or the end of an
 /// [`update`](Self::update), or [`settle`](Self::settle). Store it with [`save`](crate::save).
 pub struct Scene<G: SceneGame> {
     now: Nanos,

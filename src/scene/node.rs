@@ -61,7 +61,7 @@ pub(super) enum Fate {
     #[default]
     Lives,
     Doomed,
-    /// It has had `before_destroy`.
+    /// It has had `before_despawn`.
     Warned,
 }
 

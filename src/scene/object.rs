@@ -44,7 +44,7 @@ pub trait Object<G: SceneGame>:
 
     /// Runs at the first safe point after it joins the tree, unless deferred, and after its
     /// parent's. The children of its blueprint are there already. Exactly one
-    /// [`before_destroy`](Self::before_destroy) will follow, across saves too.
+    /// [`before_despawn`](Self::before_despawn) will follow, across saves too.
     fn init(&mut self, cx: &mut ObjectContext<G>) {}
 
     /// Runs once every object that joined with it has had `init`.
@@ -70,21 +70,21 @@ pub trait Object<G: SceneGame>:
     /// Runs at the first safe point after `on_pause` at which it is not paused.
     fn on_resume(&mut self, cx: &mut ObjectContext<G>) {}
 
-    /// Runs when a child has been created or moved under it, and both have had `after_init`.
+    /// Runs when a child has been spawned or moved under it, and both have had `after_init`.
     fn on_child_added(&mut self, cx: &mut ObjectContext<G>, child: ObjectId) {}
 
-    /// Runs when a child that it has heard of is moved, detached or destroyed.
+    /// Runs when a child that it has heard of is moved, detached or despawned.
     fn on_child_removed(&mut self, cx: &mut ObjectContext<G>, child: ObjectId) {}
 
-    /// Runs in the update in which its lifetime ends, after its own `update`. It is then destroyed,
+    /// Runs in the update in which its lifetime ends, after its own `update`. It is then despawned,
     /// unless this gives it a new lifetime.
     fn on_expired(&mut self, cx: &mut ObjectContext<G>) {}
 
     /// Runs before its children's, while its whole branch is still in the scene.
-    fn before_destroy(&mut self, cx: &mut ObjectContext<G>) {}
+    fn before_despawn(&mut self, cx: &mut ObjectContext<G>) {}
 
     /// Runs after its children's, when it has left the scene and its name is free.
-    fn after_destroy(&mut self, cx: &mut ObjectContext<G>) {}
+    fn after_despawn(&mut self, cx: &mut ObjectContext<G>) {}
 
     /// Makes it as good as new, when it goes back to its pool.
     fn reset(&mut self, prototype: &Self) {
@@ -96,7 +96,7 @@ pub trait Object<G: SceneGame>:
 pub struct ObjectContext<'a, 'w, G: SceneGame> {
     /// What the host lent for this update.
     pub world: &'a mut G::World<'w>,
-    /// The whole scene, to look up, create, pause or destroy anything. Only [`Scene::get`] misses
+    /// The whole scene, to look up, spawn, pause or despawn anything. Only [`Scene::get`] misses
     /// this object, which is `self`.
     pub scene: &'a mut Scene<G>,
     pub(super) id: ObjectId,

@@ -27,7 +27,7 @@ impl<G: SceneGame> Clone for Pool<G> {
 
 /// Pools.
 impl<G: SceneGame> Scene<G> {
-    /// Sets up a pool, in place of any of that name, that keeps up to `capacity` destroyed objects
+    /// Sets up a pool, in place of any of that name, that keeps up to `capacity` despawned objects
     /// for reuse. Its objects get generated names, and the blueprint's children are made afresh.
     pub fn add_pool(
         &mut self,
@@ -41,9 +41,9 @@ impl<G: SceneGame> Scene<G> {
         Ok(())
     }
 
-    /// Creates an object from a pool: a spare one, or else a copy of the prototype. It has a new
-    /// id and a whole life cycle. When destroyed, it is [`reset`](super::Object::reset) and goes back.
-    pub fn create_from_pool(
+    /// Spawns an object from a pool: a spare one, or else a copy of the prototype. It has a new
+    /// id and a whole life cycle. When despawned, it is [`reset`](super::Object::reset) and goes back.
+    pub fn spawn_from_pool(
         &mut self,
         pool: &str,
         parent: impl ObjectKey,

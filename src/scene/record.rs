@@ -16,7 +16,7 @@ pub(super) struct Recording {
 /// Recording.
 impl<G: SceneGame> Scene<G> {
     /// Records this scene from now on, on the track `name`: when each object begins play, is
-    /// paused and is destroyed, and its other hooks but `update`.
+    /// paused and is despawned, and its other hooks but `update`.
     pub fn record(&mut self, recorder: &Recorder, name: impl Into<String>) {
         self.stop_recording();
         let tape = recorder.open(Part::Scene, name.into(), self.now);
@@ -55,12 +55,12 @@ impl<G: SceneGame> Scene<G> {
             Hook::ChildAdded(_) => note(format!("gains {}", child.unwrap_or_default())),
             Hook::ChildRemoved(_) => note(format!("loses {}", child.unwrap_or_default())),
             Hook::Expired => note("expires".to_owned()),
-            Hook::AfterDestroy => {
-                note("is destroyed".to_owned());
+            Hook::AfterDespawn => {
+                note("is despawned".to_owned());
                 span.take().into_iter().for_each(|it| tape.end(it, Ending::Done));
                 objects.remove(&id);
             }
-            Hook::Update | Hook::AfterInit | Hook::AfterBeginPlay | Hook::BeforeDestroy => {}
+            Hook::Update | Hook::AfterInit | Hook::AfterBeginPlay | Hook::BeforeDespawn => {}
         }
     }
 }

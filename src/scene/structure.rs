@@ -1,4 +1,4 @@
-//! Changing the tree: creating, moving, detaching and destroying.
+//! Changing the tree: spawning, moving, detaching and despawning.
 
 use std::collections::HashSet;
 
@@ -10,12 +10,12 @@ use super::{Blueprint, ObjectId, ObjectKey, Scene, SceneError, SceneGame};
 impl<G: SceneGame> Scene<G> {
     /// Adds an object and its children under the root. They can be looked up at once, and get
     /// `init` at the next safe point.
-    pub fn create(&mut self, blueprint: Blueprint<G>) -> Result<ObjectId, SceneError> {
-        self.create_under(ObjectId::ROOT, blueprint)
+    pub fn spawn(&mut self, blueprint: Blueprint<G>) -> Result<ObjectId, SceneError> {
+        self.spawn_under(ObjectId::ROOT, blueprint)
     }
 
-    /// Like [`create`](Self::create), as the last child of `parent`.
-    pub fn create_under(
+    /// Like [`spawn`](Self::spawn), as the last child of `parent`.
+    pub fn spawn_under(
         &mut self,
         parent: impl ObjectKey,
         blueprint: Blueprint<G>,
@@ -36,8 +36,8 @@ impl<G: SceneGame> Scene<G> {
         Ok(())
     }
 
-    /// Destroys an object and its branch at the next safe point. They get no further update.
-    pub fn destroy(&mut self, object: impl ObjectKey) -> Result<(), SceneError> {
+    /// Despawns an object and its branch at the next safe point. They get no further update.
+    pub fn despawn(&mut self, object: impl ObjectKey) -> Result<(), SceneError> {
         let node = self.require_not_root(&object)?;
         if let Ok(top) = living(node) {
             let mut left = vec![top];
@@ -81,7 +81,7 @@ impl<G: SceneGame> Scene<G> {
         self.unsettle_branch(id);
     }
 
-    /// Whether these can all be created. Names under a generated one can clash only with each other.
+    /// Whether these can all be spawned. Names under a generated one can clash only with each other.
     pub(crate) fn check(&self, blueprints: &[Blueprint<G>]) -> Result<(), SceneError> {
         let mut left: Vec<_> =
             blueprints.iter().map(|blueprint| (String::new(), blueprint)).collect();
@@ -104,7 +104,7 @@ impl<G: SceneGame> Scene<G> {
         Ok(())
     }
 
-    /// Creates a blueprint that has been checked.
+    /// Spawns a blueprint that has been checked.
     pub(crate) fn build(&mut self, parent: ObjectId, blueprint: Blueprint<G>) -> ObjectId {
         let (top, children) = self.build_one(parent, blueprint, false);
         let mut left = vec![(top, children.into_iter())];
@@ -192,6 +192,6 @@ impl<G: SceneGame> Scene<G> {
 pub(super) fn living<G: SceneGame>(node: &Node<G>) -> Result<ObjectId, SceneError> {
     match node.life.fate {
         Fate::Lives => Ok(node.id),
-        Fate::Doomed | Fate::Warned => Err(SceneError::BeingDestroyed(node.name.clone())),
+        Fate::Doomed | Fate::Warned => Err(SceneError::BeingDespawned(node.name.clone())),
     }
 }

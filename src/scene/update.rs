@@ -21,7 +21,7 @@ impl<G: SceneGame> Scene<G> {
     /// Lets `dt` pass, between two safe points, and runs each object that is due, in preorder.
     ///
     /// Which objects are due, and their order, is fixed before the first runs. One that is
-    /// paused or destroyed by the time of its turn is left out, and one that comes to be due
+    /// paused or despawned by the time of its turn is left out, and one that comes to be due
     /// meanwhile waits for the next update. The others are not visited at all.
     pub fn update(&mut self, world: &mut G::World<'_>, dt: Duration) -> Report {
         let mut report = self.settle(world);
@@ -84,7 +84,7 @@ impl<G: SceneGame> Scene<G> {
         if has_expired(self) && self.node(id).is_some_and(|node| node.can_run()) {
             self.call(world, id, Hook::Expired);
             if has_expired(self) {
-                let _ = self.destroy(id);
+                let _ = self.despawn(id);
             }
         }
         is_due

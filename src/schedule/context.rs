@@ -61,9 +61,9 @@ impl JobContext {
         self.ask(job, Change::Resume)
     }
 
-    /// Asks for [`Schedule::remove`](super::Schedule::remove) when the frame ends.
-    pub fn remove(&mut self, job: &str) -> Result<(), ScheduleError> {
-        self.ask(job, Change::Remove)
+    /// Asks for [`Schedule::cancel`](super::Schedule::cancel) when the frame ends.
+    pub fn cancel(&mut self, job: &str) -> Result<(), ScheduleError> {
+        self.ask(job, Change::Cancel)
     }
 
     fn ask(&mut self, job: &str, change: Change) -> Result<(), ScheduleError> {

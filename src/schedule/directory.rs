@@ -119,7 +119,11 @@ fn check<A: 'static>(job: &str, wanted: ArgsType) -> Result<(), ScheduleError> {
     checked.map_err(|cause| ScheduleError::bad_job(job, cause))
 }
 
-fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a String>) -> ScheduleError {
-    let hint = nearest(name, known.map(String::as_str));
-    ScheduleError::Unknown(format!("{kind} `{name}`{hint}"))
+fn unknown<'a>(
+    kind: &'static str,
+    name: &str,
+    known: impl Iterator<Item = &'a String>,
+) -> ScheduleError {
+    let advice = nearest(name, known.map(String::as_str));
+    ScheduleError::UnknownName { kind, name: name.to_owned(), advice }
 }

@@ -17,13 +17,31 @@ pub enum ScheduleError {
         /// What is wrong, and the cure.
         cause: String,
     },
-    /// No job, event or system has that name. This says which, with the nearest names.
-    Unknown(String),
-    /// The schedule already has this stage, system, job or store of entities.
-    Duplicate(String),
+    /// The schedule has nothing of that name.
+    #[non_exhaustive]
+    UnknownName {
+        /// `"job"`, `"event"` or `"system"`.
+        kind: &'static str,
+        /// The name that was asked for.
+        name: String,
+        /// What follows it in the message: the nearest names, or the cure.
+        advice: String,
+    },
+    /// The schedule already has something of that name.
+    #[non_exhaustive]
+    DuplicateName {
+        /// What it is, such as `"job"` or `"stage"`.
+        kind: &'static str,
+        /// The name, or a system's type.
+        name: String,
+    },
 }
 
 impl ScheduleError {
+    pub(super) fn duplicate(kind: &'static str, name: &str) -> Self {
+        Self::DuplicateName { kind, name: name.to_owned() }
+    }
+
     pub(super) fn bad_job(job: &str, cause: impl fmt::Display) -> Self {
         Self::BadJob { job: job.to_owned(), cause: cause.to_string() }
     }
@@ -33,8 +51,12 @@ impl fmt::Display for ScheduleError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::BadJob { job, cause } => write!(f, "the job `{job}`: {cause}"),
-            Self::Unknown(what) => write!(f, "there is no {what}"),
-            Self::Duplicate(what) => write!(f, "the schedule already has {what}"),
+            Self::UnknownName { kind, name, advice } => {
+                write!(f, "there is no {kind} `{name}`{advice}")
+            }
+            Self::DuplicateName { kind, name } => {
+                write!(f, "the schedule already has a {kind} `{name}`")
+            }
         }
     }
 }

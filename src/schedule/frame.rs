@@ -45,7 +45,7 @@ impl Schedule {
     /// Lets `dt` pass, and runs a frame on this thread.
     ///
     /// 1. The jobs that are due run, in the serial order.
-    /// 2. Jobs are paused, resumed and removed, as other jobs have asked.
+    /// 2. Jobs are paused, resumed and cancelled, as other jobs have asked.
     /// 3. Entities with no handle are freed.
     ///
     /// A job that panics or returns an error does not stop the frame, and is named in the error.

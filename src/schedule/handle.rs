@@ -75,7 +75,7 @@ impl<T> fmt::Debug for EntityId<T> {
 /// Keeps an entity of an [`Entities`](super::Entities) alive, and finds it there.
 ///
 /// It is saved as its store's name and its id, and only as part of a
-/// [`Snapshot`](super::Snapshot) that holds that store.
+/// [`SavedSchedule`](super::SavedSchedule) that holds that store.
 pub struct Handle<T> {
     pub(super) token: Arc<Token>,
     entity: PhantomData<fn() -> T>,

@@ -11,8 +11,8 @@ use super::pace::Pace;
 
 #[derive(Default)]
 pub(super) struct History {
-    /// The set-up jobs that have been removed.
-    pub(super) removed: BTreeSet<String>,
+    /// The set-up jobs that have been cancelled.
+    pub(super) cancelled: BTreeSet<String>,
     /// Their functions, for a restore to an earlier moment.
     pub(super) dormant: Vec<Entry>,
     pub(super) late_jobs: u64,

@@ -93,7 +93,7 @@ impl Job {
         Self { most_runs: Some(most_runs), ..self }
     }
 
-    /// For a recurring one: the [`Args`](super::Args) of every run. Snapshots hold them, so let a
+    /// For a recurring one: the [`Args`](super::Args) of every run. SavedSchedules hold them, so let a
     /// closure capture any constant that a patch may change.
     pub fn with_args<A: JobArgs>(self, args: A) -> Self {
         Self { args: Some((Arc::new(args), TypeId::of::<A>(), type_name::<A>())), ..self }
@@ -104,7 +104,7 @@ impl Job {
         Self { is_paused: true, ..self }
     }
 
-    /// Adds a name that older snapshots may know it by.
+    /// Adds a name that older saves may know it by.
     pub fn formerly(mut self, name: impl Into<String>) -> Self {
         self.former_names.push(name.into());
         self

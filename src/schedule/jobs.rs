@@ -60,13 +60,13 @@ impl Schedule {
     pub fn add_job(&mut self, job: Job) -> Result<(), ScheduleError> {
         let names = || std::iter::once(&job.name).chain(&job.former_names);
         if let Some(name) = names().find(|name| self.jobs.iter().any(|it| it.is_known_as(name))) {
-            return Err(ScheduleError::Duplicate(format!("a job `{name}`")));
+            return Err(ScheduleError::duplicate("job", name));
         }
         let name = job.name.clone();
         let mut entry = self.check(job).map_err(|cause| ScheduleError::bad_job(&name, cause))?;
         self.history.jobs_ever_added += 1;
         if entry.origin.is_set_up {
-            self.history.removed.remove(&name);
+            self.history.cancelled.remove(&name);
             self.history.dormant.retain(|job| job.name != name);
         } else {
             entry.key.order = self.next_late();
@@ -114,9 +114,9 @@ impl Schedule {
         self.directory.job(job).map(|it| self.change(it.key, Change::Resume))
     }
 
-    /// Removes a job with its queue. Events pass over it.
-    pub fn remove(&mut self, job: &str) -> Result<(), ScheduleError> {
-        self.directory.job(job).map(|it| self.change(it.key, Change::Remove))
+    /// Takes away a job with its queue. Events pass over it.
+    pub fn cancel(&mut self, job: &str) -> Result<(), ScheduleError> {
+        self.directory.job(job).map(|it| self.change(it.key, Change::Cancel))
     }
 
     /// The names of the jobs, in the serial order.
@@ -152,13 +152,13 @@ impl Schedule {
         match change {
             Change::Pause => self.jobs[position].is_paused = true,
             Change::Resume => self.jobs[position].is_paused = false,
-            Change::Remove => {
+            Change::Cancel => {
                 // Both are dropped last, as the game's `Drop` may panic.
                 let (job, _queue) = (self.jobs.remove(position), self.post.queues.remove(&key));
                 let directory = Arc::make_mut(&mut self.directory);
                 directory.jobs.remove(&job.name);
                 match key.order {
-                    Order::SetUp(_) => _ = self.history.removed.insert(job.name.clone()),
+                    Order::SetUp(_) => _ = self.history.cancelled.insert(job.name.clone()),
                     Order::Late(_) => directory
                         .late_events
                         .values_mut()

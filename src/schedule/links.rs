@@ -1,7 +1,7 @@
-//! Joining handles to their stores, across the parts of one snapshot.
+//! Joining handles to their stores, across the parts of one save.
 //!
 //! serde gives a value no way to reach the others in its save, so they meet in a thread-local for
-//! the length of a snapshot or a restore.
+//! the length of a save or a restore.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,7 +13,7 @@ thread_local! {
     static LINKS: RefCell<Option<Links>> = const { RefCell::new(None) };
 }
 
-const OUTSIDE: &str = "handles and their stores load only as part of a schedule's snapshot: keep \
+const OUTSIDE: &str = "handles and their stores load only as part of a schedule's save: keep \
                        them in saved systems, or save the handle's `id()` instead";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,9 +50,9 @@ impl Link {
     }
 }
 
-/// Runs a whole snapshot or restore, and then checks that each handle in it has its entity.
+/// Runs a whole save or restore, and then checks that each handle in it has its entity.
 pub(super) fn scope<T>(mode: Mode, work: impl FnOnce() -> T) -> (T, Result<(), String>) {
-    /// Puts back the scope of an enclosing snapshot, after a panic too.
+    /// Puts back the scope of an enclosing save, after a panic too.
     struct Outer(Option<Links>);
 
     impl Drop for Outer {

@@ -43,7 +43,7 @@ mod plan;
 mod post;
 mod record;
 mod restore;
-mod snapshot;
+mod saved;
 mod systems;
 
 use std::fmt;
@@ -61,7 +61,7 @@ pub use handle::{EntityId, Handle};
 pub use job::Job;
 use jobs::Entry;
 use post::Post;
-pub use snapshot::Snapshot;
+pub use saved::SavedSchedule;
 use systems::Systems;
 
 use crate::registry::nearest;
@@ -110,7 +110,7 @@ impl Schedule {
     pub fn add_stage(&mut self, name: impl Into<String>) -> Result<(), ScheduleError> {
         let name = name.into();
         if self.stages.contains(&name) {
-            return Err(ScheduleError::Duplicate(format!("a stage `{name}`")));
+            return Err(ScheduleError::duplicate("stage", &name));
         }
         self.stages.push(name);
         Ok(())
@@ -126,8 +126,8 @@ impl Schedule {
         self.now.into()
     }
 
-    /// How many updates there have been.
-    pub fn frames(&self) -> u64 {
+    /// The number of the last frame, from 1: how many updates there have been.
+    pub fn frame(&self) -> u64 {
         self.frames
     }
 

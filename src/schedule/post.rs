@@ -16,7 +16,7 @@ pub(super) const MAX_QUEUED: usize = 1 << 20;
 pub(super) enum Change {
     Pause,
     Resume,
-    Remove,
+    Cancel,
 }
 
 #[derive(Default)]

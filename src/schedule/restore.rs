@@ -1,4 +1,4 @@
-//! Putting a snapshot into a schedule that the game has built.
+//! Putting a save into a schedule that the game has built.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -10,9 +10,9 @@ use super::directory::Order;
 use super::jobs::{Entry, Timing};
 use super::links::{self, Mode};
 use super::pace::Gathered;
-use super::snapshot::{Saved, SavedJob};
+use super::saved::{Saved, SavedJob};
 use super::systems::System;
-use super::{Schedule, Snapshot};
+use super::{SavedSchedule, Schedule};
 use crate::registry::nearest;
 use crate::save::{Change, Options, SaveError, SaveErrorKind};
 
@@ -27,23 +27,23 @@ struct Loaded<'a> {
 
 /// Restoring.
 impl Schedule {
-    /// Goes on from a snapshot. Build the schedule as it was first: a job or system in the snapshot
+    /// Goes on from a save. Build the schedule as it was first: a job or system in the save
     /// that it lacks is an error. After an error it is unchanged.
     ///
     /// A job that a patch has added starts afresh, and such a system keeps its value.
-    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SaveError> {
-        self.restore_with(snapshot, &Options::new()).map(drop)
+    pub fn restore(&mut self, saved: &SavedSchedule) -> Result<(), SaveError> {
+        self.restore_with(saved, &Options::new()).map(drop)
     }
 
     /// Like [`restore`](Self::restore), with a report of what was dropped or replaced.
     /// [`Options::drop_unknown`] covers jobs and systems too.
     pub fn restore_with(
         &mut self,
-        snapshot: &Snapshot,
+        saved: &SavedSchedule,
         options: &Options,
     ) -> Result<Vec<Change>, SaveError> {
-        let Saved::V1 { clock, frames, systems, jobs, removed, late_jobs, late_events } =
-            &snapshot.0;
+        let Saved::V1 { clock, frames, systems, jobs, cancelled, late_jobs, late_events } =
+            &saved.0;
         let mut loaded = Loaded::default();
         let mode = if options.drops_unknown() { Mode::RestoreAndDrop } else { Mode::Restore };
         let (result, linked) = links::scope(mode, || {
@@ -60,7 +60,7 @@ impl Schedule {
             std::mem::swap(&mut self.systems.values[*position], system);
         }
         let _queues = std::mem::take(&mut self.post.queues);
-        (self.history.removed, self.history.late_jobs) = (removed.clone(), *late_jobs);
+        (self.history.cancelled, self.history.late_jobs) = (cancelled.clone(), *late_jobs);
         let _jobs = self.restore_jobs(&mut loaded);
 
         let directory = Arc::make_mut(&mut self.directory);
@@ -104,10 +104,10 @@ impl Schedule {
         gone
     }
 
-    /// Whether a job that the snapshot lacks comes from a patch, and not from later in the game.
+    /// Whether a job that the save lacks comes from a patch, and not from later in the game.
     fn is_new(&self, job: &Entry) -> bool {
         (job.origin.is_set_up || self.history.recent_jobs.contains(&job.origin.number))
-            && !self.history.removed.iter().any(|name| job.is_known_as(name))
+            && !self.history.cancelled.iter().any(|name| job.is_known_as(name))
     }
 
     fn load_system(

@@ -47,12 +47,12 @@ const TYPED: &str = "a system is stored under its type";
 
 /// Systems.
 impl Schedule {
-    /// Adds a system that snapshots leave out. Jobs find it by its type, so each type has one.
+    /// Adds a system that saves leave out. Jobs find it by its type, so each type has one.
     pub fn add_system<S: Send + Sync + 'static>(&mut self, system: S) -> Result<(), ScheduleError> {
         self.systems.add(system, None)
     }
 
-    /// Adds a system that [snapshots](Self::snapshot) hold, under `name`.
+    /// Adds a system that [saves](Self::save) hold, under `name`.
     pub fn add_saved_system<S: Serialize + DeserializeOwned + Send + Sync + 'static>(
         &mut self,
         name: impl Into<String>,
@@ -60,7 +60,7 @@ impl Schedule {
     ) -> Result<(), ScheduleError> {
         let name = name.into();
         if self.systems.saved_as(&name).is_some() {
-            return Err(ScheduleError::Duplicate(format!("a system saved as `{name}`")));
+            return Err(ScheduleError::duplicate("system saved as", &name));
         }
         let saving = Saving {
             name,
@@ -107,7 +107,7 @@ impl Schedule {
         let name = store(values[system].downcast_mut().expect(TYPED)).name();
         let label = format!("free {name}");
         if stores.iter().any(|store| store.label == label) {
-            return Err(ScheduleError::Duplicate(format!("a store of entities `{name}`")));
+            return Err(ScheduleError::duplicate("store of entities", name));
         }
         let free: Free = Box::new(move |system, count, allowance| {
             let system = system.downcast_mut().expect(TYPED);
@@ -132,10 +132,7 @@ impl Systems {
     ) -> Result<(), ScheduleError> {
         let (id, rust_name) = (TypeId::of::<S>(), type_name::<S>());
         if self.position(id).is_some() {
-            let name = short_type_name(rust_name);
-            return Err(ScheduleError::Duplicate(format!(
-                "a system `{name}`; wrap a second one in a type of its own"
-            )));
+            return Err(ScheduleError::duplicate("system", &short_type_name(rust_name)));
         }
         self.values.push(Box::new(system));
         self.kinds.push(Kind { id, rust_name, saving });
@@ -150,7 +147,7 @@ impl Systems {
         self.position(id).ok_or_else(|| unknown(rust_name))
     }
 
-    /// Each system that snapshots hold, with its position.
+    /// Each system that saves hold, with its position.
     pub(super) fn saved(&self) -> impl Iterator<Item = (usize, &Saving)> {
         self.kinds.iter().enumerate().filter_map(|(at, kind)| Some((at, kind.saving.as_ref()?)))
     }
@@ -180,5 +177,9 @@ impl Systems {
 
 fn unknown(rust_name: &str) -> ScheduleError {
     let name = short_type_name(rust_name);
-    ScheduleError::Unknown(format!("system `{name}`; add it first, with `add_system`"))
+    ScheduleError::UnknownName {
+        kind: "system",
+        name,
+        advice: "; add it first, with `add_system`".to_owned(),
+    }
 }

@@ -47,7 +47,7 @@ impl<A> fmt::Debug for Firing<'_, A> {
 #[non_exhaustive]
 pub struct Report {
     /// How many times an action was called.
-    pub fired: usize,
+    pub firings: usize,
     /// Each load trigger that fired, with the trigger that it armed.
     pub loaded: Vec<(TriggerId, TriggerId)>,
 }
@@ -147,7 +147,7 @@ impl<A: Clone, F: FnMut(&A, &mut Firing<'_, A>)> Update<'_, A, F> {
         triggers.recording.iter().for_each(|recording| recording.firing(id, &trigger));
         if trigger.loaded_by.is_empty() {
             triggers.firing = Some((id, triggers.firing.map_or(0, |(_, raised)| raised)));
-            self.report.fired += 1;
+            self.report.firings += 1;
             (self.act)(&trigger.action, &mut Firing { triggers, id, count });
         } else {
             trigger.loaded_by.remove(0);

@@ -162,6 +162,11 @@ impl<A> Triggers<A> {
         self.set_paused(id, false, |left| now + left)
     }
 
+    /// Whether a trigger is paused. It is `None` if it is gone.
+    pub fn is_paused(&self, id: TriggerId) -> Option<bool> {
+        self.armed.get(&id).map(|armed| armed.is_paused)
+    }
+
     /// The clock: the sum of the `dt` of every update so far.
     pub fn now(&self) -> Duration {
         self.now.into()

@@ -44,8 +44,8 @@ impl Loader for Diary {
 /// Something that a prop does in a hook, to the object of that name.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Deed {
-    Create(Box<Blueprint<Props>>),
-    Destroy(String),
+    Spawn(Box<Blueprint<Props>>),
+    Despawn(String),
     Pause(String),
     Resume(String),
     MoveUnder(String, String),
@@ -57,8 +57,8 @@ impl Deed {
     pub fn apply(&self, scene: &mut Scene<Props>, actor: ObjectId) {
         // Random tests ask for much that is refused.
         let _ = match self {
-            Self::Create(blueprint) => scene.create((**blueprint).clone()).map(drop),
-            Self::Destroy(name) => scene.destroy(name),
+            Self::Spawn(blueprint) => scene.spawn((**blueprint).clone()).map(drop),
+            Self::Despawn(name) => scene.despawn(name),
             Self::Pause(name) => scene.pause(name),
             Self::Resume(name) => scene.resume(name),
             Self::MoveUnder(name, parent) => scene.move_under(name, parent),
@@ -128,7 +128,7 @@ macro_rules! hooks {
 impl Object<Props> for Prop {
     hooks!(init "init", after_init "inited", begin_play "begin", after_begin_play "begun");
     hooks!(on_pause "pause", on_resume "resume", on_expired "expired");
-    hooks!(before_destroy "dying", after_destroy "dead");
+    hooks!(before_despawn "dying", after_despawn "dead");
 
     fn assets(&self) -> Vec<String> {
         self.needs.clone()
@@ -164,7 +164,7 @@ pub struct Set {
 impl Set {
     pub fn of(blueprints: impl IntoIterator<Item = Blueprint<Props>>) -> Self {
         let mut set = Self::default();
-        blueprints.into_iter().for_each(|blueprint| _ = set.scene.create(blueprint).unwrap());
+        blueprints.into_iter().for_each(|blueprint| _ = set.scene.spawn(blueprint).unwrap());
         set
     }
 

@@ -89,7 +89,7 @@ fn a_spawned_agent_is_reported_and_first_thinks_in_the_next_update() {
     let (mut crowd, ids) = crowd_of(1, Busy);
     run(&mut crowd, 5);
     crowd.send(ids[0], Order::Breed);
-    let Spawned { id: child, parent, .. } = step(&mut crowd).spawned[0];
+    let Spawned { address: child, parent, .. } = step(&mut crowd).spawned[0];
     assert_eq!(parent, ids[0]);
     assert_eq!((body(&crowd, child).thinks, crowd.mind(child).unwrap().address()), (0, child));
     step(&mut crowd);
@@ -112,7 +112,7 @@ fn a_lent_mind_wakes_posts_its_mail_and_keeps_its_id() {
 fn the_closure_can_tell_an_agent_something_for_the_same_think() {
     let (mut crowd, ids) = crowd_of(2, Busy);
     crowd.update(FRAME, |mut thinker, body, commands| {
-        thinker.send(Order::Note(thinker.id().id() as u32));
+        thinker.send(Order::Note(thinker.address().id() as u32));
         lend(thinker, body, commands)
     });
     assert_eq!((&body(&crowd, ids[0]).heard, &body(&crowd, ids[1]).heard), (&vec![1], &vec![2]));
@@ -124,7 +124,7 @@ fn a_panic_in_a_think_loses_no_agent_and_no_command() {
     crowd.send(ids[0], Order::Breed);
     let update = std::panic::AssertUnwindSafe(|| {
         crowd.update(FRAME, |thinker, body, commands| {
-            assert_ne!(thinker.id(), ids[1], "the game has a bug");
+            assert_ne!(thinker.address(), ids[1], "the game has a bug");
             lend(thinker, body, commands)
         })
     });
@@ -169,7 +169,7 @@ fn the_closure_can_tell_a_shut_down_from_a_think() {
     let ((mut crowd, ids), mut seen) = (crowd_of(2, Busy), Vec::new());
     crowd.despawn(ids[1]).unwrap();
     crowd.update(FRAME, |thinker, body, commands| {
-        seen.push((thinker.id(), thinker.is_leaving()));
+        seen.push((thinker.address(), thinker.is_leaving()));
         lend(thinker, body, commands)
     });
     assert_eq!(seen, [(ids[1], true), (ids[0], false)]);

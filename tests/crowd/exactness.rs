@@ -60,7 +60,7 @@ fn a_clone_or_a_save_gives_out_the_same_ids_and_ends_alike() {
         [crowd.clone(), save::from_bytes(&bytes).unwrap(), Folk::deserialize(json).unwrap()];
 
     let expected = play(&mut crowd, 100..200);
-    assert!(expected.0.iter().flat_map(|(_, it)| &it.spawned).any(|it| it.id.id() >> 32 > 0));
+    assert!(expected.0.iter().flat_map(|(_, it)| &it.spawned).any(|it| it.address.id() >> 32 > 0));
     for mut copy in copies {
         assert_eq!(save::to_bytes(&copy).unwrap(), bytes);
         assert!(play(&mut copy, 100..200) == expected);

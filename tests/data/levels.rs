@@ -35,7 +35,7 @@ action.Raise = "alarm"
 [[triggers]]
 when.after = "10ms"
 loaded_by = [{ named = "alarm" }]
-action.Actions = [{ Deed.Destroy = "wing/gate" }, { Deed.Resume = "hatch" }, { Cancel = "doom" }]
+action.Actions = [{ Deed.Despawn = "wing/gate" }, { Deed.Resume = "hatch" }, { Cancel = "doom" }]
 
 [[triggers]]
 label = "doom"
@@ -64,7 +64,7 @@ fn a_level_fills_a_scene_and_its_triggers() {
 }
 
 #[test]
-fn an_archetype_can_be_created_again_and_again() {
+fn an_archetype_can_be_spawned_again_and_again() {
     let level = Script::from_text("a.toml", LEVEL).unwrap();
     let set = Set::of([(); 2].map(|()| level.blueprint("door").unwrap()));
     assert_eq!(set.order(), ["Prop#3", "Prop#3/lock", "Prop#5", "Prop#5/lock"]);

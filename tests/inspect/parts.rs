@@ -16,14 +16,12 @@ impl SceneGame for Tower {
 #[test]
 fn a_scene_records_each_objects_life() {
     let (recorder, mut scene) = (Recorder::new(), Scene::<Tower>::new());
-    scene.create(Blueprint::new(Folder).named("wing")).unwrap();
+    scene.spawn(Blueprint::new(Folder).named("wing")).unwrap();
     scene.settle(&mut ());
     let digest = save::digest(&scene).unwrap();
     scene.record(&recorder, "level");
     assert_eq!(save::digest(&scene).unwrap(), digest);
-    scene
-        .create_under("wing", Blueprint::new(Folder).named("spark").with_lifetime(ms(20)))
-        .unwrap();
+    scene.spawn_under("wing", Blueprint::new(Folder).named("spark").with_lifetime(ms(20))).unwrap();
     for frame in 1..=4 {
         recorder.next_frame(ms(10));
         if frame == 3 { scene.pause("wing") } else { scene.resume("wing") }.unwrap();
@@ -38,7 +36,7 @@ fn a_scene_records_each_objects_life() {
         "1 objects: spark: Folder",
         "2 spark expires",
         "2 wing loses spark",
-        "2 spark is destroyed",
+        "2 spark is despawned",
         "2 objects: spark done",
         "3 objects: wing suspended",
         "4 objects: wing: Folder",

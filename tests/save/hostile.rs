@@ -144,12 +144,12 @@ fn each_limit_can_be_moved_and_binds_saving_and_restoring_alike() {
     for (field, needed, name) in exact {
         let mut limits = Limits::default();
         *field(&mut limits) = needed;
-        let enough = Options::new().limits(limits);
+        let enough = Options::new().with_limits(limits);
         assert_eq!(enough.restore::<Sample>(&enough.save(&sample).unwrap()).unwrap().0, sample);
         assert_eq!(enough.digest(&sample).unwrap(), save::digest(&sample).unwrap());
 
         *field(&mut limits) -= 1;
-        let tight = Options::new().limits(limits);
+        let tight = Options::new().with_limits(limits);
         for error in [
             tight.save(&sample).unwrap_err(),
             tight.digest(&sample).unwrap_err(),

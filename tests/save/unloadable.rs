@@ -104,8 +104,8 @@ fn a_large_grid_of_mostly_absent_fields_is_within_the_limits() {
     }
     let mut limits = save::Limits::default();
     limits.max_empty_values = 0;
-    assert!(Options::new().limits(limits).save(&vec![Tile::default(); 1000]).is_ok());
-    let error = Options::new().limits(limits).save(&vec![(); 1000]).unwrap_err();
+    assert!(Options::new().with_limits(limits).save(&vec![Tile::default(); 1000]).is_ok());
+    let error = Options::new().with_limits(limits).save(&vec![(); 1000]).unwrap_err();
     assert_mentions(error, &["Vec<()>`", "max_empty_values"]);
 }
 

@@ -29,33 +29,33 @@ fn a_deferred_object_holds_back_its_children_and_its_parents_after_begin_play() 
 }
 
 #[test]
-fn destruction_waits_for_a_safe_point_and_takes_the_children_along() {
+fn despawning_waits_for_a_safe_point_and_takes_the_children_along() {
     let mut set = Set::playing([
         prop("a").with_child(prop("b").with_child(prop("c")).with_child(prop("d").deferred()))
     ]);
-    set.scene.destroy("a/b").unwrap();
-    set.scene.destroy("a/b/c").unwrap();
+    set.scene.despawn("a/b").unwrap();
+    set.scene.despawn("a/b/c").unwrap();
     assert_eq!(set.scene.len(), 4);
     assert_eq!(
-        set.scene.create_under("a/b", prop("e")),
-        Err(SceneError::BeingDestroyed("a/b".into()))
+        set.scene.spawn_under("a/b", prop("e")),
+        Err(SceneError::BeingDespawned("a/b".into()))
     );
     assert_eq!(set.update(1), "b.dying c.dying b.loses(c) c.dead a.loses(b) b.dead a.run(1)");
     assert_eq!(set.order(), ["a"]);
 }
 
 #[test]
-fn an_object_destroyed_before_its_init_gets_no_hook() {
+fn an_object_despawned_before_its_init_gets_no_hook() {
     let mut set = Set::of([prop("a")]);
-    set.scene.destroy("a").unwrap();
+    set.scene.despawn("a").unwrap();
     assert_eq!((set.update(1), set.scene.is_empty()), (String::new(), true));
 }
 
 #[test]
-fn a_hook_can_destroy_itself_or_a_later_object_and_create_another() {
+fn a_hook_can_despawn_itself_or_a_later_object_and_spawn_another() {
     let doer =
-        Prop::new("a").on("run", Deed::Destroy("a".into())).on("run", Deed::Destroy("b".into()));
-    let doer = doer.on("dead", Deed::Create(prop("a").with_updates(false).into()));
+        Prop::new("a").on("run", Deed::Despawn("a".into())).on("run", Deed::Despawn("b".into()));
+    let doer = doer.on("dead", Deed::Spawn(prop("a").with_updates(false).into()));
     let mut set = Set::playing([doer.named(), prop("b"), prop("c")]);
     let expected =
         "a.run(1) c.run(1) a.dying a.dead b.dying b.dead a.init a.inited a.begin a.begun";
@@ -76,7 +76,7 @@ register_object!(Props, Meddler);
 
 impl Object<Props> for Meddler {
     fn init(&mut self, cx: &mut ObjectContext<Props>) {
-        cx.scene.create(Blueprint::new(Self)).unwrap();
+        cx.scene.spawn(Blueprint::new(Self)).unwrap();
         assert_eq!(cx.scene.update(cx.world, ms(5)).updates, 0);
         assert_mentions(npc_mind::save::digest(cx.scene).unwrap_err(), &["its own hooks"]);
     }
@@ -112,7 +112,7 @@ fn a_pool_resets_and_reuses_objects_up_to_its_capacity_under_new_ids() {
     let (mut set, spark) = (Set::default(), Blueprint::new(Spark { age: 0, lives: 0 }));
     set.scene.add_pool("sparks", spark.with_lifetime(ms(10)).with_child(prop("glow")), 2).unwrap();
     let take = |set: &mut Set| {
-        [(); 3].map(|()| set.scene.create_from_pool("sparks", ObjectId::ROOT).unwrap())
+        [(); 3].map(|()| set.scene.spawn_from_pool("sparks", ObjectId::ROOT).unwrap())
     };
     let first = take(&mut set);
     set.update(10);
@@ -125,16 +125,16 @@ fn a_pool_resets_and_reuses_objects_up_to_its_capacity_under_new_ids() {
     assert!(first.iter().all(|&id| set.scene.find(id).is_none()));
     assert_eq!(set.settle().matches("glow.begin").count(), 3);
     assert_mentions(
-        set.scene.create_from_pool("spark", ObjectId::ROOT).unwrap_err(),
+        set.scene.spawn_from_pool("spark", ObjectId::ROOT).unwrap_err(),
         &["no pool `spark`"],
     );
 }
 
 #[test]
-fn a_parent_is_warned_first_even_if_a_new_child_destroys_it() {
+fn a_parent_is_warned_first_even_if_a_new_child_despawns_it() {
     let mut set = Set::playing([prop("p")]);
     set.scene
-        .create_under("p", Prop::new("c").on("begin", Deed::Destroy("p".into())).named())
+        .spawn_under("p", Prop::new("c").on("begin", Deed::Despawn("p".into())).named())
         .unwrap();
     assert!(set.settle().ends_with("c.begin p.dying c.dying p.loses(c) c.dead p.dead"));
 }
@@ -142,7 +142,7 @@ fn a_parent_is_warned_first_even_if_a_new_child_destroys_it() {
 #[test]
 fn a_parent_hears_of_a_child_that_left_just_before_its_end() {
     let parent = Prop::new("p").on("begin", Deed::MoveUnder("p/c".into(), "q".into()));
-    let parent = parent.on("begin", Deed::Destroy("p".into())).named().with_child(prop("c"));
+    let parent = parent.on("begin", Deed::Despawn("p".into())).named().with_child(prop("c"));
     assert!(Set::of([prop("q"), parent]).settle().contains("p.loses(c) q.gains(c)"));
 }
 

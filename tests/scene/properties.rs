@@ -21,12 +21,12 @@ fn name(rng: &mut Generator) -> String {
 
 fn deed(rng: &mut Generator, depth: u32) -> Deed {
     match rng.random_range(0..9) {
-        0 => Deed::Destroy(name(rng)),
+        0 => Deed::Despawn(name(rng)),
         1 => Deed::Pause(name(rng)),
         2 | 3 => Deed::Resume(name(rng)),
         4 | 5 => Deed::MoveUnder(name(rng), name(rng)),
         _ if depth == 0 => Deed::LiveOn(ms(30)),
-        _ => Deed::Create(blueprint(rng, depth - 1).into()),
+        _ => Deed::Spawn(blueprint(rng, depth - 1).into()),
     }
 }
 
@@ -69,7 +69,7 @@ fn every_object_has_its_hooks_in_order_and_each_at_most_once() {
         while !set.scene.is_empty() {
             let tops =
                 Vec::from_iter(set.scene.children(ObjectId::ROOT).chain(set.scene.detached()));
-            tops.into_iter().for_each(|top| set.scene.destroy(top).unwrap());
+            tops.into_iter().for_each(|top| set.scene.despawn(top).unwrap());
             set.scene.settle(&mut set.diary);
         }
 
@@ -120,7 +120,7 @@ fn updates_keep_to_preorder_however_the_tree_was_grown_and_moved() {
         // Mostly under the newest few, which uses up the room between neighbours fastest.
         let reach = if number % 1000 < 900 { 2 } else { ids.len() };
         let parent = ids[ids.len().saturating_sub(rng.random_range(1..=reach))];
-        ids.push(set.scene.create_under(parent, prop(&number.to_string())).unwrap());
+        ids.push(set.scene.spawn_under(parent, prop(&number.to_string())).unwrap());
         if number % 50 == 0 {
             let [moved, parent] = [(); 2].map(|()| ids[rng.random_range(0..ids.len())]);
             let _ = set.scene.move_under(moved, parent);

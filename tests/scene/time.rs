@@ -20,7 +20,7 @@ fn the_reference_case_runs_exactly_one_and_two() {
     let every = |tag, millis| prop(tag).with_interval(ms(millis));
     let mut set = Set::of([every("1", 25), every("2", 30), prop("3").paused()]);
     for (parent, child) in [("1", every("4", 50)), ("3", prop("5")), ("3", prop("6"))] {
-        set.scene.create_under(parent, child).unwrap();
+        set.scene.spawn_under(parent, child).unwrap();
     }
     assert_eq!(set.order(), ["1", "4", "2", "3", "5", "6"]);
     set.settle();

@@ -26,7 +26,7 @@ fn objects_are_made_by_type_or_by_registered_name_and_found_by_name_or_id() {
 }
 
 #[test]
-fn a_bad_blueprint_creates_nothing() {
+fn a_bad_blueprint_spawns_nothing() {
     let mut set = Set::of([prop("a")]);
     let twins = || prop("b").with_child(prop("c")).with_child(prop("c"));
     for (blueprint, error) in [
@@ -35,11 +35,11 @@ fn a_bad_blueprint_creates_nothing() {
         (prop("b").with_child(prop("x#1")), SceneError::BadName("x#1".into())),
         (prop("b").with_child(prop("c").with_time_scale(-1.0)), SceneError::BadTimeScale(-1.0)),
     ] {
-        assert_eq!((set.scene.create(blueprint), set.scene.len()), (Err(error), 1));
+        assert_eq!((set.scene.spawn(blueprint), set.scene.len()), (Err(error), 1));
     }
-    assert_mentions(set.scene.create_under("z", prop("b")).unwrap_err(), &["no object `z`"]);
+    assert_mentions(set.scene.spawn_under("z", prop("b")).unwrap_err(), &["no object `z`"]);
     assert_eq!(
-        [set.scene.destroy(ObjectId::ROOT), set.scene.detach(ObjectId::ROOT)],
+        [set.scene.despawn(ObjectId::ROOT), set.scene.detach(ObjectId::ROOT)],
         [const { Err(SceneError::Root) }; 2]
     );
 }
@@ -48,9 +48,9 @@ fn a_bad_blueprint_creates_nothing() {
 fn a_stale_id_reaches_nobody_even_when_its_slot_and_name_are_taken_again() {
     let mut set = Set::playing([prop("a")]);
     let old = set.scene.find("a").unwrap();
-    set.scene.destroy(old).unwrap();
+    set.scene.despawn(old).unwrap();
     set.settle();
-    set.scene.create(prop("a")).unwrap();
+    set.scene.spawn(prop("a")).unwrap();
     assert!(set.scene.get::<Prop>(old).is_none() && set.scene.name(old).is_none());
     assert!(set.scene.pause(old).is_err() && set.scene.children(old).next().is_none());
 }
@@ -87,16 +87,16 @@ fn a_chain_100000_deep_updates_saves_clones_pauses_and_drops_on_a_small_stack() 
         let (mut set, mut deepest) = (Set::default(), ObjectId::ROOT);
         for _ in 0..100_000 {
             deepest =
-                set.scene.create_under(deepest, Blueprint::new(Folder).with_updates(true)).unwrap();
+                set.scene.spawn_under(deepest, Blueprint::new(Folder).with_updates(true)).unwrap();
         }
-        set.scene.create_under(deepest, prop("leaf")).unwrap();
+        set.scene.spawn_under(deepest, prop("leaf")).unwrap();
         assert!(set.update(7).ends_with("leaf.run(7)"));
         let mut copy = set.clone();
         copy.scene.pause(ObjectId::ROOT).unwrap();
         assert_eq!(copy.scene.update(&mut copy.diary, ms(1)).updates, 0);
 
         let top = set.scene.children(ObjectId::ROOT).next().unwrap();
-        set.scene.destroy(top).unwrap();
+        set.scene.despawn(top).unwrap();
         set.scene.settle(&mut set.diary);
         assert_eq!(
             (set.told(), set.scene.len(), copy.scene.len()),

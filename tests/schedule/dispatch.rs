@@ -58,7 +58,7 @@ fn an_event_queues_all_its_jobs_each_time_that_it_is_raised() {
     assert_eq!(play(&mut schedule, &[7, 7]), "FIRE THIEF fire thief 1:7 1:7");
 
     assert_mentions(schedule.raise("alarm", 5).unwrap_err(), &["`note`", "Args<String>", "`i32`"]);
-    schedule.remove("shout").unwrap();
+    schedule.cancel("shout").unwrap();
     schedule.raise("alarm", "again".to_owned()).unwrap();
     assert_eq!(play(&mut schedule, &[7]), "again 3:7");
 }

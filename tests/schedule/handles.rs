@@ -116,7 +116,7 @@ fn handles_in_systems_entities_and_queues_count_again_after_a_restore() {
     original.dispatch("show", queued).unwrap();
 
     let mut restored = game();
-    let bytes = save::to_bytes(&original.snapshot().unwrap()).unwrap();
+    let bytes = save::to_bytes(&original.save().unwrap()).unwrap();
     restored.restore(&save::from_bytes(&bytes).unwrap()).unwrap();
     for schedule in [&mut original, &mut restored] {
         assert_eq!(freed_by_a_frame(schedule), [3, 4]);
@@ -137,7 +137,7 @@ fn a_handle_that_has_outlived_its_store_never_joins_another() {
     *links(&mut schedule) = Entities::new("links");
     let new = links(&mut schedule).insert(Link(2, None));
     [old, new].into_iter().for_each(|handle| schedule.dispatch("show", handle).unwrap());
-    schedule.restore(&schedule.snapshot().unwrap()).unwrap();
+    schedule.restore(&schedule.save().unwrap()).unwrap();
     assert_eq!(play(&mut schedule, &[1]), "None Some(2)");
 }
 
@@ -146,11 +146,11 @@ fn a_handle_that_could_not_be_joined_again_is_not_saved() {
     for (name, cause) in [("far", "no saved system holds"), ("links", "two stores")] {
         let (mut schedule, mut store) = (game(), Entities::new(name));
         bag(&mut schedule).push(store.insert(Link(1, None)));
-        assert_mentions(schedule.snapshot().unwrap_err(), &[name, cause]);
+        assert_mentions(schedule.save().unwrap_err(), &[name, cause]);
         assert_mentions(schedule.digest().unwrap_err(), &[cause]);
     }
     let alone = save::Options::new().always_verify().save(&Entities::<u8>::new("alone"));
-    assert_mentions(alone.unwrap_err(), &["only as part of a schedule's snapshot"]);
+    assert_mentions(alone.unwrap_err(), &["only as part of a schedule's save"]);
 }
 
 #[test]
@@ -160,11 +160,9 @@ fn a_dropped_system_leaves_the_handles_to_it_with_no_entity() {
     bag(&mut schedule).push(handle);
     let mut patched = with_log();
     patched.add_saved_system("bag", Bag::default()).unwrap();
-    patched
-        .restore_with(&schedule.snapshot().unwrap(), &save::Options::new().drop_unknown())
-        .unwrap();
+    patched.restore_with(&schedule.save().unwrap(), &save::Options::new().drop_unknown()).unwrap();
     assert_eq!(bag(&mut patched).len(), 1);
-    patched.snapshot().unwrap();
+    patched.save().unwrap();
 }
 
 #[test]
@@ -195,7 +193,7 @@ fn a_handle_that_a_recurring_job_was_given_survives_a_restore() {
         log.0.extend(chain.links.get(handle).map(|link| link.0.to_string()));
     };
     schedule.add_job(Job::recurring("watch", GAMEPLAY, show).with_args(handle)).unwrap();
-    schedule.restore(&schedule.snapshot().unwrap()).unwrap();
+    schedule.restore(&schedule.save().unwrap()).unwrap();
     assert_eq!(play(&mut schedule, &[1, 1]), "7 7");
 }
 

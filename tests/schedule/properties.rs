@@ -166,9 +166,9 @@ proptest! {
             let mut parallel = build(&specs);
             for frame in 0..8 {
                 if frame == cut {
-                    let snapshot = parallel.snapshot().unwrap();
+                    let saved = parallel.save().unwrap();
                     parallel = build(&specs);
-                    parallel.restore(&snapshot).unwrap();
+                    parallel.restore(&saved).unwrap();
                 }
                 pool.install(|| parallel.update_parallel(ms(1))).unwrap();
             }

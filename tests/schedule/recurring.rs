@@ -27,7 +27,7 @@ fn jobs_that_conflict_run_by_stage_and_then_as_added() {
     }
     assert_eq!(play(&mut schedule, &[1, 1]), "y b z a y b z a");
     assert_eq!(Vec::from_iter(schedule.jobs()), ["y", "b", "z", "a"]);
-    assert_eq!((schedule.frames(), schedule.now()), (2, ms(2)));
+    assert_eq!((schedule.frame(), schedule.now()), (2, ms(2)));
     assert!(with_log().stages().eq([FRAME_BEGIN, GAMEPLAY, RENDER, FRAME_END]));
 }
 
@@ -67,7 +67,7 @@ fn a_pause_stops_the_counter_and_the_timer() {
         );
         schedule.resume("tick").unwrap();
         assert_eq!(play(&mut schedule, &[5, 5]), "4:10");
-        schedule.remove("tick").unwrap();
+        schedule.cancel("tick").unwrap();
         assert_eq!((play(&mut schedule, &[50, 50]), schedule.is_paused("tick")), ("".into(), None));
     }
 }
@@ -78,7 +78,7 @@ fn what_a_job_asks_of_others_applies_when_the_frame_ends() {
     let conduct = |cx: &mut JobContext| match cx.frame() {
         1 | 4 => cx.resume("tick"),
         2 => cx.pause("tick"),
-        5 => cx.remove("tick").and(cx.remove("tick")).and(cx.remove("conduct")),
+        5 => cx.cancel("tick").and(cx.cancel("tick")).and(cx.cancel("conduct")),
         _ => Ok(()),
     };
     schedule.add_job(Job::recurring("conduct", FRAME_BEGIN, conduct)).unwrap();

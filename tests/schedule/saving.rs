@@ -1,8 +1,8 @@
-//! Snapshots, and schedules that have been patched since.
+//! SavedSchedules, and schedules that have been patched since.
 
 use npc_mind::Schedule;
 use npc_mind::save::{Options, SaveErrorKind};
-use npc_mind::schedule::{Args, GAMEPLAY, Job, RENDER, Snapshot};
+use npc_mind::schedule::{Args, GAMEPLAY, Job, RENDER, SavedSchedule};
 use serde::{Deserialize, Serialize};
 
 use crate::common::{assert_mentions, ms};
@@ -22,11 +22,11 @@ fn note() -> Job {
     Job::one_time("note", RENDER, Log::note)
 }
 
-fn shipped() -> Snapshot {
+fn shipped() -> SavedSchedule {
     let mut schedule = built([counter("counter"), note()]);
     play(&mut schedule, &[1, 1]);
     schedule.dispatch("note", "hello".to_owned()).unwrap();
-    schedule.snapshot().unwrap()
+    schedule.save().unwrap()
 }
 
 #[test]
@@ -36,11 +36,11 @@ fn counters_timers_pauses_queues_and_removals_go_on_by_name() {
         [counter("counter"), timer, note(), counter("paused"), counter("removed")]
     };
     let mut original = built(jobs());
-    original.pause("paused").and(original.remove("removed")).unwrap();
+    original.pause("paused").and(original.cancel("removed")).unwrap();
     play(&mut original, &[4, 4]);
     original.dispatch("note", "hello".to_owned()).unwrap();
 
-    let text = serde_json::to_string(&original.snapshot().unwrap()).unwrap();
+    let text = serde_json::to_string(&original.save().unwrap()).unwrap();
     let mut restored = built(jobs());
     restored.dispatch("note", "from before the restore".to_owned()).unwrap();
     restored.restore(&serde_json::from_str(&text).unwrap()).unwrap();
@@ -74,7 +74,7 @@ fn queued_arguments_load_by_field_name() {
     old.dispatch("go", Old { x: 9 }).unwrap();
     let go = |log: &mut Log, to: Args<New>| log.0.push(format!("{},{}", to.x, to.y));
     let mut new = built([Job::one_time("go", GAMEPLAY, go)]);
-    new.restore(&old.snapshot().unwrap()).unwrap();
+    new.restore(&old.save().unwrap()).unwrap();
     assert_eq!(play(&mut new, &[1]), "9,0");
 }
 
@@ -113,23 +113,23 @@ fn what_changes_in_mid_play_is_restored_into_a_new_schedule_and_into_the_running
     let set_up = || built([say("a"), say("b"), say("c").paused(), note()]);
     let mut running = set_up();
     play(&mut running, &[1]);
-    let early = running.snapshot().unwrap();
-    running.remove("a").and(running.resume("c")).unwrap();
+    let early = running.save().unwrap();
+    running.cancel("a").and(running.resume("c")).unwrap();
     running.add_job(say("a").every_frames(2).with_args("A".to_owned())).unwrap();
     running.add_event("bell", ["note"]).unwrap();
     play(&mut running, &[1]);
-    let middle = running.snapshot().unwrap();
-    running.remove("b").and(running.add_job(say("d"))).unwrap();
+    let middle = running.save().unwrap();
+    running.cancel("b").and(running.add_job(say("d"))).unwrap();
     play(&mut running, &[1]);
 
     for schedule in [&mut set_up(), &mut running] {
         schedule.restore(&middle).unwrap();
-        assert_eq!(schedule.snapshot().unwrap(), middle);
+        assert_eq!(schedule.save().unwrap(), middle);
         schedule.raise("bell", "ding".to_owned()).unwrap();
         assert_eq!(play(schedule, &[1, 1]), "b c A ding b c");
 
         schedule.restore(&early).unwrap();
-        assert_eq!(schedule.snapshot().unwrap(), early);
+        assert_eq!(schedule.save().unwrap(), early);
         assert_eq!(play(schedule, &[1, 1]), "a b a b");
     }
 }
@@ -155,11 +155,11 @@ fn a_patched_period_starts_afresh() {
 }
 
 #[test]
-fn jobs_that_come_and_go_leave_nothing_in_a_snapshot() {
+fn jobs_that_come_and_go_leave_nothing_in_a_save() {
     let mut schedule = with_log();
     play(&mut schedule, &[1]);
     for name in (0..1000).map(|number| number.to_string()) {
-        schedule.add_job(say(&name)).and(schedule.remove(&name)).unwrap();
+        schedule.add_job(say(&name)).and(schedule.cancel(&name)).unwrap();
     }
-    assert!(npc_mind::save::to_bytes(&schedule.snapshot().unwrap()).unwrap().len() < 400);
+    assert!(npc_mind::save::to_bytes(&schedule.save().unwrap()).unwrap().len() < 400);
 }

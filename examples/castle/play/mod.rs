@@ -7,7 +7,7 @@ use std::error::Error;
 use std::time::{Duration, Instant};
 
 use npc_mind::Address;
-use npc_mind::schedule::Snapshot;
+use npc_mind::schedule::SavedSchedule;
 use ratatui::DefaultTerminal;
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
 
@@ -24,7 +24,7 @@ struct Session<'a> {
     game: &'a mut Simulation,
     selected: Option<Address>,
     is_paused: bool,
-    quicksave: Option<Snapshot>,
+    quicksave: Option<SavedSchedule>,
     story: VecDeque<String>,
     /// What is wrong with the archetype file, until it is mended.
     fault: Option<String>,
@@ -89,7 +89,7 @@ impl Session<'_> {
             KeyCode::Tab => self.select_next(1),
             KeyCode::BackTab => self.select_next(-1),
             KeyCode::Char('k') | KeyCode::F(5) => {
-                self.quicksave = Some(self.game.schedule().snapshot()?);
+                self.quicksave = Some(self.game.schedule().save()?);
                 self.tell(format!("Saved at frame {}.", self.game.frame()));
             }
             KeyCode::Char('l') | KeyCode::F(9) => self.quickload()?,
@@ -104,11 +104,11 @@ impl Session<'_> {
     }
 
     fn quickload(&mut self) -> Fallible {
-        let Some(snapshot) = &self.quicksave else {
+        let Some(saved) = &self.quicksave else {
             self.tell("There is no quicksave yet.".to_owned());
             return Ok(());
         };
-        self.game.restore(snapshot)?;
+        self.game.restore(saved)?;
         self.tell(format!("Back at frame {}.", self.game.frame()));
         Ok(())
     }

@@ -24,18 +24,18 @@ use crate::time::Nanos;
 /// It is a serde value: store it with [`save`], alone or in a larger save.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Snapshot(pub(super) Saved);
+pub struct SavedSchedule(pub(super) Saved);
 
 /// These names are part of the save format.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename = "Snapshot")]
+#[serde(rename = "SavedSchedule")]
 pub(super) enum Saved {
     V1 {
         clock: Nanos,
         frames: u64,
         systems: BTreeMap<String, ByteBuf>,
         jobs: BTreeMap<String, SavedJob>,
-        removed: BTreeSet<String>,
+        cancelled: BTreeSet<String>,
         late_jobs: u64,
         late_events: Events,
     },
@@ -56,21 +56,21 @@ pub(super) struct SavedJob {
 /// Saving.
 impl Schedule {
     /// Saves the schedule, after checking that each part loads back.
-    pub fn snapshot(&self) -> Result<Snapshot, SaveError> {
-        self.snapshot_with(&Options::new().always_verify())
+    pub fn save(&self) -> Result<SavedSchedule, SaveError> {
+        self.save_with(&Options::new().always_verify())
     }
 
-    /// Like [`snapshot`](Self::snapshot). With `Options::new()` a release build skips the check.
-    pub fn snapshot_with(&self, options: &Options) -> Result<Snapshot, SaveError> {
+    /// Like [`save`](Self::save). With `Options::new()` a release build skips the check.
+    pub fn save_with(&self, options: &Options) -> Result<SavedSchedule, SaveError> {
         let (saved, linked) = links::scope(Mode::Save, || self.save_parts(options));
         let saved = saved?;
         linked.map_err(|cause| SaveError::unsaveable(cause).during("save"))?;
-        Ok(Snapshot(saved))
+        Ok(SavedSchedule(saved))
     }
 
-    /// A hash of everything that a snapshot would hold: see [`save::digest`].
+    /// A hash of everything that a save would hold: see [`save::digest`].
     pub fn digest(&self) -> Result<u64, SaveError> {
-        save::digest(&self.snapshot_with(&Options::new().never_verify())?)
+        save::digest(&self.save_with(&Options::new().never_verify())?)
     }
 
     fn save_parts(&self, options: &Options) -> Result<Saved, SaveError> {
@@ -90,7 +90,7 @@ impl Schedule {
             frames: self.frames,
             systems,
             jobs,
-            removed: self.history.removed.clone(),
+            cancelled: self.history.cancelled.clone(),
             late_jobs: self.history.late_jobs,
             late_events: self.directory.late_events.clone(),
         })
@@ -108,10 +108,10 @@ impl Schedule {
     }
 }
 
-impl fmt::Debug for Snapshot {
+impl fmt::Debug for SavedSchedule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Saved::V1 { frames, systems, jobs, .. } = &self.0;
-        f.debug_struct("Snapshot")
+        f.debug_struct("SavedSchedule")
             .field("frames", frames)
             .field("systems", &systems.keys())
             .field("jobs", &jobs.keys())
