@@ -1,13 +1,15 @@
 #!/usr/bin/env bash
-# Fuzzes the save decoder for $1 seconds (600 by default). It needs `cargo install cargo-fuzz`.
+# Fuzzes the target $1, `restore` or `parts`, for $2 seconds. It needs `cargo install cargo-fuzz`.
 set -euo pipefail
 cd "$(dirname "$0")"
+target=${1:-restore}
 
-# The seeds are the golden saves, without their header and checksum.
-mkdir -p corpus/restore
+# The seeds are the golden data files, and the golden saves without their header and checksum.
+mkdir -p "corpus/$target"
+cp ../../fixtures/data/* "corpus/$target"
 for save in ../../fixtures/saves/*.save; do
-    tail -c +21 "$save" | head -c -8 >"corpus/restore/$(basename "$save")"
+    tail -c +21 "$save" | head -c -8 >"corpus/$target/$(basename "$save")"
 done
 # With no sanitizer it builds on stable Rust, and the crate has no unchecked code for one to watch.
-cargo fuzz run restore --fuzz-dir . --sanitizer none -- \
-    -max_total_time="${1:-600}" -timeout=10 -rss_limit_mb=1024 -max_len=8192
+cargo fuzz run "$target" --fuzz-dir . --sanitizer none -- \
+    -max_total_time="${2:-600}" -timeout=10 -rss_limit_mb=1024 -max_len=16384

@@ -124,8 +124,12 @@ fn write_missing_fixtures() {
         ("crowd-1.save", save::to_bytes(&Throng::busy()).unwrap()),
         ("stand-ins-1.save", stand_ins.save().unwrap()),
     ] {
-        if let Ok(mut file) = File::create_new(format!("fixtures/saves/{name}")) {
-            file.write_all(&bytes).unwrap();
-        }
+        write_if_missing(name, &bytes);
+    }
+}
+
+pub fn write_if_missing(name: &str, bytes: &[u8]) {
+    if let Ok(mut file) = File::create_new(format!("fixtures/saves/{name}")) {
+        file.write_all(bytes).unwrap();
     }
 }

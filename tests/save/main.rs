@@ -13,6 +13,8 @@ mod changed_types;
 mod custom_serde;
 mod files;
 mod golden;
+#[cfg(feature = "data")]
+mod golden_parts;
 mod hostile;
 mod patches;
 mod testing;
