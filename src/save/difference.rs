@@ -37,15 +37,26 @@ pub(crate) fn first<T: Serialize + ?Sized>(
     limits: Limits,
 ) -> Result<Option<Difference>, SaveError> {
     let (left, rust_types) = write::encode_with_types(left, limits)?;
+    let found = between_saves(&left, right, order, limits, &rust_types)?;
+    Ok(found.map(|mut found| {
+        found.place.enclose(Step::Root, Some(type_name::<T>()));
+        found
+    }))
+}
+
+/// `rust_types` are those of the left one's table, as far as they are known.
+pub(crate) fn between_saves(
+    left: &[u8],
+    right: &[u8],
+    order: Order,
+    limits: Limits,
+    rust_types: &[&'static str],
+) -> Result<Option<Difference>, SaveError> {
     if left == right {
         return Ok(None);
     }
     let options = Options::new().with_limits(limits);
-    let (left, right) = (read::tree(&left, &options)?, read::tree(right, &options)?);
-    Ok(compare(&left, &right, order, &rust_types).map(|mut found| {
-        found.place.enclose(Step::Root, Some(type_name::<T>()));
-        found
-    }))
+    Ok(compare(&read::tree(left, &options)?, &read::tree(right, &options)?, order, rust_types))
 }
 
 fn compare(
@@ -67,7 +78,7 @@ fn compare(
     if order == Order::Ignored && left.is_collection() && unordered(left) == unordered(right) {
         return None;
     }
-    let rust_type = left.type_position.map(|position| rust_types[position]);
+    let rust_type = left.type_position.and_then(|position| rust_types.get(position).copied());
     left.parts().zip(right.parts()).find_map(|((step, left), (_, right))| {
         let mut found = compare(left, right, order, rust_types)?;
         found.place.enclose(Step::clone(step), rust_type);

@@ -108,6 +108,14 @@ impl Schedule {
     }
 }
 
+impl SavedSchedule {
+    /// The save of each system, by its name.
+    pub(crate) fn systems(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        let Saved::V1 { systems, .. } = &self.0;
+        systems.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice()))
+    }
+}
+
 impl fmt::Debug for SavedSchedule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Saved::V1 { frames, systems, jobs, .. } = &self.0;

@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 
 use crate::save::difference::{self, Difference, Order};
 use crate::save::{self, Limits, Options, SaveError};
+use crate::schedule::{SavedSchedule, Schedule};
 
 /// Runs a scenario straight and with a restore before every frame, and compares the two.
 ///
@@ -53,6 +54,56 @@ pub fn check_restore<S: Serialize + DeserializeOwned>(
         }
     }
     Ok(())
+}
+
+/// Like [`check_restore`], for a game on a [`Schedule`]. `build` makes it as the game does at
+/// start-up, and the restored run gets a new one before every frame.
+pub fn check_schedule(
+    frames: u64,
+    mut build: impl FnMut() -> Schedule,
+    mut step: impl FnMut(&mut Schedule, u64),
+) -> Result<(), Drift> {
+    let (mut straight, mut twin) = (build(), build());
+    let mut saved = build().save().map_err(|error| Drift::refused(0, &error))?;
+    for frame in 0..frames {
+        let (refused, mut restored) = (|error| Drift::refused(frame, &error), build());
+        restored.restore(&saved).map_err(refused)?;
+        for run in [&mut straight, &mut twin, &mut restored] {
+            step(run, frame);
+        }
+
+        saved = restored.save().map_err(refused)?;
+        let (expected, twins) = (straight.save().map_err(refused)?, twin.save().map_err(refused)?);
+        for (other, cause) in [(&twins, DriftCause::Unrepeatable), (&saved, DriftCause::Unsaved)] {
+            if let Some(drift) =
+                compare_schedules(&expected, other, frame, cause).map_err(refused)?
+            {
+                return Err(drift);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn compare_schedules(
+    expected: &SavedSchedule,
+    other: &SavedSchedule,
+    frame: u64,
+    cause: DriftCause,
+) -> Result<Option<Drift>, SaveError> {
+    let (order, limits) = (Order::Matters, Limits::default());
+    for ((name, left), (_, right)) in expected.systems().zip(other.systems()) {
+        if let Some(difference) = difference::between_saves(left, right, order, limits, &[])? {
+            let mut drift = Drift::found(frame, cause, difference);
+            drift.details = format!("in the system `{name}`, {}", drift.details);
+            if drift.type_name.is_empty() {
+                drift.type_name = name.to_owned();
+            }
+            return Ok(Some(drift));
+        }
+    }
+    let rest = difference::first(expected, &save::to_bytes(other)?, order, limits)?;
+    Ok(rest.map(|difference| Drift::found(frame, cause, difference)))
 }
 
 /// Where a restored run first left the straight one: see [`check_restore`].

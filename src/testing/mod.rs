@@ -6,6 +6,6 @@
 mod checker;
 mod harness;
 
-pub use checker::{Drift, DriftCause, check_restore};
+pub use checker::{Drift, DriftCause, check_restore, check_schedule};
 pub use harness::Harness;
 pub(crate) use harness::Holder;

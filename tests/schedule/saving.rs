@@ -163,3 +163,31 @@ fn jobs_that_come_and_go_leave_nothing_in_a_save() {
     }
     assert!(npc_mind::save::to_bytes(&schedule.save().unwrap()).unwrap().len() < 400);
 }
+
+#[test]
+fn the_checker_finds_progress_that_is_kept_in_an_unsaved_system() {
+    let check = |is_saved: bool| {
+        let build = || {
+            let mut schedule = with_log();
+            if is_saved {
+                schedule.add_saved_system("count", 0_u8)
+            } else {
+                schedule.add_system(0_u8)
+            }
+            .unwrap();
+            let count = |count: &mut u8, log: &mut Log| {
+                *count += 1;
+                log.0 = vec![count.to_string()];
+            };
+            schedule.add_job(Job::recurring("count", GAMEPLAY, count).every_frames(2)).unwrap();
+            schedule
+        };
+        npc_mind::testing::check_schedule(6, build, |schedule, _| {
+            _ = schedule.update(ms(1)).unwrap()
+        })
+    };
+    assert_eq!(check(true), Ok(()));
+    let drift = check(false).unwrap_err();
+    assert_eq!((drift.frame(), drift.type_name(), drift.field()), (3, "log", "[0]"));
+    assert_mentions(drift, &["system `log`", "\"2\" in the straight run"]);
+}
