@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use npc_mind::behaviour::{Facts, Scorer};
+use npc_mind::behaviour::{Bark, Facts, Repeat, Scorer};
 use npc_mind::crowd::Group;
-use npc_mind::data::{DataState, Definitions};
+use npc_mind::data::Definitions;
 use npc_mind::prelude::*;
 use npc_mind::schedule::Handle;
 use npc_mind::{register_data, register_scorer};
@@ -120,15 +120,27 @@ impl Task<Village> for Buy {
     }
 }
 
-/// Whoever smells smoke tells the others, and then fights the fire with them.
+/// Whoever smells the smoke first calls the others.
 #[derive(Clone, Serialize, Deserialize)]
-struct RaiseAlarm;
-register_state!(Village, RaiseAlarm);
+struct FightFire {
+    is_first: bool,
+}
+register_state!(Village, FightFire);
 
-impl State<Village> for RaiseAlarm {
+impl State<Village> for FightFire {
     fn init(&mut self, cx: &mut StateContext<Village>) {
-        cx.owner.body.doings.push("rings the fire bell".to_owned());
-        cx.mail(EVERYONE, News::Fire);
-        cx.switch_state(DataState::named("FightFire"));
+        if self.is_first {
+            cx.owner.body.doings.push("rings the fire bell".to_owned());
+            cx.mail(EVERYONE, News::Fire);
+        }
+        Bark::new("Water!").say(cx);
+        let carry = Spend { on: "carrying buckets".to_owned(), hours: 1 };
+        cx.queue_task(Subsystem::ACTION, Repeat::forever(carry));
+    }
+
+    fn on_event(&mut self, cx: &mut StateContext<Village>, news: &News) {
+        if let News::AllClear = news {
+            cx.end_state();
+        }
     }
 }

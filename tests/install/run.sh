@@ -23,17 +23,17 @@ try_install() {
     cargo add --quiet serde --features derive
 
     village 24 --trace village.html >straight.txt
-    village 7 --save morning.save >/dev/null
-    village 17 --load morning.save >resumed.txt
+    village 15 --save fire.save >/dev/null
+    village 9 --load fire.save >resumed.txt
     [ "$(tail -1 straight.txt)" = "$(tail -1 resumed.txt)" ]
-    grep -q 'rings the fire bell' resumed.txt
+    grep -q 'rings the fire bell' straight.txt
     grep -q 'npc-mind inspector' village.html
     village 24 --check
 
     patch --quiet --directory src -p1 <"$library/tests/install/patch.diff"
-    village 17 --load morning.save >patched.txt
-    # The patched files say 100 minutes, so only a migrated task has 120.
-    grep -m1 'has spent 120 minutes on work' patched.txt
+    village 9 --load fire.save >patched.txt
+    # The patched code says 30 minutes, so only a migrated task has 60.
+    grep -m1 'has spent 60 minutes on carrying buckets' patched.txt
     grep -m1 'has spent 100 minutes on work' patched.txt
     cd "$library"
 }
