@@ -45,7 +45,7 @@
 //! Each agent has a [`Mind`]. It holds a stack of [`State`]s, and the top one fills a queue of
 //! [`Task`]s for each [`Subsystem`]. The subsystems take turns. [`Game`] names your own types,
 //! a [`Crowd`] runs many minds, a [`Scene`] and [`Triggers`] hold the rest of a level's logic, a
-//! [`Schedule`] runs the frame, and [`save`] stores whole games.
+//! [`Schedule`] runs the frame, [`save`] stores whole games, and a [`Recorder`] shows what happened.
 
 // `forbid` on each module instead, but for the one that `smallbox!` keeps from it: `mind/inline.rs`.
 #![deny(unsafe_code)]

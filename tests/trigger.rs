@@ -158,6 +158,7 @@ fn a_timer_paused_as_it_expires_fires_once() {
 fn a_paused_trigger_hears_no_name() {
     let (mut script, ids) = script([(When::named("x"), 'a')]);
     script.pause(ids[0]).unwrap();
+    assert_eq!(script.is_paused(ids[0]), Some(true));
     script.raise("x");
     update(&mut script, 1);
     script.resume(ids[0]).unwrap();

@@ -13,7 +13,7 @@ mod missing;
 mod outline;
 mod queue_ops;
 mod queues;
-mod record;
+mod recorded;
 mod recording;
 mod records;
 mod registration;

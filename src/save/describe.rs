@@ -23,7 +23,7 @@ pub struct Description {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TypeDescription {
-    /// `"mind"`, `"state"`, `"task"`, `"memory"` or `"event"`.
+    /// What it is, such as `"mind"`, `"state"`, `"task"` or `"object"`.
     pub kind: String,
     /// The registered name. It is empty for minds, memory and events.
     pub name: String,

@@ -56,7 +56,7 @@ impl Options {
         self.drop_unknown
     }
 
-    /// Drops tasks and states whose names are no longer registered, and reports each.
+    /// Drops tasks, states and other types whose names are no longer registered, and reports each.
     ///
     /// A dropped task fails at its first turn, so that whatever waits for it goes on. A dropped
     /// state ends as soon as it is on top, which interrupts its tasks.

@@ -40,7 +40,7 @@ mod node;
 mod object;
 mod order;
 mod pool;
-mod record;
+mod recording;
 mod saved;
 mod structure;
 mod update;
@@ -89,7 +89,7 @@ pub struct Scene<G: SceneGame> {
     due: Vec<ObjectId>,
     alarms: BTreeSet<(Nanos, ObjectId)>,
     is_in_hook: bool,
-    recording: Option<Box<record::Recording>>,
+    recording: Option<Box<recording::Recording>>,
 }
 
 impl<G: SceneGame> Scene<G> {

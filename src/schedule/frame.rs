@@ -9,7 +9,7 @@ use super::directory::Directory;
 use super::function::{Loan, Loans};
 use super::jobs::{Entry, Timing};
 use super::post::{Letter, MAX_QUEUED, Post, Requests};
-use super::record::Recording;
+use super::recording::Recording;
 use super::{Failure, FrameError, JobContext, Schedule};
 use crate::time::Nanos;
 

@@ -41,7 +41,7 @@ mod pace;
 mod parallel;
 mod plan;
 mod post;
-mod record;
+mod recording;
 mod restore;
 mod saved;
 mod systems;
@@ -91,7 +91,7 @@ pub struct Schedule {
     history: history::History,
     directory: Arc<Directory>,
     post: Post,
-    recording: Option<record::Recording>,
+    recording: Option<recording::Recording>,
 }
 
 impl Schedule {

@@ -82,6 +82,8 @@ impl Schedule {
         let mut gone = Vec::new();
         for mut job in all {
             if let Some((saved, args)) = loaded.jobs.get_mut(&job.origin.number) {
+                // The game has added it for this restore, so it is no part of the set-up.
+                job.origin.is_set_up &= saved.late.is_none() || self.is_cancelled(&job);
                 job.take_up(saved, args);
                 self.post.queues.extend(
                     (job.is_one_time() && !args.is_empty())
@@ -107,7 +109,11 @@ impl Schedule {
     /// Whether a job that the save lacks comes from a patch, and not from later in the game.
     fn is_new(&self, job: &Entry) -> bool {
         (job.origin.is_set_up || self.history.recent_jobs.contains(&job.origin.number))
-            && !self.history.cancelled.iter().any(|name| job.is_known_as(name))
+            && !self.is_cancelled(job)
+    }
+
+    fn is_cancelled(&self, job: &Entry) -> bool {
+        self.history.cancelled.iter().any(|name| job.is_known_as(name))
     }
 
     fn load_system(

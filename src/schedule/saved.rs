@@ -109,6 +109,12 @@ impl Schedule {
 }
 
 impl SavedSchedule {
+    /// The names of its jobs, sorted, so that the game can add again those that it added in mid-play.
+    pub fn jobs(&self) -> impl ExactSizeIterator<Item = &str> {
+        let Saved::V1 { jobs, .. } = &self.0;
+        jobs.keys().map(String::as_str)
+    }
+
     /// The save of each system, by its name.
     pub(crate) fn systems(&self) -> impl Iterator<Item = (&str, &[u8])> {
         let Saved::V1 { systems, .. } = &self.0;

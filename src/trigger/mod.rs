@@ -21,7 +21,7 @@ mod action;
 mod definition;
 mod firing;
 mod ready_made;
-mod record;
+mod recording;
 mod saved;
 mod when;
 
@@ -58,7 +58,7 @@ pub struct Triggers<A> {
     due: BTreeSet<(Nanos, TriggerId)>,
     /// During an update, the trigger that fired last, and how many names the actions have raised.
     firing: Option<(TriggerId, usize)>,
-    recording: Option<Box<record::Recording<A>>>,
+    recording: Option<Box<recording::Recording<A>>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

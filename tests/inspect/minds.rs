@@ -110,3 +110,14 @@ fn recording_chosen_agents_changes_no_digest_and_no_thread_changes_the_recording
     assert_eq!((unrecorded.1.len(), serial.1.matches("mind #").count()), (0, 15));
     assert_eq!(serial.1.matches("recording stops").count(), 1);
 }
+
+#[test]
+fn a_long_value_is_cut_between_characters_and_a_long_list_stays_one_field() {
+    let (recorder, mut mind) = (Recorder::new(), Mind::<Tower>::new(Round, 1));
+    mind.memory_mut().motto = Some("ü".repeat(5000));
+    mind.memory_mut().noises = vec![7; 100_000];
+    mind.record(&recorder, "Wat");
+    let lines = lines(&recorder);
+    assert_eq!(lines.len(), 3);
+    assert!(lines[1..].iter().all(|line| line.ends_with('…') && line.len() < 330), "{lines:?}");
+}

@@ -191,3 +191,18 @@ fn the_checker_finds_progress_that_is_kept_in_an_unsaved_system() {
     assert_eq!((drift.frame(), drift.type_name(), drift.field()), (3, "log", "[0]"));
     assert_mentions(drift, &["system `log`", "\"2\" in the straight run"]);
 }
+
+#[test]
+fn a_job_that_was_added_for_a_restore_stays_cancelled() {
+    let mut first = with_log();
+    play(&mut first, &[1]);
+    first.add_job(say("poison")).unwrap();
+    let poisoned = first.save_with(&Options::new()).unwrap();
+
+    let mut second = built(poisoned.jobs().map(say));
+    second.restore(&poisoned).unwrap();
+    assert_eq!(play(&mut second, &[1]), "poison");
+    second.cancel("poison").unwrap();
+    second.restore(&second.save().unwrap()).unwrap();
+    assert_eq!(play(&mut second, &[1]), "");
+}
