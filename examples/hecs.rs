@@ -78,10 +78,10 @@ fn update(world: &mut World) {
     }
 
     // The order of a query may differ after a load, so nothing is left to depend on it.
-    mail.sort_by_key(|letter| letter.from());
+    mail.sort_by_key(|letter| letter.sender());
     gone.sort();
     for letter in mail {
-        let receiver = Entity::from_bits(letter.to().id());
+        let receiver = Entity::from_bits(letter.receiver().id());
         if let Some(Ok(mind)) = receiver.map(|it| world.query_one_mut::<&mut Mind<Moor>>(it)) {
             mind.send(letter.into_event());
         }

@@ -22,7 +22,7 @@ impl Object<Cellar> for Fuse {
     }
 
     fn on_expired(&mut self, cx: &mut ObjectContext<Cellar>) {
-        cx.scene.spawn(Blueprint::new(Lamp).named("lamp")).expect("there is one fuse");
+        cx.scene.spawn(Blueprint::new(Lamp).with_name("lamp")).expect("there is one fuse");
     }
 }
 

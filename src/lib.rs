@@ -88,7 +88,7 @@ pub mod trigger;
 pub use crowd::Crowd;
 pub use generator::Generator;
 pub use mind::{
-    Address, BoxedState, BoxedTask, Delivery, FinishedTask, Game, Mail, Mind, Outcome,
+    Address, BoxedState, BoxedTask, Delivery, FinishedTask, Game, Line, Mail, Mind, Outcome,
     RegisteredState, RegisteredTask, State, StateContext, StateView, Status, Subsystem, Task,
     TaskContext, TaskView, Turns,
 };

@@ -175,7 +175,9 @@ fn a_load_trigger_arms_the_same_data_under_a_new_id_with_a_new_name_or_time() {
     script.raise("x");
     assert_eq!(update(&mut script, 5), "");
     let report = script.update(ms(5), |_, _| unreachable!());
-    let [(old, new)] = report.loaded[..] else { panic!("{report:?}") };
+    let [npc_mind::trigger::Loaded { id: new, by: old, .. }] = report.loaded[..] else {
+        panic!("{report:?}")
+    };
     assert_eq!((old, script.action(old), script.action(new)), (first, None, Some(&'a')));
 
     script.raise("x");

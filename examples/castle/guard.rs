@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use npc_mind::Line;
 use npc_mind::behaviour::{Alertness, Bark, Condition, Facts};
 use npc_mind::data::Definitions;
 use npc_mind::prelude::*;
@@ -58,9 +59,9 @@ impl Game for Castle {
         Delivery::Pass
     }
 
-    fn on_line_started(cx: &mut TaskContext<Self>, line: &str) -> Duration {
-        cx.owner.body.deeds.push(Deed::Say(line.to_owned()));
-        Duration::from_millis(60 * line.chars().count() as u64)
+    fn on_bark_started(cx: &mut TaskContext<Self>, line: &Line) -> Duration {
+        cx.owner.body.deeds.push(Deed::Say(line.text.to_owned()));
+        Duration::from_millis(60 * line.text.chars().count() as u64)
     }
 }
 

@@ -22,7 +22,7 @@ fn alert(clues: &mut Clues) -> &mut Alertness<Castle> {
 /// Follows the alertness, and sleeps until that falls or an event comes.
 fn steer(cx: &mut Context) {
     Alertness::steer(cx, alert);
-    cx.sleep(cx.memory.alert.time_in_band(cx.now()));
+    cx.sleep(cx.memory.alert.time_left_in_band(cx.now()));
 }
 
 /// Idle: walks the round.

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use npc_mind::Line;
 use npc_mind::behaviour::{Bark, Facts, Repeat, Scorer};
 use npc_mind::crowd::Group;
 use npc_mind::data::Definitions;
@@ -22,8 +23,8 @@ impl Game for Village {
     type Memory = Habits;
     type Event = News;
 
-    fn on_line_started(cx: &mut TaskContext<Self>, line: &str) -> Duration {
-        cx.owner.body.doings.push(format!("cries \"{line}\""));
+    fn on_bark_started(cx: &mut TaskContext<Self>, line: &Line) -> Duration {
+        cx.owner.body.doings.push(format!("cries \"{}\"", line.text));
         Duration::from_secs(60)
     }
 }

@@ -4,10 +4,12 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::parts::Shared;
-use crate::{Game, Outcome, RegisteredTask, StateContext, Status, Subsystem, Task, TaskContext};
+use super::parts::{Shared, plain_ready_made};
+use crate::{
+    Game, Line, Outcome, RegisteredTask, StateContext, Status, Subsystem, Task, TaskContext,
+};
 
-/// A line of speech, and the task that says it. [`Game::on_line_started`] plays or shows it.
+/// A line of speech, and the task that says it. [`Game::on_bark_started`] plays or shows it.
 ///
 /// Use [`say`](Self::say), and make [`Subsystem::COMMUNICATION`] standing so that lines outlast
 /// changes of state. Queued as a plain task, it just takes its turn. A line's time is on the mind's
@@ -108,6 +110,10 @@ impl Bark {
         }
     }
 
+    fn as_line(&self) -> Line<'_> {
+        Line { text: &self.line, priority: self.priority }
+    }
+
     fn is_speaking(&self, now: Duration) -> bool {
         matches!(self.stage, Stage::Speaking { until } if now < until)
     }
@@ -133,7 +139,7 @@ impl Bark {
     fn cut_off<G: Game>(&mut self, cx: &mut TaskContext<G>) {
         if self.is_speaking(cx.now()) {
             self.stage = Stage::Over;
-            G::on_line_cut_off(cx, &self.line);
+            G::on_bark_cut_off(cx, &self.as_line());
         }
     }
 }
@@ -152,7 +158,7 @@ impl<G: Game> Task<G> for Bark {
             }
             Waiting { line: self.line, priority: self.priority, .. } = self.waiting.remove(0);
         }
-        let time = G::on_line_started(cx, &self.line);
+        let time = G::on_bark_started(cx, &self.as_line());
         self.stage = Stage::Speaking { until: cx.now().saturating_add(time) };
         cx.sleep(time);
         Status::Running
@@ -171,6 +177,4 @@ impl<G: Game> Task<G> for Bark {
     }
 }
 
-impl<G: Game> RegisteredTask<G> for Bark {
-    const NAME: &'static str = "npc_mind::Bark";
-}
+plain_ready_made!(RegisteredTask Bark);

@@ -75,7 +75,7 @@ impl<G: Game> Task<G> for RandomChoice<G> {
         self.running.as_mut().map_or(Status::Failed, |child| run_only(child, cx))
     }
 
-    fn children(&mut self) -> &mut [BoxedTask<G>] {
+    fn children_mut(&mut self) -> &mut [BoxedTask<G>] {
         self.running.as_mut_slice()
     }
 }
@@ -118,7 +118,7 @@ impl<G: Game> Task<G> for If<G> {
         self.running.as_mut().map_or(Status::Done, |child| run_only(child, cx))
     }
 
-    fn children(&mut self) -> &mut [BoxedTask<G>] {
+    fn children_mut(&mut self) -> &mut [BoxedTask<G>] {
         self.running.as_mut_slice()
     }
 }

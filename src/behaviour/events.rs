@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::parts::{Shared, ready_made};
+use super::parts::{Shared, plain_ready_made, ready_made};
 use crate::mind::StoredEvent;
 use crate::registry::nearest;
 use crate::{Address, Game, RegisteredTask, Status, Task, TaskContext};
@@ -79,9 +79,7 @@ pub(crate) fn check_event_name<G: Game>(name: &str) -> Result<(), String> {
     }
 }
 
-impl<G: Game> RegisteredTask<G> for WaitForEvent {
-    const NAME: &'static str = "npc_mind::WaitForEvent";
-}
+plain_ready_made!(RegisteredTask WaitForEvent);
 
 ready_made! {
     /// Sends an event, to the agent's own mind or to another, and is done.

@@ -54,7 +54,7 @@ macro_rules! counted_loop {
                 $goes_on
             }
 
-            fn children(&mut self) -> &mut [BoxedTask<G>] {
+            fn children_mut(&mut self) -> &mut [BoxedTask<G>] {
                 self.running.as_mut_slice()
             }
         }
@@ -114,7 +114,7 @@ impl<G: Game> Task<G> for While<G> {
         Status::Done
     }
 
-    fn children(&mut self) -> &mut [BoxedTask<G>] {
+    fn children_mut(&mut self) -> &mut [BoxedTask<G>] {
         self.running.as_mut_slice()
     }
 }

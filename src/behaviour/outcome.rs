@@ -49,7 +49,7 @@ impl<G: Game> Task<G> for Invert<G> {
         }
     }
 
-    fn children(&mut self) -> &mut [BoxedTask<G>] {
+    fn children_mut(&mut self) -> &mut [BoxedTask<G>] {
         std::slice::from_mut(&mut self.task)
     }
 }
@@ -91,7 +91,7 @@ impl<G: Game> Task<G> for Force<G> {
         }
     }
 
-    fn children(&mut self) -> &mut [BoxedTask<G>] {
+    fn children_mut(&mut self) -> &mut [BoxedTask<G>] {
         std::slice::from_mut(&mut self.task)
     }
 }

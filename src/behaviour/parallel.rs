@@ -77,7 +77,7 @@ impl<G: Game> Task<G> for Parallel<G> {
         })
     }
 
-    fn children(&mut self) -> &mut [BoxedTask<G>] {
+    fn children_mut(&mut self) -> &mut [BoxedTask<G>] {
         &mut self.running
     }
 }

@@ -29,6 +29,24 @@ macro_rules! ready_made {
     };
 }
 
+/// Registers a type that is the same in every game.
+macro_rules! plain_ready_made {
+    ($registered:ident $name:ident) => {
+        impl<G: $crate::Game> $registered<G> for $name {
+            const NAME: &'static str = concat!("npc_mind::", stringify!($name));
+
+            fn versions() -> $crate::save::Versions<Self> {
+                // Not generic, so the code that loads it is compiled here and not in each game.
+                #[inline(never)]
+                fn versions() -> $crate::save::Versions<$name> {
+                    $crate::save::Versions::new(1)
+                }
+                versions()
+            }
+        }
+    };
+}
+
 macro_rules! generic_struct {
     (
         $(#[$attribute:meta])*
@@ -52,7 +70,7 @@ macro_rules! generic_struct {
         }
     };
 }
-pub(super) use {generic_struct, ready_made};
+pub(super) use {generic_struct, plain_ready_made, ready_made};
 
 /// A part that never changes once built, so that copying a tree allocates nothing.
 #[derive(Clone, Default, PartialEq)]

@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::parts::ready_made;
+use super::parts::{plain_ready_made, ready_made};
 use super::question::question_kind;
 use super::{Curve, Facts};
 use crate::save::{Payload, Record, Versions};
@@ -41,9 +41,7 @@ impl<G: Game> Scorer<G> for Constant {
     }
 }
 
-impl<G: Game> RegisteredScorer<G> for Constant {
-    const NAME: &'static str = "npc_mind::Constant";
-}
+plain_ready_made!(RegisteredScorer Constant);
 
 ready_made! {
     /// Passes a score through a [`Curve`].

@@ -65,7 +65,7 @@ macro_rules! in_order {
                 }
             }
 
-            fn children(&mut self) -> &mut [BoxedTask<G>] {
+            fn children_mut(&mut self) -> &mut [BoxedTask<G>] {
                 self.running.as_mut_slice()
             }
         }

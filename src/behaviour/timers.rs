@@ -31,7 +31,7 @@ impl<G: Game> Task<G> for Timeout<G> {
         if status == Status::Running && left.is_zero() { Status::Failed } else { status }
     }
 
-    fn children(&mut self) -> &mut [BoxedTask<G>] {
+    fn children_mut(&mut self) -> &mut [BoxedTask<G>] {
         std::slice::from_mut(&mut self.task)
     }
 }
@@ -72,7 +72,7 @@ impl<G: Game> Task<G> for Cooldown<G> {
         }
     }
 
-    fn children(&mut self) -> &mut [BoxedTask<G>] {
+    fn children_mut(&mut self) -> &mut [BoxedTask<G>] {
         std::slice::from_mut(&mut self.task)
     }
 }

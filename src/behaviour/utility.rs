@@ -111,7 +111,7 @@ impl<G: Game> Task<G> for Utility<G> {
         status
     }
 
-    fn children(&mut self) -> &mut [BoxedTask<G>] {
+    fn children_mut(&mut self) -> &mut [BoxedTask<G>] {
         self.running.as_mut_slice()
     }
 }

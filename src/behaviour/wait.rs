@@ -5,6 +5,7 @@ use std::time::Duration;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
+use super::parts::plain_ready_made;
 use crate::time::Nanos;
 use crate::{Game, RegisteredTask, Status, Task, TaskContext};
 
@@ -34,9 +35,7 @@ impl<G: Game> Task<G> for Wait {
     }
 }
 
-impl<G: Game> RegisteredTask<G> for Wait {
-    const NAME: &'static str = "npc_mind::Wait";
-}
+plain_ready_made!(RegisteredTask Wait);
 
 /// Like [`Wait`], for a time drawn from the agent's generator each time that it starts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,6 +63,4 @@ impl<G: Game> Task<G> for RandomWait {
     }
 }
 
-impl<G: Game> RegisteredTask<G> for RandomWait {
-    const NAME: &'static str = "npc_mind::RandomWait";
-}
+plain_ready_made!(RegisteredTask RandomWait);

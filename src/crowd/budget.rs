@@ -16,7 +16,7 @@ use crate::Game;
 /// Agents that are due take turns in a round that goes on from one update to the next, so nobody
 /// starves, and each gets the time that it missed. Urgent agents go first, with up to half of the
 /// budget, rounded down. At least one agent thinks in each update, however small the budget.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Budget {
     /// Every agent that is due thinks.

@@ -7,7 +7,7 @@ use crate::Address;
 use crate::time::Scale;
 
 /// Why a [`Crowd`](super::Crowd) refused a request. The crowd is then unchanged.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum CrowdError {
     /// The agent has left this crowd, or was never in it.

@@ -56,7 +56,7 @@ use pace::Pace;
 use post::Post;
 pub use rates::ThinkRates;
 pub use thinker::{Thinker, Thought};
-pub use update::{Report, Spawned};
+pub use update::{Despawned, Report, Spawned};
 
 use crate::time::Nanos;
 use crate::{Address, Game, Mind};

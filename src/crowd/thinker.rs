@@ -52,7 +52,7 @@ impl<'a, G: Game> Thinker<'a, G> {
 
     /// Whether it has been despawned, so that [`think`](Self::think) will shut it down instead.
     #[inline]
-    pub fn is_leaving(&self) -> bool {
+    pub fn is_despawning(&self) -> bool {
         self.dt.is_none()
     }
 

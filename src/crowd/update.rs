@@ -18,8 +18,18 @@ pub struct Report<B> {
     pub postponed: usize,
     /// The agents that [`Commands`] added, in order.
     pub spawned: Vec<Spawned>,
-    /// The agents that were shut down and removed, each with its body.
-    pub despawned: Vec<(Address, B)>,
+    /// The agents that were shut down and removed.
+    pub despawned: Vec<Despawned<B>>,
+}
+
+/// An agent that is gone: see [`Report::despawned`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Despawned<B> {
+    /// Where it was.
+    pub address: Address,
+    /// Its body, after the last hook.
+    pub body: B,
 }
 
 /// An agent that another has spawned: see [`Report::spawned`].
@@ -155,7 +165,8 @@ impl<G: Game, B> Crowd<G, B> {
         // A clean-up may give commands of its own, and so end further agents.
         let mut last_words = Commands::new();
         while let Some(id) = self.leaving.pop_first() {
-            report.despawned.extend(self.shut_down(id, lend, &mut last_words).map(|it| (id, it)));
+            let body = self.shut_down(id, lend, &mut last_words);
+            report.despawned.extend(body.map(|body| Despawned { address: id, body }));
             self.leaving.extend(last_words.despawns.drain(..));
         }
 

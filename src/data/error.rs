@@ -9,7 +9,7 @@ use std::fmt;
 pub struct DataError(pub(super) Vec<Problem>);
 
 /// One thing that is wrong, and where.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Problem {
     pub(super) file: Option<String>,
     pub(super) position: Option<(usize, usize)>,
@@ -26,7 +26,7 @@ impl DataError {
 
 impl Problem {
     pub(super) fn new(cause: impl ToString) -> Self {
-        Self { cause: cause.to_string(), ..Self::default() }
+        Self { cause: cause.to_string(), file: None, position: None, key: String::new() }
     }
 
     /// The file, unless the problem is in none.
@@ -44,9 +44,9 @@ impl Problem {
         self.position.map(|(_, column)| column)
     }
 
-    /// The path to the value, such as `states.Doze.rules[0].push`. It is empty for bad syntax.
-    pub fn key(&self) -> &str {
-        &self.key
+    /// The path to the value, such as `states.Doze.rules[0].push`. It is `None` for bad syntax.
+    pub fn key(&self) -> Option<&str> {
+        Some(self.key.as_str()).filter(|key| !key.is_empty())
     }
 
     /// What is wrong, with the nearest valid names where a name is.

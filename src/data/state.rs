@@ -209,7 +209,7 @@ impl<G: DataGame> State<G> for DataState {
             Following::Escalate => Alertness::escalate(cx, find_mut),
             Following::Steer => Alertness::steer(cx, find_mut),
         }
-        cx.sleep(wait.min(find(cx.memory).time_in_band(cx.now())));
+        cx.sleep(wait.min(find(cx.memory).time_left_in_band(cx.now())));
     }
 
     fn on_event(&mut self, cx: &mut StateContext<G>, event: &G::Event) {

@@ -29,12 +29,12 @@ impl<G: Game> BoxedState<G> {
     }
 
     /// The state, if it is an `S`.
-    pub fn get<S: 'static>(&self) -> Option<&S> {
+    pub fn get<S: State<G>>(&self) -> Option<&S> {
         self.0.as_any().downcast_ref()
     }
 
     /// The state to change, if it is an `S`.
-    pub fn get_mut<S: 'static>(&mut self) -> Option<&mut S> {
+    pub fn get_mut<S: State<G>>(&mut self) -> Option<&mut S> {
         self.0.as_any_mut().downcast_mut()
     }
 }

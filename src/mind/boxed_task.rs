@@ -16,7 +16,7 @@ use crate::time::Nanos;
 ///
 /// As a child it keeps its own life cycle. Each [`perform`](Task::perform) is a whole turn: `init`
 /// or `on_resume` if due, `perform` unless it sleeps, and `on_finish` if it ends. The parent lists
-/// it in [`Task::children`], and the mind does the rest.
+/// it in [`Task::children_mut`], and the mind does the rest.
 ///
 /// ```
 /// use npc_mind::{BoxedTask, prelude::*};
@@ -35,7 +35,7 @@ use crate::time::Nanos;
 ///         turns.find(|&status| status != Status::Running).unwrap_or(Status::Running)
 ///     }
 ///
-///     fn children(&mut self) -> &mut [BoxedTask<Castle>] {
+///     fn children_mut(&mut self) -> &mut [BoxedTask<Castle>] {
 ///         &mut self.0
 ///     }
 /// }
@@ -103,12 +103,12 @@ impl<G: Game> BoxedTask<G> {
     }
 
     /// The task, if it is a `T`.
-    pub fn get<T: 'static>(&self) -> Option<&T> {
+    pub fn get<T: Task<G>>(&self) -> Option<&T> {
         self.task.as_any().downcast_ref()
     }
 
     /// The task to change, if it is a `T`.
-    pub fn get_mut<T: 'static>(&mut self) -> Option<&mut T> {
+    pub fn get_mut<T: Task<G>>(&mut self) -> Option<&mut T> {
         self.task.as_any_mut().downcast_mut()
     }
 

@@ -72,7 +72,7 @@ impl<G: Game, T: RegisteredTask<G>, H: Holder<Value = T>> ErasedTask<G> for H {
     }
 
     fn offspring(&mut self) -> &mut [BoxedTask<G>] {
-        self.get_mut().children()
+        self.get_mut().children_mut()
     }
 
     fn start(&mut self, cx: &mut TaskContext<G>) {
@@ -85,12 +85,12 @@ impl<G: Game, T: RegisteredTask<G>, H: Holder<Value = T>> ErasedTask<G> for H {
     }
 
     fn overhear(&mut self, event: &G::Event) -> bool {
-        let children = self.get_mut().children().iter_mut();
+        let children = self.get_mut().children_mut().iter_mut();
         children.fold(false, |woke, child| child.hear(event) | woke) | self.get_mut().hear(event)
     }
 
     fn suspend(&mut self, cx: &mut TaskContext<G>) {
-        self.get_mut().children().iter_mut().for_each(|child| child.suspend_with_parent(cx));
+        self.get_mut().children_mut().iter_mut().for_each(|child| child.suspend_with_parent(cx));
         cx.note(self, TaskHook::Suspend);
         self.get_mut().on_suspend(cx);
     }
@@ -98,7 +98,7 @@ impl<G: Game, T: RegisteredTask<G>, H: Holder<Value = T>> ErasedTask<G> for H {
     fn resume(&mut self, cx: &mut TaskContext<G>) {
         cx.note(self, TaskHook::Resume);
         self.get_mut().on_resume(cx);
-        for child in self.get_mut().children() {
+        for child in self.get_mut().children_mut() {
             // A parent that sleeps along with its child must see that the child has changed its mind.
             if child.resume_with_parent(cx) {
                 cx.timers.wake = cx.now;
@@ -107,7 +107,7 @@ impl<G: Game, T: RegisteredTask<G>, H: Holder<Value = T>> ErasedTask<G> for H {
     }
 
     fn finish(&mut self, cx: &mut TaskContext<G>, outcome: Outcome) {
-        self.get_mut().children().iter_mut().for_each(|child| child.interrupt(cx));
+        self.get_mut().children_mut().iter_mut().for_each(|child| child.interrupt(cx));
         cx.note(self, TaskHook::Finish(outcome));
         self.get_mut().on_finish(cx, outcome);
     }

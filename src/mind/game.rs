@@ -66,13 +66,13 @@ pub trait Game: Sized + 'static {
     /// Runs when a [`Bark`](crate::behaviour::Bark) starts a line, to play or show it, and says
     /// how long that takes. The default is 60 ms for each character.
     #[expect(unused_variables, reason = "the name shows in the docs")]
-    fn on_line_started(cx: &mut TaskContext<Self>, line: &str) -> Duration {
-        Duration::from_millis(60 * line.chars().count() as u64)
+    fn on_bark_started(cx: &mut TaskContext<Self>, line: &Line) -> Duration {
+        Duration::from_millis(60 * line.text.chars().count() as u64)
     }
 
     /// Runs when such a line is cut off before its end, to stop its sound.
     #[expect(unused_variables, reason = "the names show in the docs")]
-    fn on_line_cut_off(cx: &mut TaskContext<Self>, line: &str) {}
+    fn on_bark_cut_off(cx: &mut TaskContext<Self>, line: &Line) {}
 
     /// Runs when `end_state` has left the stack empty, and may push another state.
     ///
@@ -96,6 +96,16 @@ pub trait Game: Sized + 'static {
     fn event_versions() -> Versions<Self::Event> {
         Versions::new(1)
     }
+}
+
+/// What a [`Bark`](crate::behaviour::Bark) says: see [`Game::on_bark_started`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Line<'a> {
+    /// The words, or the game's key for them.
+    pub text: &'a str,
+    /// How urgent it is.
+    pub priority: i32,
 }
 
 /// How many subsystems take a turn in one think: see [`Game::TURNS`].

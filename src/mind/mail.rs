@@ -56,12 +56,12 @@ impl<G: Game> Mail<G> {
     }
 
     /// The agent that sent it.
-    pub fn from(&self) -> Address {
+    pub fn sender(&self) -> Address {
         self.from
     }
 
     /// The agent that it is for.
-    pub fn to(&self) -> Address {
+    pub fn receiver(&self) -> Address {
         self.to
     }
 

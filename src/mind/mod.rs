@@ -37,7 +37,7 @@ use std::time::Duration;
 use backlog::Backlog;
 pub use boxed_state::BoxedState;
 pub use boxed_task::BoxedTask;
-pub use game::{Delivery, Game, Turns};
+pub use game::{Delivery, Game, Line, Turns};
 use inline::StoredTask;
 pub use mail::{Address, Mail};
 use queues::Queues;

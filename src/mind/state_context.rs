@@ -8,7 +8,7 @@ use super::backlog::{Backlog, Placement, StateChange};
 use super::queues::Queues;
 use super::think::Step;
 use super::{
-    Address, BoxedState, Game, Lane, RegisteredState, RegisteredTask, StoredTask, Subsystem,
+    Address, BoxedState, Game, Lane, RegisteredState, RegisteredTask, StoredTask, Subsystem, Task,
 };
 use crate::generator::Generator;
 use crate::time::Nanos;
@@ -144,12 +144,12 @@ impl<G: Game> StateContext<'_, '_, G> {
     }
 
     /// The first task in a queue that is a `T`.
-    pub fn task<T: 'static>(&self, subsystem: Subsystem) -> Option<&T> {
+    pub fn task<T: Task<G>>(&self, subsystem: Subsystem) -> Option<&T> {
         self.queues.find(subsystem)
     }
 
     /// The first task in a queue that is a `T`, to change.
-    pub fn task_mut<T: 'static>(&mut self, subsystem: Subsystem) -> Option<&mut T> {
+    pub fn task_mut<T: Task<G>>(&mut self, subsystem: Subsystem) -> Option<&mut T> {
         self.queues.find_mut(subsystem)
     }
 

@@ -34,7 +34,7 @@ const BUILT_IN: [Subsystem; INLINE_LANES] =
 /// assert_eq!(Mind::<Castle>::subsystems().last(), Some(GESTURE));
 /// ```
 // It holds its name by value, so that one can be deserialized without knowing the game.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Subsystem([u8; LONGEST_NAME]);
 
 impl Subsystem {

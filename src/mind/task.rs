@@ -39,7 +39,7 @@ pub trait Task<G: Game>: Clone + Serialize + DeserializeOwned + Send + Sync + 's
     ///
     /// Those that have started are suspended and interrupted just before their parent, and
     /// resumed just after it, and they hear events. So a composite only has to `perform` them: see [`BoxedTask`].
-    fn children(&mut self) -> &mut [BoxedTask<G>] {
+    fn children_mut(&mut self) -> &mut [BoxedTask<G>] {
         &mut []
     }
 }

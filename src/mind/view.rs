@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::queues::{Phase, Queues, Slot, SlotId};
 use super::stack::Top;
-use super::{Game, Lane, Mind, StoredTask, Subsystem};
+use super::{Game, Lane, Mind, State, StoredTask, Subsystem, Task};
 use crate::time::Nanos;
 
 /// Reading a mind. None of this shows requests that still wait, the first state included.
@@ -26,12 +26,12 @@ impl<G: Game> Mind<G> {
     }
 
     /// The highest state in the stack that is an `S`.
-    pub fn state<S: 'static>(&self) -> Option<&S> {
+    pub fn state<S: State<G>>(&self) -> Option<&S> {
         self.frames().iter().rev().find_map(|frame| frame.state.get())
     }
 
     /// The highest state in the stack that is an `S`, to change.
-    pub fn state_mut<S: 'static>(&mut self) -> Option<&mut S> {
+    pub fn state_mut<S: State<G>>(&mut self) -> Option<&mut S> {
         self.frames_mut().iter_mut().rev().find_map(|frame| frame.state.get_mut())
     }
 
@@ -46,12 +46,12 @@ impl<G: Game> Mind<G> {
     }
 
     /// The first task in a queue that is a `T`.
-    pub fn task<T: 'static>(&self, subsystem: Subsystem) -> Option<&T> {
+    pub fn task<T: Task<G>>(&self, subsystem: Subsystem) -> Option<&T> {
         self.queues.find(subsystem)
     }
 
     /// The first task in a queue that is a `T`, to change.
-    pub fn task_mut<T: 'static>(&mut self, subsystem: Subsystem) -> Option<&mut T> {
+    pub fn task_mut<T: Task<G>>(&mut self, subsystem: Subsystem) -> Option<&mut T> {
         self.queues.find_mut(subsystem)
     }
 
@@ -133,7 +133,7 @@ impl<'a, G: Game> StateView<'a, G> {
     }
 
     /// The state, if it is an `S`.
-    pub fn get<S: 'static>(&self) -> Option<&'a S> {
+    pub fn get<S: State<G>>(&self) -> Option<&'a S> {
         self.mind.stack[self.level].state.get()
     }
 
@@ -162,7 +162,7 @@ impl<'a, G: Game> TaskView<'a, G> {
     }
 
     /// The task, if it is a `T`.
-    pub fn get<T: 'static>(&self) -> Option<&'a T> {
+    pub fn get<T: Task<G>>(&self) -> Option<&'a T> {
         self.0.task().as_any().downcast_ref()
     }
 

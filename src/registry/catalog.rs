@@ -62,12 +62,13 @@ impl<V> Catalog<V> {
         if from_game && let Some(problem) = entry.names().find_map(name_problem) {
             entry.problem = Some(problem);
         }
-        self.entries.push(entry);
+        // The order of `inventory` is unspecified, and must not show anywhere.
+        let goes_first = |known: &&Entry<V>| (known.name, known.place) <= (entry.name, entry.place);
+        let position = self.entries.iter().take_while(goes_first).count();
+        self.entries.insert(position, entry);
     }
 
     pub(super) fn seal(&mut self) -> Vec<String> {
-        // The order of `inventory` is unspecified, and must not show anywhere.
-        self.entries.sort_by_key(|entry| (entry.name, entry.place));
         let kind = self.kind;
         let mut problems = Vec::new();
         for (index, entry) in self.entries.iter().enumerate() {

@@ -36,7 +36,7 @@ pub struct Submission(pub fn(&mut dyn Any));
 inventory::collect!(Submission);
 
 trait AnyCatalog: Any + Send + Sync {
-    /// Orders the entries and returns what is wrong with them.
+    /// Indexes the entries and returns what is wrong with them.
     fn seal(&mut self) -> Vec<String>;
 }
 

@@ -32,10 +32,14 @@ pub(crate) fn short_type_name(full: &str) -> String {
 
 /// A bracketed list of the known names most like `name`, to append to a message.
 pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    nearest_of(name, &mut known.into_iter())
+}
+
+/// Not generic, or each game would compile the sort again for each kind of type.
+fn nearest_of(name: &str, known: &mut dyn Iterator<Item = &str>) -> String {
     // A damaged name can be of any length, and the distance costs their product.
     let wanted: String = name.chars().take(128).flat_map(char::to_lowercase).collect();
     let mut ranked: Vec<(f64, &str)> = known
-        .into_iter()
         .map(|known| (strsim::jaro_winkler(&wanted, &known.to_lowercase()), known))
         .filter(|&(likeness, known)| likeness > 0.8 || !known.starts_with(RESERVED_PREFIX))
         .collect();

@@ -4,6 +4,16 @@ use std::fmt;
 
 use super::path::Place;
 
+/// What [`Options::restore`](super::Options::restore) gives.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Restored<T> {
+    /// What was saved.
+    pub value: T,
+    /// Each task, state or other thing that was dropped or replaced.
+    pub changes: Vec<Change>,
+}
+
 /// One saved thing that the game no longer has, such as a task, and what became of it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Change {

@@ -41,7 +41,7 @@ use std::path::Path;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use change::Change;
+pub use change::{Change, Restored};
 pub use describe::{Description, TypeDescription, describe};
 pub use error::{SaveError, SaveErrorKind};
 pub use limits::Limits;
@@ -60,7 +60,7 @@ pub fn to_bytes<T: Serialize + DeserializeOwned>(value: &T) -> Result<Vec<u8>, S
 
 /// Restores what [`to_bytes`] saved. It calls no hook.
 pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, SaveError> {
-    Options::new().restore(bytes).map(|(value, _)| value)
+    Options::new().restore(bytes).map(|restored| restored.value)
 }
 
 /// Saves `value` to a file, after checking that it loads back.
@@ -76,7 +76,7 @@ pub fn to_file<T: Serialize + DeserializeOwned>(
 
 /// Restores what [`to_file`] saved. It calls no hook.
 pub fn from_file<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T, SaveError> {
-    Options::new().restore_file(path).map(|(value, _)| value)
+    Options::new().restore_file(path).map(|restored| restored.value)
 }
 
 /// A hash of everything that a save of `value` would hold, the same on every platform.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::change::Change;
+use super::change::Restored;
 use super::difference::{self, Order};
 use super::error::SaveError;
 use super::limits::Limits;
@@ -67,18 +67,18 @@ impl Options {
 
     /// Saves `value`, as [`to_bytes`](super::to_bytes) does.
     pub fn save<T: Serialize + DeserializeOwned>(&self, value: &T) -> Result<Vec<u8>, SaveError> {
-        self.save_as::<T>(value)
+        self.save_view::<T>(value)
     }
 
     /// Saves a borrowed view of the game that will be restored as a `T`.
     ///
     /// ```
     /// let (level, doors) = (String::from("keep"), vec![true, false]);
-    /// let bytes = npc_mind::save::Options::new().save_as::<(String, Vec<bool>)>(&(&level, &doors))?;
+    /// let bytes = npc_mind::save::Options::new().save_view::<(String, Vec<bool>)>(&(&level, &doors))?;
     /// assert_eq!(npc_mind::save::from_bytes::<(String, Vec<bool>)>(&bytes)?, (level, doors));
     /// # Ok::<(), npc_mind::SaveError>(())
     /// ```
-    pub fn save_as<T: Serialize + DeserializeOwned>(
+    pub fn save_view<T: Serialize + DeserializeOwned>(
         &self,
         view: &(impl Serialize + ?Sized),
     ) -> Result<Vec<u8>, SaveError> {
@@ -95,26 +95,23 @@ impl Options {
         path: impl AsRef<Path>,
         value: &T,
     ) -> Result<(), SaveError> {
-        self.save_file_as::<T>(path, value)
+        self.save_view_file::<T>(path, value)
     }
 
     /// Saves to a file a borrowed view of the game that will be restored as a `T`.
-    pub fn save_file_as<T: Serialize + DeserializeOwned>(
+    pub fn save_view_file<T: Serialize + DeserializeOwned>(
         &self,
         path: impl AsRef<Path>,
         view: &(impl Serialize + ?Sized),
     ) -> Result<(), SaveError> {
         let path = path.as_ref();
-        let bytes = self.clone().always_verify().save_as::<T>(view);
+        let bytes = self.clone().always_verify().save_view::<T>(view);
         let written = bytes.and_then(|bytes| file::replace(path, &bytes));
         written.map_err(|error| error.during("save").in_file(path))
     }
 
     /// Restores a value, with a report of each task or state that was dropped or replaced.
-    pub fn restore<T: DeserializeOwned>(
-        &self,
-        bytes: &[u8],
-    ) -> Result<(T, Vec<Change>), SaveError> {
+    pub fn restore<T: DeserializeOwned>(&self, bytes: &[u8]) -> Result<Restored<T>, SaveError> {
         read::decode(bytes, self).map_err(|error| error.during("restore"))
     }
 
@@ -122,7 +119,7 @@ impl Options {
     pub fn restore_file<T: DeserializeOwned>(
         &self,
         path: impl AsRef<Path>,
-    ) -> Result<(T, Vec<Change>), SaveError> {
+    ) -> Result<Restored<T>, SaveError> {
         let path = path.as_ref();
         let restored = file::read(path, &self.limits).and_then(|bytes| self.restore(&bytes));
         restored.map_err(|error| error.during("restore").in_file(path))
@@ -169,7 +166,7 @@ fn verify<T: Serialize + DeserializeOwned>(
     limits: Limits,
 ) -> Result<(), SaveError> {
     let loaded = read::decode::<T>(bytes, &Options::new().with_limits(limits));
-    let again = write::encode(&loaded.map_err(SaveError::into_unsaveable)?.0, limits)?;
+    let again = write::encode(&loaded.map_err(SaveError::into_unsaveable)?.value, limits)?;
     if again == bytes {
         return Ok(());
     }

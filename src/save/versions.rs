@@ -91,13 +91,13 @@ impl<T: 'static> Versions<T> {
         self,
         convert: impl Fn(T) -> Result<U, SaveError> + Send + Sync + 'static,
     ) -> Versions<U> {
-        let convert = Arc::new(convert);
-        let loaders = self.loaders.into_iter().map(|(version, load)| {
+        // A plain loop: each registered type compiles this, and `collect` is far more code.
+        let (convert, mut loaders) = (Arc::new(convert), Vec::<(u32, Loader<U>)>::new());
+        for (version, load) in self.loaders {
             let convert = Arc::clone(&convert);
-            let loader: Loader<U> = Box::new(move |source| convert(load(source)?));
-            (version, loader)
-        });
-        Versions { loaders: loaders.collect() }
+            loaders.push((version, Box::new(move |source| convert(load(source)?))));
+        }
+        Versions { loaders }
     }
 
     pub(crate) fn current(&self) -> u32 {

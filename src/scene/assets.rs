@@ -14,7 +14,7 @@ pub trait Loader {
     /// Starts loading `asset` unless it has, and says how that stands, with the cause of a failure.
     ///
     /// The scene asks at each safe point until it is ready, and again when another object needs it.
-    fn load(&mut self, asset: &str) -> Poll<Result<(), String>>;
+    fn load(&mut self, asset: &str) -> Poll<Result<(), Box<dyn Error + Send + Sync>>>;
 }
 
 /// An asset that failed to load. The object does not run: despawn it, or
@@ -135,14 +135,15 @@ impl<G: SceneGame> Scene<G> {
 
     pub(super) fn poll_new_assets(&mut self, world: &mut G::World<'_>, report: &mut Report) {
         for asset in std::mem::take(&mut self.assets.new) {
-            let no_loader = || Poll::Ready(Err("the game has no `SceneGame::loader`".to_owned()));
+            let no_loader = || Poll::Ready(Err("the game has no `SceneGame::loader`".into()));
             let polled = G::loader(world).map_or_else(no_loader, |loader| loader.load(&asset));
             let Poll::Ready(result) = polled else { continue };
             self.assets.restoring.remove(&asset);
             let objects = self.assets.waiting.remove(&asset).unwrap_or_default();
             match result {
                 Ok(()) => self.asset_loaded(objects),
-                Err(cause) => {
+                Err(error) => {
+                    let cause = error.to_string();
                     self.asset_failed(objects, AssetError { object: None, asset, cause }, report)
                 }
             }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::node::Settings;
-use super::{BoxedObject, RegisteredObject, SceneError, SceneGame};
+use super::{BoxedObject, Object, RegisteredObject, SceneError, SceneGame};
 use crate::time::{Scale, Speed};
 
 /// An object that is yet to be [spawned](super::Scene::spawn), with its settings and children.
@@ -70,7 +70,7 @@ impl<G: SceneGame> Blueprint<G> {
     /// [child](Self::with_child) follows its parent's, as in `gate/lock`, so that a blueprint can be
     /// used more than once.
     #[must_use]
-    pub fn named(self, name: impl Into<String>) -> Self {
+    pub fn with_name(self, name: impl Into<String>) -> Self {
         Self { name: Some(name.into()), ..self }
     }
 
@@ -124,7 +124,7 @@ impl<G: SceneGame> Blueprint<G> {
     }
 
     /// The object, to change, if it is a `T`.
-    pub fn get_mut<T: 'static>(&mut self) -> Option<&mut T> {
+    pub fn get_mut<T: Object<G>>(&mut self) -> Option<&mut T> {
         self.object.get_mut()
     }
 

@@ -100,12 +100,12 @@ impl<G: SceneGame> BoxedObject<G> {
     }
 
     /// The object, if it is a `T`.
-    pub fn get<T: 'static>(&self) -> Option<&T> {
+    pub fn get<T: Object<G>>(&self) -> Option<&T> {
         (&*self.0 as &dyn Any).downcast_ref()
     }
 
     /// The object to change, if it is a `T`.
-    pub fn get_mut<T: 'static>(&mut self) -> Option<&mut T> {
+    pub fn get_mut<T: Object<G>>(&mut self) -> Option<&mut T> {
         (&mut *self.0 as &mut dyn Any).downcast_mut()
     }
 }

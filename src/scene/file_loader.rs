@@ -1,6 +1,7 @@
 //! A loader that reads files on a background thread.
 
 use std::collections::HashMap;
+use std::error::Error;
 use std::path::{Component, Path, PathBuf};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Mutex, PoisonError};
@@ -59,7 +60,7 @@ fn read(folder: &Path, asset: &str) -> Contents {
 }
 
 impl Loader for FileLoader {
-    fn load(&mut self, asset: &str) -> Poll<Result<(), String>> {
+    fn load(&mut self, asset: &str) -> Poll<Result<(), Box<dyn Error + Send + Sync>>> {
         let replies = self.replies.get_mut().unwrap_or_else(PoisonError::into_inner).try_iter();
         self.files.extend(replies.map(|(asset, contents)| (asset, Some(contents))));
         match self.files.get(asset) {
@@ -67,12 +68,12 @@ impl Loader for FileLoader {
             Some(Some(Ok(_))) => Poll::Ready(Ok(())),
             Some(Some(Err(cause))) => {
                 // Forgotten, so that it can be tried again.
-                let failure = Poll::Ready(Err(cause.clone()));
+                let failure = Poll::Ready(Err(cause.as_str().into()));
                 self.files.remove(asset);
                 failure
             }
             None if self.requests.send(asset.to_owned()).is_err() => {
-                Poll::Ready(Err("the loader's thread has ended".to_owned()))
+                Poll::Ready(Err("the loader's thread has ended".into()))
             }
             None => {
                 self.files.insert(asset.to_owned(), None);

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::node::Node;
-use super::{Scene, SceneError, SceneGame};
+use super::{Object, Scene, SceneError, SceneGame};
 use crate::ids;
 
 /// Names an object. No id is given out twice, and a restored scene gives out the same ones.
@@ -63,12 +63,12 @@ impl<G: SceneGame> Scene<G> {
     }
 
     /// The object, if it is a `T`.
-    pub fn get<T: 'static>(&self, object: impl ObjectKey) -> Option<&T> {
+    pub fn get<T: Object<G>>(&self, object: impl ObjectKey) -> Option<&T> {
         self.lookup(&object)?.object.as_ref()?.get()
     }
 
     /// The object to change, if it is a `T`.
-    pub fn get_mut<T: 'static>(&mut self, object: impl ObjectKey) -> Option<&mut T> {
+    pub fn get_mut<T: Object<G>>(&mut self, object: impl ObjectKey) -> Option<&mut T> {
         self.node_mut(self.find(object)?)?.object.as_mut()?.get_mut()
     }
 

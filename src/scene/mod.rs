@@ -22,7 +22,7 @@
 //! }
 //!
 //! let (mut scene, mut chimes, second) = (Scene::new(), 0, Duration::from_secs(1));
-//! scene.spawn(Blueprint::new(Bell).named("bell").with_interval(second * 2))?;
+//! scene.spawn(Blueprint::new(Bell).with_name("bell").with_interval(second * 2))?;
 //! (0..5).for_each(|_| _ = scene.update(&mut chimes, second));
 //! assert_eq!(chimes, 2);
 //! # Ok::<(), npc_mind::scene::SceneError>(())

@@ -33,8 +33,10 @@ impl<G: SceneGame> Scene<G> {
         &mut self,
         name: impl Into<String>,
         mut prototype: Blueprint<G>,
-        capacity: u32,
+        capacity: usize,
     ) -> Result<(), SceneError> {
+        // Saves are the same on every platform.
+        let capacity = u32::try_from(capacity).unwrap_or(u32::MAX);
         prototype.name = None;
         self.check(std::slice::from_ref(&prototype))?;
         self.pools.insert(name.into(), Pool { prototype, capacity, spares: Vec::new() });

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::registry::short_type_name;
-use crate::save::{Change, Options, SaveError};
+use crate::save::{Options, Restored, SaveError};
 
 /// A job's parameter for what it was dispatched with, the payload of its event, or for a
 /// recurring job what [`Job::with_args`](super::Job::with_args) gave it.
@@ -37,15 +37,13 @@ pub(super) type Payload = Arc<dyn Any + Send + Sync>;
 /// The runs of a one-time job that wait, oldest first.
 pub(super) type Queue = VecDeque<Payload>;
 
-type Restored = Result<(Queue, Vec<Change>), SaveError>;
-
 /// The type in a job's [`Args`]. A job with none takes `()`.
 #[derive(Clone, Copy, Debug)]
 pub struct ArgsType {
     pub(super) id: TypeId,
     rust_name: &'static str,
     pub(super) save: fn(&Queue, &Options) -> Result<Vec<u8>, SaveError>,
-    pub(super) restore: fn(&[u8], &Options) -> Restored,
+    pub(super) restore: fn(&[u8], &Options) -> Result<Restored<Queue>, SaveError>,
 }
 
 impl ArgsType {
@@ -78,10 +76,13 @@ impl ArgsType {
 
 fn save<A: JobArgs>(queue: &Queue, options: &Options) -> Result<Vec<u8>, SaveError> {
     let runs = queue.iter().map(|args| args.downcast_ref().expect("checked at dispatch"));
-    options.save_as::<Vec<A>>(&Vec::<&A>::from_iter(runs))
+    options.save_view::<Vec<A>>(&Vec::<&A>::from_iter(runs))
 }
 
-fn restore<A: JobArgs>(bytes: &[u8], options: &Options) -> Restored {
-    let (runs, changes) = options.restore::<Vec<A>>(bytes)?;
-    Ok((runs.into_iter().map(|args| Arc::new(args) as Payload).collect(), changes))
+fn restore<A: JobArgs>(bytes: &[u8], options: &Options) -> Result<Restored<Queue>, SaveError> {
+    let Restored { value: runs, changes } = options.restore::<Vec<A>>(bytes)?;
+    Ok(Restored {
+        value: runs.into_iter().map(|args| Arc::new(args) as Payload).collect(),
+        changes,
+    })
 }

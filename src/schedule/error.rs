@@ -6,7 +6,7 @@ use std::fmt;
 use super::Report;
 
 /// Why a [`Schedule`](super::Schedule) refused a request. It is then unchanged.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum ScheduleError {
     /// A job cannot be added, or cannot be used in that way.
@@ -24,7 +24,8 @@ pub enum ScheduleError {
         kind: &'static str,
         /// The name that was asked for.
         name: String,
-        /// What follows it in the message: the nearest names, or the cure.
+        /// What follows it in the message: the nearest names, or the cure. It is for people, and
+        /// its wording may change.
         advice: String,
     },
     /// The schedule already has something of that name.

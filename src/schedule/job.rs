@@ -43,15 +43,19 @@ impl Job {
 
     /// A job that runs in `stage` once for each time that it is
     /// [dispatched](super::Schedule::dispatch), or that its [event](super::Schedule::add_event) is raised.
-    pub fn one_time<M, F: JobFn<M>>(
+    pub fn one_time<M>(
         name: impl Into<String>,
         stage: impl Into<String>,
-        function: F,
+        function: impl JobFn<M>,
     ) -> Self {
+        Self::new(name.into(), stage.into(), function)
+    }
+
+    fn new<M, F: JobFn<M>>(name: String, stage: String, function: F) -> Self {
         Self {
-            name: name.into(),
+            name,
             former_names: Vec::new(),
-            stage: stage.into(),
+            stage,
             until: Until::NextStage,
             is_recurring: false,
             periods: Vec::new(),
@@ -93,7 +97,7 @@ impl Job {
         Self { most_runs: Some(most_runs), ..self }
     }
 
-    /// For a recurring one: the [`Args`](super::Args) of every run. SavedSchedules hold them, so let a
+    /// For a recurring one: the [`Args`](super::Args) of every run. Saves hold them, so let a
     /// closure capture any constant that a patch may change.
     pub fn with_args<A: JobArgs>(self, args: A) -> Self {
         Self { args: Some((Arc::new(args), TypeId::of::<A>(), type_name::<A>())), ..self }

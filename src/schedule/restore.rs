@@ -14,7 +14,7 @@ use super::saved::{Saved, SavedJob};
 use super::systems::System;
 use super::{SavedSchedule, Schedule};
 use crate::registry::nearest;
-use crate::save::{Change, Options, SaveError, SaveErrorKind};
+use crate::save::{Change, Options, Restored, SaveError, SaveErrorKind};
 
 /// All that a restore will put in place, once none of it has failed.
 #[derive(Default)]
@@ -41,7 +41,7 @@ impl Schedule {
         &mut self,
         saved: &SavedSchedule,
         options: &Options,
-    ) -> Result<Vec<Change>, SaveError> {
+    ) -> Result<Restored<()>, SaveError> {
         let Saved::V1 { clock, frames, systems, jobs, cancelled, late_jobs, late_events } =
             &saved.0;
         let mut loaded = Loaded::default();
@@ -69,7 +69,7 @@ impl Schedule {
         for (event, jobs) in &self.history.recent_events {
             directory.add_event(true, event.clone(), jobs.iter().cloned());
         }
-        Ok(loaded.changes)
+        Ok(Restored { value: (), changes: loaded.changes })
     }
 
     /// Returns the jobs that are gone for good.
@@ -127,7 +127,7 @@ impl Schedule {
             let cause = format!("{hint}. Add it first, with `add_saved_system`");
             return loaded.drop_unknown("system", name, &cause, options);
         };
-        let (system, changes) =
+        let Restored { value: system, changes } =
             (saving.restore)(bytes, options).map_err(|error| error.in_part("system", name))?;
         loaded.systems.push((position, system));
         loaded.changes.extend(changes);
@@ -155,7 +155,7 @@ impl Schedule {
             (Some(bytes), was_one_time, is_one_time)
                 if was_one_time == is_one_time && (is_one_time || !job.args.is_unit()) =>
             {
-                let (args, changes) = (job.args.restore)(bytes, options)
+                let Restored { value: args, changes } = (job.args.restore)(bytes, options)
                     .map_err(|error| error.in_part("job", name))?;
                 queue.extend(args);
                 loaded.changes.extend(changes);

@@ -8,10 +8,9 @@ use smallvec::SmallVec;
 
 use super::{Entities, EntityId, Failure, Schedule, ScheduleError};
 use crate::registry::short_type_name;
-use crate::save::{Change, Options, SaveError};
+use crate::save::{Options, Restored, SaveError};
 
 pub(super) type System = Box<dyn Any + Send + Sync>;
-type Restored = Result<(System, Vec<Change>), SaveError>;
 
 #[derive(Default)]
 pub(super) struct Systems {
@@ -30,7 +29,7 @@ pub(super) struct Kind {
 pub(super) struct Saving {
     pub(super) name: String,
     pub(super) save: fn(&dyn Any, &Options) -> Result<Vec<u8>, SaveError>,
-    pub(super) restore: fn(&[u8], &Options) -> Restored,
+    pub(super) restore: fn(&[u8], &Options) -> Result<Restored<System>, SaveError>,
 }
 
 /// Frees the entities of one store that have no handle, and counts them. It frees no more in a
@@ -66,9 +65,8 @@ impl Schedule {
             name,
             save: |system, options| options.save(system.downcast_ref::<S>().expect(TYPED)),
             restore: |bytes, options| {
-                options
-                    .restore::<S>(bytes)
-                    .map(|(system, changes)| (Box::new(system) as _, changes))
+                let Restored { value, changes } = options.restore::<S>(bytes)?;
+                Ok(Restored { value: Box::new(value), changes })
             },
         };
         self.systems.add(system, Some(saving))

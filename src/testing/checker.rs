@@ -16,7 +16,7 @@ use crate::schedule::{SavedSchedule, Schedule};
 /// what never repeats at all.
 ///
 /// ```
-/// use npc_mind::testing::{DriftCause, check_restore};
+/// use npc_mind::testing::{DriftKind, check_restore};
 /// use serde::{Deserialize, Serialize};
 ///
 /// #[derive(Default, Serialize, Deserialize)]
@@ -27,7 +27,7 @@ use crate::schedule::{SavedSchedule, Schedule};
 ///     drummer.beats += u32::from(drummer.rest % 3 == 0);
 /// });
 /// let drift = drift.unwrap_err();
-/// assert_eq!((drift.frame(), drift.field(), drift.cause()), (2, "beats", DriftCause::Unsaved));
+/// assert_eq!((drift.frame(), drift.field(), drift.kind()), (2, Some("beats"), DriftKind::Unsaved));
 /// ```
 pub fn check_restore<S: Serialize + DeserializeOwned>(
     frames: u64,
@@ -46,10 +46,10 @@ pub fn check_restore<S: Serialize + DeserializeOwned>(
 
         saved = options.save(&restored).map_err(refused)?;
         let twins = save::to_bytes(&twin).map_err(refused)?;
-        for (other, cause) in [(&twins, DriftCause::Unrepeatable), (&saved, DriftCause::Unsaved)] {
+        for (other, kind) in [(&twins, DriftKind::Unrepeatable), (&saved, DriftKind::Unsaved)] {
             let found = difference::first(&straight, other, Order::Matters, Limits::default());
             if let Some(difference) = found.map_err(refused)? {
-                return Err(Drift::found(frame, cause, difference));
+                return Err(Drift::found(frame, kind, difference));
             }
         }
     }
@@ -74,9 +74,9 @@ pub fn check_schedule(
 
         saved = restored.save().map_err(refused)?;
         let (expected, twins) = (straight.save().map_err(refused)?, twin.save().map_err(refused)?);
-        for (other, cause) in [(&twins, DriftCause::Unrepeatable), (&saved, DriftCause::Unsaved)] {
+        for (other, kind) in [(&twins, DriftKind::Unrepeatable), (&saved, DriftKind::Unsaved)] {
             if let Some(drift) =
-                compare_schedules(&expected, other, frame, cause).map_err(refused)?
+                compare_schedules(&expected, other, frame, kind).map_err(refused)?
             {
                 return Err(drift);
             }
@@ -89,12 +89,12 @@ fn compare_schedules(
     expected: &SavedSchedule,
     other: &SavedSchedule,
     frame: u64,
-    cause: DriftCause,
+    kind: DriftKind,
 ) -> Result<Option<Drift>, SaveError> {
     let (order, limits) = (Order::Matters, Limits::default());
     for ((name, left), (_, right)) in expected.systems().zip(other.systems()) {
         if let Some(difference) = difference::between_saves(left, right, order, limits, &[])? {
-            let mut drift = Drift::found(frame, cause, difference);
+            let mut drift = Drift::found(frame, kind, difference);
             drift.details = format!("in the system `{name}`, {}", drift.details);
             if drift.type_name.is_empty() {
                 drift.type_name = name.to_owned();
@@ -103,14 +103,14 @@ fn compare_schedules(
         }
     }
     let rest = difference::first(expected, &save::to_bytes(other)?, order, limits)?;
-    Ok(rest.map(|difference| Drift::found(frame, cause, difference)))
+    Ok(rest.map(|difference| Drift::found(frame, kind, difference)))
 }
 
 /// Where a restored run first left the straight one: see [`check_restore`].
 #[derive(Clone, PartialEq, Eq)]
 pub struct Drift {
     frame: u64,
-    cause: DriftCause,
+    kind: DriftKind,
     type_name: String,
     field: String,
     details: String,
@@ -119,7 +119,7 @@ pub struct Drift {
 /// What kind of fault a [`Drift`] points to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum DriftCause {
+pub enum DriftKind {
     /// Only the restored run differs, so something is left out of the save.
     Unsaved,
     /// Two straight runs differ, so the scenario reads something outside itself.
@@ -135,8 +135,8 @@ impl Drift {
     }
 
     /// What kind of fault this points to.
-    pub fn cause(&self) -> DriftCause {
-        self.cause
+    pub fn kind(&self) -> DriftKind {
+        self.kind
     }
 
     /// The task or state that differs by its registered name, or any other type by its Rust name.
@@ -144,16 +144,16 @@ impl Drift {
         &self.type_name
     }
 
-    /// The path within that type to the first value that differs. It is empty if the whole value
+    /// The path within that type to the first value that differs. It is `None` if the whole value
     /// does, as when a task has finished in one run only.
-    pub fn field(&self) -> &str {
-        &self.field
+    pub fn field(&self) -> Option<&str> {
+        Some(self.field.as_str()).filter(|field| !field.is_empty())
     }
 
-    fn found(frame: u64, cause: DriftCause, difference: Difference) -> Self {
+    fn found(frame: u64, kind: DriftKind, difference: Difference) -> Self {
         let Difference { place, left, right, odd_one_out } = difference;
-        let (other, advice) = match cause {
-            DriftCause::Unrepeatable => (
+        let (other, advice) = match kind {
+            DriftKind::Unrepeatable => (
                 "another straight run",
                 "Look for a static, a thread's generator, a clock or the order of a `HashMap`",
             ),
@@ -165,13 +165,13 @@ impl Drift {
             Some(name) => (name, String::new()),
             None => (place.type_name().unwrap_or_default().to_owned(), place.field()),
         };
-        Self { frame, cause, type_name, field, details }
+        Self { frame, kind, type_name, field, details }
     }
 
     fn refused(frame: u64, error: &SaveError) -> Self {
         Self {
             frame,
-            cause: DriftCause::Refused,
+            kind: DriftKind::Refused,
             type_name: error.type_name().unwrap_or_default().to_owned(),
             field: error.field().unwrap_or_default(),
             details: error.to_string(),
@@ -188,7 +188,7 @@ impl fmt::Display for Drift {
 // `unwrap` prints this form, so it carries the whole message.
 impl fmt::Debug for Drift {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Drift({:?}: {self})", self.cause)
+        write!(f, "Drift({:?}: {self})", self.kind)
     }
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     BoxedTask, FinishedTask, Game, Mind, Outcome, RegisteredState, RegisteredTask, State,
-    StateContext, Subsystem,
+    StateContext, Subsystem, Task,
 };
 
 /// Drives one task, one state or a whole mind, and records every hook that runs.
@@ -98,7 +98,7 @@ impl<G: Game> Harness<G> {
     }
 
     /// That task as it ended, with any results in its fields.
-    pub fn finished<T: 'static>(&self) -> Option<&T> {
+    pub fn finished<T: Task<G>>(&self) -> Option<&T> {
         self.holder()?.finished.as_ref()?.0.get()
     }
 

@@ -6,6 +6,6 @@
 mod checker;
 mod harness;
 
-pub use checker::{Drift, DriftCause, check_restore, check_schedule};
+pub use checker::{Drift, DriftKind, check_restore, check_schedule};
 pub use harness::Harness;
 pub(crate) use harness::Holder;

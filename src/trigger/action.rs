@@ -93,25 +93,32 @@ impl<G: TriggerGame, T: RegisteredAction<G>> Erased<G> for T {
 pub struct BoxedAction<G: TriggerGame>(Arc<dyn Erased<G>>);
 
 impl<G: TriggerGame> BoxedAction<G> {
-    /// Boxes `action`.
+    /// Boxes `action`, unless it is such a box already.
     pub fn new(action: impl RegisteredAction<G>) -> Self {
-        Self(Arc::new(action))
+        let boxed = (&action as &dyn Any).downcast_ref::<Self>().cloned();
+        boxed.unwrap_or_else(|| Self(Arc::new(action)))
     }
 
     /// Its registered name.
     pub fn name(&self) -> &'static str {
-        self.0.names().0
+        Erased::names(&*self.0).0
     }
 
     /// The action, if it is a `T`.
-    pub fn get<T: 'static>(&self) -> Option<&T> {
+    pub fn get<T: Action<G>>(&self) -> Option<&T> {
         (&*self.0 as &dyn Any).downcast_ref()
     }
+}
 
-    /// Runs it, as from another action.
-    pub fn fire(&self, cx: &mut ActionContext<G>) {
-        self.0.run(cx);
+impl<G: TriggerGame> Action<G> for BoxedAction<G> {
+    fn fire(&self, cx: &mut ActionContext<G>) {
+        Erased::run(&*self.0, cx);
     }
+}
+
+/// A box is never put in another, so this name is never saved.
+impl<G: TriggerGame> RegisteredAction<G> for BoxedAction<G> {
+    const NAME: &'static str = "npc_mind::BoxedAction";
 }
 
 impl<G: TriggerGame> Registry<BoxedAction<G>> {
@@ -143,7 +150,7 @@ impl<G: TriggerGame> Record for BoxedAction<G> {
     }
 
     fn held_type(&self) -> (TypeId, &'static str) {
-        ((&*self.0 as &dyn Any).type_id(), self.0.names().1)
+        ((&*self.0 as &dyn Any).type_id(), Erased::names(&*self.0).1)
     }
 
     fn with_payload<T>(&self, visit: impl FnOnce(&dyn Payload) -> T) -> T {

@@ -52,13 +52,17 @@ impl<A> Trigger<A> {
 }
 
 /// Why [`Triggers`](super::Triggers) refused a request. They are then unchanged.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum TriggerError {
     /// It has fired, has been cancelled, or was never among these.
     NoSuchTrigger(TriggerId),
-    /// A condition makes no sense, for this reason.
-    BadCondition(&'static str),
+    /// A [`When`] makes no sense.
+    #[non_exhaustive]
+    BadWhen {
+        /// What is wrong with it.
+        cause: String,
+    },
 }
 
 impl fmt::Display for TriggerError {
@@ -67,7 +71,7 @@ impl fmt::Display for TriggerError {
             Self::NoSuchTrigger(id) => {
                 write!(f, "there is no trigger #{}: it has fired or been cancelled", id.0)
             }
-            Self::BadCondition(cause) => f.write_str(cause),
+            Self::BadWhen { cause } => f.write_str(cause),
         }
     }
 }

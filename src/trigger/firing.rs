@@ -48,8 +48,18 @@ impl<A> fmt::Debug for Firing<'_, A> {
 pub struct Report {
     /// How many times an action was called.
     pub firings: usize,
-    /// Each load trigger that fired, with the trigger that it armed.
-    pub loaded: Vec<(TriggerId, TriggerId)>,
+    /// The triggers that load triggers armed, in order.
+    pub loaded: Vec<Loaded>,
+}
+
+/// A trigger that a load trigger has armed: see [`Report::loaded`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// The new trigger.
+    pub id: TriggerId,
+    /// The load trigger that fired.
+    pub by: TriggerId,
 }
 
 impl<A: Clone> Triggers<A> {
@@ -151,7 +161,7 @@ impl<A: Clone, F: FnMut(&A, &mut Firing<'_, A>)> Update<'_, A, F> {
             (self.act)(&trigger.action, &mut Firing { triggers, id, count });
         } else {
             trigger.loaded_by.remove(0);
-            self.report.loaded.push((id, triggers.arm(trigger)));
+            self.report.loaded.push(Loaded { id: triggers.arm(trigger), by: id });
         }
     }
 }

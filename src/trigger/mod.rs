@@ -31,7 +31,7 @@ use std::time::Duration;
 
 pub use action::{Action, ActionContext, BoxedAction, RegisteredAction, TriggerGame};
 pub use definition::{Trigger, TriggerError, TriggerId};
-pub use firing::{Firing, Report};
+pub use firing::{Firing, Loaded, Report};
 pub use ready_made::{Actions, Cancel, Raise};
 use serde::{Deserialize, Serialize};
 pub use when::When;
@@ -115,7 +115,7 @@ impl<A> Triggers<A> {
     /// Arms a trigger. It fails only if a condition is bad, such as a period of zero.
     pub fn add(&mut self, trigger: Trigger<A>) -> Result<TriggerId, TriggerError> {
         let checked = trigger.loaded_by.iter().chain([&trigger.when]).try_for_each(When::check);
-        checked.map_err(TriggerError::BadCondition)?;
+        checked.map_err(|cause| TriggerError::BadWhen { cause: cause.to_owned() })?;
         Ok(self.arm(trigger))
     }
 

@@ -38,13 +38,13 @@ fn hysteresis_holds_a_band_on_the_way_down_but_not_on_the_way_up() {
     alert.raise(17.0, ms(0));
     assert_eq!(alert.band(ms(0)), "calm");
     alert.raise(3.0, ms(0));
-    assert_eq!((alert.band(ms(400)), alert.time_in_band(ms(400)).as_millis()), ("wary", 100));
+    assert_eq!((alert.band(ms(400)), alert.time_left_in_band(ms(400)).as_millis()), ("wary", 100));
     alert.raise(1.0, ms(400));
     assert_eq!(
         (alert.level(ms(400)), alert.band(ms(600)), alert.band(ms(601))),
         (17.0, "wary", "calm")
     );
-    assert_eq!(alert.time_in_band(ms(601)), Duration::MAX);
+    assert_eq!(alert.time_left_in_band(ms(601)), Duration::MAX);
 
     let mut alert = guard().with_hysteresis(f32::INFINITY).unwrap();
     alert.raise(20.0, ms(0));
@@ -123,7 +123,7 @@ impl State<Stage> for Roused {
 
     fn think(&mut self, cx: &mut StateContext<Stage>) {
         Alertness::steer(cx, |notes| &mut notes.alert);
-        cx.sleep(cx.memory.alert.time_in_band(cx.now()));
+        cx.sleep(cx.memory.alert.time_left_in_band(cx.now()));
     }
 }
 

@@ -69,7 +69,10 @@ fn a_sent_event_reaches_its_own_mind_or_the_outbox() {
         Sequence::new().then(SendEvent::new(Cue::Knock).to(9)).then(SendEvent::new(Cue::Knock));
     let mut actor = Actor::doing(tasks.then(WaitForEvent::named("Knock")));
     assert_eq!(actor.thinks(2), "|Done");
-    assert_eq!(actor.mind.take_mail().map(|letter| letter.to().id()).collect::<Vec<_>>(), [9]);
+    assert_eq!(
+        actor.mind.take_mail().map(|letter| letter.receiver().id()).collect::<Vec<_>>(),
+        [9]
+    );
 }
 
 #[test]

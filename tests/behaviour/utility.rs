@@ -3,6 +3,7 @@
 use npc_mind::behaviour::*;
 use npc_mind::prelude::*;
 use npc_mind::save::Options;
+use npc_mind::save::Restored;
 
 use crate::common::{assert_mentions, ms};
 use crate::stage::*;
@@ -90,7 +91,8 @@ fn a_condition_that_a_patch_removed_is_an_error_or_if_dropped_never_holds() {
     let bytes = crate::forge::seal(&bytes[20..bytes.len() - 8]);
     assert_mentions(Mind::<Stage>::restore(&bytes).unwrap_err(), &["condition `Diax`", "`Dial`"]);
 
-    let (mind, changes) = Options::new().drop_unknown().restore(&bytes).unwrap();
+    let Restored { value: mind, changes, .. } =
+        Options::new().drop_unknown().restore(&bytes).unwrap();
     assert_eq!(
         (Actor::new(mind).with_dials([1.0; 3]).think(), changes.len()),
         ("Failed".into(), 1)

@@ -119,7 +119,7 @@ impl Task<Frozen> for Both {
         self.0[1].perform(cx)
     }
 
-    fn children(&mut self) -> &mut [BoxedTask<Frozen>] {
+    fn children_mut(&mut self) -> &mut [BoxedTask<Frozen>] {
         &mut self.0
     }
 }
@@ -301,7 +301,7 @@ impl World {
                 mail.extend(mind.take_mail());
             }
             for letter in mail {
-                if let Some((_, mind)) = self.agents.get_mut(letter.to().id() as usize) {
+                if let Some((_, mind)) = self.agents.get_mut(letter.receiver().id() as usize) {
                     mind.send(letter.into_event());
                 }
             }

@@ -3,6 +3,7 @@
 
 use std::time::Duration;
 
+use npc_mind::Line;
 use npc_mind::behaviour::{Alertness, Condition, Facts, Scorer};
 use npc_mind::data::{Definitions, Level};
 use npc_mind::prelude::*;
@@ -54,9 +55,9 @@ impl Game for Keep {
         Delivery::Pass
     }
 
-    fn on_line_started(cx: &mut TaskContext<Self>, line: &str) -> Duration {
-        cx.owner.0.mark(line.len() as u32);
-        FRAME * 4 * line.len() as u32
+    fn on_bark_started(cx: &mut TaskContext<Self>, line: &Line) -> Duration {
+        cx.owner.0.mark(line.text.len() as u32);
+        FRAME * 4 * line.text.len() as u32
     }
 }
 

@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test program uses its own part")]
 
 use std::collections::BTreeMap;
+use std::error::Error;
 use std::task::Poll;
 use std::time::Duration;
 
@@ -32,7 +33,7 @@ pub struct Diary {
 }
 
 impl Loader for Diary {
-    fn load(&mut self, asset: &str) -> Poll<Result<(), String>> {
+    fn load(&mut self, asset: &str) -> Poll<Result<(), Box<dyn Error + Send + Sync>>> {
         match self.assets.get(asset) {
             Some(true) => Poll::Ready(Ok(())),
             Some(false) => Poll::Ready(Err("it is torn".into())),
@@ -102,7 +103,7 @@ impl Prop {
     }
 
     pub fn named(self) -> Blueprint<Props> {
-        Blueprint::new(self.clone()).named(self.tag)
+        Blueprint::new(self.clone()).with_name(self.tag)
     }
 
     fn note(&mut self, cx: &mut ObjectContext<Props>, hook: &str, detail: &str) {

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use npc_mind::Line;
 use npc_mind::behaviour::{Alertness, Condition, Facts, Scorer};
 use npc_mind::prelude::*;
 use npc_mind::{BoxedTask, RegisteredTask, register_condition, register_scorer};
@@ -28,13 +29,13 @@ impl Game for Stage {
         npc_mind::Delivery::Pass
     }
 
-    fn on_line_started(cx: &mut TaskContext<Self>, line: &str) -> Duration {
-        cx.owner.log.push(format!("says:{line}"));
+    fn on_bark_started(cx: &mut TaskContext<Self>, line: &Line) -> Duration {
+        cx.owner.log.push(format!("says:{}", line.text));
         TURN * 3
     }
 
-    fn on_line_cut_off(cx: &mut TaskContext<Self>, line: &str) {
-        cx.owner.log.push(format!("cut:{line}"));
+    fn on_bark_cut_off(cx: &mut TaskContext<Self>, line: &Line) {
+        cx.owner.log.push(format!("cut:{}", line.text));
     }
 }
 

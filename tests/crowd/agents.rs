@@ -1,6 +1,6 @@
 //! Ids, spawning and despawning.
 
-use npc_mind::crowd::{CrowdError, Spawned};
+use npc_mind::crowd::{CrowdError, Despawned, Spawned};
 use npc_mind::prelude::*;
 use npc_mind::{Address, Crowd};
 
@@ -20,8 +20,14 @@ fn a_stale_id_reaches_nobody_even_when_its_slot_is_taken_again() {
         assert!(!crowd.contains(id) && crowd.mind(id).is_none() && crowd.body(id).is_none());
         assert!(crowd.mind_mut(id).is_none() && crowd.remove(id).is_none());
         assert_eq!((crowd.interval(id), crowd.is_paused(id), crowd.groups(id)), (None, None, None));
-        assert_eq!([crowd.despawn(id), crowd.pause(id), crowd.hurry(id)], [refused; 3]);
-        assert_eq!([crowd.join(id, WATCH), crowd.set_interval(id, ms(5))], [refused; 2]);
+        assert_eq!(
+            [crowd.despawn(id), crowd.pause(id), crowd.hurry(id)],
+            [(); 3].map(|()| refused.clone())
+        );
+        assert_eq!(
+            [crowd.join(id, WATCH), crowd.set_interval(id, ms(5))],
+            [refused.clone(), refused]
+        );
     }
     assert_eq!((crowd.len(), crowd.members(WATCH).count()), (2, 0));
     assert_mentions(crowd.pause(ids[0]).unwrap_err(), &["no agent #1", "has left"]);
@@ -39,7 +45,9 @@ fn an_agent_that_removes_itself_is_cleaned_up_and_nobody_misses_a_think() {
     drop(mind);
 
     let report = step(&mut crowd);
-    let [(id, last)] = &report.despawned[..] else { panic!("{report:?}") };
+    let [Despawned { address: id, body: last, .. }] = &report.despawned[..] else {
+        panic!("{report:?}")
+    };
     assert_eq!(last.log, ["walk starts", "walk ends: Interrupted", "cleaned up"]);
     assert_eq!((*id, last.thinks, last.heard.len()), (ids[64], 2, 0));
     assert_eq!((report.thinks, crowd.len()), (130, 129));
@@ -53,8 +61,8 @@ fn agents_that_despawn_each_other_both_think_and_are_each_cleaned_up_once() {
         crowd.send(ids[killer], Order::Kill(ids[victim]));
     }
     let report = step(&mut crowd);
-    assert_eq!(report.despawned.iter().map(|(id, _)| *id).collect::<Vec<_>>(), [ids[0], ids[2]]);
-    for (_, body) in report.despawned {
+    assert_eq!(report.despawned.iter().map(|it| it.address).collect::<Vec<_>>(), [ids[0], ids[2]]);
+    for Despawned { body, .. } in report.despawned {
         assert_eq!((body.lived, body.log), (FRAME, vec!["cleaned up".to_owned()]));
     }
 }
@@ -67,7 +75,9 @@ fn an_agent_that_the_host_despawns_never_thinks_again_even_if_paused() {
     ids.iter().for_each(|&id| crowd.despawn(id).unwrap());
     let report = step(&mut crowd);
     assert_eq!((report.thinks, report.despawned.len(), crowd.is_empty()), (0, 2, true));
-    assert!(report.despawned.iter().all(|(_, it)| it.lived == FRAME && it.log == ["cleaned up"]));
+    assert!(
+        report.despawned.iter().all(|it| it.body.lived == FRAME && it.body.log == ["cleaned up"])
+    );
 }
 
 #[test]
@@ -161,7 +171,7 @@ fn no_state_starts_or_resumes_after_a_despawn_on_the_way_to_it() {
     crowd.mind_mut(ids[0]).unwrap().push_state(Busy);
     crowd.mind_mut(ids[1]).unwrap().switch_state(Busy);
     let despawned = step(&mut crowd).despawned;
-    assert_eq!(despawned.iter().map(|(_, body)| body.log.len()).collect::<Vec<_>>(), [0, 0]);
+    assert_eq!(despawned.iter().map(|it| it.body.log.len()).collect::<Vec<_>>(), [0, 0]);
 }
 
 #[test]
@@ -169,7 +179,7 @@ fn the_closure_can_tell_a_shut_down_from_a_think() {
     let ((mut crowd, ids), mut seen) = (crowd_of(2, Busy), Vec::new());
     crowd.despawn(ids[1]).unwrap();
     crowd.update(FRAME, |thinker, body, commands| {
-        seen.push((thinker.address(), thinker.is_leaving()));
+        seen.push((thinker.address(), thinker.is_despawning()));
         lend(thinker, body, commands)
     });
     assert_eq!(seen, [(ids[1], true), (ids[0], false)]);

@@ -56,7 +56,7 @@ fn every_error_is_reported_once_with_its_file_line_key_and_nearest_name() {
     assert_eq!(error.problems().len(), expected.len(), "{error}");
     for (problem, (line, key, cause)) in error.problems().iter().zip(expected) {
         assert_eq!(
-            (problem.file(), problem.line(), problem.key()),
+            (problem.file(), problem.line(), problem.key().unwrap_or_default()),
             (Some("a.toml"), Some(line), key)
         );
         assert_mentions(problem.cause(), &[cause]);

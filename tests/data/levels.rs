@@ -112,7 +112,7 @@ fn every_error_has_its_line_key_and_nearest_name() {
     let error = Script::from_text("a.toml", bad).unwrap_err();
     assert_eq!(error.problems().len(), expected.len(), "{error}");
     for (problem, (line, key, cause)) in error.problems().iter().zip(expected) {
-        assert_eq!((problem.line(), problem.key()), (Some(line), key));
+        assert_eq!((problem.line(), problem.key()), (Some(line), Some(key)));
         assert_mentions(problem.cause(), &[cause]);
     }
     let slip = Script::from_text("a.toml", "objects = [{ extend = 'a' }]").unwrap_err();

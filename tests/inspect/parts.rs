@@ -16,12 +16,14 @@ impl SceneGame for Tower {
 #[test]
 fn a_scene_records_each_objects_life() {
     let (recorder, mut scene) = (Recorder::new(), Scene::<Tower>::new());
-    scene.spawn(Blueprint::new(Folder).named("wing")).unwrap();
+    scene.spawn(Blueprint::new(Folder).with_name("wing")).unwrap();
     scene.settle(&mut ());
     let digest = save::digest(&scene).unwrap();
     scene.record(&recorder, "level");
     assert_eq!(save::digest(&scene).unwrap(), digest);
-    scene.spawn_under("wing", Blueprint::new(Folder).named("spark").with_lifetime(ms(20))).unwrap();
+    scene
+        .spawn_under("wing", Blueprint::new(Folder).with_name("spark").with_lifetime(ms(20)))
+        .unwrap();
     for frame in 1..=4 {
         recorder.next_frame(ms(10));
         if frame == 3 { scene.pause("wing") } else { scene.resume("wing") }.unwrap();

@@ -48,10 +48,10 @@ fn mail_waits_in_order_across_a_save_and_a_shut_down() {
     agent.shut_down();
 
     let first = agent.mind.take_mail().next().unwrap();
-    assert_eq!((first.from(), first.to()), (Address::new(9), Address::from(1)));
+    assert_eq!((first.sender(), first.receiver()), (Address::new(9), Address::from(1)));
     assert_eq!(first.event().name, "state");
     let rest: Vec<_> =
-        agent.mind.take_mail().map(|it| (it.to().id(), it.into_event().name)).collect();
+        agent.mind.take_mail().map(|it| (it.receiver().id(), it.into_event().name)).collect();
     assert_eq!(rest, [(2, "task".into()), (3, "farewell".into())]);
     assert_eq!(agent.mind.take_mail().count(), 0);
 }

@@ -102,5 +102,5 @@ fn a_letter_keeps_its_delay_across_a_save() {
     agent.mind.mail_after(4, ms(250), event("late"));
     agent.restore();
     let letter = agent.mind.take_mail().next().unwrap();
-    assert_eq!((letter.to().id(), letter.delay()), (4, ms(250)));
+    assert_eq!((letter.receiver().id(), letter.delay()), (4, ms(250)));
 }

@@ -188,7 +188,7 @@ impl<const ALL: bool> Task<Rig<ALL>> for Group<ALL> {
         turns.find(|&status| status != Status::Running).unwrap_or(Status::Running)
     }
 
-    fn children(&mut self) -> &mut [BoxedTask<Rig<ALL>>] {
+    fn children_mut(&mut self) -> &mut [BoxedTask<Rig<ALL>>] {
         &mut self.0
     }
 }

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Write;
 
 use npc_mind::prelude::*;
+use npc_mind::save::Restored;
 use npc_mind::save::{self, Options};
 
 use crate::frozen::{Body, Frozen, Roam, World, shapes};
@@ -114,7 +115,8 @@ fn write_missing_fixtures() {
     older.queue_task(Subsystem::ACTION, Gone);
     older.think(&mut Body::default(), Default::default());
     let options = Options::new().drop_unknown().replace_state("Gone", Roam);
-    let (stand_ins, _) = options.restore::<Mind<Frozen>>(&older.save().unwrap()).unwrap();
+    let Restored { value: stand_ins, .. } =
+        options.restore::<Mind<Frozen>>(&older.save().unwrap()).unwrap();
 
     let (world, config) = (World::busy(), bincode::config::standard());
     for (name, bytes) in [

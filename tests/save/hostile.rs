@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use npc_mind::prelude::*;
+use npc_mind::save::Restored;
 use npc_mind::save::{self, Limits, Options, SaveErrorKind};
 use npc_mind::{BoxedTask, SaveError};
 use proptest::collection::vec;
@@ -145,7 +146,7 @@ fn each_limit_can_be_moved_and_binds_saving_and_restoring_alike() {
         let mut limits = Limits::default();
         *field(&mut limits) = needed;
         let enough = Options::new().with_limits(limits);
-        assert_eq!(enough.restore::<Sample>(&enough.save(&sample).unwrap()).unwrap().0, sample);
+        assert_eq!(enough.restore::<Sample>(&enough.save(&sample).unwrap()).unwrap().value, sample);
         assert_eq!(enough.digest(&sample).unwrap(), save::digest(&sample).unwrap());
 
         *field(&mut limits) -= 1;
@@ -178,7 +179,7 @@ proptest! {
                 _ => edited[at] = byte,
             }
         }
-        if let Ok((mut world, _)) = Options::new().drop_unknown().restore::<World>(&seal(&edited)) {
+        if let Ok(Restored { value: mut world, .. }) = Options::new().drop_unknown().restore::<World>(&seal(&edited)) {
             let saved = save::to_bytes(&world).unwrap();
             prop_assert_eq!(save::to_bytes(&save::from_bytes::<World>(&saved).unwrap()).unwrap(), saved);
             world.agents.iter_mut().for_each(|(_, mind)| mind.shut_down(&mut Default::default()));

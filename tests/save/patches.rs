@@ -1,6 +1,7 @@
 //! Patching a shipped game: changed, versioned, renamed and removed types inside minds.
 
 use npc_mind::prelude::*;
+use npc_mind::save::Restored;
 use npc_mind::save::{self, Options, SaveErrorKind, Versions};
 use npc_mind::testing::Harness;
 use npc_mind::{BoxedTask, Registry};
@@ -228,7 +229,8 @@ fn layered_save() -> Vec<u8> {
 
 /// The report, and the hooks of the next think.
 fn restore_layered(options: Options) -> (Vec<String>, String) {
-    let (minds, changes) = options.restore::<Vec<Mind<Pruned>>>(&layered_save()).unwrap();
+    let Restored { value: minds, changes, .. } =
+        options.restore::<Vec<Mind<Pruned>>>(&layered_save()).unwrap();
     // The stand-ins must survive a save of their own.
     let mut harness =
         Harness::for_mind(Mind::<Pruned>::restore(&minds[1].save().unwrap()).unwrap());
@@ -294,7 +296,8 @@ fn a_boxed_task_that_is_gone_is_dropped_too_and_one_in_a_removed_field_needs_not
         save::to_bytes(&Old { plan: Some(BoxedTask::new(Guard::default())), gold: 3 }).unwrap();
     assert_eq!(save::from_bytes::<Planless>(&bytes).unwrap(), Planless { gold: 3 });
 
-    let (new, changes) = Options::new().drop_unknown().restore::<New>(&bytes).unwrap();
+    let Restored { value: new, changes, .. } =
+        Options::new().drop_unknown().restore::<New>(&bytes).unwrap();
     assert_eq!(new.plan.unwrap().name(), "npc_mind::Missing");
     let [change] = &changes[..] else { panic!("{changes:?}") };
     assert_eq!((change.kind(), change.name(), change.replaced_with()), ("task", "Duty", None));

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use npc_mind::RegisteredTask;
 use npc_mind::prelude::*;
-use npc_mind::testing::{Drift, DriftCause, Harness, check_restore};
+use npc_mind::testing::{Drift, DriftKind, Harness, check_restore};
 use serde::{Deserialize, Serialize};
 
 use crate::common::{assert_mentions, ms};
@@ -30,8 +30,8 @@ fn drift_of(task: impl RegisteredTask<Frozen>) -> Drift {
     check_restore(20, start, |mind, _| mind.think(&mut Body::default(), ms(10))).unwrap_err()
 }
 
-fn facts(drift: &Drift) -> (u64, &str, &str, DriftCause) {
-    (drift.frame(), drift.type_name(), drift.field(), drift.cause())
+fn facts(drift: &Drift) -> (u64, &str, Option<&str>, DriftKind) {
+    (drift.frame(), drift.type_name(), drift.field(), drift.kind())
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn a_skipped_counter_is_found_by_the_field_that_it_changes() {
         }
     );
     let drift = drift_of(Drum::default());
-    assert_eq!(facts(&drift), (3, "Drum", "beats", DriftCause::Unsaved));
+    assert_eq!(facts(&drift), (3, "Drum", Some("beats"), DriftKind::Unsaved));
     assert_mentions(
         drift,
         &["frame 3, task `Drum`, field `beats`", "is 1 in the straight run, but 0", "serde(skip)"],
@@ -74,7 +74,7 @@ fn a_skipped_counter_that_only_ends_its_task_is_found_by_the_task() {
         }
     );
     let drift = drift_of(Fuse::default());
-    assert_eq!(facts(&drift), (2, "Fuse", "", DriftCause::Unsaved));
+    assert_eq!(facts(&drift), (2, "Fuse", None, DriftKind::Unsaved));
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn a_static_and_a_threads_generator_are_found_as_unrepeatable() {
     });
     assert_eq!(
         facts(&drift_of(Queuer::default())),
-        (0, "Queuer", "ticket", DriftCause::Unrepeatable)
+        (0, "Queuer", Some("ticket"), DriftKind::Unrepeatable)
     );
 
     task!(Gambler { luck: u64 }, |gambler| {
@@ -94,7 +94,7 @@ fn a_static_and_a_threads_generator_are_found_as_unrepeatable() {
         false
     });
     let drift = drift_of(Gambler::default());
-    assert_eq!(facts(&drift), (0, "Gambler", "luck", DriftCause::Unrepeatable));
+    assert_eq!(facts(&drift), (0, "Gambler", Some("luck"), DriftKind::Unrepeatable));
     assert_mentions(drift, &["a thread's generator"]);
 }
 
@@ -105,7 +105,10 @@ fn a_scenario_that_stops_being_saveable_is_reported_at_that_frame() {
         hoarder.loot = (hoarder.turns == 3).then(|| 1.into());
         false
     });
-    assert_eq!(facts(&drift_of(Hoarder::default())), (2, "Hoarder", "loot", DriftCause::Refused));
+    assert_eq!(
+        facts(&drift_of(Hoarder::default())),
+        (2, "Hoarder", Some("loot"), DriftKind::Refused)
+    );
 }
 
 #[test]

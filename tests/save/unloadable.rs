@@ -209,6 +209,6 @@ fn a_map_that_keeps_an_order_is_saved_in_it() {
             serializer.collect_map([(9_u8, 90_u8), (1, 10)])
         }
     }
-    let bytes = Options::new().save_as::<HashMap<u8, u8>>(&Ordered).unwrap();
+    let bytes = Options::new().save_view::<HashMap<u8, u8>>(&Ordered).unwrap();
     assert!(crate::forge::contents(&bytes).ends_with(&[2, 9, 90, 1, 10]));
 }

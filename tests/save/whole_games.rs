@@ -21,9 +21,9 @@ fn a_whole_game_shares_one_table_and_saves_again_as_the_same_bytes() {
 fn a_borrowed_view_saves_as_the_type_that_will_load_it() {
     let agents = World::busy().agents;
     let minds: Vec<&Mind<Frozen>> = agents.iter().map(|(_, mind)| mind).collect();
-    let bytes = Options::new().save_as::<Vec<Mind<Frozen>>>(&minds[..]).unwrap();
+    let bytes = Options::new().save_view::<Vec<Mind<Frozen>>>(&minds[..]).unwrap();
     assert_eq!(save::from_bytes::<Vec<Mind<Frozen>>>(&bytes).unwrap().len(), agents.len());
-    assert!(Options::new().always_verify().save_as::<Mind<Frozen>>(&minds[..]).is_err());
+    assert!(Options::new().always_verify().save_view::<Mind<Frozen>>(&minds[..]).is_err());
 }
 
 #[test]

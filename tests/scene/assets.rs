@@ -90,7 +90,7 @@ fn files_load_in_the_background_and_again_after_a_restore() {
     std::fs::write(folder.path().join("a.txt"), "once").unwrap();
     let mut scene = Scene::new();
     for (name, path) in [("good", "a.txt"), ("absent", "b.txt"), ("sly", "../a.txt")] {
-        scene.spawn(Blueprint::new(Book(path.into(), Vec::new())).named(name)).unwrap();
+        scene.spawn(Blueprint::new(Book(path.into(), Vec::new())).with_name(name)).unwrap();
     }
     for _ in 0..2 {
         let mut files = FileLoader::new(folder.path()).unwrap();

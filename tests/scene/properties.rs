@@ -37,7 +37,7 @@ fn blueprint(rng: &mut Generator, depth: u32) -> Blueprint<Props> {
     }
     prop.needs.extend(rng.random_bool(0.3).then(|| name(rng)));
     let blueprint =
-        Blueprint::new(prop).named(name(rng)).with_interval(ms(rng.random_range(0..3) * 15));
+        Blueprint::new(prop).with_name(name(rng)).with_interval(ms(rng.random_range(0..3) * 15));
     match rng.random_range(0..8) {
         0 => blueprint.deferred(),
         1 => blueprint.unpausable(),

@@ -161,7 +161,7 @@ impl Object<Props> for District {
 fn pausing_a_district_pauses_its_mind_and_its_crowd() {
     let mut crowd = Crowd::new();
     crowd.spawn(Mind::new(Doze, 0), ());
-    let mut set = Set::of([Blueprint::new(District(Mind::new(Doze, 1), crowd)).named("town")]);
+    let mut set = Set::of([Blueprint::new(District(Mind::new(Doze, 1), crowd)).with_name("town")]);
     set.update(0);
     set.update(2000);
     set.scene.pause("town").unwrap();

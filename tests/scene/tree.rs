@@ -1,5 +1,6 @@
 //! Names, ids, and the shape of the tree.
 
+use npc_mind::save::Restored;
 use npc_mind::scene::{Blueprint, BoxedObject, Folder, ObjectId, Scene, SceneError};
 use npc_mind::{Registry, save};
 use serde::Deserialize;
@@ -11,7 +12,7 @@ use crate::props::*;
 #[test]
 fn objects_are_made_by_type_or_by_registered_name_and_found_by_name_or_id() {
     let by_name = BoxedObject::from_name("Prop", json!({ "tag": "x" })).unwrap();
-    let mut set = Set::of([Blueprint::new(Folder).named("f"), by_name.into()]);
+    let mut set = Set::of([Blueprint::new(Folder).with_name("f"), by_name.into()]);
     assert_eq!(set.order(), ["f", "Prop#4"]);
     let id = set.scene.find("Prop#4").unwrap();
     set.scene.get_mut::<Prop>(id).unwrap().tag.push('y');
@@ -131,7 +132,7 @@ fn a_save_that_contradicts_itself_is_refused() {
 fn an_object_whose_type_is_gone_can_become_a_folder_and_keep_its_children() {
     let bytes = save::to_bytes(&Set::playing([prop("a").with_child(prop("b"))]).scene).unwrap();
     assert_mentions(save::from_bytes::<Scene<()>>(&bytes).unwrap_err(), &["object `Prop`"]);
-    let (scene, changes) =
+    let Restored { value: scene, changes, .. } =
         save::Options::new().drop_unknown().restore::<Scene<()>>(&bytes).unwrap();
     assert!(scene.get::<Folder>("a/b").is_some() && changes.len() == 2);
 }

@@ -99,7 +99,8 @@ fn what_does_not_fit_is_refused_by_name_and_nothing_changes() {
 
 #[test]
 fn what_is_gone_can_be_dropped_with_a_report() {
-    let changes = Schedule::new().restore_with(&shipped(), &Options::new().drop_unknown()).unwrap();
+    let changes =
+        Schedule::new().restore_with(&shipped(), &Options::new().drop_unknown()).unwrap().changes;
     let expected = ["dropped system `log`", "dropped job `counter`", "dropped job `note`"];
     assert_eq!(Vec::from_iter(changes.iter().map(ToString::to_string)), expected);
 }
@@ -188,7 +189,7 @@ fn the_checker_finds_progress_that_is_kept_in_an_unsaved_system() {
     };
     assert_eq!(check(true), Ok(()));
     let drift = check(false).unwrap_err();
-    assert_eq!((drift.frame(), drift.type_name(), drift.field()), (3, "log", "[0]"));
+    assert_eq!((drift.frame(), drift.type_name(), drift.field()), (3, "log", Some("[0]")));
     assert_mentions(drift, &["system `log`", "\"2\" in the straight run"]);
 }
 

@@ -111,7 +111,7 @@ fn carry_mail(
         }
     }
     for letter in post.0.drain(..) {
-        if let Some(entity) = directory.entity(letter.to()) {
+        if let Some(entity) = directory.entity(letter.receiver()) {
             brains.get_mut(entity)?.0.send(letter.into_event());
         }
     }

@@ -170,7 +170,7 @@ impl<G: Game> Alertness<G> {
 
     /// How long until it falls to a lower band, with no stimulus: for a state to sleep. It is
     /// [`Duration::MAX`] if it never will.
-    pub fn time_in_band(&self, now: Duration) -> Duration {
+    pub fn time_left_in_band(&self, now: Duration) -> Duration {
         match self.position(now) {
             0 => Duration::MAX,
             position => self.leaves(position).map_or(Duration::MAX, |at| at.saturating_sub(now)),

@@ -17,7 +17,7 @@ use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
 
-use super::change::Change;
+use super::change::{Change, Restored};
 use super::envelope;
 use super::error::SaveError;
 use super::options::Options;
@@ -32,7 +32,7 @@ pub(crate) use walk::Reader;
 pub(super) fn decode<T: DeserializeOwned>(
     bytes: &[u8],
     options: &Options,
-) -> Result<(T, Vec<Change>), SaveError> {
+) -> Result<Restored<T>, SaveError> {
     let mut named_only = Vec::new();
     loop {
         let decoder = Decoder::open(bytes, options)?;
@@ -46,7 +46,7 @@ pub(super) fn decode<T: DeserializeOwned>(
             let value = value?;
             decoder.cursor.expect_end()?;
             let changes = decoder.changes.take().into_iter().map(|(_, change)| change);
-            return Ok((value, changes.collect()));
+            return Ok(Restored { value, changes: changes.collect() });
         }
     }
 }

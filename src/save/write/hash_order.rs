@@ -27,28 +27,48 @@ pub(super) fn sorted<T, K: Serialize>(
     items: impl IntoIterator<Item = T>,
     key: impl Fn(&T) -> &K,
 ) -> Result<Vec<T>, SaveError> {
-    let items: Vec<T> = items.into_iter().collect();
-    if items.len() < 2 {
-        return Ok(items);
+    let mut items: Vec<T> = items.into_iter().collect();
+    let write_key = |at: usize, writer: Writer<'_>| key(&items[at]).serialize(writer);
+    let mut places = places(writer, items.len(), &write_key)?;
+    for at in 0..items.len() {
+        while places[at] != at {
+            let place = places[at];
+            items.swap(at, place);
+            places.swap(at, place);
+        }
+    }
+    Ok(items)
+}
+
+/// Where each of `count` keys belongs. It is not generic, or every list in a game would compile a sort.
+fn places(
+    writer: Writer<'_>,
+    count: usize,
+    write_key: &dyn Fn(usize, Writer<'_>) -> Result<(), SaveError>,
+) -> Result<Vec<usize>, SaveError> {
+    if count < 2 {
+        return Ok(vec![0; count]);
     }
     // Keys go to an encoder of their own, so that the save's tables grow in the sorted order.
     let scratch = Encoder::new(writer.encoder.limits);
-    let mut keyed = Vec::with_capacity(items.len());
-    for item in items {
+    let mut keys = Vec::with_capacity(count);
+    for at in 0..count {
         let start = scratch.out().len();
-        key(&item).serialize(Writer::new(&scratch, &scratch.root, writer.depth))?;
-        keyed.push((start..scratch.out().len(), item));
+        write_key(at, Writer::new(&scratch, &scratch.root, writer.depth))?;
+        keys.push((start..scratch.out().len(), at));
     }
     let out = &mut *scratch.out();
     // Tags for shapes and types are numbered as they are met, so they depend on the old order.
     if scratch.widened.get() || !scratch.types.borrow().listed.is_empty() {
         out.clear();
-        for (range, item) in &mut keyed {
-            let start = out.len();
-            out.extend(super::encode(key(item), writer.encoder.limits)?);
+        for (range, at) in &mut keys {
+            let (start, root) = (out.len(), |writer: Writer<'_>| write_key(*at, writer));
+            out.extend(super::encode_root(&root, None, writer.encoder.limits)?.0);
             *range = start..out.len();
         }
     }
-    keyed.sort_by_key(|(range, _)| &out[range.clone()]);
-    Ok(keyed.into_iter().map(|(_, item)| item).collect())
+    keys.sort_by_key(|(range, _)| &out[range.clone()]);
+    let mut places = vec![0; count];
+    keys.iter().enumerate().for_each(|(place, &(_, at))| places[at] = place);
+    Ok(places)
 }

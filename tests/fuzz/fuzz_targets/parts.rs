@@ -10,6 +10,7 @@ mod frozen_parts;
 use std::sync::LazyLock;
 
 use frozen_parts::{Keep, Parts, run, schedule};
+use npc_mind::save::Restored;
 use npc_mind::crowd::Budget;
 use npc_mind::data::{Definitions, Level};
 use npc_mind::save;
@@ -21,7 +22,7 @@ static NPCS: LazyLock<Definitions<Keep>> = LazyLock::new(|| {
 
 libfuzzer_sys::fuzz_target!(|contents: &[u8]| {
     let (bytes, lenient) = (forge::seal(contents), save::Options::new().drop_unknown());
-    if let Ok((mut parts, _)) = lenient.restore::<Parts>(&bytes) {
+    if let Ok(Restored { value: mut parts, .. }) = lenient.restore::<Parts>(&bytes) {
         let mut copy: Parts = save::from_bytes(&lenient.save(&parts).unwrap()).unwrap();
         let is_repeatable = !matches!(parts.crowd.budget(), Budget::WallTime(_));
         assert!(parts.run(4, &NPCS) == copy.run(4, &NPCS) || !is_repeatable);

@@ -10,6 +10,7 @@ mod frozen_crowd;
 
 use frozen::{Frozen, World};
 use frozen_crowd::Throng;
+use npc_mind::save::Restored;
 use npc_mind::crowd::Budget;
 use npc_mind::{Mind, save};
 
@@ -19,7 +20,7 @@ libfuzzer_sys::fuzz_target!(|contents: &[u8]| {
     let _ = save::describe(&bytes);
     let _ = lenient.restore::<serde::de::IgnoredAny>(&bytes);
 
-    if let Ok((mut throng, _)) = lenient.restore::<Throng>(&bytes) {
+    if let Ok(Restored { value: mut throng, .. }) = lenient.restore::<Throng>(&bytes) {
         let mut copy: Throng = save::from_bytes(&lenient.save(&throng).unwrap()).unwrap();
         throng.run(4);
         copy.run(4);
@@ -27,9 +28,9 @@ libfuzzer_sys::fuzz_target!(|contents: &[u8]| {
         assert!(!is_repeatable || save::digest(&throng).unwrap() == save::digest(&copy).unwrap());
     }
 
-    let world = lenient.restore::<World>(&bytes).map(|(world, _)| world.agents);
+    let world = lenient.restore::<World>(&bytes).map(|world| world.value.agents);
     let minds = world.into_iter().flatten().map(|(_, mind)| mind);
-    for mut mind in minds.chain(lenient.restore::<Mind<Frozen>>(&bytes).map(|(mind, _)| mind)) {
+    for mut mind in minds.chain(lenient.restore::<Mind<Frozen>>(&bytes).map(|mind| mind.value)) {
         // Whatever loads must be a mind that saves, restores exactly, thinks and shuts down.
         let saved = lenient.save(&mind).unwrap();
         let mut copy = Mind::<Frozen>::restore(&saved).unwrap();
