@@ -263,8 +263,9 @@ fn save_load_and_save_gives_the_same_bytes_and_the_same_future() {
 #[test]
 fn registered_actions_raise_names_and_spawn_and_despawn_objects() {
     let (mut set, mut script) = (Set::playing([prop("old")]), Triggers::new());
-    let swap =
-        Actions::new().then(Deed::Despawn("old".into())).then(Deed::Spawn(prop("new").into()));
+    let swap = Actions::new()
+        .then(BoxedAction::new(Deed::Despawn("old".into())))
+        .then(Deed::Spawn(prop("new").into()));
     script.add(Trigger::new(When::named("x"), BoxedAction::new(swap))).unwrap();
     script.add(Trigger::new(When::at(ms(5)), BoxedAction::new(Raise::new("x")))).unwrap();
     let mut script: Triggers<BoxedAction<props::Props>> =

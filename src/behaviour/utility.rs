@@ -71,11 +71,13 @@ impl<G: Game> Utility<G> {
         self.commitment.saturating_sub(cx.elapsed().saturating_sub(self.chosen_at))
     }
 
-    fn best(&self, facts: &Facts<G>) -> Option<usize> {
+    /// `heard` gets each score, without inertia.
+    fn best(&self, facts: &Facts<G>, mut heard: impl FnMut(f32)) -> Option<usize> {
         let current = self.running.is_some().then_some(self.chosen);
         let mut best = (None, 0.0);
         for (position, option) in self.options.iter().enumerate() {
             let (score, is_current) = (option.score.score(facts), current == Some(position));
+            heard(score);
             let total = if is_current { score + self.inertia.max(0.0) } else { score };
             if score > 0.0 && (total > best.1 || is_current && total == best.1) {
                 best = (Some(position), total);
@@ -83,6 +85,11 @@ impl<G: Game> Utility<G> {
         }
         best.0
     }
+}
+
+fn describe_choice(best: Option<usize>, scores: &[f32]) -> String {
+    let choice = best.map_or("nothing".to_owned(), |position| format!("option {position}"));
+    format!("chooses {choice}, by the scores {scores:.2?}")
 }
 
 impl<G: Game> Default for Utility<G> {
@@ -98,7 +105,15 @@ impl<G: Game> Task<G> for Utility<G> {
 
     fn perform(&mut self, cx: &mut TaskContext<G>) -> Status {
         if self.running.is_none() || self.commitment_left(cx).is_zero() {
-            let Some(best) = self.best(&cx.facts()) else { return Status::Failed };
+            let mut scores = cx.is_recorded().then(Vec::new);
+            let best =
+                self.best(&cx.facts(), |score| scores.iter_mut().for_each(|all| all.push(score)));
+            if self.running.is_none() || best != Some(self.chosen) {
+                cx.note_for_recording("Utility", || {
+                    describe_choice(best, &scores.unwrap_or_default())
+                });
+            }
+            let Some(best) = best else { return Status::Failed };
             if self.running.is_none() || best != self.chosen {
                 stop(&mut self.running, cx);
                 (self.chosen, self.chosen_at) = (best, cx.elapsed());

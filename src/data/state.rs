@@ -191,9 +191,15 @@ impl<G: DataGame> State<G> for DataState {
                 cx.address(),
                 self.name.0
             );
+            if let Some((_, find_mut)) = G::ALERTNESS {
+                find_mut(cx.memory).forget_states(|state| {
+                    state.get::<Self>().is_some_and(|it| it.name == self.name)
+                });
+            }
             return cx.end_state();
         };
         if script.fingerprint != self.fingerprint {
+            cx.note_for_recording(self.name.0, || "has new tasks, so it starts again".to_owned());
             return cx.switch_state(self.clone());
         }
         let is_think = |occasion: &Occasion| matches!(occasion, Occasion::Think);

@@ -6,7 +6,7 @@ use std::hash::Hash;
 use serde::Serialize;
 
 use super::timeline::{Timeline, Timelines};
-use crate::trace::{MarkKind, Part, Row};
+use crate::trace::{MarkKind, Part, Row, receiver};
 
 const PAGE: &str = include_str!("viewer/page.html");
 const STYLE: &str = include_str!("viewer/style.css");
@@ -94,7 +94,7 @@ fn track<'a>(
         name: &timeline.name,
         part: timeline.part.word(),
         address: match timeline.part {
-            Part::Mind { address, .. } => Some(address.to_string()),
+            Part::Mind { address, .. } => Some(receiver(address)),
             _ => None,
         },
         dropped: timeline.dropped,
@@ -114,12 +114,12 @@ fn track<'a>(
         track.lanes.push((&lane.name, rows.collect()));
     }
     for (frame, mark) in &timeline.marks {
-        let to = if let MarkKind::Mail(to) = mark.kind { Some(to.to_string()) } else { None };
+        let to = if let MarkKind::Mail(to) = mark.kind { Some(receiver(to)) } else { None };
         let (name, detail) = (texts.add(&mark.name), texts.add(&mark.detail));
         track.marks.push((*frame, texts.add(mark.kind.word()), name, detail, to));
     }
     for (frame, path, value) in &timeline.values {
-        track.values.push((*frame, texts.add(path), value.as_deref().map(|it| texts.add(it))));
+        track.values.push((*frame, texts.add(path), value.text().map(|it| texts.add(it))));
     }
     for (frame, section, rows) in &timeline.outlines {
         track.outlines.push((*frame, texts.add(section), trees.add(rows)));

@@ -5,14 +5,19 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use crate::Recorder;
-use crate::trace::{Mark, MarkKind, Track, What};
+use crate::trace::{Content, Mark, MarkKind, Part, Track, What, receiver};
 
 pub(super) fn write(recorder: &Recorder) -> String {
-    recorder.map_tracks(write_track).concat()
+    let has_frames = recorder.now().frame > 0;
+    recorder.map_tracks(|track| write_track(track, has_frames)).concat()
 }
 
-fn write_track(track: &Track) -> String {
-    let mut text = format!("{} {}\n", track.part.word(), track.name);
+fn write_track(track: &Track, has_frames: bool) -> String {
+    let mut text = format!("{} {}", track.part.word(), one_line(&track.name));
+    let _ = match track.part {
+        Part::Mind { address: address @ 1.., .. } => writeln!(text, " (#{address})"),
+        _ => writeln!(text),
+    };
     if track.dropped > 0 {
         let _ = writeln!(text, "  ({} earlier entries were dropped)", track.dropped);
     }
@@ -28,19 +33,25 @@ fn write_track(track: &Track) -> String {
             }
             What::Mark(Mark { kind, name, detail }) => match kind {
                 MarkKind::Event => format!("event: {detail}"),
-                MarkKind::Mail(to) => format!("mail to #{to}: {detail}"),
+                MarkKind::Mail(to) => format!("mail to {}: {detail}", receiver(*to)),
                 MarkKind::Change(_) => format!("{name}, by {detail}"),
                 MarkKind::Note => format!("{name} {detail}"),
                 MarkKind::Failure => detail.clone(),
             },
+            What::Outline(..) | What::Value(_, Content::Unlisted) => continue,
             What::Value(path, value) => {
                 let dot = if path.is_empty() || path.starts_with('[') { "" } else { "." };
-                format!("memory{dot}{path} = {}", value.as_deref().unwrap_or("(gone)"))
+                format!("memory{dot}{path} = {}", value.text().unwrap_or("(gone)"))
             }
-            What::Outline(..) => continue,
             What::Closed => "recording stops".to_owned(),
         };
-        let _ = writeln!(text, "  {} {:?} {line}", stamp.frame, Duration::from(stamp.time));
+        // Before the first frame, an entry has its part's own time, which may be far ahead.
+        let time = if has_frames && stamp.frame == 0 { Duration::ZERO } else { stamp.time.into() };
+        let _ = writeln!(text, "  {} {time:?} {}", stamp.frame, one_line(&line));
     }
     text
+}
+
+fn one_line(text: &str) -> String {
+    text.replace('\n', "\\n").replace('\r', "\\r")
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::Recorder;
 use crate::time::Nanos;
-use crate::trace::{Ending, Mark, Part, Row, Span, SpanId, Stamp, Track, What};
+use crate::trace::{Content, Ending, Mark, Part, Row, Span, SpanId, Stamp, Track, What};
 
 pub(super) struct Timelines {
     pub(super) all: Vec<Timeline>,
@@ -19,7 +19,7 @@ pub(super) struct Timeline {
     pub(super) first_frame: u64,
     pub(super) lanes: Vec<Lane>,
     pub(super) marks: Vec<(u64, Mark)>,
-    pub(super) values: Vec<(u64, String, Option<String>)>,
+    pub(super) values: Vec<(u64, String, Content)>,
     pub(super) outlines: Vec<(u64, &'static str, Vec<Row>)>,
 }
 
@@ -40,7 +40,11 @@ impl Timelines {
     pub(super) fn of(recorder: &Recorder) -> Self {
         let now = recorder.now();
         // With no frames from the host, each moment at which something happened is one.
-        let moments = |track: &Track| Vec::from_iter(track.entries().map(|(stamp, _)| stamp.time));
+        let moments = |track: &Track| {
+            let times = track.entries().map(|(stamp, _)| stamp.time);
+            // The frame after its last must be no later in time, or what it had open would last until then.
+            Vec::from_iter(times.chain([track.latest, track.latest + Nanos::saturating(1)]))
+        };
         let moments = (now.frame == 0).then(|| recorder.map_tracks(moments).concat());
         let moments = Vec::from_iter(BTreeSet::from_iter(moments.unwrap_or_default()));
         let mut times = BTreeMap::from_iter((0..).zip(moments.iter().copied()));
@@ -100,7 +104,7 @@ impl Builder {
     ) -> Timeline {
         let (mut entries, mut latest) = (track.entries().peekable(), None);
         while let Some((stamp, what)) = entries.next() {
-            // A part's own clock goes back when it is restored, and a timeline must not.
+            // Parts that think on several threads may read the clock in either order.
             let frame = frame_of(stamp).max(latest.unwrap_or(0));
             if latest.replace(frame).is_none() {
                 self.timeline.first_frame = frame;
@@ -133,7 +137,9 @@ impl Builder {
                 self.end_all(frame);
                 let Timeline { values, outlines, .. } = &mut self.timeline;
                 values.extend(
-                    std::mem::take(&mut self.paths).into_iter().map(|it| (frame, it, None)),
+                    std::mem::take(&mut self.paths)
+                        .into_iter()
+                        .map(|it| (frame, it, Content::Unlisted)),
                 );
                 outlines.extend(self.sections.iter().map(|&section| (frame, section, Vec::new())));
             }

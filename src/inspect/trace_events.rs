@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::timeline::{Timeline, Timelines};
-use crate::trace::MarkKind;
+use crate::trace::{Content, MarkKind, receiver};
 
 /// The thread of a track's marks and memory. Its rows follow.
 const MARKS: usize = 0;
@@ -46,12 +46,14 @@ fn write_track(timeline: &Timeline, micros: impl Fn(u64) -> u64, add: &mut impl 
     };
     for (frame, mark) in &timeline.marks {
         let detail = match mark.kind {
-            MarkKind::Mail(to) => &format!("{} to #{to}", mark.detail),
+            MarkKind::Mail(to) => &format!("{} to {}", mark.detail, receiver(to)),
             _ => &mark.detail,
         };
         instant(*frame, mark.kind.word(), &mark.name, Some(detail));
     }
     for (frame, path, value) in &timeline.values {
-        instant(*frame, "memory", format!("memory {path}").trim_end(), value.as_deref());
+        if !matches!(value, Content::Unlisted) {
+            instant(*frame, "memory", format!("memory {path}").trim_end(), value.text());
+        }
     }
 }

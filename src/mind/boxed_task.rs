@@ -53,6 +53,9 @@ enum Progress {
     Running {
         started: Nanos,
         wake: Nanos,
+        /// What tells it from its siblings in a recording.
+        #[serde(skip)]
+        tag: u32,
     },
     Suspended {
         elapsed: Nanos,
@@ -118,9 +121,15 @@ impl<G: Game> BoxedTask<G> {
         !matches!(self.progress, Progress::New)
     }
 
-    /// When it would have started, had it never been suspended. It is `None` unless it is running.
-    pub(super) fn running_since(&self) -> Option<Nanos> {
-        if let Progress::Running { started, .. } = self.progress { Some(started) } else { None }
+    pub(super) fn is_running(&self) -> bool {
+        matches!(self.progress, Progress::Running { .. })
+    }
+
+    /// Tags a task that is running, and says when it would have started, had it never been suspended.
+    pub(super) fn retag(&mut self, new: u32) -> Option<Nanos> {
+        let Progress::Running { started, tag, .. } = &mut self.progress else { return None };
+        *tag = new;
+        Some(*started)
     }
 
     pub(super) fn erased(&mut self) -> &mut dyn ErasedTask<G> {
@@ -153,30 +162,31 @@ impl<G: Game> BoxedTask<G> {
     fn take_turn(&mut self, cx: &mut TaskContext<G>) -> (Status, Nanos) {
         self.init(cx);
         self.on_resume(cx);
-        let (started, dt) = match self.progress {
-            Progress::Running { started, wake } if wake <= cx.now && !cx.is_despawning() => {
-                (started, cx.timers.dt.min(cx.now - wake))
+        let (started, dt, tag) = match self.progress {
+            Progress::Running { started, wake, tag } if wake <= cx.now && !cx.is_despawning() => {
+                (started, cx.timers.dt.min(cx.now - wake), tag)
             }
             _ => return (Status::Running, Nanos::ZERO),
         };
-        let (status, dt) = self.call(cx, Timers { dt, ..Timers::since(started) }, |task, cx| {
-            (task.run(cx), cx.timers.dt)
-        });
+        let (status, dt) =
+            self.call(cx, tag, Timers { dt, ..Timers::since(started) }, |task, cx| {
+                (task.run(cx), cx.timers.dt)
+            });
         if let Some(outcome) = status.outcome() {
             self.progress = Progress::New;
-            cx.as_child(Timers::since(started), |cx| self.task.finish(cx, outcome));
+            cx.as_child(tag, Timers::since(started), |cx| self.task.finish(cx, outcome));
         }
         (status, dt)
     }
 
     /// Ends it with [`Outcome::Interrupted`], if it has started.
     pub fn interrupt(&mut self, cx: &mut TaskContext<G>) {
-        let started = match std::mem::take(&mut self.progress) {
+        let (started, tag) = match std::mem::take(&mut self.progress) {
             Progress::New => return,
-            Progress::Running { started, .. } => started,
-            Progress::Suspended { elapsed, .. } => cx.now - elapsed,
+            Progress::Running { started, tag, .. } => (started, tag),
+            Progress::Suspended { elapsed, .. } => (cx.now - elapsed, cx.new_tag()),
         };
-        cx.as_child(Timers::since(started), |cx| cx.interrupt(&mut *self.task));
+        cx.as_child(tag, Timers::since(started), |cx| cx.interrupt(&mut *self.task));
     }
 
     pub(super) fn suspend_with_parent(&mut self, cx: &mut TaskContext<G>) {
@@ -193,9 +203,9 @@ impl<G: Game> BoxedTask<G> {
     }
 
     fn suspend_child(&mut self, cx: &mut TaskContext<G>, with_parent: bool) {
-        let Progress::Running { started, wake } = self.progress else { return };
+        let Progress::Running { started, wake, tag } = self.progress else { return };
         let timers = Timers { wake, ..Timers::since(started) };
-        let ((), wake) = cx.as_child(timers, |cx| self.task.suspend(cx));
+        let ((), wake) = cx.as_child(tag, timers, |cx| self.task.suspend(cx));
         let (elapsed, sleep) = (cx.now - started, wake - cx.now);
         self.progress = Progress::Suspended { elapsed, sleep, with_parent };
     }
@@ -204,14 +214,15 @@ impl<G: Game> BoxedTask<G> {
     fn call<T>(
         &mut self,
         cx: &mut TaskContext<G>,
+        tag: u32,
         timers: Timers,
         hook: impl FnOnce(&mut (dyn ErasedTask<G> + 'static), &mut TaskContext<G>) -> T,
     ) -> T {
         let started = timers.started;
-        self.progress = Progress::Running { started, wake: Nanos::ZERO };
-        let (result, wake) = cx.as_child(timers, |cx| hook(&mut *self.task, cx));
+        self.progress = Progress::Running { started, wake: Nanos::ZERO, tag };
+        let (result, wake) = cx.as_child(tag, timers, |cx| hook(&mut *self.task, cx));
         if wake > cx.now {
-            self.progress = Progress::Running { started, wake };
+            self.progress = Progress::Running { started, wake, tag };
         }
         result
     }
@@ -236,7 +247,8 @@ impl<G: Game> Task<G> for BoxedTask<G> {
     /// Starts the task now, unless it has started.
     fn init(&mut self, cx: &mut TaskContext<G>) {
         if !self.is_started() && !cx.is_despawning() {
-            self.call(cx, Timers::since(cx.now), |task, cx| task.start(cx));
+            let tag = cx.new_tag();
+            self.call(cx, tag, Timers::since(cx.now), |task, cx| task.start(cx));
         }
     }
 
@@ -248,7 +260,8 @@ impl<G: Game> Task<G> for BoxedTask<G> {
     /// Resumes the task, if it is suspended.
     fn on_resume(&mut self, cx: &mut TaskContext<G>) {
         if let Progress::Suspended { elapsed, sleep, .. } = self.progress {
-            self.call(cx, Timers::resumed(cx.now, elapsed, sleep), |task, cx| task.resume(cx));
+            let tag = cx.new_tag();
+            self.call(cx, tag, Timers::resumed(cx.now, elapsed, sleep), |task, cx| task.resume(cx));
         }
     }
 

@@ -55,6 +55,13 @@ impl<G: Game> RegisteredState<G> for MissingState<G> {
     const NAME: &'static str = NAME;
 }
 
+impl<G: Game> BoxedState<G> {
+    /// Whether it stands in for a state that a restore dropped, and has nothing to switch to.
+    pub(crate) fn is_dropped(&self) -> bool {
+        self.get::<MissingState<G>>().is_some_and(|missing| missing.successor.is_none())
+    }
+}
+
 impl Options {
     /// Puts a copy of `task` wherever the save holds a task called `name` that is no longer
     /// registered, and reports each. The copy starts afresh, with `init`.

@@ -1,6 +1,7 @@
 //! An agent's mind: a stack of states over interleaved queues of tasks.
 
 mod backlog;
+mod blame;
 mod boxed_state;
 mod boxed_task;
 mod erased;
@@ -26,6 +27,7 @@ mod state_context;
 mod subsystem;
 mod task;
 mod task_context;
+mod task_spans;
 mod think;
 mod transition;
 mod turn;
@@ -110,6 +112,7 @@ impl<G: Game> Mind<G> {
     /// Changes the mind's address, as when the host's entity ids change.
     pub fn set_address(&mut self, address: Address) {
         self.address = address;
+        self.backlog.record(|recording| recording.tape.set_address(address.id()));
     }
 
     /// The mind's address. It is 0 until the host sets one.

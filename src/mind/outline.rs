@@ -75,10 +75,10 @@ fn add_with_children<G: Game>(
         (plain_name(task.name()).into(), Shown::new(task.payload()).parameters());
     rows.push(Row { depth, name, parameters, status });
     for child in task.offspring() {
-        let status = match (child.running_since(), child.is_started()) {
-            (Some(_), _) => "",
-            (None, true) => "suspended",
-            (None, false) => "waiting",
+        let status = match (child.is_running(), child.is_started()) {
+            (true, _) => "",
+            (false, true) => "suspended",
+            (false, false) => "waiting",
         };
         add_with_children(rows, depth + 1, child.erased(), status);
     }

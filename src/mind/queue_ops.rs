@@ -128,7 +128,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
         let (lane, phase, clock) = (Lane::at(slot.lane()), slot.phase, slot.clock);
         let mut task = self.queues.remove(id);
         let started = match phase {
-            Phase::New => return,
+            Phase::New => return self.backlog.record(|recording| recording.is_stale = true),
             Phase::Running => clock,
             Phase::Suspended => self.now - clock,
         };

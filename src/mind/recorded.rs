@@ -5,20 +5,21 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use super::backlog::StateChange;
 use super::erased::ErasedTask;
 use super::queues::Phase;
-use super::recording::{HOST, Recording};
+use super::recording::Recording;
 use super::session::Session;
 use super::stack::MAX_STATES;
 use super::watcher::TaskHook;
-use super::{BoxedState, Game, Lane, Mind};
+use super::{BoxedState, Game, Lane, Mind, TaskContext};
 use crate::time::Nanos;
-use crate::trace::{Part, Recorder};
+use crate::trace::{MarkKind, Part, Recorder};
 
 /// Recording.
 impl<G: Game> Mind<G> {
     /// Records this mind from now on, on the track `name`: each change of state with its cause, each
     /// task, events, mail, and what changes in memory.
     ///
-    /// A restored or cloned mind is not recorded. Give it the same name, and the track goes on.
+    /// A restored or cloned mind is not recorded. Once this one is dropped or no longer recorded,
+    /// give the other the same name, and the track goes on.
     pub fn record(&mut self, recorder: &Recorder, name: impl Into<String>) {
         self.stop_recording();
         let lanes = || Lane::<G>::all().map(Lane::name).collect();
@@ -28,9 +29,10 @@ impl<G: Game> Mind<G> {
             recording.enter_state(frame.state.name(), frame.state.parameters());
         }
         for lane in Lane::<G>::all() {
-            let front = self.queues.front(lane.index()).map(|id| self.queues.slot(id));
-            if let Some(slot) = front.filter(|slot| slot.phase == Phase::Running) {
-                adopt(&mut recording, lane.name(), &mut *slot.task().clone(), slot.clock);
+            let Some(id) = self.queues.front(lane.index()) else { continue };
+            let slot = self.queues.slot_mut(id);
+            if let (Phase::Running, started) = (slot.phase, slot.clock) {
+                adopt(&mut recording, lane.name(), &mut **slot.task_mut(), started);
             }
         }
         self.watcher().recording = Some(recording);
@@ -54,9 +56,8 @@ impl<G: Game> Mind<G> {
 
     pub(super) fn record_shut_down(&mut self) {
         let Some(top) = self.state_name() else { return };
-        let who = if self.has_despawned() { "despawn" } else { HOST };
         self.backlog.record(|recording| {
-            recording.blame("", who);
+            recording.blame.shut_down();
             recording.change("shut_down()".to_owned(), Some(top), None);
         });
     }
@@ -87,6 +88,25 @@ impl<G: Game> Mind<G> {
     }
 }
 
+impl<G: Game> TaskContext<'_, '_, G> {
+    pub(crate) fn is_recorded(&mut self) -> bool {
+        self.backlog.watcher().is_some_and(|watcher| watcher.recording.is_some())
+    }
+
+    /// Lets a ready-made task say why it does something.
+    pub(crate) fn note_for_recording(&mut self, who: &'static str, what: impl FnOnce() -> String) {
+        self.backlog.record(|recording| recording.tape.mark(MarkKind::Note, who, what()));
+    }
+}
+
+#[cfg(feature = "data")]
+impl<G: Game> super::StateContext<'_, '_, G> {
+    /// Lets a data state say why it does something.
+    pub(crate) fn note_for_recording(&mut self, who: &'static str, what: impl FnOnce() -> String) {
+        self.backlog.record(|recording| recording.tape.mark(MarkKind::Note, who, what()));
+    }
+}
+
 /// Opens the spans of a task that was running before the recording started.
 fn adopt<G: Game>(
     recording: &mut Recording,
@@ -95,13 +115,14 @@ fn adopt<G: Game>(
     started: Nanos,
 ) {
     recording.task(lane, task.name(), started, TaskHook::Resume, task.payload());
-    recording.depth += 1;
     for child in task.offspring() {
-        if let Some(started) = child.running_since() {
+        let tag = recording.tasks.new_tag();
+        if let Some(started) = child.retag(tag) {
+            recording.tasks.enter_child(tag);
             adopt(recording, lane, child.erased(), started);
+            recording.tasks.leave_child();
         }
     }
-    recording.depth -= 1;
 }
 
 impl<G: Game> Session<'_, '_, G> {

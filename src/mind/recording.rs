@@ -2,69 +2,43 @@
 
 use std::collections::BTreeMap;
 
+use super::blame::{Blame, Cause, event_word};
 use super::outline::Section;
+use super::task_spans::{RunningTask, TaskSpans, ending};
 use super::watcher::TaskHook;
 use super::{Address, Outcome};
 use crate::save::Payload;
 use crate::save::show::{Shown, plain_name};
 use crate::time::Nanos;
-use crate::trace::{Ending, MarkKind, SpanId, Tape, Transition, What};
+use crate::trace::{Content, Ending, MarkKind, Row, SpanId, Tape, Transition, What};
 
 pub(super) const STATES: &str = "states";
-pub(super) const HOST: &str = "the host";
+/// Each change keeps a copy of its section, so a long queue would cost its length squared.
+const MOST_ROWS: usize = 64;
 
 pub(super) struct Recording {
-    tape: Tape,
-    /// How many composites the running hook is within.
-    pub(super) depth: usize,
+    pub(super) tape: Tape,
+    pub(super) tasks: TaskSpans,
+    pub(super) blame: Blame,
     /// Whether the tree has changed since it was written, and a hash that tells of other changes.
     pub(super) is_stale: bool,
     pub(super) signature: u64,
     states: Vec<SpanId>,
-    tasks: Vec<(RunningTask, SpanId)>,
-    /// The last hook that could have asked for a change of state.
-    asker: (&'static str, &'static str),
-    /// What the last event or finished task was: in a word, and in full.
-    subject: (String, String),
-    /// The name of the last event in this think.
-    heard: Option<String>,
     sections: Vec<Section>,
     memory: Option<Shown>,
     fields: BTreeMap<String, String>,
 }
 
-/// Tasks have no ids. Two that agree on all of this look the same on a timeline anyway.
-#[derive(PartialEq)]
-struct RunningTask {
-    lane: &'static str,
-    depth: usize,
-    name: &'static str,
-    started: Nanos,
-}
-
 impl Recording {
     pub(super) fn new(tape: Tape) -> Self {
-        let (depth, signature, states, tasks, asker, subject, heard, sections, memory, fields) =
-            Default::default();
-        let is_stale = true;
-        Self {
-            tape,
-            depth,
-            is_stale,
-            signature,
-            states,
-            tasks,
-            asker,
-            subject,
-            heard,
-            sections,
-            memory,
-            fields,
-        }
+        let (tasks, blame, signature, states, sections, memory, fields) = Default::default();
+        Self { tape, tasks, blame, is_stale: true, signature, states, sections, memory, fields }
     }
 
     pub(super) fn start_think(&mut self, now: Nanos) {
-        (self.tape.own_clock, self.depth, self.heard) = (now, 0, None);
+        self.tape.set_own_clock(now);
+        self.tasks.start_think();
+        self.blame.start_think();
     }
 
     pub(super) fn task(
@@ -73,23 +47,10 @@ impl Recording {
         name: &'static str,
         started: Nanos,
         hook: TaskHook,
-        task: &dyn Payload,
+        fields: &dyn Payload,
     ) {
-        let ending = match hook {
-            TaskHook::Perform => return,
-            TaskHook::Init | TaskHook::Resume => None,
-            TaskHook::Suspend => Some(Ending::Suspended),
-            TaskHook::Finish(outcome) => Some(ending(outcome)),
-        };
-        self.is_stale = true;
-        let running = RunningTask { lane, depth: self.depth, name, started };
-        let begin =
-            || self.tape.begin(lane, self.depth, plain_name(name), Shown::new(task).parameters());
-        let Some(ending) = ending else { return self.tasks.push((running, begin())) };
-        // One that ends while it is suspended has no span yet.
-        let position = self.tasks.iter().position(|(other, _)| *other == running);
-        let span = position.map_or_else(begin, |position| self.tasks.remove(position).1);
-        self.tape.end(span, ending);
+        self.is_stale |= !matches!(hook, TaskHook::Perform);
+        self.tasks.hook(&self.tape, RunningTask { lane, name, started }, hook, fields);
     }
 
     pub(super) fn enter_state(&mut self, name: &'static str, parameters: String) {
@@ -102,21 +63,21 @@ impl Recording {
         self.states.pop().into_iter().for_each(|span| self.tape.end(span, Ending::Ended));
     }
 
-    /// A change of state from now on is the doing of this hook. The host's has no `who`.
-    pub(super) fn blame(&mut self, who: &'static str, hook: &'static str) {
-        self.asker = (who, hook);
+    /// The agent has despawned on its way to this state.
+    pub(super) fn never_enter(&mut self, name: &'static str) {
+        self.tape.cut_change_short();
+        let why = format!("never starts, after {}", self.blame.despawner());
+        self.tape.mark(MarkKind::Note, plain_name(name), why);
     }
 
     pub(super) fn event(&mut self, name: &str, event: &dyn Payload) {
         let text = Shown::new(event).text();
-        let name = if name.is_empty() { "event" } else { name };
-        self.tape.mark(MarkKind::Event, name.to_owned(), text.clone());
-        (self.subject, self.heard) = ((name.to_owned(), text), Some(name.to_owned()));
+        self.tape.mark(MarkKind::Event, event_word(name).to_owned(), text.clone());
+        self.blame.event(name, text);
     }
 
     pub(super) fn finished(&mut self, task: &str, outcome: Outcome) {
-        let words = format!("{} {}", plain_name(task), ending(outcome).word());
-        self.subject = (words.clone(), words);
+        self.blame.finished_task(format!("{} {}", plain_name(task), ending(outcome).word()));
     }
 
     pub(super) fn mail(&mut self, to: Address, delay: Nanos, name: &str, event: &dyn Payload) {
@@ -133,19 +94,9 @@ impl Recording {
         from: Option<&'static str>,
         to: Option<&'static str>,
     ) {
-        let (label, cause) = match self.asker {
-            ("", who) => (who.to_owned(), who.to_owned()),
-            (who, hook @ ("on_event" | "on_task_finished")) => {
-                (self.subject.0.clone(), format!("{}.{hook}({})", plain_name(who), self.subject.1))
-            }
-            (who, hook) => {
-                let heard = self.heard.as_ref().filter(|_| hook == "think");
-                let label = heard.map_or(hook.to_owned(), |event| format!("{hook} after {event}"));
-                (label.clone(), format!("{}.{label}", plain_name(who)))
-            }
-        };
+        let Cause { label, text } = self.blame.cause();
         let transition = Transition { from: from.map(plain_name), to: to.map(plain_name), label };
-        self.tape.mark(MarkKind::Change(Box::new(transition)), request, cause);
+        self.tape.mark(MarkKind::Change(Box::new(transition)), request, text);
     }
 
     pub(super) fn memory(&mut self, memory: &dyn Payload) {
@@ -157,13 +108,19 @@ impl Recording {
         self.memory = Some(memory);
         for (path, value) in &self.fields {
             if old.remove(path).as_ref() != Some(value) {
-                self.tape.write(What::Value(path.clone(), Some(value.clone())));
+                self.tape.write(What::Value(path.clone(), Content::Now(value.clone())));
             }
         }
-        old.into_keys().for_each(|path| self.tape.write(What::Value(path, None)));
+        for path in old.into_keys() {
+            let is_regrouped =
+                self.fields.keys().any(|new| is_within(new, &path) || is_within(&path, new));
+            let content = if is_regrouped { Content::Unlisted } else { Content::Gone };
+            self.tape.write(What::Value(path, content));
+        }
     }
 
-    pub(super) fn outline(&mut self, sections: Vec<Section>) {
+    pub(super) fn outline(&mut self, mut sections: Vec<Section>) {
+        sections.iter_mut().for_each(|section| shorten(&mut section.rows));
         for (position, section) in sections.iter().enumerate() {
             if self.sections.get(position) != Some(section) {
                 self.tape.write(What::Outline(section.name, section.rows.clone()));
@@ -173,10 +130,15 @@ impl Recording {
     }
 }
 
-fn ending(outcome: Outcome) -> Ending {
-    match outcome {
-        Outcome::Done => Ending::Done,
-        Outcome::Failed => Ending::Failed,
-        Outcome::Interrupted => Ending::Interrupted,
+fn is_within(inner: &str, outer: &str) -> bool {
+    inner.strip_prefix(outer).is_some_and(|rest| outer.is_empty() || rest.starts_with(['.', '[']))
+}
+
+/// Leaves out the middle, as a queue matters at its front and a stack at its top.
+fn shorten(rows: &mut Vec<Row>) {
+    if rows.len() > MOST_ROWS {
+        let middle = MOST_ROWS / 2..rows.len() + 1 - MOST_ROWS / 2;
+        let name = format!("… {} more", middle.len()).into();
+        rows.splice(middle, [Row { depth: 1, name, parameters: String::new(), status: "" }]);
     }
 }

@@ -7,6 +7,7 @@ use super::erased::ErasedState;
 use super::stack::{Stack, Top};
 use super::think::{Flow, Step};
 use super::{Delivery, Game, Mind, StateContext, StoredEvent};
+use crate::save::show::Shown;
 use crate::time::Nanos;
 
 /// A mind, taken apart so that a state can be called with the rest of it.
@@ -95,7 +96,12 @@ impl<G: Game> Session<'_, '_, G> {
         let cx = &mut self.cx;
         match request {
             RequestOf::State(change) => return self.change_state(change),
-            RequestOf::Deliver(event) => return self.tell_state(&event.0),
+            RequestOf::Deliver(event) => {
+                cx.backlog.record(|recording| {
+                    recording.blame.event(G::event_name(&event.0), Shown::new(&event.0).text())
+                });
+                return self.tell_state(&event.0);
+            }
             RequestOf::Task { placement, subsystem, task } => cx.place(subsystem, placement, task),
             RequestOf::ClearTasks { subsystem } => cx.clear(subsystem),
             RequestOf::SetEnabled { subsystem, enabled } => {
@@ -113,7 +119,7 @@ impl<G: Game> Session<'_, '_, G> {
     fn deliver(&mut self, event: StoredEvent<G>) -> Flow {
         self.cx.backlog.record(|recording| {
             recording.event(G::event_name(&event.0), &event.0);
-            recording.blame("Game", "on_event");
+            recording.blame.hook("Game", "on_event");
         });
         self.cx.tell_tasks(&event.0);
         if self.stack.is_empty() {

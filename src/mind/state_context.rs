@@ -178,6 +178,7 @@ impl<G: Game> StateContext<'_, '_, G> {
     /// ask [`Mind::has_despawned`](crate::Mind::has_despawned).
     pub fn despawn(&mut self) {
         self.backlog.open().despawned = true;
+        self.backlog.record(|recording| recording.blame.state_despawns());
     }
 
     #[inline]

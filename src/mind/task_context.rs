@@ -138,6 +138,8 @@ impl<G: Game> TaskContext<'_, '_, G> {
     /// ask [`Mind::has_despawned`](crate::Mind::has_despawned).
     pub fn despawn(&mut self) {
         self.backlog.open().despawned = true;
+        self.backlog
+            .record(|recording| recording.blame.task_despawns(recording.tasks.running_hook()));
     }
 
     pub(super) fn is_despawning(&self) -> bool {
@@ -157,16 +159,25 @@ impl<G: Game> TaskContext<'_, '_, G> {
         }
     }
 
+    /// A number for a child that starts or resumes. Only a recording reads it.
+    #[inline]
+    pub(super) fn new_tag(&mut self) -> u32 {
+        let mut tag = 0;
+        self.backlog.record(|recording| tag = recording.tasks.new_tag());
+        tag
+    }
+
     /// Calls `hook` with a child's timers, and gives back when the child is to wake.
     pub(super) fn as_child<T>(
         &mut self,
+        tag: u32,
         timers: Timers,
         hook: impl FnOnce(&mut Self) -> T,
     ) -> (T, Nanos) {
         let own = std::mem::replace(&mut self.timers, timers);
-        self.backlog.record(|recording| recording.depth += 1);
+        self.backlog.record(|recording| recording.tasks.enter_child(tag));
         let result = hook(self);
-        self.backlog.record(|recording| recording.depth -= 1);
+        self.backlog.record(|recording| recording.tasks.leave_child());
         (result, std::mem::replace(&mut self.timers, own).wake)
     }
 

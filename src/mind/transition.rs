@@ -4,7 +4,7 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use super::backlog::{RequestOf, StateChange};
 use super::queues::LaneSet;
-use super::recording::{HOST, Recording};
+use super::recording::Recording;
 use super::session::Session;
 use super::stack::{Frame, MAX_STATES, Top};
 use super::think::Flow;
@@ -19,7 +19,7 @@ impl<G: Game> Session<'_, '_, G> {
             self.note_suspect();
             return self.put_off(change);
         }
-        self.cx.backlog.record(|recording| recording.blame("", HOST));
+        self.cx.backlog.record(|recording| recording.blame.request());
         self.cx.change = Some(change);
         self.apply_changes()
     }
@@ -87,7 +87,9 @@ impl<G: Game> Session<'_, '_, G> {
                 self.call_top(|state, cx| state.resume(cx));
             }
             None => {
-                self.cx.backlog.record(|recording| recording.blame("Game", "on_last_state_ended"));
+                self.cx
+                    .backlog
+                    .record(|recording| recording.blame.hook("Game", "on_last_state_ended"));
                 G::on_last_state_ended(&mut self.cx);
             }
         }
@@ -95,7 +97,7 @@ impl<G: Game> Session<'_, '_, G> {
 
     fn enter(&mut self, state: BoxedState<G>) {
         if self.cx.backlog.has_despawned() {
-            return;
+            return self.cx.backlog.record(|recording| recording.never_enter(state.name()));
         }
         self.cx.backlog.record(|recording| recording.enter_state(state.name(), state.parameters()));
         self.stack.push(Frame { state, sleep: Nanos::ZERO });
@@ -175,6 +177,8 @@ impl<G: Game> Session<'_, '_, G> {
         let is_reset = |request| matches!(request, &RequestOf::State(StateChange::Reset(_)));
         if requests.iter().skip(1).any(is_reset) {
             requests.pop_front();
+        } else {
+            self.cx.backlog.record(|recording| recording.blame.put_off());
         }
         flow
     }

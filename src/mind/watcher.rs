@@ -22,6 +22,20 @@ pub(super) enum TaskHook {
     Finish(Outcome),
 }
 
+impl TaskHook {
+    pub(super) fn words(self) -> &'static str {
+        match self {
+            Self::Init => "init",
+            Self::Perform => "perform",
+            Self::Suspend => "on_suspend",
+            Self::Resume => "on_resume",
+            Self::Finish(Outcome::Done) => "on_finish(Done)",
+            Self::Finish(Outcome::Failed) => "on_finish(Failed)",
+            Self::Finish(Outcome::Interrupted) => "on_finish(Interrupted)",
+        }
+    }
+}
+
 impl<G: Game> Backlog<G> {
     #[inline(always)]
     pub(super) fn watcher(&mut self) -> Option<&mut Watcher> {
@@ -61,7 +75,7 @@ impl Watcher {
     #[cold]
     fn note_state(&mut self, state: &'static str, hook: &'static str) {
         self.log(state, hook);
-        self.recording.iter_mut().for_each(|recording| recording.blame(state, hook));
+        self.recording.iter_mut().for_each(|recording| recording.blame.hook(state, hook));
     }
 
     fn log(&mut self, name: &str, hook: &str) {
@@ -83,16 +97,7 @@ impl<G: Game> TaskContext<'_, '_, G> {
     fn tell_watcher(&mut self, task: &dyn ErasedTask<G>, hook: TaskHook) {
         let (lane, started) = (self.lane.name(), self.timers.started);
         let Some(watcher) = self.backlog.watcher() else { return };
-        let words = match hook {
-            TaskHook::Init => "init",
-            TaskHook::Perform => "perform",
-            TaskHook::Suspend => "on_suspend",
-            TaskHook::Resume => "on_resume",
-            TaskHook::Finish(Outcome::Done) => "on_finish(Done)",
-            TaskHook::Finish(Outcome::Failed) => "on_finish(Failed)",
-            TaskHook::Finish(Outcome::Interrupted) => "on_finish(Interrupted)",
-        };
-        watcher.log(task.name(), words);
+        watcher.log(task.name(), hook.words());
         if let Some(recording) = &mut watcher.recording {
             recording.task(lane, task.name(), started, hook, task.payload());
         }

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use super::path::{Place, Step};
 use crate::registry::{RegistryError, nearest};
 
-pub(super) const NEEDS_MIGRATION: &str = "Such a change needs a new version with a migration";
+pub(super) const NEEDS_MIGRATION: &str =
+    "Such a change needs a new version with a migration, or a field of a new name";
 
 /// A save or a restore was refused. Nothing that existed before it has changed.
 ///

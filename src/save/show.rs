@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
 use super::path::Step;
@@ -15,6 +16,8 @@ const LONGEST: usize = 300;
 const LONGEST_FIELD: usize = 48;
 const MOST_FIELDS: usize = 256;
 const MOST_SPLIT_ITEMS: usize = 16;
+/// The most for a collection that would otherwise be cut off.
+const MOST_RESCUED_ITEMS: usize = 64;
 
 /// A value as it would be saved, or why it cannot be. Equal values compare equal.
 #[derive(PartialEq, Eq)]
@@ -64,7 +67,7 @@ impl Shown {
         let bytes = self.0.as_ref().map_err(Clone::clone);
         let tree =
             bytes.and_then(|it| read::tree(it, &Options::new()).map_err(|it| it.to_string()));
-        tree.map_err(|fault| format!("({fault})"))
+        tree.map_err(|fault| clipped(|out| *out = format!("({fault})")))
     }
 }
 
@@ -74,19 +77,38 @@ pub(crate) fn plain_name(name: &str) -> &str {
 }
 
 fn split(node: &Node, path: String, fields: &mut BTreeMap<String, String>) {
-    let text = line(node);
+    if node.tag == Tag::Absent {
+        return;
+    }
+    let mut text = line(node);
+    let is_cut_off = text.len() > LONGEST;
     let can_split = match node.tag {
         Tag::Struct => duration(node).is_none(),
         Tag::Option => true,
+        Tag::Seq | Tag::Tuple | Tag::Map if is_cut_off => {
+            node.parts().count() <= MOST_RESCUED_ITEMS
+        }
         Tag::Seq | Tag::Tuple => node.parts().count() <= MOST_SPLIT_ITEMS,
         _ => false,
     };
     let must_split = text.len() > LONGEST_FIELD || (path.is_empty() && node.tag == Tag::Struct);
     if !(can_split && must_split) || fields.len() >= MOST_FIELDS {
+        if is_cut_off {
+            // So that a change beyond the cut still shows.
+            let mut hasher = DefaultHasher::new();
+            hash(node, &mut hasher);
+            let _ = write!(text, " #{:08x}", hasher.finish() as u32);
+        }
         fields.insert(path, text);
         return;
     }
     for (step, part) in node.parts() {
+        if node.tag == Tag::Map
+            && let [(_, key), (_, value)] = Vec::from_iter(part.parts())[..]
+        {
+            split(value, format!("{path}[{}]", line(key)), fields);
+            continue;
+        }
         let path = match step {
             // The library's types keep their progress in one struct, whose name adds nothing.
             Step::Field(name) if name == "_progress" && part.tag == Tag::Struct => path.clone(),
@@ -97,6 +119,11 @@ fn split(node: &Node, path: String, fields: &mut BTreeMap<String, String>) {
         };
         split(part, path, fields);
     }
+}
+
+fn hash(node: &Node, hasher: &mut DefaultHasher) {
+    node.text.hash(hasher);
+    node.parts().for_each(|(_, part)| hash(part, hasher));
 }
 
 fn is_nothing(node: &Node) -> bool {

@@ -8,15 +8,15 @@ use crate::save::show::{Shown, plain_name};
 use crate::trace::{Ending, MarkKind, Part, Recorder, SpanId, Tape};
 
 pub(super) struct Recording {
-    tape: Tape,
+    pub(super) tape: Tape,
     /// An object has left the scene by its last hook, so its name is kept here.
     objects: BTreeMap<ObjectId, (String, Option<SpanId>)>,
 }
 
 /// Recording.
 impl<G: SceneGame> Scene<G> {
-    /// Records this scene from now on, on the track `name`: when each object begins play, is
-    /// paused and is despawned, and its other hooks but `update`.
+    /// Records this scene from now on, on the track `name`: when each object has `init`, begins
+    /// play, is paused, expires and is despawned, and when it gains or loses a child.
     pub fn record(&mut self, recorder: &Recorder, name: impl Into<String>) {
         self.stop_recording();
         let tape = recorder.open(Part::Scene, name.into(), self.now);
@@ -37,14 +37,15 @@ impl<G: SceneGame> Scene<G> {
 
     #[cold]
     pub(super) fn record_hook(&mut self, id: ObjectId, object: &BoxedObject<G>, hook: Hook) {
-        let name_of = |id| self.name(id).map(String::from);
+        let name_of = |id| {
+            if id == ObjectId::ROOT { Some("the root") } else { self.name(id) }.map(String::from)
+        };
         let (known, child) = match hook {
             Hook::Update | Hook::AfterInit | Hook::AfterBeginPlay => return,
             Hook::ChildAdded(child) | Hook::ChildRemoved(child) => (name_of(id), name_of(child)),
             _ => (name_of(id), None),
         };
         let Some(Recording { tape, objects }) = self.recording.as_deref_mut() else { return };
-        tape.own_clock = self.now;
         let (name, span) = objects.entry(id).or_default();
         known.into_iter().for_each(|known| *name = known);
         let note = |what| tape.mark(MarkKind::Note, name.clone(), what);

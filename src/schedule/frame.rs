@@ -94,7 +94,7 @@ impl Schedule {
         self.frames = self.frames.saturating_add(1);
         self.history.recent_jobs.clear();
         self.history.recent_events.clear();
-        self.recording.iter_mut().for_each(|recording| recording.tape.own_clock = self.now);
+        self.recording.iter_mut().for_each(|recording| recording.tape.set_own_clock(self.now));
     }
 
     fn end_frame(&mut self, runs: usize) -> Result<Report, FrameError> {
@@ -115,6 +115,7 @@ impl Schedule {
             failures.extend(Failure::of_panic(&name, || self.change(job, change)));
         }
         let report = Report { runs, freed: self.systems.free_entities(&mut failures) };
+        self.recording.iter().for_each(|recording| recording.failures(&failures));
         if failures.is_empty() { Ok(report) } else { Err(FrameError { failures, report }) }
     }
 }

@@ -8,6 +8,7 @@ use super::jobs::Entry;
 use super::{Failure, Schedule};
 use crate::save::Options;
 use crate::save::show::Shown;
+use crate::time::Nanos;
 use crate::trace::{Ending, MarkKind, Part, Recorder, SpanId, Tape};
 
 pub(super) struct Recording {
@@ -44,11 +45,23 @@ impl Schedule {
             }
         }
         before.into_values().for_each(|span| tape.end(span, Ending::Done));
-        failures.iter().for_each(|it| tape.mark(MarkKind::Failure, it.job.clone(), it.to_string()));
     }
 }
 
 impl Recording {
+    pub(super) fn failures(&self, failures: &[Failure]) {
+        for failure in failures {
+            self.tape.mark(MarkKind::Failure, failure.job.clone(), failure.to_string());
+        }
+    }
+
+    /// After a restore, a key may be another job's.
+    pub(super) fn restored(&mut self, now: Nanos) {
+        let spans = std::mem::take(&mut self.spans);
+        spans.into_values().for_each(|span| self.tape.end(span, Ending::Running));
+        self.tape.set_own_clock(now);
+    }
+
     #[cold]
     pub(super) fn runs(&self, job: &Entry, queue: &Queue) {
         let runs = Shown::of_save((job.args.save)(queue, &Options::new().never_verify())).text();

@@ -56,6 +56,7 @@ impl Schedule {
 
         // What is replaced is dropped last, as the game's `Drop` may panic.
         (self.now, self.frames) = (*clock, *frames);
+        self.recording.iter_mut().for_each(|recording| recording.restored(*clock));
         for (position, system) in &mut loaded.systems {
             std::mem::swap(&mut self.systems.values[*position], system);
         }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::ids;
 use crate::time::Nanos;
 
 pub(crate) type Text = Cow<'static, str>;
@@ -20,12 +21,26 @@ pub(crate) enum What {
     Begin(SpanId, Span),
     End(SpanId, Ending),
     Mark(Mark),
-    /// A field of memory has a new value, or is gone.
-    Value(String, Option<String>),
+    /// The field of memory at this path has changed.
+    Value(String, Content),
     /// The stack, or a queue, now looks like this.
     Outline(&'static str, Vec<Row>),
     /// The part is recorded no longer, which ends all that it had open.
     Closed,
+}
+
+#[derive(Clone)]
+pub(crate) enum Content {
+    Now(String),
+    Gone,
+    /// It has no line of its own any more, and has not gone: its parts or its parent have one.
+    Unlisted,
+}
+
+impl Content {
+    pub(crate) fn text(&self) -> Option<&str> {
+        if let Self::Now(text) = self { Some(text) } else { None }
+    }
 }
 
 /// Something that lasts: a state on the stack, or a task, an object or a job while it runs.
@@ -80,6 +95,14 @@ pub(crate) enum MarkKind {
     Change(Box<Transition>),
     Note,
     Failure,
+}
+
+/// `#7`, or `group 1` for what a crowd's group converts to.
+pub(crate) fn receiver(address: u64) -> String {
+    match ids::generation(address) {
+        ids::RESERVED_GENERATION => format!("group {}", ids::number(address)),
+        _ => format!("#{address}"),
+    }
 }
 
 impl MarkKind {

@@ -5,6 +5,10 @@ mod entry;
 mod recorder;
 mod track;
 
-pub(crate) use entry::{Ending, Mark, MarkKind, Row, Span, SpanId, Stamp, Transition, What};
+#[cfg(feature = "inspect")]
+pub(crate) use entry::receiver;
+pub(crate) use entry::{
+    Content, Ending, Mark, MarkKind, Row, Span, SpanId, Stamp, Transition, What,
+};
 pub use recorder::Recorder;
 pub(crate) use track::{Part, Tape, Track};

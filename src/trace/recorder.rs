@@ -1,5 +1,6 @@
 //! What a game holds to record its parts.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -31,9 +32,14 @@ struct Shared {
 pub(super) struct Clock {
     frame: AtomicU64,
     time: AtomicU64,
+    closings: AtomicU64,
 }
 
 impl Clock {
+    pub(super) fn count_closing(&self) -> u64 {
+        self.closings.fetch_add(1, Relaxed)
+    }
+
     pub(super) fn read(&self) -> Stamp {
         let time = Nanos::saturating(self.time.load(Relaxed).into());
         Stamp { frame: self.frame.load(Relaxed), time }
@@ -46,8 +52,8 @@ impl Recorder {
         Self::with_capacity(DEFAULT_CAPACITY)
     }
 
-    /// A recorder that keeps the last `entries` of each track, and at least one. Of the parts that
-    /// are gone, it keeps 256.
+    /// A recorder that keeps the last `entries` of each track, and at least one. Each new track
+    /// pushes out those of parts that are gone, but for the last 255 to go.
     pub fn with_capacity(entries: usize) -> Self {
         let (clock, tracks) = Default::default();
         Self(Arc::new(Shared { capacity: entries.max(1), clock, tracks }))
@@ -56,7 +62,7 @@ impl Recorder {
     /// Starts the next frame, `dt` after the last. Call it before each frame's updates, so that all
     /// tracks share one timeline. If it is never called, each part is placed by its own clock.
     pub fn next_frame(&self, dt: Duration) {
-        let Clock { frame, time } = &*self.0.clock;
+        let Clock { frame, time, .. } = &*self.0.clock;
         frame.fetch_add(1, Relaxed);
         time.store((self.now().time + dt.into()).count(), Relaxed);
     }
@@ -72,9 +78,12 @@ impl Recorder {
         let mut closed = tracks.iter().filter(|track| is_closed(track));
         let track = closed.find(|track| lock(track).is_for(part, &name)).cloned();
         let track = track.unwrap_or_else(|| {
-            let closed = tracks.iter().filter(|track| is_closed(track)).count();
-            let mut excess = 0..closed.saturating_sub(MAX_CLOSED_TRACKS - 1);
-            tracks.retain(|track| !is_closed(track) || excess.next().is_none());
+            let closing =
+                |track: &Arc<Mutex<Track>>| is_closed(track).then(|| lock(track).closed_after);
+            let closings = BTreeSet::from_iter(tracks.iter().filter_map(closing));
+            if let Some(&oldest_kept) = closings.iter().nth_back(MAX_CLOSED_TRACKS - 2) {
+                tracks.retain(|track| closing(track).is_none_or(|closing| closing >= oldest_kept));
+            }
             let track = Arc::new(Mutex::new(Track::new(name, part, self.0.capacity)));
             Arc::clone(tracks.push_mut(track))
         });

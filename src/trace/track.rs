@@ -31,6 +31,10 @@ pub(crate) struct Track {
     pub(crate) name: String,
     pub(crate) part: Part,
     pub(crate) dropped: u64,
+    /// The latest moment that its part's own clock has shown.
+    pub(crate) latest: Nanos,
+    /// How many tracks had closed before this one last did.
+    pub(super) closed_after: u64,
     capacity: usize,
     entries: VecDeque<(Stamp, What)>,
     /// The dropped entries that still hold at the first one kept.
@@ -47,8 +51,8 @@ enum Subject {
 
 impl Track {
     pub(super) fn new(name: String, part: Part, capacity: usize) -> Self {
-        let (dropped, entries, lasting, spans) = Default::default();
-        Self { name, part, dropped, capacity, entries, lasting, spans }
+        let (dropped, latest, closed_after, entries, lasting, spans) = Default::default();
+        Self { name, part, dropped, latest, closed_after, capacity, entries, lasting, spans }
     }
 
     pub(super) fn is_for(&self, part: Part, name: &str) -> bool {
@@ -72,11 +76,14 @@ impl Track {
         self.entries.push_back((stamp, what));
     }
 
-    fn keep_if_lasting(&mut self, what: What) {
-        let (subject, lasts) = match &what {
-            What::Begin(id, _) => (Subject::Span(*id), true),
+    fn keep_if_lasting(&mut self, mut what: What) {
+        let (subject, lasts) = match &mut what {
+            What::Begin(id, span) => {
+                span.detail += " (began earlier)";
+                (Subject::Span(*id), true)
+            }
             What::End(id, _) => (Subject::Span(*id), false),
-            What::Value(path, value) => (Subject::Value(path.clone()), value.is_some()),
+            What::Value(path, value) => (Subject::Value(path.clone()), value.text().is_some()),
             What::Outline(section, _) => (Subject::Outline(section), true),
             What::Mark(_) => return,
             What::Closed => return self.lasting.clear(),
@@ -94,12 +101,39 @@ pub(crate) struct Tape {
     track: Arc<Mutex<Track>>,
     clock: Arc<Clock>,
     /// It stamps the entries until the host starts a frame.
-    pub(crate) own_clock: Nanos,
+    own_clock: Nanos,
+    /// How far restores have put the part's clock back. A timeline only goes forwards.
+    rewound: Nanos,
 }
 
 impl Tape {
-    pub(super) fn new(track: Arc<Mutex<Track>>, clock: Arc<Clock>, own_clock: Nanos) -> Self {
-        Self { track, clock, own_clock }
+    pub(super) fn new(track: Arc<Mutex<Track>>, clock: Arc<Clock>, now: Nanos) -> Self {
+        let own_clock = lock(&track).latest;
+        let mut tape = Self { track, clock, own_clock, rewound: Nanos::ZERO };
+        tape.set_own_clock(now);
+        tape
+    }
+
+    pub(crate) fn set_own_clock(&mut self, now: Nanos) {
+        self.rewound = self.rewound.max(self.own_clock - now);
+        self.own_clock = now + self.rewound;
+        lock(&self.track).latest = self.own_clock;
+    }
+
+    pub(crate) fn set_address(&self, new: u64) {
+        if let Part::Mind { address, .. } = &mut lock(&self.track).part {
+            *address = new;
+        }
+    }
+
+    /// Says that the last change of state has led to none.
+    pub(crate) fn cut_change_short(&self) {
+        for (_, what) in lock(&self.track).entries.iter_mut().rev() {
+            if let What::Mark(Mark { kind: MarkKind::Change(transition), .. }) = what {
+                transition.to = None;
+                break;
+            }
+        }
     }
 
     pub(crate) fn write(&self, what: What) {
@@ -136,6 +170,7 @@ impl Tape {
 impl Drop for Tape {
     fn drop(&mut self) {
         self.write(What::Closed);
+        lock(&self.track).closed_after = self.clock.count_closing();
     }
 }
 

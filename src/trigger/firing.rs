@@ -76,7 +76,7 @@ impl<A: Clone> Triggers<A> {
             return Report::default();
         }
         self.now = self.now + dt.into();
-        self.recording.iter_mut().for_each(|recording| recording.tape.own_clock = self.now);
+        self.recording.iter_mut().for_each(|recording| recording.tape.set_own_clock(self.now));
         let mut update = Update { triggers: self, act, report: Report::default() };
         update.fire_timed();
         update.fire_named();

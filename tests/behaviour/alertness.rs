@@ -128,6 +128,19 @@ impl State<Stage> for Roused {
 }
 
 #[test]
+fn a_bands_state_that_a_restore_dropped_is_never_pushed() {
+    let text = serde_json::to_string(&guard()).unwrap();
+    let gone = text.replace("Roused@1", "npc_mind::Missing@1");
+    let gone = ["wary", "alarmed"]
+        .iter()
+        .fold(gone, |text, name| text.replace(&format!(":\"{name}\"}}"), ":{}}"));
+    let mut actor = Actor::new(Mind::new(Rest, 0));
+    actor.mind.memory_mut().alert = serde_json::from_str(&gone).unwrap();
+    actor.mind.send(Cue::Scare(90.0));
+    assert_eq!([actor.think(), actor.think()], ["", ""]);
+}
+
+#[test]
 fn states_follow_the_bands_up_and_down_over_the_resting_state() {
     let mut actor = Actor::new(Mind::new(Rest, 0));
     actor.mind.memory_mut().alert = guard();

@@ -23,7 +23,8 @@ fn a_more_urgent_line_cuts_in_and_a_lesser_one_is_dropped() {
     assert_eq!(actor.think(), "cut:hum says:halt");
     say(&mut actor, "equal", 5, 0);
     say(&mut actor, "less", 1, 0);
-    assert_eq!(actor.mind.task::<Bark>(Subsystem::COMMUNICATION).unwrap().line(), "halt");
+    let bark = actor.mind.task::<Bark>(Subsystem::COMMUNICATION).unwrap();
+    assert_eq!((bark.line(), bark.priority(), actor.body.priorities_said), ("halt", 5, 5));
     assert_eq!(actor.thinks(4), "||Done|");
 }
 

@@ -31,6 +31,7 @@ impl Game for Stage {
 
     fn on_bark_started(cx: &mut TaskContext<Self>, line: &Line) -> Duration {
         cx.owner.log.push(format!("says:{}", line.text));
+        cx.owner.priorities_said += i64::from(line.priority);
         TURN * 3
     }
 
@@ -43,6 +44,7 @@ impl Game for Stage {
 pub struct Body {
     pub log: Vec<String>,
     pub moved: Duration,
+    pub priorities_said: i64,
     pub dials: [f32; 3],
     #[cfg(feature = "data")]
     #[serde(skip)]

@@ -194,3 +194,13 @@ fn an_agent_can_leave_its_groups_between_crowds() {
     crowd.insert(agent.without_groups());
     assert_eq!(crowd.members(WATCH).count(), 0);
 }
+
+#[test]
+fn the_host_changes_a_body_in_a_crowd_and_outside_one() {
+    let (mut crowd, ids) = crowd_of(1, Busy);
+    crowd.body_mut(ids[0]).unwrap().log.push("inside".into());
+    let mut agent = crowd.remove(ids[0]).unwrap();
+    agent.body_mut().log.push("outside".into());
+    assert_eq!(agent.into_parts().1.log, ["inside", "outside"]);
+    assert!(crowd.body_mut(ids[0]).is_none());
+}

@@ -47,6 +47,7 @@ action.Deed = "Panic"
 fn a_level_fills_a_scene_and_its_triggers() {
     let (level, mut set, mut triggers) =
         (Script::from_text("a.toml", LEVEL).unwrap(), Set::default(), Triggers::new());
+    assert_eq!((level.objects().len(), level.triggers().len()), (2, 3));
     level.populate(&mut set.scene, &mut triggers).unwrap();
     assert_eq!(set.order(), ["wing", "wing/gate", "wing/gate/lock", "hatch"]);
     set.settle();

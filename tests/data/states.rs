@@ -182,6 +182,19 @@ fn a_state_that_an_edit_removed_ends_and_says_so() {
 }
 
 #[test]
+fn a_bands_state_that_an_edit_removed_is_not_pushed_again_and_again() {
+    let text = r#"archetypes.npc.memory.alert.bands.hot = { threshold = 20, decay = "80s", state = "B" }
+        states.A.alertness = "escalate"
+        states.B.alertness = "steer""#;
+    let mut actor = in_state(text);
+    actor.body.definitions = load(&text.replace('B', "C"));
+    actor.mind.send(Cue::Scare(50.0));
+    let logged = warnings_of(|| (0..20).for_each(|_| _ = actor.think()));
+    assert_eq!((logged.len(), stack(&actor)), (1, vec!["A"]));
+    assert_eq!(actor.mind.memory().alert.band(actor.mind.now()), "hot");
+}
+
+#[test]
 fn data_states_follow_alertness_and_a_retuned_agent_still_calms_down() {
     let text = r#"archetypes.npc.memory.alert.bands.hot = { threshold = 20, decay = "800ms", state = "B" }
         states.A.alertness = "escalate"

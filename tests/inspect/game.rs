@@ -1,8 +1,10 @@
 //! A watchman, with names and values that a viewer must not take for markup.
 
+use std::collections::BTreeMap;
+
 use npc_mind::behaviour::{Parallel, Sequence, Wait};
 use npc_mind::prelude::*;
-use npc_mind::{Delivery, Recorder};
+use npc_mind::{Delivery, Recorder, RegisteredState};
 use serde::{Deserialize, Serialize};
 
 use crate::common::ms;
@@ -28,6 +30,8 @@ impl Game for Tower {
 pub struct Notes {
     pub noises: Vec<u8>,
     pub motto: Option<String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub seen: BTreeMap<u32, u32>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -54,7 +58,7 @@ impl Task<Tower> for Step {
     }
 }
 
-fn step(turns: u8) -> Step {
+pub fn step(turns: u8) -> Step {
     Step { turns, trips: false }
 }
 
@@ -113,6 +117,18 @@ impl Task<Tower> for Odd {
     fn perform(&mut self, _: &mut TaskContext<Tower>) -> Status {
         Status::Running
     }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Idle;
+register_state!(Tower, Idle);
+
+impl State<Tower> for Idle {}
+
+pub fn recorded(first: impl RegisteredState<Tower>) -> (Recorder, Mind<Tower>) {
+    let (recorder, mut mind) = (Recorder::new(), Mind::new(first, 1));
+    mind.record(&recorder, "Wat");
+    (recorder, mind)
 }
 
 pub fn think(mind: &mut Mind<Tower>, recorder: &Recorder, frames: u32) {

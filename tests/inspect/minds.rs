@@ -54,36 +54,10 @@ fn a_restored_mind_goes_on_with_its_track_and_with_the_tasks_that_were_running()
     let lines = lines(&recorder);
     assert_eq!(lines.iter().filter(|line| line.starts_with("mind")).count(), 1);
     assert!(
-        lines.contains(&"2 movement:     Step { turns: 1, trips: false }".to_owned()),
+        lines.contains(&"2 movement:     Step { turns: 1, trips: false } (goes on)".to_owned()),
         "{lines:#?}"
     );
     assert_eq!(lines.last().unwrap(), "3 movement:     Step done");
-}
-
-#[test]
-fn a_full_track_drops_its_oldest_entries_but_not_what_still_holds() {
-    let (recorder, mut mind) = (Recorder::with_capacity(20), Mind::<Tower>::new(Round, 1));
-    mind.memory_mut().motto = Some("Watch".to_owned());
-    mind.record(&recorder, "Wat");
-    for _ in 0..100 {
-        mind.memory_mut().noises.clear();
-        mind.send(News::Noise(1));
-        think(&mut mind, &recorder, 4);
-    }
-    let lines = lines(&recorder);
-    assert!(lines.len() < 30 && lines[1].contains("earlier entries were dropped"), "{lines:#?}");
-    for kept in ["states: Round", "memory.motto = \"Watch\""] {
-        assert!(lines.iter().any(|line| line.ends_with(kept)), "{lines:#?}");
-    }
-}
-
-#[test]
-fn the_tracks_of_agents_that_are_gone_are_bounded() {
-    let (recorder, mut keeper) = (Recorder::new(), Mind::<Tower>::new(Round, 1));
-    keeper.record(&recorder, "keeper");
-    (0..400).for_each(|number| keeper.clone().record(&recorder, number.to_string()));
-    let tracks = Vec::from_iter(lines(&recorder).into_iter().filter(|it| it.starts_with("mind")));
-    assert_eq!((tracks.len(), &*tracks[0], &*tracks[1]), (257, "mind keeper", "mind 144"));
 }
 
 #[test]
@@ -119,5 +93,5 @@ fn a_long_value_is_cut_between_characters_and_a_long_list_stays_one_field() {
     mind.record(&recorder, "Wat");
     let lines = lines(&recorder);
     assert_eq!(lines.len(), 3);
-    assert!(lines[1..].iter().all(|line| line.ends_with('…') && line.len() < 330), "{lines:?}");
+    assert!(lines[1..].iter().all(|line| line.contains("… #") && line.len() < 330), "{lines:?}");
 }

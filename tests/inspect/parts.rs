@@ -1,7 +1,7 @@
 //! Recording scenes, triggers and schedules.
 
 use npc_mind::scene::{Blueprint, Folder, SceneGame};
-use npc_mind::schedule::{Args, GAMEPLAY, Job, JobContext};
+use npc_mind::schedule::{Args, Entities, GAMEPLAY, Job, JobContext};
 use npc_mind::trigger::{Trigger, When};
 use npc_mind::{Recorder, Scene, Schedule, Triggers, save};
 
@@ -87,4 +87,30 @@ fn a_schedule_records_runs_arguments_and_failures() {
         "4 the job `send` failed: there is no job `hot` (nearest: `hit`, `send`)",
     ];
     assert_eq!(lines(&recorder)[1..], expected);
+}
+
+#[test]
+fn a_schedule_records_a_failure_in_freeing() {
+    struct Store(Entities<u8>);
+    let (recorder, mut schedule) = (Recorder::new(), Schedule::new());
+    schedule.add_system(Store(Entities::new("crates"))).unwrap();
+    schedule.add_entities_with(|it: &mut Store| &mut it.0, |_, _, _| panic!("stuck")).unwrap();
+    drop(schedule.system_mut::<Store>().unwrap().0.insert(1));
+    schedule.record(&recorder, "frame");
+    schedule.update(ms(10)).unwrap_err();
+    assert_eq!(lines(&recorder)[1..], ["0 the job `free crates` panicked: stuck"]);
+}
+
+#[test]
+fn a_job_that_is_added_after_a_restore_is_recorded_under_its_own_name() {
+    let (recorder, mut schedule) = (Recorder::new(), Schedule::with_usual_stages());
+    schedule.record(&recorder, "frame");
+    schedule.update(ms(10)).unwrap();
+    let save = schedule.save().unwrap();
+    for name in ["rain", "fire"] {
+        schedule.restore(&save).unwrap();
+        schedule.add_job(Job::recurring(name, GAMEPLAY, || {})).unwrap();
+        schedule.update(ms(10)).unwrap();
+    }
+    assert_eq!(lines(&recorder)[1..], ["0 rain: rain", "0 rain: rain running", "0 fire: fire"]);
 }

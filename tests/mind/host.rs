@@ -57,7 +57,8 @@ fn the_host_borrows_a_state_or_a_task_by_its_type() {
     agent.mind.task_mut::<Probe>(ACTION).unwrap().turns = 1;
     assert_eq!(agent.mind.state::<Stage>().unwrap().name, "Renamed");
     assert_eq!(agent.mind.task::<Probe>(ACTION).unwrap().turns, 1);
-    assert!(agent.mind.state::<Probe>().is_none() && agent.mind.task::<Stage>(ACTION).is_none());
+    assert!(agent.mind.state::<npc_mind::BoxedState<Rig>>().is_none());
+    assert!(agent.mind.task::<npc_mind::behaviour::Wait>(ACTION).is_none());
     assert_eq!(agent.think(), "A.perform A.finish(Done) Renamed.heard(A,action,Done)");
 }
 

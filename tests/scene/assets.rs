@@ -1,7 +1,5 @@
 //! Objects that wait for assets, and the loader of files.
 
-use std::task::Poll;
-
 use npc_mind::scene::{Blueprint, FileLoader, Loader, Object, ObjectContext, Scene, SceneGame};
 use npc_mind::{register_object, save};
 use serde::{Deserialize, Serialize};
@@ -105,8 +103,8 @@ fn files_load_in_the_background_and_again_after_a_restore() {
 
         scene.update(&mut files, ms(1));
         assert_eq!(
-            (files.take("a.txt"), files.load("a.txt")),
-            (Some(b"once".into()), Poll::Pending)
+            (files.take("a.txt"), files.load("a.txt").is_pending()),
+            (Some(b"once".into()), true)
         );
         scene = save::from_bytes(&save::to_bytes(&scene).unwrap()).unwrap();
     }

@@ -40,6 +40,11 @@ impl<G: Game> Band<G> {
         if self.decay == Duration::MAX { f64::INFINITY } else { self.decay.as_secs_f64() }
     }
 
+    #[cfg(feature = "data")]
+    pub(super) fn without(&self, is_gone: impl Fn(&BoxedState<G>) -> bool) -> Self {
+        Self { state: self.state.clone().filter(|state| !is_gone(state)), ..*self }
+    }
+
     pub(super) fn state(&self) -> Option<&BoxedState<G>> {
         self.state.as_ref()
     }

@@ -203,7 +203,14 @@ impl<G: Game> Alertness<G> {
 
     fn enter(&mut self, now: Duration) -> Option<BoxedState<G>> {
         self.progress.entered = self.position(now);
-        self.bands[self.progress.entered].1.state().cloned()
+        self.bands[self.progress.entered].1.state().filter(|state| !state.is_dropped()).cloned()
+    }
+
+    /// Unties the states that no longer exist, which would be pushed again each time they end.
+    #[cfg(feature = "data")]
+    pub(crate) fn forget_states(&mut self, is_gone: impl Fn(&BoxedState<G>) -> bool) {
+        let bands = self.bands.iter().map(|(name, band)| (name.clone(), band.without(&is_gone)));
+        self.bands = Shared::new(bands.collect());
     }
 
     fn position(&self, now: Duration) -> usize {

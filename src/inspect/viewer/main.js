@@ -58,7 +58,7 @@ function select(track) {
   Object.assign(view, { track: prepare(track), layout: layOut(track) });
   page.title.textContent = track.name;
   const kept = track.dropped ? ` · kept from frame ${track.first}` : "";
-  page.subtitle.textContent = `${track.part}${track.address ? ` #${track.address}` : ""}${kept}`;
+  page.subtitle.textContent = `${track.part}${track.address ? ` ${track.address}` : ""}${kept}`;
   agents.find((agent) => agent.track === track)?.row.scrollIntoView({ block: "nearest" });
   redraw();
 }

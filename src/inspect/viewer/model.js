@@ -59,7 +59,7 @@ const namesByAddress = new Map(tracks.map((track) => [track.address, track.name]
 function markText([, kind, name, detail, to]) {
   switch (texts[kind]) {
     case "change": return `${texts[name]}, by ${texts[detail]}`;
-    case "mail": return `${texts[detail]} to ${namesByAddress.get(to) ?? `#${to}`}`;
+    case "mail": return `${texts[detail]} to ${namesByAddress.get(to) ?? to}`;
     case "note": return `${texts[name]} ${texts[detail]}`;
     default: return texts[detail];
   }
