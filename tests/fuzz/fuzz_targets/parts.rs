@@ -10,10 +10,10 @@ mod frozen_parts;
 use std::sync::LazyLock;
 
 use frozen_parts::{Keep, Parts, run, schedule};
-use npc_mind::save::Restored;
 use npc_mind::crowd::Budget;
 use npc_mind::data::{Definitions, Level};
 use npc_mind::save;
+use npc_mind::save::Restored;
 use npc_mind::trigger::BoxedAction;
 
 static NPCS: LazyLock<Definitions<Keep>> = LazyLock::new(|| {

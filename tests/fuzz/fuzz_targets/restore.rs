@@ -10,8 +10,8 @@ mod frozen_crowd;
 
 use frozen::{Frozen, World};
 use frozen_crowd::Throng;
-use npc_mind::save::Restored;
 use npc_mind::crowd::Budget;
+use npc_mind::save::Restored;
 use npc_mind::{Mind, save};
 
 libfuzzer_sys::fuzz_target!(|contents: &[u8]| {

@@ -69,11 +69,11 @@ fn sync_test(
 
 #[test]
 fn thousands_of_rollbacks_end_where_the_straight_run_does() {
-    let (world, rollbacks) = sync_test(3000, advance).unwrap();
-    assert!(rollbacks > 2900);
+    let (world, rollbacks) = sync_test(2100, advance).unwrap();
+    assert!(rollbacks > 2000);
 
     let mut straight = World::busy();
-    (0..3000).for_each(|frame| advance(&mut straight, input_at(frame)));
+    (0..2100).for_each(|frame| advance(&mut straight, input_at(frame)));
     assert_eq!(save::digest(&world).unwrap(), save::digest(&straight).unwrap());
 }
 

@@ -2,5 +2,5 @@
 
 #[test]
 fn mistakes_get_clear_compile_errors() {
-    trybuild::TestCases::new().compile_fail("tests/compile_fail/*.rs");
+    trybuild::TestCases::new().compile_fail("mistakes/*.rs");
 }
