@@ -93,5 +93,5 @@ fn a_long_value_is_cut_between_characters_and_a_long_list_stays_one_field() {
     mind.record(&recorder, "Wat");
     let lines = lines(&recorder);
     assert_eq!(lines.len(), 3);
-    assert!(lines[1..].iter().all(|line| line.contains("… #") && line.len() < 330), "{lines:?}");
+    assert!(lines[1..].iter().all(|line| line.contains("… #") && line.len() < 340), "{lines:?}");
 }

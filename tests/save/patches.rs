@@ -83,7 +83,7 @@ fn shipped_save(hp: u32) -> Vec<u8> {
     mind.save().unwrap()
 }
 
-fn all_four<G: Game<Memory = T, Event = T>, T: Clone + 'static>(mut mind: Mind<G>) -> [T; 4] {
+fn all_four<G: Game<Memory = T, Event = T>, T: State<G> + Task<G>>(mut mind: Mind<G>) -> [T; 4] {
     let event = mind.take_mail().next().unwrap().into_event();
     let (state, task) = (mind.state::<T>().unwrap(), mind.task::<T>(MOVEMENT).unwrap());
     [mind.memory().clone(), state.clone(), task.clone(), event]
