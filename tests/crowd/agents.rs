@@ -1,6 +1,6 @@
 //! Ids, spawning and despawning.
 
-use npc_mind::crowd::{CrowdError, Despawned, Spawned};
+use npc_mind::crowd::{Commands, CrowdError, Despawned, Spawned};
 use npc_mind::prelude::*;
 use npc_mind::{Address, Crowd};
 
@@ -203,4 +203,13 @@ fn the_host_changes_a_body_in_a_crowd_and_outside_one() {
     agent.body_mut().log.push("outside".into());
     assert_eq!(agent.into_parts().1.log, ["inside", "outside"]);
     assert!(crowd.body_mut(ids[0]).is_none());
+}
+
+#[test]
+fn a_mind_whose_owner_needs_commands_can_think_outside_a_crowd() {
+    let (mut mind, mut body, mut commands) = (Mind::new(Busy, 0), Body::default(), Commands::new());
+    assert!(format!("{commands:?}").contains("spawns: 0"));
+    mind.send(Order::Breed);
+    mind.think(&mut Lent { body: &mut body, commands: &mut commands }, FRAME);
+    assert!(format!("{commands:?}").contains("spawns: 1"));
 }

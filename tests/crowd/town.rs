@@ -17,8 +17,8 @@ pub const FRAME: Duration = Duration::from_millis(10);
 pub struct Town;
 
 pub struct Lent<'a> {
-    body: &'a mut Body,
-    commands: &'a mut Commands<Town, Body>,
+    pub body: &'a mut Body,
+    pub commands: &'a mut Commands<Town, Body>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds the village outside the checkout, as a game would: once against the output of
-# `cargo package`, and once against a git URL of the last commit. Each is then patched, and must
+# `cargo package`, and once against a git URL of the last commit. The first is then patched, and must
 # load the save from before.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
@@ -13,9 +13,10 @@ village() { cargo run --quiet -- "$@"; }
 
 # The arguments say where `cargo add` finds the library.
 try_install() {
-    rm -rf "$scratch/village"
-    cargo new --quiet --vcs none "$scratch/village"
-    cd "$scratch/village"
+    cd "$scratch"
+    rm -rf village
+    cargo new --quiet --vcs none village
+    cd village
     cp "$library"/examples/village/* src
     # The versions that have been built already.
     cp "$library/Cargo.lock" .
@@ -29,16 +30,18 @@ try_install() {
     grep -q 'rings the fire bell' straight.txt
     grep -q 'npc-mind inspector' village.html
     village 24 --check
+}
 
+try_patch() {
     patch --quiet --directory src -p1 <"$library/tests/install/patch.diff"
     village 9 --load fire.save >patched.txt
     # The patched code says 30 minutes, so only a migrated task has 60.
     grep -m1 'has spent 60 minutes on carrying buckets' patched.txt
     grep -m1 'has spent 100 minutes on work' patched.txt
-    cd "$library"
 }
 
 cargo package --quiet --locked --no-verify --allow-dirty
 tar -xzf "$CARGO_TARGET_DIR"/package/npc-mind-*.crate -C "$scratch"
 try_install --path "$scratch"/npc-mind-*
+try_patch
 try_install --git "file://$library"

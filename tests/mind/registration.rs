@@ -17,7 +17,7 @@ macro_rules! games {
         }
     )*};
 }
-games!(Castle Village Clashing Reserved);
+games!(Castle Village Clashing);
 
 macro_rules! idle {
     () => {
@@ -86,9 +86,12 @@ const CLASH_LINE: u32 = line!() + 1;
 register_state!(Clashing, a::Idle);
 register_state!(Clashing, b::Idle);
 
-register_task!(Reserved, Wait, name = "npc_mind::Mine");
-register_task!(Reserved, path::Walk<u8>, name = "Walk@2");
-register_task!(Reserved, path::Walk<u16>, name = "");
+register_task!(Clashing, Wait, name = "npc_mind::Mine");
+register_task!(Clashing, path::Walk<u8>, name = "Walk@2");
+register_task!(Clashing, path::Walk<u16>, name = "");
+
+register_task!(Clashing, path::Walk<u32>, name = "Run", version = 2, migrate = [2 => path::Walk<u32>]);
+register_task!(Clashing, path::Walk<u64>, name = "Dash", formerly = ["Run"]);
 
 fn own<'a>(names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
     names.filter(|name| !name.starts_with("npc_mind::")).collect()
@@ -133,8 +136,14 @@ fn a_clash_names_both_types_and_their_lines_at_start_up_on_saving_and_on_restori
 
 #[test]
 fn every_bad_name_is_reported_at_once() {
-    let error = Registry::<Reserved>::get().unwrap_err();
+    let error = Registry::<Clashing>::get().unwrap_err();
     assert_mentions(error, &["the library keeps", "holds an `@`", "name is empty"]);
+}
+
+#[test]
+fn versions_that_do_not_rise_and_former_names_that_clash_are_registry_errors() {
+    let error = Registry::<Clashing>::get().unwrap_err();
+    assert_mentions(error, &["2 follows 2", "two types are registered as the task `Run`"]);
 }
 
 #[test]

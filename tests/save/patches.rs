@@ -1,10 +1,10 @@
 //! Patching a shipped game: changed, versioned, renamed and removed types inside minds.
 
+use npc_mind::BoxedTask;
 use npc_mind::prelude::*;
 use npc_mind::save::Restored;
 use npc_mind::save::{self, Options, SaveErrorKind, Versions};
 use npc_mind::testing::Harness;
-use npc_mind::{BoxedTask, Registry};
 use serde::{Deserialize, Serialize};
 
 use crate::common::{assert_mentions, ms};
@@ -100,12 +100,25 @@ fn memory_states_tasks_and_events_all_load_by_name() {
     assert_eq!(all_four(mind), [const { Reordered { ammo: 7, hp: 100 } }; 4]);
 }
 
+// Three patches in one game, since each game takes long to compile.
+game!(Hasty, Guard, Guard);
+register_task!(Hasty, Armoured, name = "Duty");
+register_state!(Hasty, Guard, name = "Post", version = 2);
+register_state!(Hasty, Counts, name = "Idle");
+
+types! { struct Counts; }
+impl State<Hasty> for Counts {
+    fn think(&mut self, cx: &mut StateContext<Hasty>) {
+        *cx.owner += 1;
+    }
+}
+
 #[test]
 fn a_refusal_names_the_type_the_field_and_where_it_is() {
-    game!(Patched, Guard, Guard);
-    register_task!(Patched, Armoured, name = "Duty");
-    register_state!(Patched, Guard, name = "Post");
-    let error = Mind::<Patched>::restore(&shipped_save(100)).unwrap_err();
+    let mut shipped = Mind::<Shipped>::new(Idle, 0);
+    shipped.queue_task(MOVEMENT, Guard::default());
+    shipped.think(&mut 0, ms(1));
+    let error = Mind::<Hasty>::restore(&shipped.save().unwrap()).unwrap_err();
     assert_eq!((error.type_name(), error.field()), (Some("Duty"), Some("armour".into())));
     assert_mentions(
         error,
@@ -160,9 +173,7 @@ fn a_migration_may_refuse_and_an_old_version_without_one_is_refused() {
     let error = Mind::<Third>::restore(&shipped_save(999)).unwrap_err();
     assert_mentions(error, &["migration to version 2 failed: no guard was that strong"]);
 
-    game!(Abrupt, Guard, Guard);
-    register_state!(Abrupt, Guard, name = "Post", version = 2);
-    let error = Mind::<Abrupt>::restore(&shipped_save(100)).unwrap_err();
+    let error = Mind::<Hasty>::restore(&shipped_save(100)).unwrap_err();
     assert_mentions(error, &["state `Post`", "saved at version 1", "no migration"]);
 }
 
@@ -181,28 +192,10 @@ fn a_newer_type_or_format_is_refused_as_newer() {
 }
 
 #[test]
-fn versions_that_do_not_rise_and_former_names_that_clash_are_registry_errors() {
-    game!(Muddled, (), ());
-    register_task!(Muddled, Fraction, version = 2, migrate = [2 => Percent]);
-    register_task!(Muddled, Idle, formerly = ["Fraction"]);
-    let error = Registry::<Muddled>::get().unwrap_err();
-    assert_mentions(error, &["2 follows 2", "two types are registered as the task `Fraction`"]);
-}
-
-#[test]
 fn a_think_that_a_patch_adds_is_called() {
-    #[derive(Clone, Serialize, Deserialize)]
-    struct Counts;
-    game!(Patched, Guard, Guard);
-    register_state!(Patched, Counts, name = "Idle");
-    impl State<Patched> for Counts {
-        fn think(&mut self, cx: &mut StateContext<Patched>) {
-            *cx.owner += 1;
-        }
-    }
     let mut shipped = Mind::<Shipped>::new(Idle, 0);
     shipped.think(&mut 0, ms(1));
-    let (mut mind, mut thinks) = (Mind::<Patched>::restore(&shipped.save().unwrap()).unwrap(), 0);
+    let (mut mind, mut thinks) = (Mind::<Hasty>::restore(&shipped.save().unwrap()).unwrap(), 0);
     (0..2).for_each(|_| mind.think(&mut thinks, ms(1)));
     assert_eq!(thinks, 2);
 }

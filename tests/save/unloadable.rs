@@ -2,11 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Debug;
-use std::marker::PhantomData;
 
-use npc_mind::SaveError;
 use npc_mind::prelude::*;
 use npc_mind::save::{self, Options, SaveErrorKind};
+use npc_mind::{RegisteredTask, SaveError};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -19,36 +18,71 @@ impl<T: Clone + Debug + PartialEq + Serialize + DeserializeOwned + Send + Sync +
 {
 }
 
-/// A game whose memory is a list of `T`.
-struct Holding<T>(PhantomData<T>);
+struct Holding;
 
-impl<T: Value> Game for Holding<T> {
+impl Game for Holding {
     type Owner<'a> = ();
-    type Memory = Vec<T>;
+    type Memory = Vec<Fickle>;
     type Event = ();
 }
 
-fn mind_with<T: Value>(memory: &[T]) -> Mind<Holding<T>> {
-    let harness = npc_mind::testing::Harness::for_task(
-        Subsystem::ACTION,
-        npc_mind::behaviour::Wait::new(Default::default()),
-    );
-    let mut mind: Mind<Holding<T>> = harness.mind().clone();
-    *mind.memory_mut() = memory.to_vec();
+types! {
+    struct Fickle { kept: u8, #[serde(skip_deserializing)] lost: u8 }
+    struct Idle;
+}
+register_state!(Holding, Idle);
+impl State<Holding> for Idle {}
+
+/// A task that holds the values under test. A game for each type would take long to compile.
+#[derive(Clone, Serialize, Deserialize)]
+struct List<T>(Vec<T>);
+
+impl<T: Value> Task<Holding> for List<T> {
+    fn perform(&mut self, _: &mut TaskContext<Holding>) -> Status {
+        Status::Running
+    }
+}
+
+trait Listed: Value {
+    fn task(values: &[Self]) -> impl RegisteredTask<Holding>;
+}
+
+/// The name leaves the type out, so that an error cannot name it by accident.
+macro_rules! listed {
+    ($type:ty) => {
+        register_task!(Holding, List<$type>, name = concat!("List", line!()));
+        impl Listed for $type {
+            fn task(values: &[Self]) -> impl RegisteredTask<Holding> {
+                List(values.to_vec())
+            }
+        }
+    };
+}
+
+fn mind_with<T: Listed>(values: &[T]) -> Mind<Holding> {
+    let mut mind = Mind::new(Idle, 0);
+    mind.queue_task(Subsystem::ACTION, T::task(values));
+    mind.think(&mut (), Default::default());
     mind
 }
 
 #[track_caller]
-fn round_trips<T: Value>(memory: &[T]) {
-    let bytes = Options::new().always_verify().save(&mind_with(memory)).unwrap();
-    assert_eq!(Mind::<Holding<T>>::restore(&bytes).unwrap().memory(), memory);
+fn round_trips<T: Listed>(values: &[T]) {
+    let bytes = Options::new().always_verify().save(&mind_with(values)).unwrap();
+    let restored = Mind::<Holding>::restore(&bytes).unwrap();
+    assert_eq!(restored.task::<List<T>>(Subsystem::ACTION).unwrap().0, values);
+}
+
+#[track_caller]
+fn refusal<T: Listed>(values: &[T]) -> SaveError {
+    refusal_of(&mind_with(values))
 }
 
 /// The error from writing a file, which must leave none. A debug build must refuse bytes too.
 #[track_caller]
-fn refusal<T: Value>(memory: &[T]) -> SaveError {
-    let (mind, folder) = (mind_with(memory), tempfile::tempdir().unwrap());
-    let error = save::to_file(folder.path().join("game.save"), &mind).unwrap_err();
+fn refusal_of(mind: &Mind<Holding>) -> SaveError {
+    let folder = tempfile::tempdir().unwrap();
+    let error = save::to_file(folder.path().join("game.save"), mind).unwrap_err();
     assert_eq!(error.kind(), SaveErrorKind::Unsaveable);
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
     assert!(mind.save().is_err() || !cfg!(debug_assertions));
@@ -67,6 +101,8 @@ fn skip_serializing_if_round_trips_when_it_has_a_default_and_fails_when_not() {
         }
         struct Lossy { #[serde(skip_serializing_if = "Vec::is_empty")] notes: Vec<u8> }
     }
+    listed!(Sparse);
+    listed!(Lossy);
     let all = [(None, vec![]), (Some(1), vec![]), (None, vec![2]), (Some(3), vec![4])];
     let all = all.map(|(a, b)| Sparse { a, b, c: 9 });
     round_trips(&all);
@@ -91,6 +127,8 @@ fn skip_serializing_if_in_a_tuple_struct_or_variant_fails_and_is_never_misread()
             ),
         }
     }
+    listed!(Pair);
+    listed!(Either);
     round_trips(&[Pair(Some(4), Some(5))]);
     assert_mentions(refusal(&[Pair(None, Some(5))]), &["Pair`", "1 items", "skip_serializing_if"]);
     assert_mentions(refusal(&[Either::Pair(None, Some(5))]), &["Either`", "1 items"]);
@@ -120,6 +158,7 @@ fn a_set_whose_items_vary_in_shape_has_one_digest() {
             y: Option<u8>,
         }
     }
+    listed!(HashSet<Mark>);
     let marks = || {
         let pair = |at| [Mark { x: Some(at), y: None }, Mark { x: None, y: Some(at) }];
         (0..8).flat_map(pair).collect::<HashSet<_>>()
@@ -139,6 +178,9 @@ fn flatten_untagged_and_tag_fail_and_name_the_type() {
         #[serde(tag = "kind")]
         enum Tagged { A { x: u8 }, B { y: u8 } }
     }
+    listed!(Flat);
+    listed!(Untagged);
+    listed!(Tagged);
     assert_mentions(refusal(&[Flat { inner: Inner { a: 1 } }]), &["Flat`", "flatten"]);
     assert_mentions(refusal(&[Untagged::Second(1)]), &["Untagged`", "untagged"]);
     assert_mentions(refusal(&[Tagged::A { x: 1 }]), &["Tagged`", "serde(tag)"]);
@@ -151,6 +193,7 @@ fn an_adjacent_tag_round_trips() {
         #[serde(tag = "kind", content = "data")]
         enum Adjacent { Unit, Number(u8), Text(String) }
     }
+    listed!(Adjacent);
     round_trips(&[Adjacent::Number(1), Adjacent::Unit, Adjacent::Text("a".into())]);
 }
 
@@ -159,6 +202,7 @@ fn the_variants_after_a_skipped_one_round_trip_and_the_skipped_one_fails() {
     types! {
         enum Gappy { A, #[serde(skip)] Skipped, B, #[serde(skip_deserializing)] WriteOnly, C, D }
     }
+    listed!(Gappy);
     round_trips(&[Gappy::A, Gappy::B, Gappy::C, Gappy::D]);
     assert_mentions(refusal(&[Gappy::Skipped]), &["Gappy::Skipped"]);
     assert_mentions(refusal(&[Gappy::WriteOnly]), &["Gappy`", "`WriteOnly`"]);
@@ -166,10 +210,13 @@ fn the_variants_after_a_skipped_one_round_trip_and_the_skipped_one_fails() {
 
 #[test]
 fn a_value_that_would_load_as_another_fails_and_names_the_field() {
-    types! { struct Fickle { kept: u8, #[serde(skip_deserializing)] lost: u8 } }
-    let error = refusal(&[Fickle { kept: 1, lost: 2 }]);
+    let mut mind = Mind::new(Idle, 0);
+    mind.memory_mut().push(Fickle { kept: 1, lost: 2 });
+    let error = refusal_of(&mind);
     assert_mentions(error, &["Fickle", "field `[0].lost`", "it is 2 but would load back as 0"]);
 }
+
+listed!(HashMap<String, HashSet<u32>>);
 
 #[test]
 fn hash_containers_are_no_false_alarm_and_save_as_the_same_bytes_in_any_order() {
@@ -198,6 +245,7 @@ fn a_hash_map_written_as_pairs_by_hand_is_no_false_alarm() {
             pairs.0.into_iter().collect()
         }
     }
+    listed!(Pairs);
     round_trips(&[Pairs((0..50).map(|key| (key, key)).collect())]);
 }
 
