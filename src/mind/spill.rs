@@ -15,9 +15,9 @@ thread_local! {
 }
 
 /// Gives nothing while the thread is shutting down.
-fn with_spares<T: 'static, R>(visit: impl FnOnce(&mut Spares) -> R) -> Option<R> {
+fn with_spares<R>(key: TypeId, visit: impl FnOnce(&mut Spares) -> R) -> Option<R> {
     let found = SPARES.try_with(|all| {
-        let (all, key) = (&mut *all.borrow_mut(), TypeId::of::<T>());
+        let all = &mut *all.borrow_mut();
         let position = all.binary_search_by_key(&key, |&(key, _)| key).unwrap_or_else(|position| {
             all.insert(position, (key, Vec::new()));
             position
@@ -25,6 +25,19 @@ fn with_spares<T: 'static, R>(visit: impl FnOnce(&mut Spares) -> R) -> Option<R>
         visit(&mut all[position].1)
     });
     found.ok()
+}
+
+// These two take the type as a value, so that they are compiled once and not for each task.
+fn take_spare(key: TypeId) -> Option<Box<dyn Any>> {
+    with_spares(key, Vec::pop).flatten()
+}
+
+fn keep_spare(key: TypeId, cell: Box<dyn Any>) {
+    with_spares(key, |spares| {
+        if spares.len() * size_of_val(&*cell) < KEPT_BYTES {
+            spares.push(cell);
+        }
+    });
 }
 
 /// How a trait object holds its value.
@@ -57,7 +70,7 @@ pub(super) struct Spilled<T: 'static>(Option<Box<Option<T>>>);
 impl<T> Spilled<T> {
     #[inline]
     pub(super) fn new(value: T) -> Self {
-        let spare = with_spares::<T, _>(Vec::pop).flatten().and_then(|cell| cell.downcast().ok());
+        let spare = take_spare(TypeId::of::<T>()).and_then(|cell| cell.downcast().ok());
         let mut cell: Box<Option<T>> = spare.unwrap_or_default();
         *cell = Some(value);
         Self(Some(cell))
@@ -83,10 +96,6 @@ impl<T> Drop for Spilled<T> {
         let Some(mut cell) = self.0.take() else { return };
         // Emptied first, because the value may hold cells of its own.
         *cell = None;
-        with_spares::<T, _>(|spares| {
-            if spares.len() * size_of::<Option<T>>() < KEPT_BYTES {
-                spares.push(cell);
-            }
-        });
+        keep_spare(TypeId::of::<T>(), cell);
     }
 }

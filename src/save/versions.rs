@@ -2,7 +2,6 @@
 
 use std::convert::Infallible;
 use std::fmt::{self, Display};
-use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
@@ -30,11 +29,12 @@ use super::read::Reader;
 /// ```
 #[must_use]
 pub struct Versions<T> {
-    /// Oldest first, and never empty.
-    loaders: Vec<(u32, Loader<T>)>,
+    numbers: Numbers,
+    /// Takes only a version that is in `numbers`.
+    load: Loader<T>,
 }
 
-type Loader<T> = Box<dyn Fn(Source<'_, '_>) -> Result<T, SaveError> + Send + Sync>;
+type Loader<T> = Box<dyn Fn(u32, Source<'_, '_>) -> Result<T, SaveError> + Send + Sync>;
 
 /// Where a payload comes from. Saves have a path of their own, free of type erasure, for speed.
 pub(crate) enum Source<'a, 'de> {
@@ -52,7 +52,7 @@ fn load<T: DeserializeOwned>(source: Source<'_, '_>) -> Result<T, SaveError> {
 impl<T: DeserializeOwned + 'static> Versions<T> {
     /// `T` is version `version`, and nothing older loads. A type that says nothing is version 1.
     pub fn new(version: u32) -> Self {
-        Self { loaders: vec![(version, Box::new(load::<T>))] }
+        Self { numbers: Numbers(vec![version]), load: Box::new(|_, source| load(source)) }
     }
 
     /// Adds a later version, of type `U`, made from the one before by `migrate`.
@@ -70,14 +70,18 @@ impl<T: DeserializeOwned + 'static> Versions<T> {
         version: u32,
         migrate: impl Fn(T) -> Result<U, E> + Send + Sync + 'static,
     ) -> Versions<U> {
-        let mut versions = self.try_map(move |old| {
-            migrate(old).map_err(|cause| {
+        let Self { mut numbers, load: load_older } = self;
+        numbers.0.push(version);
+        let load: Loader<U> = Box::new(move |saved, source| {
+            if saved == version {
+                return load(source);
+            }
+            migrate(load_older(saved, source)?).map_err(|cause| {
                 let cause = format_args!("the migration to version {version} failed: {cause}");
                 SaveError::incompatible(cause)
             })
         });
-        versions.loaders.push((version, Box::new(load::<U>)));
-        versions
+        Versions { numbers, load }
     }
 }
 
@@ -91,31 +95,46 @@ impl<T: 'static> Versions<T> {
         self,
         convert: impl Fn(T) -> Result<U, SaveError> + Send + Sync + 'static,
     ) -> Versions<U> {
-        // A plain loop: each registered type compiles this, and `collect` is far more code.
-        let (convert, mut loaders) = (Arc::new(convert), Vec::<(u32, Loader<U>)>::new());
-        for (version, load) in self.loaders {
-            let convert = Arc::clone(&convert);
-            loaders.push((version, Box::new(move |source| convert(load(source)?))));
-        }
-        Versions { loaders }
+        let Self { numbers, load } = self;
+        Versions { numbers, load: Box::new(move |saved, source| convert(load(saved, source)?)) }
     }
 
     pub(crate) fn current(&self) -> u32 {
-        self.loaders.last().map_or(0, |&(version, _)| version)
+        self.numbers.current()
     }
 
     /// What is wrong with the chain, if anything.
     pub(crate) fn problem(&self) -> Option<String> {
-        let pair = self.loaders.windows(2).find(|pair| pair[0].0 >= pair[1].0)?;
-        Some(format!("its versions must rise, but {} follows {}", pair[1].0, pair[0].0))
+        self.numbers.problem()
     }
 
     #[inline]
     pub(crate) fn load(&self, version: u32, source: Source<'_, '_>) -> Result<T, SaveError> {
-        match self.loaders.iter().rfind(|&&(known, _)| known == version) {
-            Some((_, load)) => load(source),
-            None => Err(self.refuse(version)),
+        if self.numbers.has(version) {
+            (self.load)(version, source)
+        } else {
+            Err(self.numbers.refuse(version))
         }
+    }
+}
+
+/// Oldest first, and never empty. Apart from the type, so that it is compiled once.
+struct Numbers(Vec<u32>);
+
+impl Numbers {
+    #[inline]
+    fn current(&self) -> u32 {
+        self.0.last().copied().unwrap_or(0)
+    }
+
+    #[inline]
+    fn has(&self, version: u32) -> bool {
+        self.0.contains(&version)
+    }
+
+    fn problem(&self) -> Option<String> {
+        let pair = self.0.windows(2).find(|pair| pair[0] >= pair[1])?;
+        Some(format!("its versions must rise, but {} follows {}", pair[1], pair[0]))
     }
 
     #[cold]
@@ -138,6 +157,6 @@ impl<T: 'static> Versions<T> {
 impl<T> fmt::Debug for Versions<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Versions")?;
-        f.debug_list().entries(self.loaders.iter().map(|(version, _)| version)).finish()
+        f.debug_list().entries(&self.numbers.0).finish()
     }
 }

@@ -1,7 +1,7 @@
 //! The wasm side of `run.sh`: restores a native save and plays on.
 
 #[path = "../../common/frozen.rs"]
-mod frozen;
+pub mod frozen;
 
 use std::sync::Mutex;
 

@@ -1,9 +1,7 @@
 //! The native side of `run.sh`: saves to a file, plays on, and prints the digest.
 
-#[path = "../../common/frozen.rs"]
-mod frozen;
-
 use npc_mind::save;
+use wasm_check::frozen;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let [_, path, frames] = &std::env::args().collect::<Vec<_>>()[..] else {

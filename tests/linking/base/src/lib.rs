@@ -1,5 +1,6 @@
 //! The game's types, in a crate of their own.
 
+use npc_mind::SaveError;
 use npc_mind::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -16,3 +17,12 @@ pub struct Idle;
 register_state!(Castle, Idle);
 
 impl State<Castle> for Idle {}
+
+// Here, so that the three programs need not each compile them.
+pub fn save(mind: &Mind<Castle>) -> Result<Vec<u8>, SaveError> {
+    mind.save()
+}
+
+pub fn restore(bytes: &[u8]) -> Result<Mind<Castle>, SaveError> {
+    Mind::restore(bytes)
+}

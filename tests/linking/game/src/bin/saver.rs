@@ -9,5 +9,5 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut mind = Mind::new(linking_base::Idle, 0);
     mind.queue_task(Subsystem::ACTION, linking_tasks::Count(40));
     mind.think(&mut 0, Duration::ZERO);
-    Ok(std::io::stdout().write_all(&mind.save()?)?)
+    Ok(std::io::stdout().write_all(&linking_base::save(&mind)?)?)
 }

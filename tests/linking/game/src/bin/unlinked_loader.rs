@@ -6,7 +6,7 @@ use std::time::Duration;
 pub fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (mut bytes, mut count) = (Vec::new(), 0);
     std::io::stdin().read_to_end(&mut bytes)?;
-    npc_mind::Mind::<linking_base::Castle>::restore(&bytes)?.think(&mut count, Duration::ZERO);
+    linking_base::restore(&bytes)?.think(&mut count, Duration::ZERO);
     println!("{count}");
     Ok(())
 }
