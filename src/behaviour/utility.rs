@@ -112,9 +112,7 @@ impl<G: Game> Task<G> for Utility<G> {
                 cx.note_for_recording("Utility", || {
                     describe_choice(best, &scores.unwrap_or_default())
                 });
-            }
-            let Some(best) = best else { return Status::Failed };
-            if self.running.is_none() || best != self.chosen {
+                let Some(best) = best else { return Status::Failed };
                 stop(&mut self.running, cx);
                 (self.chosen, self.chosen_at) = (best, cx.elapsed());
             }

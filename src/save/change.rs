@@ -14,6 +14,12 @@ pub struct Restored<T> {
     pub changes: Vec<Change>,
 }
 
+impl<T> Restored<T> {
+    pub(crate) fn map<U>(self, convert: impl FnOnce(T) -> U) -> Restored<U> {
+        Restored { value: convert(self.value), changes: self.changes }
+    }
+}
+
 /// One saved thing that the game no longer has, such as a task, and what became of it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Change {

@@ -72,7 +72,7 @@ impl<T: DeserializeOwned + 'static> Versions<T> {
     ) -> Versions<U> {
         let Self { mut numbers, load: load_older } = self;
         numbers.0.push(version);
-        let load: Loader<U> = Box::new(move |saved, source| {
+        let load_any: Loader<U> = Box::new(move |saved, source| {
             if saved == version {
                 return load(source);
             }
@@ -81,7 +81,7 @@ impl<T: DeserializeOwned + 'static> Versions<T> {
                 SaveError::incompatible(cause)
             })
         });
-        Versions { numbers, load }
+        Versions { numbers, load: load_any }
     }
 }
 

@@ -80,9 +80,6 @@ fn save<A: JobArgs>(queue: &Queue, options: &Options) -> Result<Vec<u8>, SaveErr
 }
 
 fn restore<A: JobArgs>(bytes: &[u8], options: &Options) -> Result<Restored<Queue>, SaveError> {
-    let Restored { value: runs, changes } = options.restore::<Vec<A>>(bytes)?;
-    Ok(Restored {
-        value: runs.into_iter().map(|args| Arc::new(args) as Payload).collect(),
-        changes,
-    })
+    let runs = options.restore::<Vec<A>>(bytes)?;
+    Ok(runs.map(|runs| runs.into_iter().map(|args| Arc::new(args) as Payload).collect()))
 }

@@ -65,8 +65,7 @@ impl Schedule {
             name,
             save: |system, options| options.save(system.downcast_ref::<S>().expect(TYPED)),
             restore: |bytes, options| {
-                let Restored { value, changes } = options.restore::<S>(bytes)?;
-                Ok(Restored { value: Box::new(value), changes })
+                Ok(options.restore::<S>(bytes)?.map(|system| Box::new(system) as System))
             },
         };
         self.systems.add(system, Some(saving))

@@ -28,6 +28,9 @@ pub(super) fn sorted<T, K: Serialize>(
     key: impl Fn(&T) -> &K,
 ) -> Result<Vec<T>, SaveError> {
     let mut items: Vec<T> = items.into_iter().collect();
+    if items.len() < 2 {
+        return Ok(items);
+    }
     let write_key = |at: usize, writer: Writer<'_>| key(&items[at]).serialize(writer);
     let mut places = places(writer, items.len(), &write_key)?;
     for at in 0..items.len() {
@@ -46,9 +49,6 @@ fn places(
     count: usize,
     write_key: &dyn Fn(usize, Writer<'_>) -> Result<(), SaveError>,
 ) -> Result<Vec<usize>, SaveError> {
-    if count < 2 {
-        return Ok(vec![0; count]);
-    }
     // Keys go to an encoder of their own, so that the save's tables grow in the sorted order.
     let scratch = Encoder::new(writer.encoder.limits);
     let mut keys = Vec::with_capacity(count);
