@@ -2,6 +2,8 @@
 #![cfg(all(feature = "data", feature = "inspect"))]
 
 mod common;
+#[path = "../examples/castle/play/terminal.rs"]
+mod terminal;
 
 use std::process::{Command, Output};
 
@@ -220,4 +222,15 @@ fn a_short_soak_churns_and_restores_and_does_not_drift() {
     let report = castle(&["--soak", "--guards", "20", "--frames", "2000"]);
     let last = report.lines().rfind(|line| line.contains("restores")).unwrap();
     assert!(last.contains("frame 2000:") && !last.contains(" 0 re"), "{report}");
+}
+
+#[test]
+#[ignore = "needs a terminal: tests/terminal/run.sh runs it, and checks what it leaves"]
+#[should_panic = "the game broke"]
+fn a_panic_in_play_restores_the_terminal() {
+    terminal::on_full_screen(|terminal| {
+        terminal.draw(|screen| screen.render_widget("in play", screen.area()))?;
+        panic!("the game broke");
+    })
+    .unwrap();
 }

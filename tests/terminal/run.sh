@@ -4,6 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 cargo build --quiet --locked --example castle
+cargo test --quiet --locked --test castle --no-run
 scratch=$(mktemp -d)
 terminal() { tmux -u -S "$scratch/socket" "$@"; }
 trap 'terminal kill-server; rm -rf "$scratch"' EXIT
@@ -21,6 +22,22 @@ expect() {
     return 1
 }
 
+# Runs a command in a new window.
+start() {
+    terminal new-window "
+        stty -g > $scratch/before
+        $1
+        echo exit code \$?
+        stty -g | cmp - $scratch/before && echo settings restored
+        sleep 600"
+}
+
+expect_clean_exit() {
+    expect 'exit code 0'
+    expect 'settings restored'
+    [ "$(terminal display-message -p '#{alternate_on} #{cursor_flag}')" = '0 1' ]
+}
+
 edit() {
     sed "$1" fixtures/castle/guards.toml > "$scratch/edited"
     mv "$scratch/edited" "$scratch/guards.toml"
@@ -29,12 +46,8 @@ edit() {
 edit ''
 printf '%s\n' '##############' '#S.V...#.....#' '########....a#' '##############' \
     'guard Hall: a' 'hound Fang: a' 'thief: S 999s V' > "$scratch/map.txt"
-terminal -f /dev/null new-session -d -x 120 -y 36 "
-    stty -g > $scratch/before
-    target/debug/examples/castle --level $scratch/map.txt --archetypes $scratch/guards.toml --trace $scratch/trace.txt
-    echo exit code \$?
-    stty -g | cmp - $scratch/before && echo settings restored
-    sleep 600"
+terminal -f /dev/null new-session -d -x 120 -y 36
+start "target/debug/examples/castle --level $scratch/map.txt --archetypes $scratch/guards.toml --trace $scratch/trace.txt"
 
 expect 'watching the script'
 expect 'Patrol \{ step: 500ms'
@@ -68,7 +81,9 @@ done
 expect '^#@'
 terminal resize-window -x 80 -y 24
 keys q
-expect 'exit code 0'
-expect 'settings restored'
-[ "$(terminal display-message -p '#{alternate_on} #{cursor_flag}')" = '0 1' ]
+expect_clean_exit
 grep -q 'Clatter' "$scratch/trace.txt"
+
+start 'cargo test --quiet --locked --test castle -- --ignored --nocapture a_panic_in_play'
+expect_clean_exit
+expect '^the game broke'

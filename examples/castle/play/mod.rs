@@ -1,5 +1,6 @@
 //! The castle as a game in a terminal: keys in, frames out.
 
+mod terminal;
 mod view;
 
 use std::collections::VecDeque;
@@ -31,12 +32,9 @@ struct Session<'a> {
 }
 
 pub fn play(game: &mut Simulation) -> Fallible {
-    // This also has a panic restore the terminal before it prints.
-    let mut terminal = ratatui::try_init()?;
     let (selected, is_paused, quicksave, story, fault) = Default::default();
-    let ending = Session { game, selected, is_paused, quicksave, story, fault }.run(&mut terminal);
-    ratatui::restore();
-    ending
+    let mut session = Session { game, selected, is_paused, quicksave, story, fault };
+    terminal::on_full_screen(|terminal| session.run(terminal))
 }
 
 impl Session<'_> {
