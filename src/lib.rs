@@ -117,9 +117,13 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use inventory::submit;
+    pub use serde;
 
     pub use crate::behaviour::{RegisteredCondition, RegisteredScorer};
     pub use crate::registry::{Submission, default_name};
+    pub use crate::save::versioned::{
+        Migration, Versioned, load_versioned, save_versioned, versions_rise,
+    };
     pub use crate::scene::{BoxedObject, RegisteredObject};
     pub use crate::trigger::{BoxedAction, RegisteredAction};
     pub use crate::{RegisteredState, RegisteredTask};

@@ -2,13 +2,14 @@
 
 use rand::RngExt;
 
+use super::dropped::Choice;
 use super::parts::{Running, Shared, generic_struct, ready_made, run_only};
 use super::{BoxedCondition, Condition, RegisteredCondition};
 use crate::{BoxedTask, Game, RegisteredTask, Status, Task, TaskContext};
 
 generic_struct! {
-    struct Weighted {
-        task: BoxedTask<G>,
+    pub(super) struct Weighted {
+        task: Choice<G>,
         #[serde(default = "one")]
         weight: f32,
     }
@@ -20,7 +21,11 @@ fn one() -> f32 {
 
 impl<G: Game> Weighted<G> {
     fn share(&self) -> f64 {
-        if self.weight > 0.0 { self.weight.min(f32::MAX).into() } else { 0.0 }
+        if self.weight > 0.0 && self.task.is_possible() {
+            self.weight.min(f32::MAX).into()
+        } else {
+            0.0
+        }
     }
 }
 
@@ -44,7 +49,7 @@ impl<G: Game> RandomChoice<G> {
     /// Adds a task, whose chance is its share of all the weights.
     #[must_use]
     pub fn option(mut self, weight: f32, task: impl RegisteredTask<G>) -> Self {
-        self.options.push(Weighted { task: BoxedTask::new(task), weight });
+        self.options.push(Weighted { task: Choice::new(task), weight });
         self
     }
 }
@@ -62,7 +67,7 @@ impl<G: Game> Task<G> for RandomChoice<G> {
         let mut drawn = None;
         // Rounding may leave a little over, which goes to the last.
         for option in self.options.iter().filter(|option| option.share() > 0.0) {
-            drawn = Some(&option.task);
+            drawn = Some(&option.task.task);
             left -= option.share();
             if left < 0.0 {
                 break;

@@ -6,8 +6,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::parts::{Shared, plain_ready_made, ready_made};
-use crate::mind::StoredEvent;
+use crate::mind::{StoredEvent, is_same_variant};
 use crate::registry::nearest;
+use crate::save::UnknownName;
 use crate::{Address, Game, RegisteredTask, Status, Task, TaskContext};
 
 /// Sleeps until an event of one name comes, then is done. The event still goes to the top state.
@@ -31,13 +32,14 @@ pub(crate) struct EventName(Shared<String>);
 
 impl EventName {
     pub(crate) fn matches<G: Game>(&self, event: &G::Event) -> bool {
-        G::event_name(event) == *self.0
+        let name = G::event_name(event);
+        name == *self.0 || is_same_variant::<G::Event>(&self.0, name)
     }
 }
 
 impl WaitForEvent {
-    /// Waits for an event whose [`Game::event_name`] is `event`. If the game has no such name,
-    /// the task logs an error and fails.
+    /// Waits for an event whose [`Game::event_name`], or whose serde `alias`, is `event`. If the
+    /// game has no such name, the task logs an error and fails.
     pub fn named(event: impl Into<String>) -> Self {
         Self { event: EventName(Shared::new(event.into())), heard: false }
     }
@@ -69,6 +71,8 @@ impl<G: Game> Task<G> for WaitForEvent {
 pub(crate) fn check_event_name<G: Game>(name: &str) -> Result<(), String> {
     match G::event_names() {
         known if known.contains(&name) => Ok(()),
+        // A game that lists its names by hand need not list their aliases.
+        known if known.iter().any(|known| is_same_variant::<G::Event>(name, known)) => Ok(()),
         [] => Err(format!(
             "no event is called `{name}`: the game's events are not an enum, so name them in \
              `Game::event_name` and `Game::event_names`"
@@ -79,7 +83,17 @@ pub(crate) fn check_event_name<G: Game>(name: &str) -> Result<(), String> {
     }
 }
 
-plain_ready_made!(RegisteredTask WaitForEvent);
+plain_ready_made!(RegisteredTask WaitForEvent {
+    fn unknown_name(&self) -> Option<UnknownName> {
+        let name = &*self.event.0;
+        let fault = check_event_name::<G>(name).err().filter(|_| !self.heard)?;
+        let cause = format!(
+            "a `WaitForEvent` would wait for ever, because {fault}. If the event was renamed, give it \
+             `#[serde(alias = \"{name}\")]`"
+        );
+        Some(UnknownName { kind: "event", name: name.clone(), cause })
+    }
+});
 
 ready_made! {
     /// Sends an event, to the agent's own mind or to another, and is done.

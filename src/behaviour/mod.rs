@@ -27,6 +27,7 @@ mod bark;
 mod choice;
 mod condition;
 mod curve;
+mod dropped;
 mod events;
 mod loops;
 mod outcome;

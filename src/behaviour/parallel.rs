@@ -8,7 +8,7 @@ use crate::{BoxedTask, Game, RegisteredTask, Status, Task, TaskContext};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Rule {
+pub(super) enum Rule {
     All,
     Any,
     Race,
@@ -48,6 +48,10 @@ impl<G: Game> Parallel<G> {
     pub fn with(mut self, task: impl RegisteredTask<G>) -> Self {
         self.tasks.push(BoxedTask::new(task));
         self
+    }
+
+    pub(super) fn needs_all(&self) -> bool {
+        matches!(self.rule, Rule::All)
     }
 
     fn by(rule: Rule) -> Self {

@@ -31,8 +31,10 @@ macro_rules! ready_made {
 
 /// Registers a type that is the same in every game.
 macro_rules! plain_ready_made {
-    ($registered:ident $name:ident) => {
+    ($registered:ident $name:ident $({ $($items:tt)* })?) => {
         impl<G: $crate::Game> $registered<G> for $name {
+            $($($items)*)?
+
             const NAME: &'static str = concat!("npc_mind::", stringify!($name));
 
             fn versions() -> $crate::save::Versions<Self> {
@@ -55,7 +57,9 @@ macro_rules! generic_struct {
         $(#[$attribute])*
         #[derive(serde::Serialize, serde::Deserialize)]
         #[serde(bound = "")]
-        $visibility struct $name<G: $crate::Game> { $($(#[$serde])* $field: $type,)* }
+        $visibility struct $name<G: $crate::Game> {
+            $($(#[$serde])* pub(in crate::behaviour) $field: $type,)*
+        }
 
         impl<G: $crate::Game> Clone for $name<G> {
             fn clone(&self) -> Self {

@@ -66,7 +66,7 @@ impl<G: Game> Scorer<G> for Curved<G> {
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Rule {
+pub(super) enum Rule {
     Product,
     Sum,
     Mean,

@@ -2,14 +2,15 @@
 
 use std::time::Duration;
 
+use super::dropped::Choice;
 use super::parts::{Running, Shared, generic_struct, ready_made, run_copy, stop};
 use super::{BoxedScorer, Facts, RegisteredScorer, Scorer};
 use crate::{BoxedTask, Game, RegisteredTask, Status, Task, TaskContext};
 
 generic_struct! {
-    struct Scored {
+    pub(super) struct Scored {
         score: BoxedScorer<G>,
-        task: BoxedTask<G>,
+        task: Choice<G>,
     }
 }
 
@@ -49,7 +50,7 @@ impl<G: Game> Utility<G> {
     /// Adds a task, with what scores it.
     #[must_use]
     pub fn option(mut self, score: impl RegisteredScorer<G>, task: impl RegisteredTask<G>) -> Self {
-        self.options.push(Scored { score: BoxedScorer::new(score), task: BoxedTask::new(task) });
+        self.options.push(Scored { score: BoxedScorer::new(score), task: Choice::new(task) });
         self
     }
 
@@ -79,7 +80,10 @@ impl<G: Game> Utility<G> {
             let (score, is_current) = (option.score.score(facts), current == Some(position));
             heard(score);
             let total = if is_current { score + self.inertia.max(0.0) } else { score };
-            if score > 0.0 && (total > best.1 || is_current && total == best.1) {
+            if score > 0.0
+                && option.task.is_possible()
+                && (total > best.1 || is_current && total == best.1)
+            {
                 best = (Some(position), total);
             }
         }
@@ -118,7 +122,7 @@ impl<G: Game> Task<G> for Utility<G> {
             }
         }
         let Some(option) = self.options.get(self.chosen) else { return Status::Failed };
-        let status = run_copy(&mut self.running, &option.task, cx);
+        let status = run_copy(&mut self.running, &option.task.task, cx);
         let asleep = self.running.as_ref().map(|child| child.sleep_left(cx)).unwrap_or_default();
         cx.sleep(asleep.min(self.commitment_left(cx)));
         status

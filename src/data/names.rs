@@ -2,9 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Deserialize;
-use serde::de::value::{Error, StrDeserializer};
-
 use super::state;
 use crate::behaviour::check_event_name;
 use crate::registry::{RESERVED_PREFIX, nearest};
@@ -26,7 +23,7 @@ impl Names {
             ("condition", spellings(registry.condition_names())),
             ("scorer", spellings(registry.scorer_names())),
         ]);
-        Self { registered, data_states: BTreeSet::new(), check_event: check_event::<G> }
+        Self { registered, data_states: BTreeSet::new(), check_event: check_event_name::<G> }
     }
 
     pub(super) fn has_kind(&self, kind: &str) -> bool {
@@ -49,16 +46,6 @@ impl Names {
             let known = known.filter(|known| !known.starts_with(RESERVED_PREFIX));
             format!("there is no {kind} `{name}`{}", nearest(name, known))
         })
-    }
-}
-
-fn check_event<G: Game>(name: &str) -> Result<(), String> {
-    // serde lists aliases among the variants, and no event ever goes by one.
-    match G::Event::deserialize(StrDeserializer::<Error>::new(name)) {
-        Ok(event) if G::event_names().contains(&name) && G::event_name(&event) != name => {
-            Err(format!("the event `{name}` is now called `{}`", G::event_name(&event)))
-        }
-        _ => check_event_name::<G>(name),
     }
 }
 

@@ -39,20 +39,26 @@ impl<G: Game> BoxedState<G> {
     }
 }
 
+/// For a state that holds another, and passes its own hooks on.
 impl<G: Game> State<G> for BoxedState<G> {
     fn init(&mut self, cx: &mut StateContext<G>) {
-        self.0.start(cx);
+        if !self.leave_stand_in(cx) {
+            self.0.start(cx);
+        }
     }
 
     fn think(&mut self, cx: &mut StateContext<G>) {
+        self.leave_stand_in(cx);
         self.0.run(cx);
     }
 
     fn on_event(&mut self, cx: &mut StateContext<G>, event: &G::Event) {
+        self.leave_stand_in(cx);
         self.0.hear_event(cx, event);
     }
 
     fn on_task_finished(&mut self, cx: &mut StateContext<G>, task: &FinishedTask<G>) {
+        self.leave_stand_in(cx);
         self.0.hear_task(cx, task);
     }
 
@@ -61,7 +67,9 @@ impl<G: Game> State<G> for BoxedState<G> {
     }
 
     fn on_resume(&mut self, cx: &mut StateContext<G>) {
-        self.0.resume(cx);
+        if !self.leave_stand_in(cx) {
+            self.0.resume(cx);
+        }
     }
 
     fn on_finish(&mut self, cx: &mut StateContext<G>) {

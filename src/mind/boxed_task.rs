@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::erased::ErasedTask;
 use super::task_context::Timers;
 use super::{Game, Outcome, RegisteredTask, Status, StoredTask, Task, TaskContext};
-use crate::save::{Held, Record};
+use crate::save::{Held, Record, SaveError};
 use crate::time::Nanos;
 
 /// A task of any registered type. It can be cloned, saved, handed to a mind, or run as the child
@@ -62,6 +62,10 @@ enum Progress {
         sleep: Nanos,
         with_parent: bool,
     },
+    /// A stand-in for a task that had started. Restoring its mind makes it `New`, and wakes the
+    /// parents that were asleep with that task.
+    #[serde(skip)]
+    Replaced,
 }
 
 impl<G: Game> BoxedTask<G> {
@@ -118,7 +122,7 @@ impl<G: Game> BoxedTask<G> {
     /// Whether it has had `init` and not yet `on_finish`. Once it has ended, another `perform`
     /// starts it again, with its fields as it left them.
     pub fn is_started(&self) -> bool {
-        !matches!(self.progress, Progress::New)
+        !matches!(self.progress, Progress::New | Progress::Replaced)
     }
 
     pub(super) fn is_running(&self) -> bool {
@@ -136,11 +140,16 @@ impl<G: Game> BoxedTask<G> {
         &mut *self.task
     }
 
+    /// What its task gives as [`Task::children_mut`].
+    pub(crate) fn listed_children(&mut self) -> &mut [Self] {
+        self.task.offspring()
+    }
+
     /// How much longer it sleeps. A parent with nothing else to do can sleep for as long.
     pub fn sleep_left(&self, cx: &TaskContext<G>) -> Duration {
         match self.progress {
             Progress::Running { wake, .. } => (wake - cx.now).into(),
-            Progress::New | Progress::Suspended { .. } => Duration::ZERO,
+            Progress::New | Progress::Replaced | Progress::Suspended { .. } => Duration::ZERO,
         }
     }
 
@@ -182,7 +191,7 @@ impl<G: Game> BoxedTask<G> {
     /// Ends it with [`Outcome::Interrupted`], if it has started.
     pub fn interrupt(&mut self, cx: &mut TaskContext<G>) {
         let (started, tag) = match std::mem::take(&mut self.progress) {
-            Progress::New => return,
+            Progress::New | Progress::Replaced => return,
             Progress::Running { started, tag, .. } => (started, tag),
             Progress::Suspended { elapsed, .. } => (cx.now - elapsed, cx.new_tag()),
         };
@@ -210,6 +219,24 @@ impl<G: Game> BoxedTask<G> {
         self.progress = Progress::Suspended { elapsed, sleep, with_parent };
     }
 
+    /// See [`mend_started`]. It says whether the parent must wake.
+    fn mend(&mut self) -> Result<bool, SaveError> {
+        Ok(match &mut self.progress {
+            Progress::New => false,
+            Progress::Replaced => {
+                self.progress = Progress::New;
+                true
+            }
+            Progress::Running { wake: sleep, .. } | Progress::Suspended { sleep, .. } => {
+                let wakes = mend_started(&mut *self.task)?;
+                if wakes {
+                    *sleep = Nanos::ZERO;
+                }
+                wakes
+            }
+        })
+    }
+
     /// Calls a hook that leaves the task running.
     fn call<T>(
         &mut self,
@@ -226,6 +253,17 @@ impl<G: Game> BoxedTask<G> {
         }
         result
     }
+}
+
+/// Sees that a started task which has just been restored cannot sleep for ever.
+///
+/// It says whether the task must wake, because a child that it slept with is gone. A wait for an
+/// event that is gone is an error.
+pub(super) fn mend_started<G: Game>(task: &mut dyn ErasedTask<G>) -> Result<bool, SaveError> {
+    if let Some(unknown) = task.unknown_name() {
+        return Err(SaveError::unknown_name(&unknown.cause));
+    }
+    task.offspring().iter_mut().try_fold(false, |wakes, child| Ok(child.mend()? | wakes))
 }
 
 impl<G: Game> Task<G> for BoxedTask<G> {
@@ -298,14 +336,20 @@ struct SavedChild<'a, G: Game> {
 
 impl<G: Game> Serialize for BoxedTask<G> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        SavedChild { task: Held::Lent(&self.task), progress: self.progress }.serialize(serializer)
+        let progress = if self.is_started() { self.progress } else { Progress::New };
+        SavedChild { task: Held::Lent(&self.task), progress }.serialize(serializer)
     }
 }
 
 impl<'de, G: Game> Deserialize<'de> for BoxedTask<G> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let SavedChild { task, progress } = SavedChild::deserialize(deserializer)?;
-        let progress = if matches!(task, Held::StandIn(_)) { Progress::New } else { progress };
+        let progress = match (&task, progress) {
+            (Held::StandIn(_), Progress::Running { .. } | Progress::Suspended { .. }) => {
+                Progress::Replaced
+            }
+            _ => progress,
+        };
         Ok(Self { task: task.into_owned(), progress })
     }
 }

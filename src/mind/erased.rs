@@ -8,7 +8,7 @@ use super::{
     BoxedState, BoxedTask, FinishedTask, Game, Outcome, RegisteredState, RegisteredTask,
     StateContext, Status, StoredTask, Task, TaskContext,
 };
-use crate::save::Payload;
+use crate::save::{Payload, UnknownName};
 
 /// The methods that tasks and states share.
 macro_rules! value_methods {
@@ -42,6 +42,7 @@ macro_rules! value_methods {
 pub(super) trait ErasedTask<G: Game>: Send + Sync {
     value_methods!(declare);
     fn duplicate(&self) -> StoredTask<G>;
+    fn unknown_name(&self) -> Option<UnknownName>;
     fn offspring(&mut self) -> &mut [BoxedTask<G>];
     fn start(&mut self, cx: &mut TaskContext<G>);
     fn run_unnoted(&mut self, cx: &mut TaskContext<G>) -> Status;
@@ -69,6 +70,10 @@ impl<G: Game, T: RegisteredTask<G>, H: Holder<Value = T>> ErasedTask<G> for H {
 
     fn duplicate(&self) -> StoredTask<G> {
         StoredTask::new(self.get().clone())
+    }
+
+    fn unknown_name(&self) -> Option<UnknownName> {
+        self.get().unknown_name()
     }
 
     fn offspring(&mut self) -> &mut [BoxedTask<G>] {

@@ -6,8 +6,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BoxedState, Game, RegisteredState, RegisteredTask, State, StateContext, Status, StoredTask,
-    Task, TaskContext,
+    BoxedState, BoxedTask, Game, RegisteredState, RegisteredTask, State, StateContext, Status,
+    StoredTask, Task, TaskContext,
 };
 use crate::save::Options;
 
@@ -60,6 +60,29 @@ impl<G: Game> BoxedState<G> {
     pub(crate) fn is_dropped(&self) -> bool {
         self.get::<MissingState<G>>().is_some_and(|missing| missing.successor.is_none())
     }
+
+    /// For a state that is held inside another: if it is a stand-in, starts its replacement in its
+    /// place, or with none ends the state that holds it. It says whether it was one.
+    pub(super) fn leave_stand_in(&mut self, cx: &mut StateContext<G>) -> bool {
+        let Some(missing) = self.get_mut::<MissingState<G>>() else { return false };
+        match missing.successor.take() {
+            Some(successor) => {
+                *self = successor;
+                self.init(cx);
+            }
+            // The holder's own request, if it has made one, comes first.
+            None if cx.change.is_none() => cx.end_state(),
+            None => {}
+        }
+        true
+    }
+}
+
+impl<G: Game> BoxedTask<G> {
+    /// Whether it stands in for a task that a restore dropped.
+    pub(crate) fn is_dropped(&self) -> bool {
+        self.get::<MissingTask>().is_some()
+    }
 }
 
 impl Options {
@@ -71,7 +94,8 @@ impl Options {
 
     /// Replaces each saved state called `name` that is no longer registered, and reports each.
     ///
-    /// As soon as such a state is on top, the mind switches from it to a copy of `state`.
+    /// As soon as such a state is on top, the mind switches from it to a copy of `state`. One that
+    /// is held inside another becomes that copy, with `init`, at the next hook that is passed to it.
     pub fn replace_state<G: Game>(self, name: &str, state: impl RegisteredState<G>) -> Self {
         self.replace(name, BoxedState::new(state))
     }

@@ -39,6 +39,7 @@ use std::time::Duration;
 use backlog::Backlog;
 pub use boxed_state::BoxedState;
 pub use boxed_task::BoxedTask;
+pub(crate) use event_names::is_same_variant;
 pub use game::{Delivery, Game, Line, Turns};
 use inline::StoredTask;
 pub use mail::{Address, Mail};

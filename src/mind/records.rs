@@ -7,7 +7,7 @@ use super::missing::{MissingState, MissingTask};
 use super::saved::SavedMind;
 use super::{BoxedState, Game, Mind, StoredTask};
 use crate::registry::Registry;
-use crate::save::{CatalogOf, Payload, Record, serde_as_record};
+use crate::save::{CatalogOf, Payload, Record, UnknownName, serde_as_record};
 
 fn catalog<G: Game, R: Record>() -> CatalogOf<R> {
     Registry::<G>::get().map(Registry::catalog)
@@ -86,6 +86,10 @@ impl<G: Game> Record for StoredTask<G> {
 
     fn stand_in(replacement: Option<&Self>) -> Option<Self> {
         Some(replacement.cloned().unwrap_or_else(|| Self::new(MissingTask)))
+    }
+
+    fn unknown_name(&self) -> Option<UnknownName> {
+        (**self).unknown_name()
     }
 }
 

@@ -5,7 +5,7 @@ use super::records::{StoredEvent, StoredMemory};
 use super::saved::SavedMind;
 use super::{BoxedState, Game, Mind, State, StoredTask, Task};
 use crate::registry::{Registry, RegistryError};
-use crate::save::Versions;
+use crate::save::{UnknownName, Versions};
 
 /// A task that game `G` can save by name. [`register_task!`](crate::register_task) implements it.
 ///
@@ -27,6 +27,12 @@ pub trait RegisteredTask<G: Game>: Task<G> {
     /// Its version, and its migrations. The default is version 1.
     fn versions() -> Versions<Self> {
         Versions::new(1)
+    }
+
+    /// A name in this value that the game does not have, for a restore to refuse or report.
+    #[doc(hidden)]
+    fn unknown_name(&self) -> Option<UnknownName> {
+        None
     }
 }
 

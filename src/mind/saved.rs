@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::backlog::{Backlog, RequestOf, StateChange};
+use super::boxed_task::mend_started;
 use super::missing::MissingState;
 use super::queues::{LaneSet, Phase, Queues, SlotId};
 use super::records::StoredMemory;
@@ -201,6 +202,10 @@ fn restore_states<G: Game>(
     let height = states.len();
     require(height <= MAX_STATES, "its stack is over 256 states high")?;
     for (level, SavedState { state, mut sleep, parked }) in states.into_iter().enumerate() {
+        // The sleep may be that of a state inside it, whose stand-in must get a hook.
+        if matches!(state, Held::Patched(_)) {
+            sleep = Nanos::ZERO;
+        }
         if level + 1 == height {
             require(parked.is_empty(), "its top state has parked tasks")?;
             sleep = mind.clock + sleep;
@@ -246,15 +251,18 @@ fn restore_task<G: Game>(
     let progress = if matches!(task, Held::StandIn(_)) { Progress::New } else { progress };
     queues.add_back(lane).fill(task.into_owned());
     let id = queues.busy_back(lane);
+    let wakes =
+        !matches!(progress, Progress::New) && mend_started(&mut **queues.slot_mut(id).task_mut())?;
+    let cut = |sleep| if wakes { Nanos::ZERO } else { sleep };
     let (phase, elapsed) = match progress {
         Progress::New => return Ok(()),
         Progress::Running { elapsed } => (Phase::Running, elapsed),
         Progress::Asleep { elapsed, sleep } => {
-            queues.set_since(lane, now + sleep);
+            queues.set_since(lane, now + cut(sleep));
             (Phase::Running, elapsed)
         }
         Progress::Suspended { elapsed, sleep } => {
-            queues.pause_sleep(id, sleep);
+            queues.pause_sleep(id, cut(sleep));
             (Phase::Suspended, elapsed)
         }
     };

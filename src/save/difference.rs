@@ -5,12 +5,14 @@ use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::Serialize;
+use xxhash_rust::xxh64::xxh64;
 
 use super::error::SaveError;
 use super::limits::Limits;
 use super::options::Options;
 use super::path::{Place, Step};
-use super::read::{self, Node};
+use super::read::{Decoder, Head, Opened, Reader};
+use super::shape::Tag;
 use super::write;
 
 /// Whether two collections with the same items in another order differ.
@@ -36,8 +38,8 @@ pub(crate) fn first<T: Serialize + ?Sized>(
     order: Order,
     limits: Limits,
 ) -> Result<Option<Difference>, SaveError> {
-    let (left, rust_types) = write::encode_with_types(left, limits)?;
-    let found = between_saves(&left, right, order, limits, &rust_types)?;
+    let left = write::encode_whole(left, limits)?;
+    let found = between_saves(&left.bytes, right, order, limits, &left.rust_types())?;
     Ok(found.map(|mut found| {
         found.place.enclose(Step::Root, Some(type_name::<T>()));
         found
@@ -56,41 +58,70 @@ pub(crate) fn between_saves(
         return Ok(None);
     }
     let options = Options::new().with_limits(limits);
-    Ok(compare(&read::tree(left, &options)?, &read::tree(right, &options)?, order, rust_types))
+    let (left, right) = (Decoder::open(left, &options)?, Decoder::open(right, &options)?);
+    compare(Reader::root(&left)?, Reader::root(&right)?, order, rust_types)
 }
 
+/// It reads both values side by side and keeps nothing, so a save of any size fits in memory.
 fn compare(
-    left: &Node,
-    right: &Node,
+    left: Reader<'_>,
+    right: Reader<'_>,
     order: Order,
     rust_types: &[&'static str],
-) -> Option<Difference> {
-    let steps = |node| Node::parts(node).map(|(step, _)| step);
-    if left.text != right.text || !steps(left).eq(steps(right)) {
-        let (lefts, rights) = (left.registered_names(), right.registered_names());
-        return Some(Difference {
-            place: Place::default(),
-            left: summary(left, &lefts),
-            right: summary(right, &rights),
-            odd_one_out: lefts.symmetric_difference(&rights).next().map(|name| name.to_string()),
-        });
+) -> Result<Option<Difference>, SaveError> {
+    let (mut lefts, mut rights) = (left.open_head()?, right.open_head()?);
+    if lefts.head != rights.head || !lefts.field_names().eq(rights.field_names()) {
+        return describe(lefts, rights).map(Some);
     }
-    if order == Order::Ignored && left.is_collection() && unordered(left) == unordered(right) {
-        return None;
+    if order == Order::Ignored && lefts.is_collection() {
+        let starts = (left.offset(), right.offset());
+        if unordered_hash(lefts)? == unordered_hash(rights)? {
+            return Ok(None);
+        }
+        left.rewind(starts.0);
+        right.rewind(starts.1);
     }
-    let rust_type = left.type_position.and_then(|position| rust_types.get(position).copied());
-    left.parts().zip(right.parts()).find_map(|((step, left), (_, right))| {
-        let mut found = compare(left, right, order, rust_types)?;
-        found.place.enclose(Step::clone(step), rust_type);
-        Some(found)
+    while let (Some(left), Some(right)) = (lefts.next_part()?, rights.next_part()?) {
+        if let Some(mut found) = compare(left, right, order, rust_types)? {
+            let rust_type = lefts.type_position.and_then(|position| rust_types.get(position));
+            found.place.enclose(lefts.step(), rust_type.copied());
+            return Ok(Some(found));
+        }
+    }
+    Ok(None)
+}
+
+fn describe(left: Opened<'_>, right: Opened<'_>) -> Result<Difference, SaveError> {
+    let (mut lefts, mut rights) = (BTreeSet::new(), BTreeSet::new());
+    gather_names(left, &mut lefts)?;
+    gather_names(right, &mut rights)?;
+    Ok(Difference {
+        place: Place::default(),
+        left: summary(&left, &lefts),
+        right: summary(&right, &rights),
+        odd_one_out: lefts.symmetric_difference(&rights).next().map(|name| name.to_string()),
     })
 }
 
+/// Adds the names of the tasks and states within `value`.
+fn gather_names<'a>(mut value: Opened<'a>, names: &mut BTreeSet<&'a str>) -> Result<(), SaveError> {
+    if let Head::Record { name, .. } = value.head
+        && !name.is_empty()
+    {
+        names.insert(name);
+    }
+    while let Some(part) = value.next_part()? {
+        gather_names(part.open_head()?, names)?;
+    }
+    Ok(())
+}
+
 /// A value in a few words.
-fn summary(node: &Node, names: &BTreeSet<&str>) -> String {
+fn summary(value: &Opened<'_>, names: &BTreeSet<&str>) -> String {
     const LONGEST: usize = 80;
-    let mut text = node.text.clone();
-    if node.is_collection() && !names.is_empty() {
+    // A character takes up to four bytes.
+    let mut text = value.text(4 * LONGEST);
+    if value.is_collection() && !names.is_empty() {
         text += &format!(" (with {})", names.iter().copied().collect::<Vec<_>>().join(", "));
     }
     match text.char_indices().nth(LONGEST) {
@@ -100,12 +131,22 @@ fn summary(node: &Node, names: &BTreeSet<&str>) -> String {
 }
 
 /// A hash that the order of no collection affects.
-fn unordered(node: &Node) -> u64 {
-    let mut parts: Vec<u64> = node.parts().map(|(_, part)| unordered(part)).collect();
-    if node.is_collection() {
-        parts.sort_unstable();
+fn unordered_hash(mut value: Opened<'_>) -> Result<u64, SaveError> {
+    let (mut hasher, mut sum) = (DefaultHasher::new(), 0_u64);
+    value.head.hash(&mut hasher);
+    while let Some(part) = value.next_part()? {
+        let mut hash = unordered_hash(part.open_head()?)?;
+        if value.tag() == Tag::Map
+            && let Some(entry) = value.next_part()?
+        {
+            hash = xxh64(&unordered_hash(entry.open_head()?)?.to_le_bytes(), hash);
+        }
+        if value.is_collection() {
+            sum = sum.wrapping_add(hash);
+        } else {
+            hasher.write_u64(hash);
+        }
     }
-    let mut hasher = DefaultHasher::new();
-    (&node.text, parts).hash(&mut hasher);
-    hasher.finish()
+    hasher.write_u64(sum);
+    Ok(hasher.finish())
 }

@@ -36,7 +36,7 @@ pub enum SaveErrorKind {
     Damaged,
     /// A later build wrote it, in a newer format or with a newer version of a type.
     Newer,
-    /// It names a task or state that this game has not registered.
+    /// It names a task, state or event that this game does not have.
     UnknownName,
     /// A saved value does not fit today's type.
     Incompatible,
@@ -101,6 +101,12 @@ impl SaveError {
         Self::new(SaveErrorKind::Unsaveable, cause)
     }
 
+    #[cold]
+    pub(crate) fn unknown_name(cause: &str) -> Self {
+        let cure = "If it is gone for good, restore with `save::Options::drop_unknown`";
+        Self::new(SaveErrorKind::UnknownName, format_args!("{cause}. {cure}"))
+    }
+
     pub(super) fn io(doing: &str, error: io::Error) -> Self {
         let mut this = Self::new(SaveErrorKind::Io, format_args!("{doing}: {error}"));
         this.0.io = Some(error);
@@ -129,7 +135,7 @@ impl SaveError {
         self
     }
 
-    pub(super) fn in_file(mut self, file: &Path) -> Self {
+    pub(crate) fn in_file(mut self, file: &Path) -> Self {
         self.0.file = Some(file.to_owned());
         self
     }

@@ -21,8 +21,8 @@ pub(super) fn read(path: &Path, limits: &Limits) -> Result<Vec<u8>, SaveError> {
 
 /// Writes a neighbour of `path`, syncs it, and renames it over `path`.
 pub(super) fn replace(path: &Path, bytes: &[u8]) -> Result<(), SaveError> {
-    // Through a symbolic link, the file to replace is the link's target.
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let path =
+        follow_links(path).map_err(|error| SaveError::io("following its link failed", error))?;
     let old = fs::metadata(&path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         let error = io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file");
@@ -40,6 +40,20 @@ pub(super) fn replace(path: &Path, bytes: &[u8]) -> Result<(), SaveError> {
         return Err(SaveError::io("writing the file failed", error));
     }
     sync_folder(&path).map_err(|error| SaveError::io("syncing its folder failed", error))
+}
+
+/// The file that a symbolic link leads to. Unlike for `fs::canonicalize`, it need not exist yet.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    // As many as Linux follows.
+    const MOST_LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..=MOST_LINKS {
+        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
+        // A relative target starts from the link's folder, and an absolute one replaces it.
+        path.pop();
+        path.push(target);
+    }
+    Err(io::Error::new(io::ErrorKind::InvalidInput, "the links lead round in a circle"))
 }
 
 fn create_neighbour(path: &Path) -> io::Result<(PathBuf, File)> {

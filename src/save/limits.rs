@@ -45,6 +45,7 @@ impl Default for Limits {
 }
 
 impl Limits {
+    #[inline]
     pub(super) fn check_bytes(&self, size: u64) -> Result<(), SaveError> {
         within(size, self.max_bytes, "the save's size", "max_bytes")
     }
@@ -56,7 +57,7 @@ impl Limits {
 
     #[inline]
     pub(super) fn check_empty_values(&self, count: u64, size: usize) -> Result<(), SaveError> {
-        let beyond = count.saturating_sub(EMPTY_VALUES_PER_BYTE * size as u64);
+        let beyond = count.saturating_sub(EMPTY_VALUES_PER_BYTE.saturating_mul(size as u64));
         within(beyond, self.max_empty_values, "the count of empty values", "max_empty_values")
     }
 

@@ -1,7 +1,7 @@
 //! Saving and restoring any serde value that holds minds.
 //!
-//! A save loads right or is refused by name. Beside its bincode payloads it records the shape of
-//! what it wrote, so a patched game reads changed types by field and variant name.
+//! Beside its bincode payloads, a save records the shape of what it wrote. So a patched game reads
+//! changed types by field and variant name, and refuses by name what does not fit.
 //!
 //! ```
 //! use npc_mind::save;
@@ -19,6 +19,7 @@
 //! # Ok::<(), npc_mind::SaveError>(())
 //! ```
 
+mod by_name;
 mod change;
 pub(crate) mod codec;
 mod describe;
@@ -26,6 +27,7 @@ pub(crate) mod difference;
 mod envelope;
 mod error;
 mod file;
+pub(crate) mod identifier;
 mod limits;
 mod options;
 mod path;
@@ -33,6 +35,8 @@ mod read;
 mod record;
 mod shape;
 pub(crate) mod show;
+mod verify;
+pub(crate) mod versioned;
 mod versions;
 mod write;
 
@@ -41,11 +45,14 @@ use std::path::Path;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use change::{Change, Restored};
+pub use by_name::{map_by_name, set_by_name};
+pub use change::{Change, FieldChange, Restored};
 pub use describe::{Description, TypeDescription, describe};
 pub use error::{SaveError, SaveErrorKind};
 pub use limits::Limits;
 pub use options::Options;
+#[doc(hidden)]
+pub use record::UnknownName;
 #[cfg(feature = "data")]
 pub(crate) use record::record_kind;
 pub(crate) use record::{CatalogOf, Held, Payload, Record, serde_as_record};
@@ -53,7 +60,8 @@ pub use versions::Versions;
 
 /// Saves `value`, with one table of names for all the minds in it.
 ///
-/// Debug builds also load the result back, and refuse a value that does not survive that.
+/// It loads the result back, and refuses a value that does not survive that: a debug build always,
+/// and a release build when the save holds a shape that it has not tried before.
 pub fn to_bytes<T: Serialize + DeserializeOwned>(value: &T) -> Result<Vec<u8>, SaveError> {
     Options::new().save(value)
 }

@@ -1,6 +1,6 @@
 //! Saving and restoring with other than the default settings.
 
-use std::any::Any;
+use std::any::{Any, type_name_of_val};
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
@@ -9,9 +9,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::change::Restored;
-use super::difference::{self, Order};
+
 use super::error::SaveError;
 use super::limits::Limits;
+use super::verify::Verify;
 use super::{envelope, file, read, write};
 
 /// Settings for saving and restoring. The functions of [this module](super) use the defaults.
@@ -20,7 +21,9 @@ use super::{envelope, file, read, write};
 pub struct Options {
     pub(super) limits: Limits,
     pub(super) drop_unknown: bool,
-    verifies: bool,
+    pub(super) lists_fields: bool,
+    pub(super) is_strict: bool,
+    verify: Verify,
     replacements: Vec<(String, Arc<dyn Any + Send + Sync>)>,
 }
 
@@ -30,7 +33,9 @@ impl Options {
         Self {
             limits: Limits::default(),
             drop_unknown: false,
-            verifies: cfg!(debug_assertions),
+            lists_fields: false,
+            is_strict: false,
+            verify: if cfg!(debug_assertions) { Verify::Always } else { Verify::NewShapes },
             replacements: Vec::new(),
         }
     }
@@ -41,14 +46,15 @@ impl Options {
         self
     }
 
-    /// Loads each save back before returning it, as debug builds and files always do.
+    /// Loads each save back before returning it, as debug builds and files always do. Otherwise a
+    /// release build does so only for a save that holds a shape which it has not tried before.
     pub fn always_verify(mut self) -> Self {
-        self.verifies = true;
+        self.verify = Verify::Always;
         self
     }
 
     pub(crate) fn never_verify(mut self) -> Self {
-        self.verifies = false;
+        self.verify = Verify::Never;
         self
     }
 
@@ -56,13 +62,47 @@ impl Options {
         self.drop_unknown
     }
 
-    /// Drops tasks, states and other types whose names are no longer registered, and reports each.
+    /// Drops tasks, states and other types whose names are no longer registered, and waits for
+    /// events that no longer exist, and reports each.
     ///
     /// A dropped task fails at its first turn, so that whatever waits for it goes on. A dropped
     /// state ends as soon as it is on top, which interrupts its tasks.
     pub fn drop_unknown(mut self) -> Self {
         self.drop_unknown = true;
         self
+    }
+
+    /// Lists in [`Restored::fields`] each field that a restore drops or gives its default.
+    ///
+    /// To tell an alias from a new field, the restore may read the save more than once.
+    ///
+    /// ```
+    /// # use npc_mind::save::{self, Options};
+    /// # use serde::{Deserialize, Serialize};
+    /// #[derive(Serialize, Deserialize)]
+    /// struct Shipped { hp: u32 }
+    /// #[derive(Deserialize)]
+    /// struct Guard { #[serde(default)] health: u32 }
+    ///
+    /// let bytes = save::to_bytes(&Shipped { hp: 80 })?;
+    /// let fields = Options::new().list_fields().restore::<Guard>(&bytes)?.fields;
+    /// assert_eq!(fields[0].to_string(), "dropped `Guard.hp`");
+    /// assert_eq!(fields[1].to_string(), "defaulted `Guard.health`");
+    /// assert!(Options::new().strict().restore::<Guard>(&bytes).is_err());
+    /// # Ok::<(), npc_mind::SaveError>(())
+    /// ```
+    pub fn list_fields(mut self) -> Self {
+        self.lists_fields = true;
+        self
+    }
+
+    /// Refuses a struct that has both lost and gained fields, which is how a rename with no
+    /// `alias` looks. It turns on [`list_fields`](Self::list_fields).
+    ///
+    /// It also refuses a wait that has not started, if the game has no event of its name.
+    pub fn strict(mut self) -> Self {
+        self.is_strict = true;
+        self.list_fields()
     }
 
     /// Saves `value`, as [`to_bytes`](super::to_bytes) does.
@@ -82,11 +122,10 @@ impl Options {
         &self,
         view: &(impl Serialize + ?Sized),
     ) -> Result<Vec<u8>, SaveError> {
-        let bytes = write::encode(view, self.limits)?;
-        if self.verifies {
-            verify::<T>(view, &bytes, self.limits).map_err(|error| error.during("save"))?;
-        }
-        Ok(bytes)
+        let saved = write::encode_whole(view, self.limits)?;
+        let checked = self.verify.check::<T>(&saved, type_name_of_val(view), self.limits);
+        checked.map_err(|error| error.during("save"))?;
+        Ok(saved.bytes)
     }
 
     /// Saves `value` to a file, as [`to_file`](super::to_file) does.
@@ -153,27 +192,10 @@ impl fmt::Debug for Options {
         f.debug_struct("Options")
             .field("limits", &self.limits)
             .field("drop_unknown", &self.drop_unknown)
-            .field("verifies", &self.verifies)
+            .field("lists_fields", &self.lists_fields)
+            .field("is_strict", &self.is_strict)
+            .field("verify", &self.verify)
             .field("replaced", &replaced)
             .finish()
     }
-}
-
-/// Loads `bytes`, which are `view` saved, as a `T`, and checks that this is the same value.
-fn verify<T: Serialize + DeserializeOwned>(
-    view: &(impl Serialize + ?Sized),
-    bytes: &[u8],
-    limits: Limits,
-) -> Result<(), SaveError> {
-    let loaded = read::decode::<T>(bytes, &Options::new().with_limits(limits));
-    let again = write::encode(&loaded.map_err(SaveError::into_unsaveable)?.value, limits)?;
-    if again == bytes {
-        return Ok(());
-    }
-    // Only well-known hash containers are saved in a fixed order, so order alone is no fault.
-    let Some(found) = difference::first(view, &again, Order::Ignored, limits)? else {
-        return Ok(());
-    };
-    let cause = format_args!("it is {} but would load back as {}", found.left, found.right);
-    Err(SaveError::unsaveable(cause).at(found.place))
 }

@@ -27,6 +27,19 @@ use crate::registry::{Catalog, Entry, RESERVED_PREFIX, Registry, RegistryError, 
 
 pub(super) const MARK: &str = "$npc_mind::Record";
 
+/// A save's reader lends itself to a newtype of this name too, and reads on as usual. So a value
+/// can see in which form it was saved.
+pub(super) const PEEK: &str = "$npc_mind::Peek";
+
+/// A name that a loaded value holds and the game lacks, such as the event of a wait.
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct UnknownName {
+    pub(crate) kind: &'static str,
+    pub(crate) name: String,
+    pub(crate) cause: String,
+}
+
 pub(crate) type CatalogOf<R> = Result<&'static Catalog<Versions<R>>, RegistryError>;
 
 /// The library's wrapper for one kind of registered value.
@@ -43,6 +56,10 @@ pub(crate) trait Record: Serialize + DeserializeOwned + Send + Sync + 'static {
 
     /// What takes the place of a value whose type is gone, if this kind allows that.
     fn stand_in(_replacement: Option<&Self>) -> Option<Self> {
+        None
+    }
+
+    fn unknown_name(&self) -> Option<UnknownName> {
         None
     }
 
@@ -141,6 +158,8 @@ pub(crate) use serde_as_record;
 pub(crate) enum Held<'a, R> {
     Lent(&'a R),
     Loaded(R),
+    /// It was loaded with a stand-in somewhere inside it.
+    Patched(R),
     /// What [`Record::stand_in`] gave for a type that is gone.
     StandIn(R),
 }
@@ -150,7 +169,7 @@ impl<R: Clone> Held<'_, R> {
     pub(crate) fn into_owned(self) -> R {
         match self {
             Self::Lent(record) => record.clone(),
-            Self::Loaded(record) | Self::StandIn(record) => record,
+            Self::Loaded(record) | Self::Patched(record) | Self::StandIn(record) => record,
         }
     }
 }
@@ -159,7 +178,7 @@ impl<R: Record> Serialize for Held<'_, R> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let record = match self {
             Self::Lent(record) => *record,
-            Self::Loaded(record) | Self::StandIn(record) => record,
+            Self::Loaded(record) | Self::Patched(record) | Self::StandIn(record) => record,
         };
         if !serializer.is_human_readable() {
             return serializer.serialize_newtype_struct(MARK, &Binary(record));

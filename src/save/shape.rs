@@ -55,3 +55,10 @@ tags! {
     Enum = 25, "an enum";
     OneOf = 26, "one of several shapes";
 }
+
+impl Tag {
+    /// Whether a value of this kind holds others.
+    pub(super) fn has_parts(self) -> bool {
+        self as u8 >= Self::Record as u8
+    }
+}

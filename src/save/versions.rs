@@ -13,7 +13,8 @@ use super::read::Reader;
 /// Start from the oldest type that saves may hold, and add a step for each later version. The
 /// registration macros build this from `version` and `migrate`. Memory and events get theirs from
 /// [`Game::memory_versions`](crate::Game::memory_versions) and
-/// [`Game::event_versions`](crate::Game::event_versions).
+/// [`Game::event_versions`](crate::Game::event_versions). Any other type takes
+/// [`versioned!`](crate::versioned).
 ///
 /// ```
 /// use npc_mind::save::Versions;
@@ -76,10 +77,7 @@ impl<T: DeserializeOwned + 'static> Versions<T> {
             if saved == version {
                 return load(source);
             }
-            migrate(load_older(saved, source)?).map_err(|cause| {
-                let cause = format_args!("the migration to version {version} failed: {cause}");
-                SaveError::incompatible(cause)
-            })
+            migrate(load_older(saved, source)?).map_err(|cause| failed_migration(version, &cause))
         });
         Versions { numbers, load: load_any }
     }
@@ -113,7 +111,7 @@ impl<T: 'static> Versions<T> {
         if self.numbers.has(version) {
             (self.load)(version, source)
         } else {
-            Err(self.numbers.refuse(version))
+            Err(no_migration(version, self.current()))
         }
     }
 }
@@ -136,22 +134,26 @@ impl Numbers {
         let pair = self.0.windows(2).find(|pair| pair[0] >= pair[1])?;
         Some(format!("its versions must rise, but {} follows {}", pair[1], pair[0]))
     }
+}
 
-    #[cold]
-    fn refuse(&self, version: u32) -> SaveError {
-        let current = self.current();
-        if version > current {
-            let cause = format_args!(
-                "it was saved at version {version}, newer than this build's version {current}"
-            );
-            SaveError::new(SaveErrorKind::Newer, cause)
-        } else {
-            SaveError::incompatible(format_args!(
-                "it was saved at version {version}, and there is no migration from that to \
-                 version {current}"
-            ))
-        }
+/// The error for a saved version that a type cannot load.
+#[cold]
+pub(super) fn no_migration(version: u32, current: u32) -> SaveError {
+    if version > current {
+        let cause = format_args!(
+            "it was saved at version {version}, newer than this build's version {current}"
+        );
+        SaveError::new(SaveErrorKind::Newer, cause)
+    } else {
+        SaveError::incompatible(format_args!(
+            "it was saved at version {version}, and there is no migration from that to \
+             version {current}"
+        ))
     }
+}
+
+pub(super) fn failed_migration<E: serde::de::Error>(version: u32, cause: &dyn Display) -> E {
+    E::custom(format_args!("the migration to version {version} failed: {cause}"))
 }
 
 impl<T> fmt::Debug for Versions<T> {

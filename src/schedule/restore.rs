@@ -17,12 +17,11 @@ use crate::registry::nearest;
 use crate::save::{Change, Options, Restored, SaveError, SaveErrorKind};
 
 /// All that a restore will put in place, once none of it has failed.
-#[derive(Default)]
 struct Loaded<'a> {
     systems: Vec<(usize, System)>,
     /// By the number of their origin.
     jobs: BTreeMap<u64, (&'a SavedJob, Queue)>,
-    changes: Vec<Change>,
+    report: Restored<()>,
 }
 
 /// Restoring.
@@ -44,7 +43,8 @@ impl Schedule {
     ) -> Result<Restored<()>, SaveError> {
         let Saved::V1 { clock, frames, systems, jobs, cancelled, late_jobs, late_events } =
             &saved.0;
-        let mut loaded = Loaded::default();
+        let mut loaded =
+            Loaded { systems: Vec::new(), jobs: BTreeMap::new(), report: Restored::empty() };
         let mode = if options.drops_unknown() { Mode::RestoreAndDrop } else { Mode::Restore };
         let (result, linked) = links::scope(mode, || {
             check_late_jobs(jobs, *late_jobs)?;
@@ -70,7 +70,7 @@ impl Schedule {
         for (event, jobs) in &self.history.recent_events {
             directory.add_event(true, event.clone(), jobs.iter().cloned());
         }
-        Ok(Restored { value: (), changes: loaded.changes })
+        Ok(loaded.report)
     }
 
     /// Returns the jobs that are gone for good.
@@ -128,10 +128,9 @@ impl Schedule {
             let cause = format!("{hint}. Add it first, with `add_saved_system`");
             return loaded.drop_unknown("system", name, &cause, options);
         };
-        let Restored { value: system, changes } =
+        let system =
             (saving.restore)(bytes, options).map_err(|error| error.in_part("system", name))?;
-        loaded.systems.push((position, system));
-        loaded.changes.extend(changes);
+        loaded.systems.push((position, loaded.report.absorb(system)));
         Ok(())
     }
 
@@ -156,10 +155,9 @@ impl Schedule {
             (Some(bytes), was_one_time, is_one_time)
                 if was_one_time == is_one_time && (is_one_time || !job.args.is_unit()) =>
             {
-                let Restored { value: args, changes } = (job.args.restore)(bytes, options)
+                let args = (job.args.restore)(bytes, options)
                     .map_err(|error| error.in_part("job", name))?;
-                queue.extend(args);
-                loaded.changes.extend(changes);
+                queue.extend(loaded.report.absorb(args));
             }
             _ => {}
         }
@@ -216,7 +214,7 @@ impl Loaded<'_> {
             );
             return Err(SaveError::new(SaveErrorKind::UnknownName, cause));
         }
-        self.changes.push(Change::dropped(kind, name));
+        self.report.changes.push(Change::dropped(kind, name));
         Ok(())
     }
 }

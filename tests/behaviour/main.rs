@@ -7,6 +7,7 @@ mod common;
 mod composites;
 #[path = "../common/forge.rs"]
 mod forge;
+mod patches;
 mod properties;
 #[path = "../common/stage.rs"]
 mod stage;

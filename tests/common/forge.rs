@@ -23,3 +23,13 @@ pub fn varint(value: u64) -> Vec<u8> {
         _ => [&[253], &value.to_le_bytes()[..]].concat(),
     }
 }
+
+/// The save with `old` turned into `new`, which is as long: as if an earlier build had that name.
+pub fn with_name(save: &[u8], old: &str, new: &str) -> Vec<u8> {
+    let mut edited = contents(save).to_vec();
+    let starts =
+        Vec::from_iter((0..edited.len()).filter(|&at| edited[at..].starts_with(old.as_bytes())));
+    assert!(!starts.is_empty(), "the save has no `{old}`");
+    starts.into_iter().for_each(|at| edited[at..][..old.len()].copy_from_slice(new.as_bytes()));
+    seal(&edited)
+}

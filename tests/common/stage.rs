@@ -93,6 +93,7 @@ impl Default for Notes {
 pub enum Cue {
     #[serde(alias = "Rap")]
     Knock,
+    #[serde(alias = "Gong")]
     Bell {
         times: u8,
     },

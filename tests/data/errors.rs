@@ -118,7 +118,6 @@ fn each_kind_of_mistake_names_its_cause() {
         (memory("senses.delay = '0'"), "a duration"),
         (memory("senses.delay = '1.2.3s'"), "a duration"),
         (task("{ Wait = { Time = '1s' } }"), "nearest: `time`"),
-        (rule("event = 'Rap', end = true"), "now called `Knock`"),
         (rule("event = 'Knock', say = 'x', end = true"), "put `say` in the one that follows"),
         (memory("senses.delay = '-1s'"), "a duration"),
         (memory("senses.delay = '5M'"), "a duration"),

@@ -99,6 +99,45 @@ fn a_patch_that_would_merge_keys_or_items_is_refused_and_one_that_would_not_load
 }
 
 #[test]
+fn keys_that_merge_through_skipped_fields_or_aliases_are_refused_and_no_others_are() {
+    types! {
+        #[derive(Eq, PartialOrd, Ord)]
+        struct Item {
+            #[serde(skip_serializing_if = "Option::is_none")] a: Option<u8>,
+            #[serde(skip_serializing_if = "Option::is_none")] b: Option<u8>,
+            #[serde(skip_serializing_if = "Option::is_none")] c: Option<u8>,
+        }
+        #[derive(Eq, PartialOrd, Ord)]
+        struct Plainer { a: Option<u8>, c: Option<u8> }
+        #[derive(Eq, PartialOrd, Ord)]
+        enum Metal { Gold(u8), Iron(u8), Tin(u8), Junk, Slag }
+        #[derive(Eq, PartialOrd, Ord)]
+        enum Alloy { Gold(u8), #[serde(alias = "Tin")] Iron(u8), #[serde(other)] Junk }
+    }
+    let values = [None, Some(0), Some(1)];
+    let items = values.iter().flat_map(|&a| values.map(|b| values.map(|c| Item { a, b, c })));
+    let items = Vec::from_iter(items.flatten());
+    // With a third key, a place has shapes that the pair alone would not give it.
+    for third in [None, Some(Item { a: Some(9), b: None, c: None })] {
+        for (at, one) in items.iter().enumerate() {
+            for other in &items[..at] {
+                let keys = [one, other].into_iter().chain(&third).cloned();
+                let bag = BTreeMap::from_iter(keys.zip(0_u8..));
+                let loaded = patch::<BTreeMap<Plainer, u8>>(&bag).ok().map(|it| it.len());
+                let merges = (one.a, one.c) == (other.a, other.c);
+                assert_eq!(loaded, (!merges).then_some(bag.len()), "{one:?} and {other:?}");
+            }
+        }
+    }
+
+    let merges = |keys: [Metal; 2]| {
+        patch::<BTreeMap<Alloy, ()>>(&BTreeMap::from(keys.map(|key| (key, ())))).is_err()
+    };
+    assert!(merges([Metal::Iron(1), Metal::Tin(1)]) && merges([Metal::Junk, Metal::Slag]));
+    assert!(!merges([Metal::Iron(1), Metal::Tin(2)]) && !merges([Metal::Gold(1), Metal::Tin(1)]));
+}
+
+#[test]
 fn variants_may_be_reordered_added_renamed_or_removed_if_unused() {
     types! {
         enum Patched {

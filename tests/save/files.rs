@@ -53,6 +53,26 @@ fn a_link_is_followed_and_permissions_are_kept() {
     assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }
 
+#[cfg(unix)]
+#[test]
+fn the_first_save_through_links_keeps_them_and_a_circle_is_named() {
+    use std::os::unix::fs::symlink;
+
+    let folder = tempfile::tempdir().unwrap();
+    let at = |name| folder.path().join(name);
+    std::fs::create_dir(at("cloud")).unwrap();
+    symlink("cloud/latest", at("quick.save"))
+        .and(symlink("real.save", at("cloud/latest")))
+        .unwrap();
+    save::to_file(at("quick.save"), &1_u8).unwrap();
+    assert!(at("quick.save").is_symlink() && at("cloud/latest").is_symlink());
+    assert_eq!(save::from_file::<u8>(at("cloud/real.save")).unwrap(), 1);
+
+    symlink("circle", at("circle")).and(symlink("unmounted/a.save", at("away"))).unwrap();
+    assert_mentions(save::to_file(at("circle"), &1_u8).unwrap_err(), &["in a circle"]);
+    assert!(save::to_file(at("away"), &1_u8).is_err() && at("away").is_symlink());
+}
+
 #[test]
 fn a_process_killed_while_saving_leaves_a_whole_save() {
     if let Some(path) = file_from_parent() {

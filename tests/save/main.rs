@@ -9,6 +9,8 @@ mod frozen;
 #[path = "../common/frozen_crowd.rs"]
 mod frozen_crowd;
 
+mod by_name;
+mod changed_fields;
 mod changed_types;
 mod custom_serde;
 mod files;
@@ -16,9 +18,11 @@ mod golden;
 #[cfg(feature = "data")]
 mod golden_parts;
 mod hostile;
+mod memory;
 mod patches;
 mod testing;
 mod unloadable;
+mod versioned;
 mod whole_games;
 
 use npc_mind::{SaveError, save};

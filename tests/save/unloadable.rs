@@ -78,14 +78,14 @@ fn refusal<T: Listed>(values: &[T]) -> SaveError {
     refusal_of(&mind_with(values))
 }
 
-/// The error from writing a file, which must leave none. A debug build must refuse bytes too.
+/// The error from writing a file, which must leave none. Bytes must be refused too.
 #[track_caller]
 fn refusal_of(mind: &Mind<Holding>) -> SaveError {
     let folder = tempfile::tempdir().unwrap();
     let error = save::to_file(folder.path().join("game.save"), mind).unwrap_err();
     assert_eq!(error.kind(), SaveErrorKind::Unsaveable);
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
-    assert!(mind.save().is_err() || !cfg!(debug_assertions));
+    assert!(mind.save().is_err());
     error
 }
 
@@ -188,13 +188,34 @@ fn flatten_untagged_and_tag_fail_and_name_the_type() {
 }
 
 #[test]
-fn an_adjacent_tag_round_trips() {
+fn an_adjacent_tag_round_trips_whichever_variants_a_save_holds() {
     types! {
         #[serde(tag = "kind", content = "data")]
-        enum Adjacent { Unit, Number(u8), Text(String) }
+        enum Adjacent {
+            Unit,
+            Number(u8),
+            Pair(u8, String),
+            Named { x: u8, inner: Option<Box<Adjacent>> },
+            Other { y: u8, z: u8 },
+            Guessed(Untagged),
+        }
+        #[serde(untagged)]
+        enum Untagged { First { x: u8 }, Second { x: u8 } }
     }
     listed!(Adjacent);
-    round_trips(&[Adjacent::Number(1), Adjacent::Unit, Adjacent::Text("a".into())]);
+    let named = Adjacent::Named { x: 1, inner: Some(Box::new(Adjacent::Other { y: 2, z: 3 })) };
+    let all = [
+        Adjacent::Unit,
+        Adjacent::Number(1),
+        Adjacent::Pair(1, "a".into()),
+        named,
+        Adjacent::Other { y: 4, z: 5 },
+    ];
+    for chosen in 1..1 << all.len() {
+        let some = all.iter().enumerate().filter(|(at, _)| chosen >> at & 1 == 1);
+        round_trips(&Vec::from_iter(some.map(|(_, it)| it.clone())));
+    }
+    assert_mentions(refusal(&[Adjacent::Guessed(Untagged::Second { x: 1 })]), &["untagged"]);
 }
 
 #[test]

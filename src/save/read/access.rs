@@ -2,20 +2,20 @@
 
 use std::any::type_name;
 
-use serde::de::value::StrDeserializer;
 use serde::de::{
-    DeserializeSeed, Deserializer, EnumAccess, Error, MapAccess, SeqAccess, VariantAccess, Visitor,
+    DeserializeSeed, Deserializer, EnumAccess, Error, SeqAccess, VariantAccess, Visitor,
 };
 
-use super::table::Part;
+use super::by_name::{ByName, Owner};
 use super::walk::Reader;
 use crate::save::error::{NEEDS_MIGRATION, SaveError};
+use crate::save::identifier::derived_number;
 use crate::save::path::Step;
 use crate::save::shape::Tag;
 
 impl<'de> Reader<'de> {
     #[inline]
-    fn read_seed<T: DeserializeSeed<'de>>(
+    pub(super) fn read_seed<T: DeserializeSeed<'de>>(
         self,
         seed: T,
         step: impl Fn() -> Step,
@@ -23,7 +23,7 @@ impl<'de> Reader<'de> {
         self.read(|reader| seed.deserialize(reader), || (step(), Some(type_name::<T::Value>())))
     }
 
-    fn count_if_empty(self) -> Result<(), SaveError> {
+    pub(super) fn count_if_empty(self) -> Result<(), SaveError> {
         if self.shape.parts.is_empty() { self.decoder.count_empty_value() } else { Ok(()) }
     }
 }
@@ -54,7 +54,12 @@ impl<'a> Items<'a> {
 
     #[inline]
     pub(super) fn finish(self) -> Result<(), SaveError> {
-        all_read(self.len - self.done)
+        all_read(self.left())
+    }
+
+    #[inline]
+    pub(super) fn left(&self) -> usize {
+        self.len - self.done
     }
 
     #[inline]
@@ -70,7 +75,7 @@ impl<'a> Items<'a> {
     /// A visitor may allocate by this, so it never exceeds what the bytes could hold.
     #[inline]
     fn hint(&self) -> Option<usize> {
-        Some((self.len - self.done).min(self.reader.decoder.cursor.remaining()))
+        Some(self.left().min(self.reader.decoder.cursor.remaining()))
     }
 }
 
@@ -119,7 +124,7 @@ impl<'a> ByPosition<'a> {
     /// A visitor that fails before it asks for a field may only know fields by name.
     #[cold]
     pub(super) fn refused(&self, fields: &'static [&'static str]) {
-        let mut named_only = self.reader.decoder.named_only.borrow_mut();
+        let named_only = &mut self.reader.decoder.learnt.borrow_mut().named_only;
         if self.done == 0 && !named_only.contains(&fields) {
             named_only.push(fields);
         }
@@ -146,66 +151,15 @@ impl<'de> SeqAccess<'de> for ByPosition<'de> {
     }
 }
 
-/// The fields of a struct whose shape has changed.
-pub(super) struct ByName<'a> {
-    reader: Reader<'a>,
-    saved: std::slice::Iter<'a, Part>,
-    wanted: &'static [&'static str],
-    value: Option<(&'a Part, Reader<'a>)>,
-}
-
-impl<'a> ByName<'a> {
-    pub(super) fn new(
-        reader: Reader<'a>,
-        wanted: &'static [&'static str],
-    ) -> Result<Self, SaveError> {
-        reader.count_if_empty()?;
-        Ok(Self { reader, saved: reader.shape.parts.iter(), wanted, value: None })
-    }
-
-    pub(super) fn finish(mut self) -> Result<(), SaveError> {
-        while self.advance()?.is_some() {}
-        Ok(())
-    }
-
-    /// Moves to the next field that today's type has. Removed ones are never shown to it, so
-    /// `deny_unknown_fields` does not turn away old saves.
-    fn advance(&mut self) -> Result<Option<&'a str>, SaveError> {
-        if let Some((_, unread)) = self.value.take() {
-            unread.skip()?;
-        }
-        for part in &mut self.saved {
-            let value = self.reader.part(part)?;
-            if value.shape.tag != Tag::Absent && self.wanted.contains(&part.name()) {
-                self.value = Some((part, value));
-                return Ok(Some(part.name()));
-            }
-            value.discard()?;
-        }
-        Ok(None)
-    }
-}
-
-impl<'de> MapAccess<'de> for ByName<'de> {
-    type Error = SaveError;
-
-    fn next_key_seed<K: DeserializeSeed<'de>>(
-        &mut self,
-        seed: K,
-    ) -> Result<Option<K::Value>, SaveError> {
-        self.advance()?.map(|name| seed.deserialize(StrDeserializer::new(name))).transpose()
-    }
-
-    fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, SaveError> {
-        let (part, value) = self.value.take().ok_or_else(value_before_key)?;
-        value.read_seed(seed, || Step::Field(part.name().to_owned()))
-    }
-}
-
 /// A saved variant. It is always matched by name: even in an unchanged enum, serde numbers the
 /// variants after a skipped one differently when it writes and when it reads.
+#[derive(Clone, Copy)]
 pub(super) struct Variant<'a> {
+    /// The enum's name today.
+    of: &'static str,
     name: VariantName<'a>,
+    /// Where its index starts and ends in the save.
+    index: (usize, usize),
     contents: Reader<'a>,
 }
 
@@ -213,15 +167,59 @@ impl<'a> Variant<'a> {
     #[inline]
     pub(super) fn new(
         reader: Reader<'a>,
+        of: &'static str,
         known: &'static [&'static str],
     ) -> Result<Self, SaveError> {
         let start = reader.decoder.cursor.offset();
         let part = reader.take_variant()?;
         let name = VariantName { saved: part.name(), known };
-        if reader.decoder.discarded.is_watched() && name.position().is_none() {
-            reader.decoder.discarded.note(start..reader.decoder.cursor.offset());
+        let index = (start, reader.decoder.cursor.offset());
+        Ok(Self { of, name, index, contents: reader.part(part)? })
+    }
+
+    #[inline]
+    fn owner(&self) -> Owner<'a> {
+        Owner { name: self.of, variant: Some(self.name.saved) }
+    }
+
+    /// In a key, variants that today's enum reads as one must compare as equal.
+    #[cold]
+    fn edit_key(&self, number: Option<u64>) {
+        if number.is_some() || self.name.position().is_none() {
+            self.contents.decoder.keys.replace(self.index.0..self.index.1, number);
         }
-        Ok(Self { name, contents: reader.part(part)? })
+    }
+
+    /// Reads what was saved for a variant that is a unit today, if that may be anything else.
+    #[cold]
+    fn drop_contents(&self, contents: Reader<'a>) -> Result<(), SaveError> {
+        let (decoder, start) = (contents.decoder, contents.decoder.progress());
+        match (self.name.position(), contents.shape.tag) {
+            (Some(_), Tag::Unit) => decoder.count_empty_value(),
+            (Some(_), Tag::Struct) => ByName::drop_all(contents, self.owner()),
+            (Some(_), _) => Err(contents.mismatch(Tag::Unit)),
+            // `#[serde(other)]` has taken a variant that is gone.
+            (None, _) => {
+                contents.discard()?;
+                if decoder.options.lists_fields {
+                    decoder.note_field(start, self.owner().to_string(), true);
+                }
+                Ok(())
+            }
+        }
+    }
+
+    /// Shows a visitor the name of a unit variant.
+    pub(super) fn into_name<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, SaveError> {
+        self.contents.expect(Tag::Unit)?;
+        self.contents.skip()?;
+        let identifier = visitor.visit_str::<SaveError>(self.name.saved)?;
+        if let Some(number) =
+            derived_number(&identifier).filter(|_| self.contents.decoder.keys.is_in_key())
+        {
+            self.edit_key(Some(number));
+        }
+        Ok(identifier)
     }
 
     fn step(&self) -> Step {
@@ -243,7 +241,11 @@ impl<'de> EnumAccess<'de> for Variant<'de> {
 
     #[inline]
     fn variant_seed<V: DeserializeSeed<'de>>(self, seed: V) -> Result<(V::Value, Self), SaveError> {
-        Ok((seed.deserialize(self.name)?, self))
+        let identifier = seed.deserialize(self.name)?;
+        if self.contents.decoder.keys.is_in_key() {
+            self.edit_key(derived_number(&identifier));
+        }
+        Ok((identifier, self))
     }
 }
 
@@ -252,12 +254,11 @@ impl<'de> VariantAccess<'de> for Variant<'de> {
 
     #[inline]
     fn unit_variant(self) -> Result<(), SaveError> {
-        let name = self.name;
         self.read(|contents| match contents.shape.tag {
-            Tag::Unit => contents.decoder.count_empty_value(),
-            // Every field was removed, or `#[serde(other)]` took a variant that is gone.
-            tag if tag == Tag::Struct || name.position().is_none() => contents.discard(),
-            _ => Err(contents.mismatch(Tag::Unit)),
+            Tag::Unit if !contents.decoder.options.lists_fields => {
+                contents.decoder.count_empty_value()
+            }
+            _ => self.drop_contents(contents),
         })
     }
 
@@ -277,7 +278,7 @@ impl<'de> VariantAccess<'de> for Variant<'de> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, SaveError> {
-        self.read(|contents| contents.deserialize_struct("", fields, visitor))
+        self.read(|contents| contents.read_struct(self.owner(), fields, visitor))
     }
 }
 

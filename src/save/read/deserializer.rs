@@ -1,16 +1,19 @@
 //! The serde deserializer of a save: what today's type asks for, against what was saved.
 
+use std::any::type_name;
+
 use serde::de::value::SeqDeserializer;
 use serde::de::{Deserializer, Visitor};
 
-use super::access::{ByName, ByPosition, Items, Variant};
+use super::access::{ByPosition, Items, Variant};
+use super::by_name::{ByName, Owner};
 use super::keyed::{Keyed, is_set};
 use super::number::Number;
 use super::table::Part;
 use super::walk::Reader;
 use crate::save::error::{NEEDS_MIGRATION, SaveError};
 use crate::save::path::Step;
-use crate::save::record::MARK;
+use crate::save::record::{MARK, PEEK};
 use crate::save::shape::Tag;
 
 type Visited<'de, V> = Result<<V as Visitor<'de>>::Value, SaveError>;
@@ -41,19 +44,46 @@ impl<'a> Reader<'a> {
 
     /// Whether the saved fields are `fields`, in order, so that plain bincode reads them.
     #[inline]
-    fn agrees_with(self, fields: &'static [&'static str]) -> bool {
+    fn agrees_with(self, fields: &'static [&'static str], rust_type: &'static str) -> bool {
         self.shape.agrees_with.get().is_some_and(|known| std::ptr::eq(known, fields))
-            || self.compare_fields(fields)
+            || self.compare_fields(fields, rust_type)
     }
 
     #[cold]
-    fn compare_fields(self, fields: &'static [&'static str]) -> bool {
+    fn compare_fields(self, fields: &'static [&'static str], rust_type: &'static str) -> bool {
+        if let [tag, content] = &*self.shape.parts
+            && tag.shape.tag == Tag::Enum
+        {
+            let choices = content.shape.parts.iter().filter(|_| content.shape.tag == Tag::OneOf);
+            choices.chain([content]).for_each(|it| it.shape.content_of.set(Some(rust_type)));
+        }
         let always_present = |part: &Part| !matches!(part.shape.tag, Tag::Absent | Tag::OneOf);
         let agrees = self.shape.parts.iter().map(Part::name).eq(fields.iter().copied())
             && self.shape.parts.iter().all(always_present)
-            && !self.decoder.named_only.borrow().contains(&fields);
+            && !self.decoder.learnt.borrow().named_only.contains(&fields);
         self.shape.agrees_with.set(agrees.then_some(fields));
         agrees
+    }
+
+    #[inline]
+    pub(super) fn read_struct<V: Visitor<'a>>(
+        self,
+        owner: Owner<'a>,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Visited<'a, V> {
+        // A unit struct that has gained fields is a struct with none saved.
+        let tag = if self.shape.tag == Tag::Unit { Tag::Unit } else { Tag::Struct };
+        self.open(tag, |saved| {
+            if !saved.agrees_with(fields, type_name::<V::Value>()) {
+                let mut named = ByName::new(saved, owner, Some(fields))?;
+                let value = visitor.visit_map(&mut named)?;
+                return named.finish().map(|()| value);
+            }
+            let mut items = ByPosition::new(saved)?;
+            let value = visitor.visit_seq(&mut items).inspect_err(|_| items.refused(fields))?;
+            items.finish().map(|()| value)
+        })
     }
 
     #[cold]
@@ -87,9 +117,19 @@ impl<'de> Deserializer<'de> for Reader<'de> {
         deserialize_f64 visit_f64 F64 double;
     }
 
-    // The shapes could answer this. But an untagged enum then loads as the first variant that
-    // fits, which need not be the one that was saved, and no check could tell.
-    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Visited<'de, V> {
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
+        // serde asks this way for the struct variant of an adjacently tagged enum, and guesses
+        // nothing there. It shows by being a part of a value that builds that very value.
+        let rust_type = type_name::<V::Value>();
+        if self.shape.content_of.get() == Some(rust_type) {
+            return self.open(Tag::Struct, |saved| {
+                let mut named = ByName::new(saved, Owner::named(rust_type), None)?;
+                let value = visitor.visit_map(&mut named)?;
+                named.finish().map(|()| value)
+            });
+        }
+        // The shapes could answer the rest too. But an untagged enum then loads as the first
+        // variant that fits, which need not be the one that was saved, and no check could tell.
         Err(SaveError::incompatible(
             "it guesses its type from the data, as `#[serde(untagged)]`, `#[serde(tag)]` and \
              `#[serde(flatten)]` do, and a guess can be wrong. Use a plain enum or field",
@@ -118,6 +158,10 @@ impl<'de> Deserializer<'de> for Reader<'de> {
     }
 
     fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
+        // An adjacent tag is written as a unit variant, and asked for as a name.
+        if self.shape.tag == Tag::Enum {
+            return self.open(Tag::Enum, |saved| Variant::new(saved, "", &[])?.into_name(visitor));
+        }
         self.deserialize_str(visitor)
     }
 
@@ -156,12 +200,12 @@ impl<'de> Deserializer<'de> for Reader<'de> {
     #[inline]
     fn deserialize_unit_struct<V: Visitor<'de>>(
         self,
-        _: &'static str,
+        name: &'static str,
         visitor: V,
     ) -> Visited<'de, V> {
         if self.shape.tag == Tag::Struct {
-            // Every field was removed.
-            return self.deserialize_ignored_any(visitor);
+            ByName::drop_all(self, Owner::named(name)).map_err(|error| self.derail(error))?;
+            return visitor.visit_unit();
         }
         self.deserialize_unit(visitor)
     }
@@ -175,7 +219,11 @@ impl<'de> Deserializer<'de> for Reader<'de> {
         if name == MARK {
             return self.open(Tag::Record, |record| record.lend(|| visitor.visit_unit()));
         }
-        visitor.visit_newtype_struct(self.deeper()?)
+        let inner = self.deeper()?;
+        if name == PEEK {
+            inner.lend_decoder();
+        }
+        visitor.visit_newtype_struct(inner).map_err(|error| self.take_failure(name, error))
     }
 
     #[inline]
@@ -229,35 +277,25 @@ impl<'de> Deserializer<'de> for Reader<'de> {
     #[inline]
     fn deserialize_struct<V: Visitor<'de>>(
         self,
-        _: &'static str,
+        name: &'static str,
         fields: &'static [&'static str],
         visitor: V,
     ) -> Visited<'de, V> {
-        // A unit struct that has gained fields is a struct with none saved.
-        let tag = if self.shape.tag == Tag::Unit { Tag::Unit } else { Tag::Struct };
-        self.open(tag, |saved| {
-            if !saved.agrees_with(fields) {
-                let mut named = ByName::new(saved, fields)?;
-                let value = visitor.visit_map(&mut named)?;
-                return named.finish().map(|()| value);
-            }
-            let mut items = ByPosition::new(saved)?;
-            let value = visitor.visit_seq(&mut items).inspect_err(|_| items.refused(fields))?;
-            items.finish().map(|()| value)
-        })
+        self.read_struct(Owner::named(name), fields, visitor)
     }
 
     #[inline]
     fn deserialize_enum<V: Visitor<'de>>(
         self,
-        _: &'static str,
+        name: &'static str,
         variants: &'static [&'static str],
         visitor: V,
     ) -> Visited<'de, V> {
-        self.open(Tag::Enum, |saved| visitor.visit_enum(Variant::new(saved, variants)?))
+        self.open(Tag::Enum, |saved| visitor.visit_enum(Variant::new(saved, name, variants)?))
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
+        self.decoder.last_ignored.set(Some(self.decoder.progress()));
         self.discard().map_err(|error| self.derail(error))?;
         visitor.visit_unit()
     }

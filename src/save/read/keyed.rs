@@ -1,14 +1,13 @@
 //! Reading maps and sets, where a patch that makes two keys equal would lose an entry unseen.
 
 use std::any::type_name;
-use std::borrow::Cow;
-use std::cell::{Cell, RefCell};
-use std::collections::BTreeSet;
+
 use std::ops::Range;
 
 use serde::de::{DeserializeSeed, IgnoredAny, MapAccess, SeqAccess};
 
 use super::access::{Items, all_read, value_before_key};
+use super::key_edits::EditStart;
 use super::walk::Reader;
 use crate::save::error::{NEEDS_MIGRATION, SaveError};
 use crate::save::shape::Tag;
@@ -26,40 +25,32 @@ pub(super) fn is_set<T>() -> bool {
     sets.iter().any(|set| name.starts_with(set))
 }
 
-/// The bytes of the keys being read that today's types have no place for.
-#[derive(Default)]
-pub(super) struct Discarded {
-    open_keys: Cell<usize>,
-    ranges: RefCell<Vec<Range<usize>>>,
-}
-
-impl Discarded {
-    #[inline]
-    pub(super) fn is_watched(&self) -> bool {
-        self.open_keys.get() > 0
-    }
-
-    pub(super) fn note(&self, range: Range<usize>) {
-        if self.is_watched() && !range.is_empty() {
-            self.ranges.borrow_mut().push(range);
-        }
-    }
-}
-
 /// The entries of a map, or the items of a set.
 pub(super) struct Keyed<'a> {
     reader: Reader<'a>,
     items: Items<'a>,
     /// A key has been read, and its value has not.
     value_is_next: bool,
-    /// What is left of each key that may equal another.
-    suspects: BTreeSet<Cow<'a, [u8]>>,
+    /// It has two keys that could be equal.
+    is_checked: bool,
+    /// Each key as today's type reads it, one after another: see `key_edits.rs`.
+    edited: Vec<u8>,
+    /// Where each key is in `edited`, and in the save.
+    keys: Vec<(Range<usize>, Range<usize>)>,
 }
 
 impl<'a> Keyed<'a> {
     pub(super) fn new(reader: Reader<'a>) -> Result<Self, SaveError> {
         let items = Items::new(reader)?;
-        Ok(Self { reader, items, value_is_next: false, suspects: BTreeSet::new() })
+        let is_checked = items.left() > 1;
+        Ok(Self {
+            reader,
+            items,
+            value_is_next: false,
+            is_checked,
+            edited: Vec::new(),
+            keys: Vec::new(),
+        })
     }
 
     pub(super) fn visit<T>(
@@ -67,45 +58,54 @@ impl<'a> Keyed<'a> {
         visit: impl FnOnce(&mut Self) -> Result<T, SaveError>,
     ) -> Result<T, SaveError> {
         let value = visit(&mut self)?;
-        all_read(self.value_is_next.into())?;
-        self.items.finish().map(|()| value)
+        self.finish().map(|()| value)
+    }
+
+    fn finish(self) -> Result<(), SaveError> {
+        let Self { reader, items, value_is_next, edited, mut keys, .. } = self;
+        all_read(value_is_next.into())?;
+        items.finish()?;
+        let (saved, is_set) = (reader.decoder.cursor.bytes(), reader.shape.tag == Tag::Seq);
+        keys.sort_unstable_by_key(|(key, _)| &edited[key.clone()]);
+        // A hand-written map may have held a key twice all along, and is left to it.
+        let is_merged = keys.array_windows().any(|[(a, saved_a), (b, saved_b)]| {
+            edited[a.clone()] == edited[b.clone()]
+                && (is_set || saved.get(saved_a.clone()) != saved.get(saved_b.clone()))
+        });
+        if is_merged {
+            return Err(SaveError::incompatible(format_args!(
+                "two of its saved keys or items are now equal, so one would be lost. \
+                 {NEEDS_MIGRATION}"
+            )));
+        }
+        Ok(())
     }
 
     fn next_distinct<K: DeserializeSeed<'a>>(
         &mut self,
         seed: K,
     ) -> Result<Option<K::Value>, SaveError> {
-        let (cursor, discarded) = (&self.reader.decoder.cursor, &self.reader.decoder.discarded);
-        let (start, earlier) = (cursor.offset(), discarded.ranges.borrow().len());
-        discarded.open_keys.update(|open| open + 1);
+        let start =
+            (self.is_checked && self.items.left() > 0).then(|| self.reader.decoder.open_key());
         let key = self.items.next_element_seed(seed);
-        discarded.open_keys.update(|open| open - 1);
-        let Some(key) = key? else { return Ok(None) };
-
-        let mut gaps = discarded.ranges.borrow_mut();
-        let left = without(cursor.bytes(), start..cursor.offset(), &gaps[earlier..]);
-        if !discarded.is_watched() {
-            gaps.clear();
+        if let Some(start) = start {
+            self.close_key(start);
         }
-        // A map's whole keys were distinct when saved. A set may have been a list then.
-        let is_suspect = matches!(left, Cow::Owned(_)) || self.reader.shape.tag == Tag::Seq;
-        if is_suspect && !self.suspects.insert(left) {
-            return Err(SaveError::incompatible(format_args!(
-                "two of its saved keys or items are now equal, so one would be lost. \
-                 {NEEDS_MIGRATION}"
-            )));
-        }
-        Ok(Some(key))
+        key
     }
-}
 
-fn without<'a>(bytes: &'a [u8], whole: Range<usize>, gaps: &[Range<usize>]) -> Cow<'a, [u8]> {
-    if gaps.is_empty() {
-        return Cow::Borrowed(&bytes[whole]);
+    fn close_key(&mut self, start: EditStart) {
+        let (decoder, first) = (self.reader.decoder, self.edited.len());
+        // A map's keys were distinct when saved, and plain numbers and text stay so unless they
+        // are migrated. A set may have been a list then.
+        let shape = self.reader.shape;
+        if shape.tag == Tag::Seq || shape.parts[0].shape.tag.has_parts() || decoder.is_edited(start)
+        {
+            decoder.write_key(start, &mut self.edited);
+            self.keys.push((first..self.edited.len(), start.offset..decoder.cursor.offset()));
+        }
+        decoder.close_key();
     }
-    let starts = std::iter::once(whole.start).chain(gaps.iter().map(|gap| gap.end));
-    let ends = gaps.iter().map(|gap| gap.start).chain([whole.end]);
-    starts.zip(ends).filter_map(|(start, end)| bytes.get(start..end)).flatten().copied().collect()
 }
 
 impl<'de> SeqAccess<'de> for Keyed<'de> {

@@ -2,11 +2,16 @@
 //! changed type cannot shift what follows it.
 
 mod access;
+mod aliases;
+mod by_name;
 mod cursor;
 mod deserializer;
+mod head;
+mod key_edits;
 mod keyed;
 mod number;
 mod record;
+mod report;
 mod table;
 mod tree;
 mod walk;
@@ -17,13 +22,17 @@ use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
 
-use super::change::{Change, Restored};
+use super::change::Restored;
 use super::envelope;
 use super::error::SaveError;
 use super::options::Options;
 use super::path::Step;
+use aliases::Aliases;
 use cursor::Cursor;
-use keyed::Discarded;
+pub(super) use head::{Head, Opened};
+use key_edits::KeyEdits;
+
+use report::Report;
 pub(super) use table::SavedType;
 use table::Table;
 pub(super) use tree::{Node, tree};
@@ -33,22 +42,38 @@ pub(super) fn decode<T: DeserializeOwned>(
     bytes: &[u8],
     options: &Options,
 ) -> Result<Restored<T>, SaveError> {
-    let mut named_only = Vec::new();
+    decode_and_audit(bytes, options).map(|(restored, _)| restored)
+}
+
+/// Says too whether some saved value was passed over and not read.
+pub(super) fn decode_and_audit<T: DeserializeOwned>(
+    bytes: &[u8],
+    options: &Options,
+) -> Result<(Restored<T>, bool), SaveError> {
+    let mut learnt = Learnt::default();
     loop {
-        let decoder = Decoder::open(bytes, options)?;
-        let known = named_only.len();
-        decoder.named_only.replace(named_only);
+        let (decoder, known) = (Decoder::open(bytes, options)?, learnt.named_only.len());
+        decoder.learnt.replace(learnt);
         let value = Reader::root(&decoder).and_then(|root| {
             root.read(|reader| T::deserialize(reader), || (Step::Root, Some(type_name::<T>())))
         });
-        named_only = decoder.named_only.take();
-        if named_only.len() == known {
+        learnt = decoder.learnt.take();
+        let is_unsure = learnt.aliases.needs_another_pass() && value.is_ok();
+        if learnt.named_only.len() == known && !is_unsure {
             let value = value?;
             decoder.cursor.expect_end()?;
-            let changes = decoder.changes.take().into_iter().map(|(_, change)| change);
-            return Ok(Restored { value, changes: changes.collect() });
+            return Ok((decoder.report.take().attach(value)?, decoder.has_discarded.get()));
         }
     }
+}
+
+/// What a restore finds out about today's types. serde gives a visitor one try, so some findings
+/// start the restore again.
+#[derive(Default)]
+struct Learnt {
+    /// The field lists of hand-written structs that refused to be read by position.
+    named_only: Vec<&'static [&'static str]>,
+    aliases: Aliases,
 }
 
 /// The state of one restore. It is shared, so that records can borrow it: see `record.rs`.
@@ -57,18 +82,20 @@ pub(super) struct Decoder {
     cursor: Cursor,
     options: Options,
     empty_values: Cell<u64>,
-    discarded: Discarded,
-    /// What was dropped or replaced, each with its offset.
-    changes: RefCell<Vec<(usize, Change)>>,
-    /// A value that starts before this offset holds a change or a failure.
-    trouble_before: Cell<usize>,
+    keys: KeyEdits,
+    report: RefCell<Report>,
+    /// How many records have been dropped or replaced.
+    stand_ins: Cell<usize>,
+    has_discarded: Cell<bool>,
+    /// The progress at the start of the last value that a visitor chose to ignore.
+    last_ignored: Cell<Option<u64>>,
+    /// A value that starts before this progress holds something to report, or a failure.
+    trouble_before: Cell<u64>,
     /// A read failed partway, so the cursor is in the middle of a value.
     derailed: Cell<bool>,
     /// A record's error, on its way past serde's generic error type.
     failure: Cell<Option<SaveError>>,
-    /// The field lists of hand-written structs that refused to be read by position. serde gives
-    /// a visitor one try, so finding one starts the restore again.
-    named_only: RefCell<Vec<&'static [&'static str]>>,
+    learnt: RefCell<Learnt>,
 }
 
 impl Decoder {
@@ -81,13 +108,22 @@ impl Decoder {
             cursor,
             options: options.clone(),
             empty_values: Cell::new(0),
-            discarded: Discarded::default(),
-            changes: RefCell::default(),
+            keys: KeyEdits::default(),
+            report: RefCell::default(),
+            stand_ins: Cell::new(0),
+            has_discarded: Cell::new(false),
+            last_ignored: Cell::new(None),
             trouble_before: Cell::new(0),
             derailed: Cell::new(false),
             failure: Cell::new(None),
-            named_only: RefCell::default(),
+            learnt: RefCell::default(),
         }))
+    }
+
+    /// A number that reading any value raises, even one that takes no bytes.
+    #[inline]
+    fn progress(&self) -> u64 {
+        self.cursor.offset() as u64 + self.empty_values.get()
     }
 
     /// Values without bytes are the one thing that the size of a save does not bound.
@@ -114,6 +150,6 @@ impl Decoder {
 
     #[cold]
     fn note_trouble(&self) {
-        self.trouble_before.set(self.trouble_before.get().max(self.cursor.offset()));
+        self.trouble_before.set(self.trouble_before.get().max(self.progress()));
     }
 }

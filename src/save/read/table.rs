@@ -30,6 +30,8 @@ pub(super) struct Shape {
     pub(super) parts: Box<[Part]>,
     /// The field list that a struct was last found to agree with.
     pub(super) agrees_with: Cell<Option<&'static [&'static str]>>,
+    /// For what may be the content beside an adjacent tag, the Rust type that holds both.
+    pub(super) content_of: Cell<Option<&'static str>>,
 }
 
 /// A field, a variant, an alternative, or what a container holds.
@@ -130,6 +132,11 @@ impl Parser<'_> {
             let shape = self.take_parts(inner, depth + usize::from(tag != Tag::OneOf))?;
             parts.push(Part { name, index, shape });
         }
-        Ok(Shape { tag, parts: parts.into(), agrees_with: Cell::new(None) })
+        Ok(Shape {
+            tag,
+            parts: parts.into(),
+            agrees_with: Cell::new(None),
+            content_of: Cell::new(None),
+        })
     }
 }

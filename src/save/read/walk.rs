@@ -27,8 +27,16 @@ struct Bookmark {
     empty_values: u64,
 }
 
+impl Bookmark {
+    /// See [`Decoder::progress`].
+    #[inline]
+    fn progress(self) -> u64 {
+        self.offset as u64 + self.empty_values
+    }
+}
+
 impl<'a> Reader<'a> {
-    pub(super) fn root(decoder: &'a Rc<Decoder>) -> Result<Self, SaveError> {
+    pub(in crate::save) fn root(decoder: &'a Rc<Decoder>) -> Result<Self, SaveError> {
         Self::new(decoder, &decoder.table.root, 0)
     }
 
@@ -47,7 +55,15 @@ impl<'a> Reader<'a> {
     #[cold]
     #[inline(never)]
     fn take_alternative(decoder: &Decoder, choice: &'a Shape) -> Result<&'a Shape, SaveError> {
-        Ok(&decoder.cursor.take_from(&choice.parts, "alternative")?.shape)
+        let start = decoder.start_key_edit();
+        let shape = &decoder.cursor.take_from(&choice.parts, "alternative")?.shape;
+        // These choices only say which fields are present, and a key marks that by itself.
+        let is_optional =
+            matches!(&*choice.parts, [a, b] if [a, b].iter().any(|it| it.shape.tag == Tag::Absent));
+        if is_optional || shape.tag == Tag::Struct {
+            decoder.edit_key(start, None);
+        }
+        Ok(shape)
     }
 
     #[inline]
@@ -83,7 +99,8 @@ impl<'a> Reader<'a> {
         let start = self.bookmark();
         match read(self) {
             Ok(value) => {
-                if self.bookmark() == start || self.decoder.trouble_before.get() > start.offset {
+                if self.bookmark() == start || self.decoder.trouble_before.get() > start.progress()
+                {
                     self.settle(start, &route)?;
                 }
                 Ok(value)
@@ -101,12 +118,9 @@ impl<'a> Reader<'a> {
     /// The game's code may ignore a value, or swallow an error from the middle of one.
     #[cold]
     fn settle(self, start: Bookmark, route: &dyn Fn() -> Route) -> Result<(), SaveError> {
-        let mut changes = self.decoder.changes.borrow_mut();
-        for (_, change) in changes.iter_mut().rev().take_while(|(at, _)| *at >= start.offset) {
-            let (step, rust_type) = route();
-            change.place.enclose(step, rust_type);
-        }
+        self.decoder.report.borrow_mut().enclose(start.progress(), route);
         if self.decoder.derailed.take() || self.bookmark() == start {
+            self.decoder.has_discarded.set(true);
             self.skip_from(start)?;
         }
         Ok(())
@@ -140,9 +154,10 @@ impl<'a> Reader<'a> {
 
     /// Moves past a value that today's type has no place for.
     pub(super) fn discard(self) -> Result<(), SaveError> {
-        let start = self.decoder.cursor.offset();
+        let start = self.decoder.start_key_edit();
         self.skip()?;
-        self.decoder.discarded.note(start..self.decoder.cursor.offset());
+        self.decoder.edit_key(start, None);
+        self.decoder.has_discarded.set(true);
         Ok(())
     }
 
@@ -193,6 +208,9 @@ impl<'a> Reader<'a> {
     pub(super) fn mismatch(self, wanted: Tag) -> SaveError {
         if self.shape.tag == Tag::Unseen {
             return self.shapeless();
+        }
+        if let Some(saved) = self.decoder.peek_versioned(self.shape.tag) {
+            return saved.unclaimed();
         }
         SaveError::incompatible(format_args!(
             "it was saved as {} and is now {}. {NEEDS_MIGRATION}",

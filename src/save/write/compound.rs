@@ -39,7 +39,8 @@ impl<'a> Collection<'a> {
     fn push<T: Serialize + ?Sized>(&mut self, value: &T) -> Written {
         self.write(self.writer.at(self.values), value)?;
         self.len += 1;
-        self.writer.encoder.limits.check_items(self.len as u64)
+        self.writer.encoder.limits.check_items(self.len as u64)?;
+        self.writer.encoder.check_size(0)
     }
 
     #[inline]

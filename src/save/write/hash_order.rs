@@ -63,7 +63,7 @@ fn places(
         out.clear();
         for (range, at) in &mut keys {
             let (start, root) = (out.len(), |writer: Writer<'_>| write_key(*at, writer));
-            out.extend(super::encode_root(&root, None, writer.encoder.limits)?.0);
+            out.extend(super::encode_root(&root, None, writer.encoder.limits)?.bytes);
             *range = start..out.len();
         }
     }

@@ -40,6 +40,7 @@ impl<'a> Writer<'a> {
     }
 
     fn bytes(self, tag: Tag, bytes: &[u8]) -> Written {
+        self.encoder.check_size(bytes.len())?;
         self.encoder.enter(self.place, Form::plain(tag));
         codec::put_bytes(&mut self.encoder.out(), bytes);
         Ok(())
@@ -61,7 +62,7 @@ impl<'a> Writer<'a> {
     /// Enters a value that has parts. The writer that it returns stands at that value's shape.
     #[inline]
     fn open(self, form: Form) -> Result<Self, SaveError> {
-        self.at(self.encoder.enter(self.place, form)).deeper()
+        self.at(self.encoder.open(self.place, form)?).deeper()
     }
 
     #[inline]
@@ -224,6 +225,7 @@ impl<'a> Serializer for Writer<'a> {
     #[inline]
     fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Written {
         let items = items.into_iter();
+        self.encoder.limits.check_items(items.size_hint().0 as u64)?;
         // Most lists in a mind hold one item or none, and those have no order to fix.
         if items.size_hint().1.is_none_or(|most| most > 1) && hash_order::is_unordered::<I>() {
             return self.items(hash_order::sorted(self, items, |item| item)?);

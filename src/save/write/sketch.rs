@@ -6,6 +6,8 @@
 
 use std::cell::{Cell, OnceCell};
 
+use xxhash_rust::xxh64::xxh64;
+
 use crate::save::error::SaveError;
 use crate::save::shape::Tag;
 
@@ -95,9 +97,15 @@ impl Node {
     }
 
     /// The shape for a value of `form` at this place, and which one that is if there are several.
-    /// It sets `widened` when the place gets its second.
-    pub(super) fn choose(&self, form: Form, widened: &Cell<bool>) -> (&Self, Option<usize>) {
+    /// It sets `widened` when the place gets its second, and counts each new one in `shapes`.
+    pub(super) fn choose(
+        &self,
+        form: Form,
+        widened: &Cell<bool>,
+        shapes: &Cell<u64>,
+    ) -> (&Self, Option<usize>) {
         if self.form.get().tag == Tag::Unseen {
+            shapes.update(|count| count + 1);
             self.form.set(form);
             return (self, None);
         }
@@ -105,6 +113,7 @@ impl Node {
         while !node.form.get().matches(form) {
             node = node.alternative.get_or_init(|| {
                 widened.set(widened.get() || choice == 0);
+                shapes.update(|count| count + 1);
                 let added = Box::<Self>::default();
                 added.form.set(form);
                 added
@@ -169,6 +178,25 @@ impl Node {
                 return if same(part.name, name) { Ok(&part.node) } else { Err(unsteady()) };
             }
             (link, bits) = (&part.next[bits as usize & 1], bits >> 1);
+        }
+    }
+
+    /// Adds a hash for each shape here and within, of that shape and the way to it from `seed`.
+    pub(super) fn hash_shapes(&self, seed: u64, hashes: &mut Vec<u64>) {
+        // A choice of shapes is read in another way than one alone.
+        let is_choice = self.alternative.get().is_some();
+        for node in std::iter::successors(Some(self), |node| Some(node.alternative.get()?)) {
+            let Form { tag, len, rust_name } = node.form.get();
+            if tag == Tag::Unseen {
+                continue;
+            }
+            let form = (len as u64) << 9 | u64::from(is_choice) << 8 | tag as u64;
+            let hash = xxh64(rust_name.as_bytes(), seed ^ form);
+            hashes.push(hash);
+            for part in node.parts() {
+                let seed = xxh64(part.name.as_bytes(), hash ^ u64::from(part.index));
+                part.node.hash_shapes(seed, hashes);
+            }
         }
     }
 

@@ -15,6 +15,8 @@ pub(super) struct WrittenType {
     pub(super) name: &'static str,
     pub(super) rust_type: &'static str,
     pub(super) version: u32,
+    /// A hash of the Rust types behind it.
+    pub(super) identity: u64,
     pub(super) position: usize,
     pub(super) count: Cell<u64>,
     pub(super) shape: Node,

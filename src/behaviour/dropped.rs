@@ -1,0 +1,131 @@
+//! Keeping a choice from picking an option whose tasks a restore has dropped.
+//!
+//! A dropped task fails at once. An option that depends on it would go on winning and failing, and
+//! the agent would never do anything else.
+
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{
+    Cooldown, Fallback, If, Parallel, RandomChoice, Repeat, Retry, Sequence, Timeout, Utility,
+    While,
+};
+use crate::{BoxedTask, Game, RegisteredTask};
+
+/// The task of an option in a `Utility` or a `RandomChoice`. It is saved as that task alone.
+pub(super) struct Choice<G: Game> {
+    pub(super) task: BoxedTask<G>,
+    /// Worked out once, as the task never changes. It is not saved, and follows from the task.
+    fate: Fate,
+}
+
+impl<G: Game> Choice<G> {
+    pub(super) fn new(task: impl RegisteredTask<G>) -> Self {
+        Self::of(BoxedTask::new(task))
+    }
+
+    fn of(task: BoxedTask<G>) -> Self {
+        Self { fate: fate(&task), task }
+    }
+
+    pub(super) fn is_possible(&self) -> bool {
+        self.fate == Fate::Works
+    }
+}
+
+/// What dropped tasks have left of a tree.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fate {
+    Works,
+    /// It does not do its job, but may end as done, so what follows it in a sequence still runs.
+    Skipped,
+    Fails,
+}
+
+fn fate<G: Game>(task: &BoxedTask<G>) -> Fate {
+    if task.is_dropped() {
+        Fate::Fails
+    } else if let Some(Sequence { tasks, .. }) = task.get::<Sequence<G>>() {
+        needs_all(tasks.iter().map(fate))
+    } else if let Some(Fallback { tasks, .. }) = task.get::<Fallback<G>>() {
+        needs_one(tasks.iter().map(fate))
+    } else if let Some(parallel) = task.get::<Parallel<G>>() {
+        let fates = parallel.tasks.iter().map(fate);
+        if parallel.needs_all() { needs_all(fates) } else { needs_one(fates) }
+    } else if let Some(Utility { options, .. }) = task.get::<Utility<G>>() {
+        any_option(options.iter().map(|option| &option.task))
+    } else if let Some(RandomChoice { options, .. }) = task.get::<RandomChoice<G>>() {
+        any_option(options.iter().map(|option| &option.task))
+    } else if let Some(If { then, otherwise, .. }) = task.get::<If<G>>() {
+        match (fate(then), otherwise.as_ref().map(fate)) {
+            (Fate::Works, _) | (_, Some(Fate::Works)) => Fate::Works,
+            (Fate::Fails, Some(Fate::Fails)) => Fate::Fails,
+            _ => Fate::Skipped,
+        }
+    } else if let Some(child) = ends_as_child(task) {
+        fate(child)
+    } else {
+        // Nothing is known of how any other composite ends. Only a copy can lend its children.
+        let mut copy = task.clone();
+        let fates = match task.get::<While<G>>() {
+            Some(looping) => vec![fate(&looping.task)],
+            None => copy.listed_children().iter().map(fate).collect(),
+        };
+        if needs_one(fates.into_iter()) == Fate::Works { Fate::Works } else { Fate::Skipped }
+    }
+}
+
+fn ends_as_child<G: Game>(task: &BoxedTask<G>) -> Option<&BoxedTask<G>> {
+    (task.get::<Timeout<G>>().map(|it| &it.task))
+        .or_else(|| task.get::<Cooldown<G>>().map(|it| &it.task))
+        .or_else(|| task.get::<Repeat<G>>().map(|it| &it.task))
+        .or_else(|| task.get::<Retry<G>>().map(|it| &it.task))
+}
+
+fn needs_all(fates: impl Iterator<Item = Fate>) -> Fate {
+    let both = |a, b| match (a, b) {
+        (Fate::Fails, _) | (_, Fate::Fails) => Fate::Fails,
+        (Fate::Skipped, Fate::Skipped) => Fate::Skipped,
+        _ => Fate::Works,
+    };
+    fates.reduce(both).unwrap_or(Fate::Works)
+}
+
+fn needs_one(fates: impl Iterator<Item = Fate>) -> Fate {
+    let either = |a, b| match (a, b) {
+        (Fate::Works, _) | (_, Fate::Works) => Fate::Works,
+        (Fate::Fails, Fate::Fails) => Fate::Fails,
+        _ => Fate::Skipped,
+    };
+    fates.reduce(either).unwrap_or(Fate::Works)
+}
+
+/// A choice fails when it has ruled out all of its options.
+fn any_option<'a, G: Game>(options: impl Iterator<Item = &'a Choice<G>>) -> Fate {
+    needs_one(options.map(|option| if option.is_possible() { Fate::Works } else { Fate::Fails }))
+}
+
+impl<G: Game> Clone for Choice<G> {
+    fn clone(&self) -> Self {
+        Self { task: self.task.clone(), fate: self.fate }
+    }
+}
+
+impl<G: Game> fmt::Debug for Choice<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.task.fmt(f)
+    }
+}
+
+impl<G: Game> Serialize for Choice<G> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.task.serialize(serializer)
+    }
+}
+
+impl<'de, G: Game> Deserialize<'de> for Choice<G> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        BoxedTask::deserialize(deserializer).map(Self::of)
+    }
+}
