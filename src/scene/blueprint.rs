@@ -48,16 +48,12 @@ fn checked_scale<'de, D: Deserializer<'de>>(from: D) -> Result<f32, D::Error> {
 }
 
 fn checked_name<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
-    let name = Option::<String>::deserialize(from)?;
+    let name = Option::<String>::deserialize(from)?.filter(|name| !name.is_empty());
     name.as_deref().map_or(Ok(()), check_name).map(|()| name).map_err(serde::de::Error::custom)
 }
 
 pub(super) fn check_name(name: &str) -> Result<(), SceneError> {
-    if name.is_empty() || name.contains(['#', '/']) {
-        Err(SceneError::BadName(name.into()))
-    } else {
-        Ok(())
-    }
+    if name.contains(['#', '/']) { Err(SceneError::BadName(name.into())) } else { Ok(()) }
 }
 
 impl<G: SceneGame> Blueprint<G> {
@@ -68,10 +64,10 @@ impl<G: SceneGame> Blueprint<G> {
 
     /// Gives it a name, which no other object in the scene may have. That of a
     /// [child](Self::with_child) follows its parent's, as in `gate/lock`, so that a blueprint can be
-    /// used more than once.
+    /// used more than once. An empty name asks for a generated one, such as `Door#7`.
     #[must_use]
     pub fn with_name(self, name: impl Into<String>) -> Self {
-        Self { name: Some(name.into()), ..self }
+        Self { name: Some(name.into()).filter(|name| !name.is_empty()), ..self }
     }
 
     /// As [`Scene::set_interval`](super::Scene::set_interval).

@@ -13,7 +13,7 @@ crate::registry::registered_trait! {
     /// An object that game `G` can save by name. [`register_object!`](crate::register_object)
     /// implements it.
     RegisteredObject<G: SceneGame>: Object,
-    "add this line beside the type: `register_object!({G}, {Self});`"
+    "add a line like this beside the type, with your own game and type: `register_object!(MyGame, MyObject);`"
 }
 
 #[derive(Clone, Copy)]
@@ -36,6 +36,7 @@ pub(super) trait Erased<G: SceneGame>: Payload + Any + Send + Sync {
     fn call(&mut self, hook: Hook, cx: &mut ObjectContext<G>);
     fn needs(&self) -> Vec<String>;
     fn updates(&self) -> bool;
+    fn waits_for_children(&self) -> bool;
     fn renew(&mut self, prototype: &BoxedObject<G>);
     fn duplicate(&self) -> BoxedObject<G>;
     fn names(&self) -> (&'static str, &'static str);
@@ -65,6 +66,10 @@ impl<G: SceneGame, T: RegisteredObject<G>> Erased<G> for T {
 
     fn updates(&self) -> bool {
         T::UPDATES
+    }
+
+    fn waits_for_children(&self) -> bool {
+        T::WAITS_FOR_CHILDREN
     }
 
     fn renew(&mut self, prototype: &BoxedObject<G>) {

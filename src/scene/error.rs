@@ -13,7 +13,7 @@ pub enum SceneError {
     NoSuchObject(String),
     /// Another object has this name.
     DuplicateName(String),
-    /// The name is empty, or holds a `#` or a `/`, which mark generated names and children's.
+    /// The name holds a `#` or a `/`, which mark generated names and children's.
     BadName(String),
     /// The object with this name is being despawned, so it cannot be moved or given children.
     BeingDespawned(String),
@@ -33,7 +33,7 @@ impl fmt::Display for SceneError {
             Self::NoSuchObject(key) => write!(f, "the scene has no object `{key}`"),
             Self::DuplicateName(name) => write!(f, "there is already an object called `{name}`"),
             Self::BadName(name) => {
-                write!(f, "an object's name cannot be empty, or hold a `#` or a `/`: `{name}`")
+                write!(f, "an object's name cannot hold a `#` or a `/`: `{name}`")
             }
             Self::BeingDespawned(name) => write!(f, "the object `{name}` is being despawned"),
             Self::Cycle(name) => write!(f, "the object `{name}` cannot go beneath itself"),

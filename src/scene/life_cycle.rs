@@ -5,11 +5,13 @@
 
 use super::boxed::Hook;
 use super::node::{Fate, Node, Stage};
-use super::{ObjectContext, ObjectId, Report, Scene, SceneGame};
+use super::round::Round;
+use super::update::Turn;
+use super::{ObjectId, Report, Scene, SceneGame};
 use crate::time::Nanos;
 
 /// Hooks may call for further hooks, for ever.
-const MAX_ROUNDS: usize = 16;
+pub(super) const MAX_ROUNDS: usize = 16;
 
 impl<G: SceneGame> Scene<G> {
     /// A safe point with no update: asks after assets, runs the hooks that are waiting, and despawns
@@ -29,9 +31,9 @@ impl<G: SceneGame> Scene<G> {
             if self.unsettled.is_empty() {
                 return report;
             }
-            let mut round = Round::start(self);
-            round.run(world, &mut report);
-            round.batch.clear();
+            if Round::start(self).run(world, &mut report).is_break() {
+                break;
+            }
         }
         if let Some(name) = self.unsettled.first().and_then(|&id| self.name(id)) {
             log::warn!("hooks have led to others {MAX_ROUNDS} times over; those of `{name}` wait");
@@ -53,7 +55,7 @@ impl<G: SceneGame> Scene<G> {
     }
 
     /// Moves a living object on from the stage `from`, if its parent has reached `parent`.
-    fn advance(&mut self, id: ObjectId, from: Stage, parent: Stage, to: Stage) -> bool {
+    pub(super) fn advance(&mut self, id: ObjectId, from: Stage, parent: Stage, to: Stage) -> bool {
         let is_ready = self.living(id).is_some_and(|node| {
             node.life.stage == from
                 && self.node(node.parent).is_some_and(|it| it.life.stage >= parent)
@@ -66,6 +68,9 @@ impl<G: SceneGame> Scene<G> {
             self.change(id, |node| {
                 (node.life.age, node.life.counted) = (node.age(now), now);
                 node.life.stage = to;
+                if to == Stage::AllBegun && node.derived.waits_for_children {
+                    node.life.last_ran = node.life.age;
+                }
             });
         }
         is_ready
@@ -81,7 +86,7 @@ impl<G: SceneGame> Scene<G> {
     }
 
     /// Tells an object's old parent that it has left, and its new one that it has come.
-    fn introduce(&mut self, world: &mut G::World<'_>, id: ObjectId) {
+    pub(super) fn introduce(&mut self, world: &mut G::World<'_>, id: ObjectId) {
         if let Some(node) = self.node(id)
             && let Some(old) = node.life.known_to.filter(|&old| old != node.parent)
         {
@@ -97,7 +102,7 @@ impl<G: SceneGame> Scene<G> {
         }
     }
 
-    fn tell_of_pause(&mut self, world: &mut G::World<'_>, id: ObjectId) {
+    pub(super) fn tell_of_pause(&mut self, world: &mut G::World<'_>, id: ObjectId) {
         let Some(node) = self.living(id).filter(|node| node.has_begun()) else { return };
         let paused = node.derived.speed.paused;
         if paused != node.life.heard_pause {
@@ -106,7 +111,7 @@ impl<G: SceneGame> Scene<G> {
         }
     }
 
-    fn despawn_now(&mut self, world: &mut G::World<'_>, top: ObjectId) {
+    pub(super) fn despawn_now(&mut self, world: &mut G::World<'_>, top: ObjectId) {
         let mut branch = Vec::from_iter(self.branch(top));
         for &id in &branch {
             let Some(node) = self.node_mut(id).filter(|node| node.life.fate != Fate::Warned) else {
@@ -124,88 +129,26 @@ impl<G: SceneGame> Scene<G> {
             }
             let Some(node) = self.unseat(id) else { continue };
             let (age, Some(mut object)) = (node.age(self.now), node.object) else { continue };
+            let mut ending = Ok(());
             if node.life.stage >= Stage::Initialised {
-                let cx = ObjectContext { world, scene: self, id, dt: Nanos::ZERO, age };
-                cx.call(&mut object, Hook::AfterDespawn)
-                    .unwrap_or_else(|it| std::panic::resume_unwind(it));
+                let turn = Turn { id, dt: Nanos::ZERO, age };
+                ending = self.call_object(world, &mut object, Hook::AfterDespawn, turn);
             }
-            if let Some(pool) = node.pool {
+            if let Some(place) = self.kept.get_mut(&id) {
+                *place = Some(object);
+            } else if let Some(pool) = node.pool.filter(|_| ending.is_ok()) {
                 self.return_to(&pool, object);
             }
+            ending.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         }
     }
 
-    fn sort(&self, ids: &mut Vec<ObjectId>, label: impl Fn(&super::Order, usize) -> u64) {
+    pub(super) fn sort(
+        &self,
+        ids: &mut Vec<ObjectId>,
+        label: impl Fn(&super::Order, usize) -> u64,
+    ) {
         ids.retain(|&id| self.node(id).is_some());
         ids.sort_unstable_by_key(|id| label(&self.order, id.slot()));
-    }
-}
-
-/// One pass over the objects that were unsettled at its start. Those that its hooks unsettle wait
-/// for the next.
-struct Round<'a, G: SceneGame> {
-    scene: &'a mut Scene<G>,
-    batch: Vec<ObjectId>,
-}
-
-impl<'a, G: SceneGame> Round<'a, G> {
-    fn start(scene: &'a mut Scene<G>) -> Self {
-        let mut batch = std::mem::take(&mut scene.unsettled);
-        scene.sort(&mut batch, |order, slot| order.preorder(slot));
-        batch.iter().for_each(|&id| scene.change(id, |node| node.life.is_unsettled = false));
-        Self { scene, batch }
-    }
-
-    fn run(&mut self, world: &mut G::World<'_>, report: &mut Report) {
-        let Self { scene, batch } = self;
-        for &id in &*batch {
-            if scene.advance(id, Stage::Joined, Stage::Initialised, Stage::Initialised) {
-                scene.call(world, id, Hook::Init);
-            }
-        }
-        for &id in &*batch {
-            if scene.advance(id, Stage::Initialised, Stage::Deferred, Stage::Dormant) {
-                scene.call(world, id, Hook::AfterInit);
-            }
-            if scene
-                .living(id)
-                .is_some_and(|it| it.life.stage == Stage::Dormant && !it.derived.has_asked)
-            {
-                scene.ask_for_assets(id);
-            }
-        }
-        batch.iter().for_each(|&id| scene.introduce(world, id));
-
-        scene.poll_new_assets(world, report);
-        for &id in &*batch {
-            let has_assets = scene.node(id).is_some_and(|node| node.derived.missing_assets == 0);
-            if has_assets && scene.advance(id, Stage::Dormant, Stage::Begun, Stage::Begun) {
-                scene.call(world, id, Hook::BeginPlay);
-            }
-        }
-        let mut upwards = batch.clone();
-        scene.sort(&mut upwards, |order, slot| order.postorder(slot));
-        for id in upwards {
-            let is_whole = scene.node(id).is_some_and(|node| node.derived.unbegun_children == 0);
-            if is_whole && scene.advance(id, Stage::Begun, Stage::Deferred, Stage::AllBegun) {
-                scene.call(world, id, Hook::AfterBeginPlay);
-            }
-        }
-
-        batch.iter().for_each(|&id| scene.tell_of_pause(world, id));
-        for &id in &*batch {
-            // One that this round has doomed waits for the next, after the hooks that it is owed.
-            if scene.is_top_of_doomed(id) && scene.node(id).is_some_and(|it| !it.life.is_unsettled)
-            {
-                scene.despawn_now(world, id);
-            }
-        }
-    }
-}
-
-// The batch is empty unless a hook has panicked.
-impl<G: SceneGame> Drop for Round<'_, G> {
-    fn drop(&mut self) {
-        self.batch.iter().for_each(|&id| self.scene.unsettle(id));
     }
 }

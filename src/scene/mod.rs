@@ -34,6 +34,7 @@ mod boxed;
 mod control;
 mod error;
 mod file_loader;
+mod kept;
 mod life_cycle;
 mod lookup;
 mod node;
@@ -41,6 +42,7 @@ mod object;
 mod order;
 mod pool;
 mod recording;
+mod round;
 mod saved;
 mod structure;
 mod update;
@@ -62,6 +64,7 @@ use order::Order;
 use pool::Pool;
 pub use update::Report;
 
+use crate::generator::Generator;
 use crate::ids::Ids;
 use crate::time::Nanos;
 
@@ -79,6 +82,10 @@ pub struct Scene<G: SceneGame> {
     /// Its order is never read.
     names: HashMap<String, ObjectId>,
     pools: BTreeMap<String, Pool<G>>,
+    /// The objects to hand back when despawned. Each is `None` until its last hook has run.
+    kept: BTreeMap<ObjectId, Option<BoxedObject<G>>>,
+    /// A hook borrows the whole scene, so it draws from a copy, which then replaces this.
+    rng: Generator,
     assets: Assets,
     /// Objects that may have a hook due at the next safe point.
     unsettled: Vec<ObjectId>,
@@ -97,24 +104,30 @@ impl<G: SceneGame> Scene<G> {
     pub fn new() -> Self {
         let mut ids = Ids::default();
         let roots = [(); 2].map(|()| Some(Node::root(ObjectId(ids.take()))));
-        let (now, names, pools, assets, unsettled, stalled, due, alarms, is_in_hook) =
-            Default::default();
-        let (nodes, order) = (roots.into(), Order::new());
         Self {
-            now,
+            now: Nanos::ZERO,
             ids,
-            nodes,
-            order,
-            names,
-            pools,
-            assets,
-            unsettled,
-            stalled,
-            due,
-            alarms,
-            is_in_hook,
+            nodes: roots.into(),
+            order: Order::new(),
+            names: HashMap::new(),
+            pools: BTreeMap::new(),
+            kept: BTreeMap::new(),
+            rng: Generator::new(0),
+            assets: Assets::default(),
+            unsettled: Vec::new(),
+            stalled: Vec::new(),
+            due: Vec::new(),
+            alarms: BTreeSet::new(),
+            is_in_hook: false,
             recording: None,
         }
+    }
+
+    /// Seeds the generator that objects draw from as [`cx.rng`](ObjectContext::rng). Without this,
+    /// the seed is 0.
+    #[must_use]
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { rng: Generator::new(seed), ..self }
     }
 
     /// The scene's clock: the sum of the `dt` of every update so far, paused or not.
@@ -162,6 +175,8 @@ impl<G: SceneGame> Clone for Scene<G> {
             order: self.order.clone(),
             names: self.names.clone(),
             pools: self.pools.clone(),
+            kept: self.kept.clone(),
+            rng: self.rng.clone(),
             assets: self.assets.clone(),
             unsettled: self.unsettled.clone(),
             stalled: self.stalled.clone(),
@@ -175,6 +190,10 @@ impl<G: SceneGame> Clone for Scene<G> {
             [ObjectId::ROOT, ObjectId::DETACHED]
                 .into_iter()
                 .for_each(|top| clone.unsettle_branch(top));
+            // An object that is in its `after_despawn` is neither in the tree nor kept yet.
+            for (_, object) in clone.kept.iter_mut().filter(|(id, _)| self.node(**id).is_none()) {
+                object.get_or_insert_with(|| BoxedObject::new(Folder));
+            }
         }
         clone
     }

@@ -72,6 +72,8 @@ pub(super) struct Derived {
     pub(super) speed: Speed,
     pub(super) is_detached: bool,
     pub(super) unbegun_children: usize,
+    /// Its type's `WAITS_FOR_CHILDREN`, which is needed while a hook has the object too.
+    pub(super) waits_for_children: bool,
     pub(super) has_asked: bool,
     pub(super) missing_assets: usize,
     /// Its entries in the scene's `due` and `alarms`.
@@ -123,7 +125,8 @@ impl<G: SceneGame> Node<G> {
 
     /// The age at which it next updates.
     pub(super) fn next_update(&self) -> Option<Nanos> {
-        self.settings.updates.then(|| self.life.last_ran + self.settings.interval)
+        let is_held = self.derived.waits_for_children && self.life.stage < Stage::AllBegun;
+        (self.settings.updates && !is_held).then(|| self.life.last_ran + self.settings.interval)
     }
 
     /// The moment at which it next updates or expires.

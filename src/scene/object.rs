@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{BoxedObject, Loader, ObjectId, RegisteredObject, Scene};
+use crate::generator::Generator;
 use crate::registry::Registry;
 use crate::time::Nanos;
 
@@ -42,12 +43,18 @@ pub trait Object<G: SceneGame>:
     /// Whether objects of this type get [`update`](Self::update) unless told otherwise.
     const UPDATES: bool = true;
 
+    /// Whether objects of this type get no [`update`](Self::update) until they have had
+    /// [`after_begin_play`](Self::after_begin_play). Their interval and first `dt` then count from
+    /// that hook. Their clock and lifetime run from `begin_play` either way.
+    const WAITS_FOR_CHILDREN: bool = false;
+
     /// Runs at the first safe point after it joins the tree, unless deferred, and after its
     /// parent's. The children of its blueprint are there already. Exactly one
     /// [`before_despawn`](Self::before_despawn) will follow, across saves too.
     fn init(&mut self, cx: &mut ObjectContext<G>) {}
 
-    /// Runs once every object that joined with it has had `init`.
+    /// Runs once every object that joined with it has had `init`, and so has every object that
+    /// those hooks spawned in turn.
     fn after_init(&mut self, cx: &mut ObjectContext<G>) {}
 
     /// What must have loaded before it runs. It is asked after `after_init`, and on each restore.
@@ -99,6 +106,9 @@ pub struct ObjectContext<'a, 'w, G: SceneGame> {
     /// The whole scene, to look up, spawn, pause or despawn anything. Only [`Scene::get`] misses
     /// this object, which is `self`.
     pub scene: &'a mut Scene<G>,
+    /// The scene's random numbers, which all of its objects share and which are saved with it.
+    /// [`Scene::with_seed`] seeds them.
+    pub rng: &'a mut Generator,
     pub(super) id: ObjectId,
     pub(super) dt: Nanos,
     pub(super) age: Nanos,

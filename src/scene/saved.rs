@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use super::node::{Derived, Fate, Life, Node, Settings, Stage};
 use super::pool::Pool;
 use super::{BoxedObject, ObjectId, Scene, SceneGame};
+use crate::generator::Generator;
 use crate::ids::{self, Ids};
 use crate::time::{Nanos, Speed};
 
@@ -17,8 +18,26 @@ const MOST_RETIRED: usize = 1 << 12;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Scene")]
-enum SavedScene<O, P> {
-    V1 { clock: Nanos, speed: Speed, slots: u32, free: Vec<u64>, objects: Vec<O>, pools: P },
+enum SavedScene<O, P, K> {
+    V1 {
+        clock: Nanos,
+        speed: Speed,
+        slots: u32,
+        free: Vec<u64>,
+        objects: Vec<O>,
+        pools: P,
+    },
+    /// Written only by a scene whose generator has been used or seeded, or which keeps objects.
+    V2 {
+        clock: Nanos,
+        speed: Speed,
+        slots: u32,
+        free: Vec<u64>,
+        objects: Vec<O>,
+        pools: P,
+        rng: Generator,
+        kept: K,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,13 +73,14 @@ impl<G: SceneGame> Serialize for Scene<G> {
                 life,
             })
         });
-        let saved = SavedScene::V1 {
-            clock: self.now,
-            speed: self.node(ObjectId::ROOT).map(|root| root.settings.speed).unwrap_or_default(),
-            slots: self.nodes.len() as u32,
-            free: self.ids.free().to_vec(),
-            objects: objects.collect(),
-            pools: &self.pools,
+        let &Self { now: clock, ref pools, ref rng, ref kept, .. } = self;
+        let speed = self.node(ObjectId::ROOT).map(|root| root.settings.speed).unwrap_or_default();
+        let (slots, free) = (self.nodes.len() as u32, self.ids.free().to_vec());
+        let objects = objects.collect();
+        let saved = if *rng == Generator::new(0) && kept.is_empty() {
+            SavedScene::V1 { clock, speed, slots, free, objects, pools }
+        } else {
+            SavedScene::V2 { clock, speed, slots, free, objects, pools, rng: rng.clone(), kept }
         };
         saved.serialize(serializer)
     }
@@ -73,11 +93,22 @@ impl<'de, G: SceneGame> Deserialize<'de> for Scene<G> {
     }
 }
 
-type Loaded<G> = SavedScene<SavedNode<BoxedObject<G>, String>, BTreeMap<String, Pool<G>>>;
+type Loaded<G> = SavedScene<
+    SavedNode<BoxedObject<G>, String>,
+    BTreeMap<String, Pool<G>>,
+    BTreeMap<ObjectId, Option<BoxedObject<G>>>,
+>;
 
 fn restore<G: SceneGame>(saved: Loaded<G>) -> Result<Scene<G>, String> {
-    let SavedScene::V1 { clock, speed, slots, free, objects, pools } = saved;
-    let (mut scene, slots) = (Scene { now: clock, pools, ..Scene::new() }, slots as usize);
+    let (mut scene, speed, slots, free, objects) = match saved {
+        SavedScene::V1 { clock, speed, slots, free, objects, pools } => {
+            (Scene { now: clock, pools, ..Scene::new() }, speed, slots, free, objects)
+        }
+        SavedScene::V2 { clock, speed, slots, free, objects, pools, rng, kept } => {
+            (Scene { now: clock, pools, rng, kept, ..Scene::new() }, speed, slots, free, objects)
+        }
+    };
+    let slots = slots as usize;
     if !(2..=objects.len() + free.len() + MOST_RETIRED).contains(&slots) {
         return Err(format!("it has {slots} slots for {} objects", objects.len()));
     }
@@ -103,6 +134,12 @@ fn restore<G: SceneGame>(saved: Loaded<G>) -> Result<Scene<G>, String> {
         scene.unsettled.extend(life.is_unsettled.then_some(id));
         if life.stage >= Stage::Dormant {
             scene.ask_for_assets(id);
+        }
+    }
+    for (&id, object) in &scene.kept {
+        let has_gone = scene.node(id).is_none();
+        if scene.living(id).is_some() || has_gone != object.is_some() {
+            return Err(format!("{id} cannot be among the despawned objects that it keeps"));
         }
     }
     // A patch may have taken away the assets that an object was waiting for.

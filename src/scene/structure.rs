@@ -151,6 +151,8 @@ impl<G: SceneGame> Scene<G> {
             (node.id, self.node(node.parent).map(|parent| parent.derived).unwrap_or_default());
         (node.derived.speed, node.derived.is_detached) =
             (node.speed_within(&outer), outer.is_detached);
+        node.derived.waits_for_children =
+            node.object.as_ref().is_some_and(|object| object.0.waits_for_children());
         self.order.add(id.slot(), node.parent.slot());
         self.names.insert(node.name.clone(), id);
         if self.nodes.len() <= id.slot() {

@@ -100,28 +100,41 @@ impl<G: SceneGame> Scene<G> {
         let now = self.now;
         let Some(node) = self.node_mut(id) else { return };
         let (age, Some(mut object)) = (node.age(now), node.object.take()) else { return };
-        let ending = ObjectContext { world, scene: self, id, dt, age }.call(&mut object, hook);
+        let ending = self.call_object(world, &mut object, hook, Turn { id, dt, age });
         // The hook may have put another scene in this one's place, with an object of its own here.
         if let Some(node) = self.node_mut(id) {
             node.object.get_or_insert(object);
         }
         ending.unwrap_or_else(|panic| resume_unwind(panic));
     }
-}
 
-impl<G: SceneGame> ObjectContext<'_, '_, G> {
-    /// Holds back a panic, so that the caller can put the object back first.
-    pub(super) fn call(
-        mut self,
+    /// Calls a hook of an object that is out of its node. It holds back a panic, so that the caller
+    /// can put the object away first.
+    pub(super) fn call_object(
+        &mut self,
+        world: &mut G::World<'_>,
         object: &mut BoxedObject<G>,
         hook: Hook,
+        Turn { id, dt, age }: Turn,
     ) -> std::thread::Result<()> {
-        if self.scene.recording.is_some() {
-            self.scene.record_hook(self.id, object, hook);
+        if self.recording.is_some() {
+            self.record_hook(id, object, hook);
         }
-        self.scene.is_in_hook = true;
-        let ending = catch_unwind(AssertUnwindSafe(|| object.0.call(hook, &mut self)));
-        self.scene.is_in_hook = false;
+        self.is_in_hook = true;
+        let mut rng = self.rng.clone();
+        let mut cx = ObjectContext { world, scene: self, rng: &mut rng, id, dt, age };
+        let ending = catch_unwind(AssertUnwindSafe(|| object.0.call(hook, &mut cx)));
+        // A scene that the hook has put in this one's place is in no hook, and keeps its generator.
+        if std::mem::take(&mut self.is_in_hook) {
+            self.rng = rng;
+        }
         ending
     }
+}
+
+/// Whose hook is called, and the times that its context shows.
+pub(super) struct Turn {
+    pub(super) id: ObjectId,
+    pub(super) dt: Nanos,
+    pub(super) age: Nanos,
 }

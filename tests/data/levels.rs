@@ -100,7 +100,7 @@ fn every_error_has_its_line_key_and_nearest_name() {
         (2, "objects[0].object", "no object `Prp` (nearest: `Prop`"),
         (2, "objects[0].intervall", "nearest: `interval`"),
         (3, "objects[1].extends", "nearest: `door`"),
-        (3, "objects[1].name", "cannot be empty, or hold"),
+        (3, "objects[1].name", "cannot hold a `#` or a `/`"),
         (4, "objects[2].time_scale", "not -1"),
         (5, "objects[3].name", "already an object called `x`"),
         (5, "objects[3].children[0].object.Prop.tga", "nearest: `tag`"),

@@ -174,3 +174,134 @@ fn a_hook_can_clone_its_scene_or_put_another_in_its_place() {
     let mut set = Set::of([Blueprint::new(Portal)]);
     assert_eq!(set.update(1), "boss.init boss.inited boss.begin boss.begun");
 }
+
+/// A prop whose `init` spawns the next, down to `n0`.
+fn chain(length: u32) -> Blueprint<Props> {
+    (1..length).fold(prop("n0"), |next, number| {
+        Prop::new(&format!("n{number}")).on("init", Deed::Spawn(next.into())).named()
+    })
+}
+
+#[test]
+fn after_init_waits_for_the_init_of_objects_spawned_during_init() {
+    let expected = "a.init n2.init n1.init n0.init a.inited n2.inited n1.inited n0.inited \
+                    a.begin n2.begin n1.begin n0.begin a.begun n2.begun n1.begun n0.begun";
+    assert_eq!(Set::of([prop("a"), chain(3)]).settle(), expected);
+}
+
+#[test]
+fn after_init_does_not_wait_for_a_deferred_object_unless_an_init_releases_it() {
+    let spawner = Prop::new("a").on("init", Deed::Spawn(prop("d").deferred().into()));
+    assert_eq!(Set::of([spawner.clone().named()]).settle(), "a.init a.inited a.begin a.begun");
+
+    let releaser = Blueprint::new(Link { left: 0, releases: Some("d".into()) });
+    let told = Set::of([spawner.on("init", Deed::Spawn(releaser.into())).named()]).settle();
+    assert!(told.starts_with("a.init init d.init a.inited d.inited"), "{told}");
+}
+
+/// Spawns `left` more of itself, each in the `init` of the last and as its child.
+#[derive(Clone, Serialize, Deserialize)]
+struct Link {
+    left: u32,
+    releases: Option<String>,
+}
+register_object!(Props, Link);
+
+impl Object<Props> for Link {
+    const UPDATES: bool = false;
+
+    fn init(&mut self, cx: &mut ObjectContext<Props>) {
+        cx.world.log.push("init".into());
+        self.releases.iter().for_each(|name| cx.scene.init(name).unwrap());
+        if let Some(left) = self.left.checked_sub(1) {
+            cx.scene.spawn_under(cx.id(), Blueprint::new(Self { left, releases: None })).unwrap();
+        }
+    }
+
+    fn after_init(&mut self, cx: &mut ObjectContext<Props>) {
+        cx.world.log.push("inited".into());
+    }
+}
+
+fn links(count: u32) -> Blueprint<Props> {
+    Blueprint::new(Link { left: count - 1, releases: None }).with_name("top")
+}
+
+#[test]
+fn after_init_waits_over_several_safe_points_for_a_chain_of_any_depth() {
+    for count in [15, 16, 17, 32, 33, 100] {
+        let mut set = Set::of([links(count)]);
+        let told = Vec::from_iter((0..count.div_ceil(16)).map(|_| set.settle())).join(" ");
+        let expected = ["init", "inited"].map(|hook| vec![hook; count as usize]).concat();
+        assert_eq!(told, expected.join(" "), "{count}");
+        let mut all = set.scene.descendants(ObjectId::ROOT);
+        assert!(all.all(|id| set.scene.has_begun(id) == Some(true)), "{count}");
+    }
+}
+
+#[test]
+fn the_children_of_an_object_that_waits_for_a_long_chain_begin_when_it_does() {
+    let mut set = Set::of([links(40).with_child(prop("c"))]);
+    assert!(!(set.settle() + &set.settle()).contains("c.begin"));
+    assert!(set.settle().ends_with("c.begin c.begun"));
+}
+
+#[test]
+fn an_endless_chain_of_inits_holds_up_no_other_object_and_can_be_despawned() {
+    let mut set = Set::of([links(u32::MAX), prop("a")]);
+    assert_mentions(set.update(1), &["a.begun", "a.run(1)"]);
+    set.scene.spawn(prop("b")).unwrap();
+    assert_mentions(set.update(1), &["b.begun", "b.run(1)"]);
+    set.scene.despawn("top").unwrap();
+    assert_eq!((set.settle(), set.order()), (String::new(), vec!["a", "b"]));
+}
+
+#[test]
+fn after_init_still_waits_when_a_spawned_objects_init_panics() {
+    let faulty = Prop::new("b").on("init", Deed::Spawn(prop("c").into())).on("init", Deed::Panic);
+    let mut set = Set::of([Prop::new("a").on("init", Deed::Spawn(faulty.named().into())).named()]);
+    assert!(catch_unwind(AssertUnwindSafe(|| set.scene.settle(&mut set.diary))).is_err());
+    assert!(set.settle().starts_with("a.init b.init c.init a.inited b.inited c.inited"));
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Director;
+register_object!(Props, Director);
+
+impl Object<Props> for Director {
+    const WAITS_FOR_CHILDREN: bool = true;
+
+    fn after_begin_play(&mut self, cx: &mut ObjectContext<Props>) {
+        cx.world.log.push("ready".into());
+    }
+
+    fn update(&mut self, cx: &mut ObjectContext<Props>) {
+        cx.world.log.push(format!("directs({:?} of {:?})", cx.dt(), cx.now()));
+    }
+}
+
+#[test]
+fn an_object_that_waits_for_its_children_counts_its_interval_from_after_begin_play() {
+    for step in [1, 5, 10] {
+        let actor = Prop::new("c").needing("mask").named().with_updates(false);
+        let mut set =
+            Set::playing([Blueprint::new(Director).with_interval(ms(10)).with_child(actor)]);
+        let play =
+            |set: &mut Set, time| String::from_iter((0..time / step).map(|_| set.update(step)));
+        assert_eq!(play(&mut set, 50), "");
+        set.diary.assets.insert("mask".into(), true);
+        assert_eq!(set.settle(), "c.begin c.begun ready");
+        assert_eq!(play(&mut set, 20), "directs(10ms of 60ms)directs(10ms of 70ms)");
+    }
+}
+
+#[test]
+fn an_object_that_waits_for_its_children_can_expire_meanwhile_and_waits_only_once() {
+    let director = |name| Blueprint::new(Director).with_name(name);
+    let mut set = Set::playing([
+        director("stuck").with_lifetime(ms(5)).with_child(prop("c").deferred()),
+        director("free"),
+    ]);
+    set.scene.spawn_under("free", prop("late").deferred()).unwrap();
+    assert_eq!((set.update(5), set.order()), ("directs(5ms of 5ms)".into(), vec!["free", "late"]));
+}

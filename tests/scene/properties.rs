@@ -54,6 +54,9 @@ fn frame(set: &mut Set, seed: u64, number: u64) {
     if rng.random_bool(0.1) {
         let _ = set.scene.detach(&name(rng));
     }
+    if rng.random_bool(0.05) {
+        let _ = set.scene.despawn_and_keep(&name(rng));
+    }
     if rng.random_bool(0.3) {
         set.diary.assets.insert(name(rng), true);
     }

@@ -136,3 +136,31 @@ fn an_object_whose_type_is_gone_can_become_a_folder_and_keep_its_children() {
         save::Options::new().drop_unknown().restore::<Scene<()>>(&bytes).unwrap();
     assert!(scene.get::<Folder>("a/b").is_some() && changes.len() == 2);
 }
+
+#[test]
+fn an_empty_name_asks_for_a_generated_one() {
+    let unnamed = || prop("x").with_name("");
+    let loaded = json!({ "object": { "Prop": {} }, "name": "" });
+    let mut set = Set::of([
+        unnamed(),
+        unnamed().with_child(unnamed()).with_child(unnamed()).with_child(prop("c")),
+        Blueprint::deserialize(loaded).unwrap(),
+    ]);
+    set.scene.add_pool("pool", unnamed().with_child(unnamed()), 1).unwrap();
+    set.scene.spawn_from_pool("pool", ObjectId::ROOT).unwrap();
+    let expected = "Prop#3 Prop#4 Prop#5 Prop#6 Prop#4/c Prop#8 Prop#9 Prop#10";
+    assert_eq!((set.order().join(" "), set.scene.find("")), (expected.into(), None));
+}
+
+#[cfg(feature = "data")]
+#[test]
+fn an_empty_name_in_a_level_file_undoes_an_archetypes() {
+    let file = r#"
+        archetypes.room = { object = "Folder", name = "hall" }
+        objects = [{ extends = "room" }, { extends = "room", name = "" }, { extends = "room", name = "" }]
+    "#;
+    let (level, mut set) =
+        (npc_mind::data::Level::<Props>::from_text("a.toml", file), Set::default());
+    level.unwrap().populate(&mut set.scene, &mut npc_mind::Triggers::new()).unwrap();
+    assert_eq!(set.order(), ["hall", "npc_mind::Folder#4", "npc_mind::Folder#5"]);
+}
