@@ -152,6 +152,8 @@ mod manual {
     struct LevelFiles;
     #[doc = include_str!("../docs/scenes.md")]
     struct Scenes;
+    #[doc = include_str!("../docs/triggers.md")]
+    struct Triggers;
     #[doc = include_str!("../docs/crowds.md")]
     struct Crowds;
     #[doc = include_str!("../docs/schedule.md")]

@@ -331,3 +331,220 @@ fn a_clone_made_by_an_action_fires_the_rest() {
     script.update(ms(1), |_, firing| _ = checkpoint.get_or_insert_with(|| firing.triggers.clone()));
     assert_eq!(checkpoint.unwrap().update(ms(0), |&action, _| assert_eq!(action, 'b')).firings, 1);
 }
+
+#[test]
+fn a_start_fires_only_the_triggers_of_time_zero() {
+    let (mut script, _) = script([
+        (When::named("x").repeating(), 'n'),
+        (When::at(ms(0)), 'a'),
+        (When::after(ms(0)).then_every(ms(10)), 'r'),
+        (When::at(Duration::from_nanos(1)), 'l'),
+    ]);
+    script.raise("x");
+    let mut fired = String::new();
+    script.start(|&action, firing| {
+        fired.push(action);
+        firing.triggers.raise("x");
+    });
+    assert_eq!((&*fired, script.now()), ("ar", ms(0)));
+    assert_eq!([0, 10].map(|millis| update(&mut script, millis)), ["nnn", "lr"]);
+
+    script.add(Trigger::new(When::at(ms(5)), 'o')).unwrap();
+    assert_eq!(script.start(|_, _| unreachable!()).firings, 0);
+    assert_eq!(update(&mut script, 0), "o");
+}
+
+#[test]
+fn actions_draw_one_sequence_from_the_seed_through_restores_and_panics() {
+    let (script, _) = script([(When::every(ms(1)), 'r')]);
+    let (mut script, mut drawn) = (script.with_seed(7), Vec::<u32>::new());
+    update_with(&mut script, 2, |_, firing| drawn.push(firing.rng.random()));
+    let faulty = std::panic::AssertUnwindSafe(|| {
+        update_with(&mut script, 1, |_, firing| {
+            drawn.push(firing.rng.random());
+            panic!("a bug");
+        })
+    });
+    assert!(std::panic::catch_unwind(faulty).is_err());
+    update_with(&mut script.clone(), 1, |_, firing| drawn.push(firing.rng.random()));
+    let mut rng = Generator::new(7);
+    assert_eq!(drawn, [(); 4].map(|()| rng.random::<u32>()));
+}
+
+#[derive(Serialize, Deserialize)]
+struct SpawnAny;
+register_action!(props::Props, SpawnAny);
+
+impl Action<props::Props> for SpawnAny {
+    fn fire(&self, cx: &mut ActionContext<props::Props>) {
+        cx.world.spawn(prop(&cx.rng.random::<u32>().to_string())).unwrap();
+    }
+}
+
+#[test]
+fn a_registered_action_runs_at_the_start_and_draws() {
+    let (mut set, mut script) = (Set::default(), Triggers::new().with_seed(3));
+    for when in [When::at(ms(0)), When::named("x")] {
+        script.add(Trigger::new(when, BoxedAction::new(SpawnAny))).unwrap();
+    }
+    script.raise("x");
+    script.run_start(&mut set.scene);
+    assert_eq!(set.order(), [Generator::new(3).random::<u32>().to_string()]);
+}
+
+fn limited(limit: usize, triggers: impl IntoIterator<Item = (When, char)>) -> Script {
+    script(triggers).0.with_limit(limit)
+}
+
+#[test]
+fn names_beyond_the_limit_are_dropped_and_counted_with_one_warning_for_each_flood() {
+    let mut script = limited(3, [(When::named("x").repeating(), 'a')]);
+    let logged = warnings_of(|| {
+        (0..5).for_each(|_| script.raise("x"));
+        let flood =
+            |_: &char, firing: &mut Firing<char>| (0..2).for_each(|_| firing.triggers.raise("x"));
+        assert_eq!(script.update(ms(1), flood).firings, 3);
+    });
+    assert_eq!((update(&mut script, 1), script.dropped(), logged.len()), ("aaa".into(), 5, 2));
+    assert_mentions(&logged[1], &["dropped the name `x`", "3 names wait"]);
+}
+
+#[test]
+fn firings_beyond_the_limit_wait_for_the_next_update_in_order() {
+    let timed = "abcdefg".chars().map(|it| (When::at(ms(1)), it));
+    let named = ['x', 'y'].map(|it| (When::named("n").repeating(), it));
+    let mut script = limited(5, timed.chain(named));
+    (0..5).for_each(|_| script.raise("n"));
+    let logged = warnings_of(|| assert_eq!(script.clone().update(ms(1), |_, _| {}).postponed, 5));
+    assert_mentions(&logged[0], &["limit of 5 firings", "5 triggers and names wait"]);
+    assert_eq!([1; 4].map(|millis| update(&mut script, millis)), ["abcdexyxy", "fgxyxy", "xy", ""]);
+    assert_eq!(script.dropped(), 0);
+}
+
+#[test]
+fn a_name_reaches_all_of_its_triggers_even_if_they_outnumber_the_limit() {
+    let mut script = limited(2, ['a', 'b', 'c'].map(|it| (When::named("x").repeating(), it)));
+    (0..2).for_each(|_| script.raise("x"));
+    assert_eq!([1; 3].map(|millis| update(&mut script, millis)), ["abc", "abc", ""]);
+}
+
+#[test]
+fn delayed_firings_share_the_limit_and_each_trigger_can_have_one() {
+    let late = |name| When::named(name).with_delay(ms(100)).repeating();
+    let (script, ids) = script([(late("x"), 'a'), (late("x"), 'b'), (late("y"), 'c')]);
+    let mut script = script.with_limit(4);
+    let hear = |script: &mut Script, names: &str| {
+        for name in names.chars() {
+            script.raise(name);
+            script.update(ms(1), |_, _| unreachable!());
+        }
+    };
+    hear(&mut script, "xxxyy");
+    let mut copy = script.clone();
+    assert_eq!(
+        (update(&mut copy, 100) + &update(&mut copy, 0), copy.dropped()),
+        ("ababc".into(), 3)
+    );
+
+    // Cancelling and firing both make room.
+    script.cancel(ids[0]);
+    hear(&mut script, "y");
+    assert_eq!(script.update(ms(100), |_, _| {}).firings, 4);
+    hear(&mut script, "yyyy");
+    assert_eq!((update(&mut script, 100), script.dropped()), ("cccc".into(), 3));
+}
+
+#[test]
+fn triggers_that_add_triggers_stop_at_the_limit_but_can_replace_themselves() {
+    let again = || Trigger::new(When::after(ms(1)), 'a');
+    let (mut script, mut errors) = (limited(4, [(When::at(ms(0)), 'a')]), Vec::new());
+    for _ in 0..4 {
+        update_with(&mut script, 1, |_, firing| {
+            errors.extend((0..2).filter_map(|_| firing.triggers.add(again()).err()));
+        });
+    }
+    assert_eq!((script.len(), script.dropped(), errors.len()), (4, 8, 8));
+    assert_mentions(&errors[0], &["while 4 wait", "with_limit"]);
+
+    (0..3).for_each(|_| _ = script.add(again()).unwrap());
+    update_with(&mut script, 1, |_, firing| _ = firing.triggers.add(again()).unwrap());
+    assert_eq!(script.len(), 7);
+}
+
+#[test]
+fn a_load_trigger_that_repeats_stops_at_the_limit_and_counts_what_it_did_not_arm() {
+    for (limit, armed) in [(10, 9), (5000, 1000)] {
+        let mut script = Script::new().with_limit(limit);
+        script.add(Trigger::new(When::named("x"), 'a').loaded_by(When::every(ms(1)))).unwrap();
+        let mut loaded = script.update(ms(3000), |_, _| {}).loaded.len();
+        while script.time_left(script.iter().next().unwrap().0) == Some(ms(0)) {
+            loaded += script.update(ms(0), |_, _| {}).loaded.len();
+        }
+        assert_eq!(
+            (loaded, script.len(), script.dropped()),
+            (armed, armed + 1, 3000 - armed as u64)
+        );
+    }
+}
+
+#[test]
+fn tiny_periods_in_a_huge_step_are_counted_in_full_and_warned_of() {
+    let mut script = limited(1500, [0; 3].map(|_| (When::every(Duration::from_nanos(1)), 'r')));
+    let (mut total, mut reports) = (0, Vec::new());
+    let logged = warnings_of(|| {
+        reports.extend([1000, 0].map(|dt| script.update(ms(dt), |_, it| total += it.count())));
+    });
+    let counts = Vec::from_iter(reports.iter().map(|it| (it.firings, it.postponed, it.merged)));
+    assert_eq!(counts, [(1500, 3, 2_999_997_000), (1500, 0, 0)]);
+    assert_eq!(total, 3_000_000_000);
+    assert_mentions(&logged[1], &["1000 calls", "2999997000 firings"]);
+}
+
+#[test]
+fn a_flood_of_every_kind_stays_bounded_and_restores_exactly() {
+    let step = |script: &mut Script, frame: u64| {
+        meddle(script, &mut Generator::new(frame));
+        script.raise("x");
+        let report = script.update(ms(10), |_, firing| {
+            (0..3).for_each(|_| firing.triggers.raise("x"));
+            let delay = ms(firing.rng.random_range(0..3) * 40);
+            let when = When::named("x").with_delay(delay).repeating();
+            let _ = firing.triggers.add(Trigger::new(when, 'a'));
+        });
+        assert!(report.firings <= 100 && script.len() <= 50, "{report:?} {script:?}");
+        assert!(frame < 50 || script.dropped() > 0);
+    };
+    let start = || limited(20, [(When::named("x").repeating(), 'a')]);
+    assert_eq!(check_restore(60, start, step), Ok(()));
+}
+
+#[test]
+fn triggers_save_in_their_first_form_until_they_need_the_second() {
+    let (plain, _) = script([(When::every(ms(1)), 'r')]);
+    assert!(serde_json::to_value(&plain).unwrap().get("V1").is_some());
+    let mut saved = serde_json::to_value(plain.with_limit(0)).unwrap();
+    assert_eq!(saved["V2"]["limit"], 1);
+    saved["V2"]["limit"] = 0.into();
+    assert_mentions(Script::deserialize(saved).unwrap_err(), &["limit of 0"]);
+}
+
+/// A scene and triggers in their second saved forms. Its file never changes.
+fn second_forms() -> (Set, Script) {
+    let mut set = Set::playing([prop("gone"), prop("going"), prop("stays")]);
+    set.scene.despawn_and_keep("gone").unwrap();
+    set.settle();
+    set.scene.despawn_and_keep("going").unwrap();
+    let mut script = limited(2, [(When::named("x").repeating(), 'a')]).with_seed(5);
+    (0..3).for_each(|_| script.raise("x"));
+    (Set { scene: set.scene.with_seed(4), ..set }, script)
+}
+
+#[test]
+fn a_golden_save_of_the_second_forms_loads_and_goes_on() {
+    let golden = std::fs::read("fixtures/saves/scene-and-triggers-2.save").unwrap();
+    assert_eq!(save::to_bytes(&second_forms()).unwrap(), golden);
+    let (mut set, mut script): (Set, Script) = save::from_bytes(&golden).unwrap();
+    assert_eq!(set.update(1), "going.dying going.dead stays.run(1)");
+    assert_eq!((set.scene.despawned().count(), script.dropped()), (2, 1));
+    assert_eq!(update(&mut script, 1), "aa");
+}

@@ -8,7 +8,8 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Actions, Cancel, Raise, Report, TriggerId, Triggers};
+use super::{Actions, Cancel, Firing, Raise, Report, TriggerId, Triggers};
+use crate::generator::Generator;
 use crate::registry::{Registry, RegistryError};
 use crate::save::{CatalogOf, Payload, Record, Versions, serde_as_record};
 
@@ -34,8 +35,10 @@ pub trait Action<G: TriggerGame>: Serialize + DeserializeOwned + Send + Sync + '
 pub struct ActionContext<'a, 'w, G: TriggerGame> {
     /// What the host lent for this update.
     pub world: &'a mut G::World<'w>,
-    /// As [`Firing::triggers`](super::Firing::triggers).
+    /// As [`Firing::triggers`].
     pub triggers: &'a mut Triggers<BoxedAction<G>>,
+    /// As [`Firing::rng`].
+    pub rng: &'a mut Generator,
     id: TriggerId,
     count: u64,
 }
@@ -51,7 +54,7 @@ impl<G: TriggerGame> ActionContext<'_, '_, G> {
         self.triggers.now()
     }
 
-    /// As [`Firing::count`](super::Firing::count).
+    /// As [`Firing::count`].
     pub fn count(&self) -> u64 {
         self.count
     }
@@ -60,18 +63,29 @@ impl<G: TriggerGame> ActionContext<'_, '_, G> {
 impl<G: TriggerGame> Triggers<BoxedAction<G>> {
     /// Like [`update`](Self::update), where each action knows what to do.
     pub fn run(&mut self, world: &mut G::World<'_>, dt: Duration) -> Report {
-        self.update(dt, |action, firing| {
-            let (triggers, id, count) = (&mut *firing.triggers, firing.id, firing.count);
-            action.fire(&mut ActionContext { world, triggers, id, count });
-        })
+        self.update(dt, |action, firing| fire(action, world, firing))
     }
+
+    /// Like [`start`](Self::start), where each action knows what to do.
+    pub fn run_start(&mut self, world: &mut G::World<'_>) -> Report {
+        self.start(|action, firing| fire(action, world, firing))
+    }
+}
+
+fn fire<G: TriggerGame>(
+    action: &BoxedAction<G>,
+    world: &mut G::World<'_>,
+    firing: &mut Firing<'_, BoxedAction<G>>,
+) {
+    let Firing { ref mut triggers, ref mut rng, id, count } = *firing;
+    action.fire(&mut ActionContext { world, triggers, rng, id, count });
 }
 
 crate::registry::registered_trait! {
     /// An action that game `G` can save by name. [`register_action!`](crate::register_action)
     /// implements it.
     RegisteredAction<G: TriggerGame>: Action,
-    "add this line beside the type: `register_action!({G}, {Self});`"
+    "add a line like this beside the type, with your own game and type: `register_action!(MyGame, MyAction);`"
 }
 
 trait Erased<G: TriggerGame>: Payload + Any + Send + Sync {

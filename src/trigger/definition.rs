@@ -51,7 +51,7 @@ impl<A> Trigger<A> {
     }
 }
 
-/// Why [`Triggers`](super::Triggers) refused a request. They are then unchanged.
+/// Why [`Triggers`](super::Triggers) refused a request. No trigger is then changed.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum TriggerError {
@@ -63,6 +63,13 @@ pub enum TriggerError {
         /// What is wrong with it.
         cause: String,
     },
+    /// An action tried to add a trigger beyond [the limit](super::Triggers::with_limit). It is
+    /// counted as [dropped](super::Triggers::dropped).
+    #[non_exhaustive]
+    TooMany {
+        /// The limit.
+        limit: usize,
+    },
 }
 
 impl fmt::Display for TriggerError {
@@ -72,6 +79,11 @@ impl fmt::Display for TriggerError {
                 write!(f, "there is no trigger #{}: it has fired or been cancelled", id.0)
             }
             Self::BadWhen { cause } => f.write_str(cause),
+            Self::TooMany { limit } => write!(
+                f,
+                "an action cannot add a trigger while {limit} wait: cancel some, or allow more \
+                 with `Triggers::with_limit`"
+            ),
         }
     }
 }

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::{MAX_PENDING, TriggerId, Triggers};
+use super::{Running, TriggerId, Triggers};
+use crate::generator::Generator;
 use crate::time::Nanos;
 
 /// The most calls that one repeating trigger gets in an update.
@@ -14,6 +15,9 @@ pub struct Firing<'a, A> {
     /// All the triggers, to raise names and to add, pause or cancel any. This one is among them
     /// only if it will fire again.
     pub triggers: &'a mut Triggers<A>,
+    /// The random numbers of these triggers, which all of their actions share and which are saved
+    /// with them. [`Triggers::with_seed`] seeds them.
+    pub rng: &'a mut Generator,
     pub(super) id: TriggerId,
     pub(super) count: u64,
 }
@@ -50,6 +54,30 @@ pub struct Report {
     pub firings: usize,
     /// The triggers that load triggers armed, in order.
     pub loaded: Vec<Loaded>,
+    /// How many due triggers and waiting names were left for the next update, because this one
+    /// reached [the limit](Triggers::with_limit). Any are also logged as a warning.
+    pub postponed: usize,
+    /// How many firings of repeating triggers got no call of their own, and are in the
+    /// [`count`](Firing::count) of another. Any are also logged as a warning.
+    pub merged: u64,
+}
+
+impl Report {
+    fn warn(&self, limit: usize) {
+        let Self { postponed, merged, .. } = *self;
+        if postponed > 0 {
+            log::warn!(
+                "an update of triggers reached its limit of {limit} firings, so {postponed} \
+                 triggers and names wait for the next"
+            );
+        }
+        if merged > 0 {
+            log::warn!(
+                "a repeating trigger gets at most {MAX_CALLS} calls in an update, so {merged} \
+                 firings are only in the `count()` of another"
+            );
+        }
+    }
 }
 
 /// A trigger that a load trigger has armed: see [`Report::loaded`].
@@ -69,55 +97,100 @@ impl<A: Clone> Triggers<A> {
     /// 2. Each name that is waiting by then fires its triggers, in the order added.
     ///
     /// A timed trigger that an action arms, and a name that is raised in step 2, wait for the next
-    /// update. So an update always ends.
+    /// update. So an update always ends. What is beyond [the limit](Self::with_limit) of either
+    /// step waits too.
     pub fn update(&mut self, dt: Duration, act: impl FnMut(&A, &mut Firing<'_, A>)) -> Report {
-        if self.firing.is_some() {
-            log::error!("ignored an update of triggers from inside their own");
+        let Some(mut update) = Update::begin(self, dt.into(), act) else {
             return Report::default();
-        }
-        self.now = self.now + dt.into();
-        self.recording.iter_mut().for_each(|recording| recording.tape.set_own_clock(self.now));
-        let mut update = Update { triggers: self, act, report: Report::default() };
-        update.fire_timed();
+        };
+        update.fire_timed(update.triggers.now);
         update.fire_named();
-        std::mem::take(&mut update.report)
+        update.finish()
+    }
+
+    /// Fires only the triggers that are due at time zero, to set a level up before its first frame.
+    ///
+    /// No time passes, and names wait for the first [`update`](Self::update), even those that
+    /// these actions raise. A trigger that has fired here does not fire again for time zero.
+    pub fn start(&mut self, act: impl FnMut(&A, &mut Firing<'_, A>)) -> Report {
+        let Some(mut update) = Update::begin(self, Nanos::ZERO, act) else {
+            return Report::default();
+        };
+        update.fire_timed(Nanos::ZERO);
+        update.finish()
     }
 }
 
 struct Update<'a, A, F> {
     triggers: &'a mut Triggers<A>,
     act: F,
+    /// The copy of the generator that an action has, while it runs.
+    lent_rng: Option<Generator>,
     report: Report,
 }
 
-impl<A: Clone, F: FnMut(&A, &mut Firing<'_, A>)> Update<'_, A, F> {
-    fn fire_timed(&mut self) {
-        let Triggers { now, timed, due, .. } = &mut *self.triggers;
-        let now = *now;
-        while timed.first().is_some_and(|&(moment, _)| moment <= now) {
+impl<'a, A: Clone, F: FnMut(&A, &mut Firing<'_, A>)> Update<'a, A, F> {
+    fn begin(triggers: &'a mut Triggers<A>, dt: Nanos, act: F) -> Option<Self> {
+        if triggers.running.is_some() {
+            log::error!("ignored an update of triggers from inside their own");
+            return None;
+        }
+        triggers.now = triggers.now + dt;
+        triggers.recording.iter_mut().for_each(|it| it.tape.set_own_clock(triggers.now));
+        triggers.running = Some(Running { firing: None, armed_at_start: triggers.len() });
+        triggers.has_warned = false;
+        Some(Self { triggers, act, lent_rng: None, report: Report::default() })
+    }
+
+    fn finish(mut self) -> Report {
+        self.report.warn(self.triggers.limit());
+        std::mem::take(&mut self.report)
+    }
+
+    /// Fires what is due by the moment `until`.
+    fn fire_timed(&mut self, until: Nanos) {
+        let Triggers { timed, due, .. } = &mut *self.triggers;
+        while timed.first().is_some_and(|&(moment, _)| moment <= until) {
             due.extend(timed.pop_first());
         }
-        while let Some((moment, id)) = self.triggers.due.pop_first() {
-            let Some(armed) = self.triggers.armed.get_mut(&id) else { continue };
+        for _ in 0..self.triggers.limit() {
+            let Triggers { armed, due, timed, delayed, .. } = &mut *self.triggers;
+            let Some((moment, id)) = due.pop_first() else { break };
+            let Some(armed) = armed.get_mut(&id) else { continue };
+            *delayed -= armed.delayed().min(1);
             armed.moments.pop_front();
+            // Otherwise each trigger in turn could keep the memory of a whole flood.
+            if armed.moments.capacity() > 4 * (armed.moments.len() + 4) {
+                armed.moments.shrink_to(2 * armed.moments.len());
+            }
             let mut count = 1;
             if let Some(period) = armed.trigger.condition().period() {
-                count += (now - moment).whole_periods(period).0.saturating_sub(MAX_CALLS - 1);
+                count += (until - moment).whole_periods(period).0.saturating_sub(MAX_CALLS - 1);
                 let next =
                     moment + Nanos::saturating(u128::from(count) * u128::from(period.count()));
                 // The clock stops at its end, and so does a trigger that repeats.
                 armed.moments.extend((next < Nanos::NEVER).then_some(next));
             }
             if let Some(&next) = armed.moments.front() {
-                let Triggers { due, timed, .. } = &mut *self.triggers;
-                if next <= now { due } else { timed }.insert((next, id));
+                if next <= until { due } else { timed }.insert((next, id));
             }
             self.fire(id, count);
         }
+        self.report.postponed += self.triggers.due.len();
     }
 
     fn fire_named(&mut self) {
-        for _ in 0..self.triggers.raised.len() {
+        let mut heard = 0;
+        for left in (1..=self.triggers.raised.len()).rev() {
+            // A name reaches all of its triggers in one update, so the first goes whatever it costs.
+            let Some(name) = self.triggers.raised.front() else { break };
+            let listeners = self.triggers.listening.count(name);
+            if heard > 0 && heard + listeners > self.triggers.limit() {
+                self.report.postponed += left;
+                break;
+            }
+            heard += listeners;
+
             let Some(name) = self.triggers.raised.pop_front() else { break };
             self.triggers.recording.iter().for_each(|recording| recording.name(&name));
             let (mut from, end) = (TriggerId(0), TriggerId(self.triggers.next_id));
@@ -125,22 +198,24 @@ impl<A: Clone, F: FnMut(&A, &mut Firing<'_, A>)> Update<'_, A, F> {
                 self.triggers.listening.first_from(&name, from).filter(|&id| id < end)
             {
                 from = TriggerId(id.0 + 1);
-                self.hear(id);
+                self.hear(id, &name);
             }
         }
     }
 
-    fn hear(&mut self, id: TriggerId) {
-        let (now, mut is_now) = (self.triggers.now, false);
+    fn hear(&mut self, id: TriggerId, name: &str) {
+        let (now, limit) = (self.triggers.now, self.triggers.limit());
+        let Some(armed) = self.triggers.armed.get(&id) else { return };
+        let (repeats, delay) =
+            (armed.trigger.condition().repeats(), armed.trigger.condition().delay());
+        let is_now = delay == Nanos::ZERO;
+        if !is_now && !armed.moments.is_empty() && self.triggers.delayed >= limit {
+            let what = format_args!("a delayed firing for `{name}`, because {limit} of them wait");
+            return self.triggers.count_dropped(1, what);
+        }
         self.triggers.change(id, |armed| {
-            let when = armed.trigger.condition();
-            (armed.is_listening, is_now) = (when.repeats(), when.delay() == Nanos::ZERO);
-            if !is_now && armed.moments.len() < MAX_PENDING {
-                armed.moments.push_back(now + when.delay());
-                if armed.moments.len() == MAX_PENDING {
-                    log::warn!("a trigger has {MAX_PENDING} delayed firings, and drops any more");
-                }
-            }
+            armed.is_listening = repeats;
+            armed.moments.extend((!is_now).then_some(now + delay));
         });
         if is_now {
             self.fire(id, 1);
@@ -156,21 +231,41 @@ impl<A: Clone, F: FnMut(&A, &mut Firing<'_, A>)> Update<'_, A, F> {
         let Some(mut trigger) = trigger.or_else(|| triggers.cancel(id)) else { return };
         triggers.recording.iter().for_each(|recording| recording.firing(id, &trigger));
         if trigger.loaded_by.is_empty() {
-            triggers.firing = Some((id, triggers.firing.map_or(0, |(_, raised)| raised)));
+            // It is `None` if an earlier action has put other triggers in the place of these.
+            let armed_at_start = triggers.running.map_or(triggers.len(), |it| it.armed_at_start);
+            triggers.running = Some(Running { firing: Some(id), armed_at_start });
             self.report.firings += 1;
-            (self.act)(&trigger.action, &mut Firing { triggers, id, count });
+            self.report.merged = self.report.merged.saturating_add(count - 1);
+            let rng = self.lent_rng.insert(triggers.rng.clone());
+            (self.act)(&trigger.action, &mut Firing { triggers, rng, id, count });
+            self.take_rng_back();
         } else {
+            if count > 1 {
+                let what =
+                    format_args!("the loads of trigger #{} beyond {MAX_CALLS} in one update", id.0);
+                triggers.count_dropped(count - 1, what);
+            }
             trigger.loaded_by.remove(0);
-            self.report.loaded.push(Loaded { id: triggers.arm(trigger), by: id });
+            self.report.loaded.extend(triggers.arm(trigger).map(|new| Loaded { id: new, by: id }));
         }
     }
 }
 
-// After a panic in an action, the rest fire in the next update.
+impl<A, F> Update<'_, A, F> {
+    fn take_rng_back(&mut self) {
+        // Triggers that the action has put in the place of these keep their own generator.
+        if let Some(rng) = self.lent_rng.take().filter(|_| self.triggers.running.is_some()) {
+            self.triggers.rng = rng;
+        }
+    }
+}
+
+// What is still due, after a panic in an action or at the limit, fires in the next update.
 impl<A, F> Drop for Update<'_, A, F> {
     fn drop(&mut self) {
-        let Triggers { timed, due, firing, .. } = &mut *self.triggers;
+        self.take_rng_back();
+        let Triggers { timed, due, running, has_warned, .. } = &mut *self.triggers;
         timed.extend(std::mem::take(due));
-        *firing = None;
+        (*running, *has_warned) = (None, false);
     }
 }

@@ -20,6 +20,7 @@
 mod action;
 mod definition;
 mod firing;
+mod limit;
 mod ready_made;
 mod recording;
 mod saved;
@@ -36,10 +37,8 @@ pub use ready_made::{Actions, Cancel, Raise};
 use serde::{Deserialize, Serialize};
 pub use when::When;
 
+use crate::generator::Generator;
 use crate::time::Nanos;
-
-/// Names that multiply in each update would otherwise fill all memory.
-const MAX_PENDING: usize = 1 << 20;
 
 /// Triggers that wait for a time or a name, each with an action of type `A`.
 ///
@@ -49,6 +48,14 @@ pub struct Triggers<A> {
     next_id: u64,
     armed: BTreeMap<TriggerId, Armed<A>>,
     raised: VecDeque<String>,
+    /// An action borrows all the triggers, so it draws from a copy, which then replaces this.
+    rng: Generator,
+    limit: u32,
+    dropped: u64,
+    /// Whether a drop has been logged since an update last started or ended.
+    has_warned: bool,
+    /// The sum of [`Armed::delayed`].
+    delayed: usize,
     /// The first moment of each trigger that has one and is not paused.
     timed: BTreeSet<(Nanos, TriggerId)>,
     listening: Index,
@@ -56,9 +63,16 @@ pub struct Triggers<A> {
     /// During an update, the part of `timed` that was due at its start. What an action arms is
     /// not in it, so no chain of triggers can keep an update going.
     due: BTreeSet<(Nanos, TriggerId)>,
-    /// During an update, the trigger that fired last, and how many names the actions have raised.
-    firing: Option<(TriggerId, usize)>,
+    running: Option<Running>,
     recording: Option<Box<recording::Recording<A>>>,
+}
+
+/// An update that is under way.
+#[derive(Clone, Copy)]
+struct Running {
+    /// The trigger whose action was called last.
+    firing: Option<TriggerId>,
+    armed_at_start: usize,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -69,6 +83,13 @@ struct Armed<A> {
     /// delay can have several.
     moments: VecDeque<Nanos>,
     is_paused: bool,
+}
+
+impl<A> Armed<A> {
+    /// How many times it has heard its name and has yet to fire.
+    fn delayed(&self) -> usize {
+        self.trigger.condition().name().map_or(0, |_| self.moments.len())
+    }
 }
 
 /// Triggers by a name or a label.
@@ -89,6 +110,10 @@ impl Index {
         }
     }
 
+    fn count(&self, key: &str) -> usize {
+        self.0.get(key).map_or(0, BTreeSet::len)
+    }
+
     fn first_from(&self, key: &str, from: TriggerId) -> Option<TriggerId> {
         self.0.get(key)?.range(from..).next().copied()
     }
@@ -97,46 +122,57 @@ impl Index {
 impl<A> Triggers<A> {
     /// No triggers, at time zero.
     pub fn new() -> Self {
-        let (now, armed, raised, timed, listening, labelled, due, firing) = Default::default();
         Self {
-            now,
+            now: Nanos::ZERO,
             next_id: 1,
-            armed,
-            raised,
-            timed,
-            listening,
-            labelled,
-            due,
-            firing,
+            armed: BTreeMap::new(),
+            raised: VecDeque::new(),
+            rng: Generator::new(0),
+            limit: limit::DEFAULT_LIMIT,
+            dropped: 0,
+            has_warned: false,
+            delayed: 0,
+            timed: BTreeSet::new(),
+            listening: Index::default(),
+            labelled: Index::default(),
+            due: BTreeSet::new(),
+            running: None,
             recording: None,
         }
     }
 
-    /// Arms a trigger. It fails only if a condition is bad, such as a period of zero.
+    /// Seeds the generator that actions draw from as [`rng`](Firing::rng). Without this, the seed
+    /// is 0.
+    #[must_use]
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { rng: Generator::new(seed), ..self }
+    }
+
+    /// Arms a trigger. It fails if a condition is bad, such as a period of zero, or if an action
+    /// adds it beyond [the limit](Self::with_limit).
     pub fn add(&mut self, trigger: Trigger<A>) -> Result<TriggerId, TriggerError> {
         let checked = trigger.loaded_by.iter().chain([&trigger.when]).try_for_each(When::check);
         checked.map_err(|cause| TriggerError::BadWhen { cause: cause.to_owned() })?;
-        Ok(self.arm(trigger))
+        self.arm(trigger).ok_or(TriggerError::TooMany { limit: self.limit() })
     }
 
-    /// Queues a name. In the next update it fires each trigger that waits on it.
+    /// Queues a name. In the next update it fires each trigger that waits on it. It is
+    /// [dropped](Self::dropped) if as many names wait as [the limit](Self::with_limit) allows.
     pub fn raise(&mut self, name: impl Into<String>) {
-        let count =
-            self.firing.as_mut().map_or(0, |(_, count)| std::mem::replace(count, *count + 1));
-        if count < MAX_PENDING {
-            self.raised.push_back(name.into());
-        } else if count == MAX_PENDING {
-            log::warn!(
-                "dropped `{}` and later names: actions have raised {MAX_PENDING}",
-                name.into()
-            );
+        let (name, limit) = (name.into(), self.limit());
+        if self.raised.len() < limit {
+            self.raised.push_back(name);
+        } else {
+            self.count_dropped(1, format_args!("the name `{name}`, because {limit} names wait"));
         }
     }
 
     /// Removes a trigger, with any firing that it has under way. It is `None` if there is none.
     pub fn cancel(&mut self, id: TriggerId) -> Option<Trigger<A>> {
         self.unlist(id);
-        let trigger = self.armed.remove(&id)?.trigger;
+        let armed = self.armed.remove(&id)?;
+        self.delayed -= armed.delayed();
+        let trigger = armed.trigger;
         trigger.label.iter().for_each(|label| self.labelled.remove(label, id));
         Some(trigger)
     }
@@ -150,7 +186,7 @@ impl<A> Triggers<A> {
     /// Stops a trigger's time, and makes it deaf to names. One that repeats, and is paused by its
     /// own action, drops any further firings of that update.
     pub fn pause(&mut self, id: TriggerId) -> Result<(), TriggerError> {
-        let (now, is_firing) = (self.now, self.firing.is_some_and(|(firing, _)| firing == id));
+        let (now, is_firing) = (self.now, self.running.is_some_and(|it| it.firing == Some(id)));
         let own = self.armed.get(&id).filter(|_| is_firing);
         let period = own.and_then(|armed| armed.trigger.condition().period()).unwrap_or_default();
         self.set_paused(id, true, |due| if due <= now { period } else { due - now })
@@ -199,17 +235,26 @@ impl<A> Triggers<A> {
         self.armed.iter().map(|(&id, armed)| (id, &armed.trigger.action))
     }
 
-    /// Adds a trigger whose conditions have been checked.
-    pub(crate) fn arm(&mut self, trigger: Trigger<A>) -> TriggerId {
+    /// Adds a trigger whose conditions have been checked, unless the limit drops it.
+    pub(crate) fn arm(&mut self, trigger: Trigger<A>) -> Option<TriggerId> {
+        if !self.has_room() {
+            // Describing the condition allocates, and only the first drop is logged.
+            let when = fmt::from_fn(|f| f.write_str(&trigger.condition().words()));
+            let limit = self.limit();
+            let what = format_args!("a new trigger ({when}), because {limit} triggers wait");
+            self.count_dropped(1, what);
+            return None;
+        }
         let (id, first) = (TriggerId(self.next_id), trigger.condition().first_moment(self.now));
         self.next_id += 1;
         let (is_listening, moments) = (first.is_none(), first.into_iter().collect());
         self.insert(id, Armed { trigger, is_listening, moments, is_paused: false });
-        id
+        Some(id)
     }
 
     fn insert(&mut self, id: TriggerId, armed: Armed<A>) {
         armed.trigger.label.iter().for_each(|label| self.labelled.add(label, id));
+        self.delayed += armed.delayed();
         self.armed.insert(id, armed);
         self.list(id);
     }
@@ -231,7 +276,11 @@ impl<A> Triggers<A> {
 
     fn change(&mut self, id: TriggerId, edit: impl FnOnce(&mut Armed<A>)) {
         self.unlist(id);
-        self.armed.get_mut(&id).map(edit);
+        if let Some(armed) = self.armed.get_mut(&id) {
+            self.delayed -= armed.delayed();
+            edit(armed);
+            self.delayed += armed.delayed();
+        }
         self.list(id);
     }
 
@@ -259,11 +308,12 @@ impl<A: Clone> Clone for Triggers<A> {
         Self {
             armed: self.armed.clone(),
             raised: self.raised.clone(),
+            rng: self.rng.clone(),
             timed: &self.timed | &self.due,
             listening: self.listening.clone(),
             labelled: self.labelled.clone(),
             due: BTreeSet::new(),
-            firing: None,
+            running: None,
             recording: None,
             ..*self
         }

@@ -25,7 +25,8 @@ struct Fields {
 }
 
 impl When {
-    /// Once the clock has reached `time`. Zero is the first update.
+    /// Once the clock has reached `time`. Zero is [`start`](super::Triggers::start), or else the
+    /// first update.
     pub fn at(time: Duration) -> Self {
         Self(Fields { at: Some(time), ..Fields::default() })
     }
