@@ -6,6 +6,12 @@ use std::panic::Location;
 
 use super::name::{RESERVED_PREFIX, nearest};
 
+/// For any error about a type that has its registration line and is still not in the registry.
+pub(crate) const LIBRARY_CURES: &str = "If your game is a `staticlib`, link all of it: \
+    `-Wl,--whole-archive`, Apple's `-force_load` or MSVC's `/WHOLEARCHIVE`. If the type is in a \
+    plugin, that has a registry of its own: link host and plugin to one `dylib` crate that holds \
+    npc-mind, and open the plugin before the first save, restore or data file";
+
 /// One registered type, with whatever its kind keeps for it.
 pub(crate) struct Entry<V> {
     /// Empty for a kind that has one type, such as memory.
@@ -115,7 +121,7 @@ impl<V> Catalog<V> {
         format!(
             "no {} is registered as `{name}`{}. If it was renamed, add `formerly = [\"{name}\"]` \
              to its registration. If it is in a crate that your code never names, the linker has \
-             dropped that crate: add `use that_crate as _;` to keep it",
+             dropped that crate: add `use that_crate as _;` to keep it. {LIBRARY_CURES}",
             self.kind,
             nearest(name, self.names()),
         )

@@ -1,7 +1,11 @@
 //! The game's types, in a crate of their own.
 
-use npc_mind::SaveError;
+use std::error::Error;
+use std::io::Read;
+use std::time::Duration;
+
 use npc_mind::prelude::*;
+use npc_mind::{RegisteredTask, SaveError};
 use serde::{Deserialize, Serialize};
 
 pub struct Castle;
@@ -18,11 +22,24 @@ register_state!(Castle, Idle);
 
 impl State<Castle> for Idle {}
 
-// Here, so that the three programs need not each compile them.
-pub fn save(mind: &Mind<Castle>) -> Result<Vec<u8>, SaveError> {
+// These are here so that the programs need not each compile saving and restoring.
+fn save(mind: &Mind<Castle>) -> Result<Vec<u8>, SaveError> {
     mind.save()
 }
 
-pub fn restore(bytes: &[u8]) -> Result<Mind<Castle>, SaveError> {
-    Mind::restore(bytes)
+/// A save of a mind that has run `task` once.
+pub fn save_running(task: impl RegisteredTask<Castle>) -> Result<Vec<u8>, SaveError> {
+    let mut mind = Mind::new(Idle, 0);
+    mind.queue_task(Subsystem::ACTION, task);
+    mind.think(&mut 0, Duration::ZERO);
+    save(&mind)
+}
+
+/// Restores a mind from standard input, lets it think, and prints its owner.
+pub fn load_and_think() -> Result<(), Box<dyn Error>> {
+    let (mut bytes, mut count) = (Vec::new(), 0);
+    std::io::stdin().read_to_end(&mut bytes)?;
+    Mind::<Castle>::restore(&bytes)?.think(&mut count, Duration::ZERO);
+    println!("{count}");
+    Ok(())
 }

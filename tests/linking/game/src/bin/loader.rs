@@ -2,9 +2,6 @@
 
 use linking_tasks as _;
 
-#[path = "unlinked_loader.rs"]
-mod loader;
-
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    loader::main()
+    linking_base::load_and_think()
 }
