@@ -37,7 +37,7 @@ pub trait Condition<G: Game>: Serialize + DeserializeOwned + Send + Sync + 'stat
 question_kind!(
     "condition", Condition::holds -> bool, RegisteredCondition, BoxedCondition,
     add_condition, condition_names,
-    unregistered = "add this line beside the type: `register_condition!({G}, {Self});`",
+    unregistered = "add a line like this beside the type, with your own game and type: `register_condition!(MyGame, MyCondition);`",
     stand_in = Any::new()
 );
 

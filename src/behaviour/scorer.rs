@@ -18,7 +18,7 @@ pub trait Scorer<G: Game>: Serialize + DeserializeOwned + Send + Sync + 'static 
 
 question_kind!(
     "scorer", Scorer::score -> f32, RegisteredScorer, BoxedScorer, add_scorer, scorer_names,
-    unregistered = "add this line beside the type: `register_scorer!({G}, {Self});`",
+    unregistered = "add a line like this beside the type, with your own game and type: `register_scorer!(MyGame, MyScorer);`",
     stand_in = Constant::new(0.0)
 );
 

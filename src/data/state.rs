@@ -23,7 +23,8 @@ type AlertnessIn<G> =
 /// A game whose minds can run data states. [`register_data!`](crate::register_data) implements it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot run data states",
-    note = "say where its owner keeps the definitions: `register_data!({Self}, |owner| &owner.definitions);`"
+    note = "say where your game's owner keeps the definitions, with a line like this: `register_data!(MyGame, |owner| &owner.definitions);`",
+    note = "or, in code that is generic over a game `G`: `where G: npc_mind::data::DataGame`"
 )]
 pub trait DataGame: Game {
     /// Where the owner keeps the definitions.

@@ -12,10 +12,10 @@ use crate::save::{UnknownName, Versions};
 /// A library of tasks for any game can implement it by hand instead. Each game then adds those
 /// tasks in [`Game::register`].
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not registered as a task of `{G}`",
+    message = "`{Self}` is not registered as a task of this game",
     label = "a mind could not save this task",
-    note = "add this line beside the type: `register_task!({G}, {Self});`",
-    note = "or, in code that is generic over the game: `where {Self}: npc_mind::RegisteredTask<{G}>`"
+    note = "add a line like this beside the type, with your own game and type: `register_task!(MyGame, MyTask);`",
+    note = "or, in code that is generic over a game `G`: `where MyTask: npc_mind::RegisteredTask<G>`"
 )]
 pub trait RegisteredTask<G: Game>: Task<G> {
     /// The name in saves.
@@ -39,10 +39,10 @@ pub trait RegisteredTask<G: Game>: Task<G> {
 /// A state that game `G` can save by name. [`register_state!`](crate::register_state) implements
 /// it, or see [`RegisteredTask`] for doing so by hand.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not registered as a state of `{G}`",
+    message = "`{Self}` is not registered as a state of this game",
     label = "a mind could not save this state",
-    note = "add this line beside the type: `register_state!({G}, {Self});`",
-    note = "or, in code that is generic over the game: `where {Self}: npc_mind::RegisteredState<{G}>`"
+    note = "add a line like this beside the type, with your own game and type: `register_state!(MyGame, MyState);`",
+    note = "or, in code that is generic over a game `G`: `where MyState: npc_mind::RegisteredState<G>`"
 )]
 pub trait RegisteredState<G: Game>: State<G> {
     /// The name in saves.

@@ -118,10 +118,14 @@ impl<G> fmt::Debug for Registry<G> {
 }
 
 /// Declares the trait that a registration macro implements.
+///
+/// The code in a hint must not hold `{G}` or `{Self}`. The compiler prints them as it knows them
+/// at the place of the error, which can be `_`, `Low<_>`, a type parameter, or a path that means
+/// nothing beside the type.
 macro_rules! registered_trait {
     ($(#[$doc:meta])* $name:ident<G: $game:path>: $base:ident, $hint:literal) => {
         $(#[$doc])*
-        #[diagnostic::on_unimplemented(message = "`{Self}` is not registered with `{G}`", note = $hint)]
+        #[diagnostic::on_unimplemented(message = "`{Self}` is not registered with this game", note = $hint)]
         pub trait $name<G: $game>: $base<G> {
             /// The name in saves and data files.
             const NAME: &'static str;
