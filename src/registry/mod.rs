@@ -11,7 +11,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::{PoisonError, RwLock};
 
-pub(crate) use catalog::{Catalog, Entry};
+pub(crate) use catalog::{Catalog, Entry, LIBRARY_CURES};
 pub use error::RegistryError;
 pub use name::default_name;
 pub(crate) use name::{RESERVED_PREFIX, nearest, short_type_name};

@@ -23,7 +23,9 @@ use super::path::Step;
 use super::read::Decoder;
 use super::versions::{Source, Versions};
 use super::write::{Encoder, Writer};
-use crate::registry::{Catalog, Entry, RESERVED_PREFIX, Registry, RegistryError, nearest};
+use crate::registry::{
+    Catalog, Entry, LIBRARY_CURES, RESERVED_PREFIX, Registry, RegistryError, nearest,
+};
 
 pub(super) const MARK: &str = "$npc_mind::Record";
 
@@ -69,7 +71,7 @@ pub(crate) trait Record: Serialize + DeserializeOwned + Send + Sync + 'static {
         Self::catalog()?.by_type(type_id).ok_or_else(|| {
             let cause = format_args!(
                 "the {} `{rust_type}` is not in its game's registry. Where `inventory` cannot \
-                 run, or no macro registers it, add it in `Game::register`",
+                 run, or no macro registers it, add it in `Game::register`. {LIBRARY_CURES}",
                 Self::KIND,
             );
             SaveError::new(SaveErrorKind::Registry, cause)

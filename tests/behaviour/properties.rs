@@ -89,3 +89,20 @@ fn every_tree_passes_the_restore_every_frame_checker() {
         assert_eq!(checked, Ok(()), "seed {seed}");
     }
 }
+
+#[test]
+fn the_deepest_tree_that_saves_runs_and_restores_on_the_stack_that_the_manual_states() {
+    let check = || {
+        let nest = |depth| {
+            let leaf = BoxedTask::new(act("a", 2));
+            Actor::doing((0..depth).fold(leaf, |inner, _| BoxedTask::new(Invert::new(inner))))
+        };
+        let deepest = (70..).take_while(|&depth| nest(depth).mind.save().is_ok()).last().unwrap();
+        let mut actor = nest(deepest);
+        assert_eq!(actor.think(), "+a a");
+        assert_eq!(actor.mind.to_string().matches("Invert").count(), deepest);
+        assert!(actor.think().starts_with("a -a"));
+    };
+    let size = std::env::var("STACK").map_or(2 << 20, |it| it.parse::<usize>().unwrap() << 10);
+    std::thread::Builder::new().stack_size(size).spawn(check).unwrap().join().unwrap();
+}
