@@ -1,16 +1,17 @@
 //! Archetypes: named values for memory and a first state, each perhaps extending another.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
+use super::capture::capture;
 use super::error::{DataError, Problem};
 use super::names::Names;
-use super::node::Node;
+use super::node::{Node, Value};
 use super::read::{Layers, Reading};
 use crate::registry::nearest;
-use crate::{BoxedState, Game};
+use crate::{BoxedState, Game, save};
 
 const MAX_CHAIN: usize = 32;
 
@@ -28,25 +29,43 @@ struct Keys {
 pub(super) struct Archetypes {
     written: BTreeMap<String, Node>,
     default_memory: Option<Node>,
+    /// Archetypes whose memory comes out the same if serde is left to fill in the fields that they
+    /// do not mention. With `#[serde(default)]` on the memory those never pass through serde, so
+    /// they keep what a round trip would lose.
+    self_filling: BTreeSet<String>,
 }
 
 impl Archetypes {
     /// Takes the archetypes, and reports whatever is wrong with any of them.
     pub(super) fn check<G: Game>(written: BTreeMap<String, Node>, reading: &Reading) -> Self {
-        let default_memory = Node::of_default(&G::Memory::default()).map_err(|cause| {
+        let default_memory = capture(&G::Memory::default()).map_err(|cause| {
             if let Some(memory) = written.values().find_map(|node| node.get("memory")) {
                 let cause = format_args!("the game's default memory cannot be overridden: {cause}");
                 reading.report(memory.spot, cause);
             }
         });
         let default_memory = default_memory.ok();
-        for node in written.values().take_while(|_| !reading.is_full()) {
+        let mut self_filling = BTreeSet::new();
+        for (name, node) in written.iter().take_while(|_| !reading.is_full()) {
             reading.read::<Keys>(&[node]);
             let chain = chain_from(node, &written, reading);
             reading.read::<BoxedState<G>>(&layers(&chain, "state", None));
-            reading.read::<G::Memory>(&layers(&chain, "memory", default_memory.as_ref()));
+            let memory =
+                reading.read::<G::Memory>(&layers(&chain, "memory", default_memory.as_ref()));
+            let is_self_filling =
+                memory.zip(default_memory.as_ref()).is_some_and(|(memory, all)| {
+                    let part = mentioned(all, &chain);
+                    let filled =
+                        reading.try_aside::<G::Memory>(&layers(&chain, "memory", Some(&part)));
+                    filled.is_some_and(|filled| is_same(&filled, &memory))
+                });
+            self_filling.extend(is_self_filling.then(|| name.clone()));
         }
-        Self { written, default_memory }
+        Self { written, default_memory, self_filling }
+    }
+
+    pub(super) fn default_memory(&self) -> Option<&Node> {
+        self.default_memory.as_ref()
     }
 
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
@@ -83,7 +102,9 @@ impl Archetypes {
         let reading = Reading::new(names);
         let chain =
             chain_from(self.written.get(name).ok_or_else(unknown)?, &self.written, &reading);
-        let value = reading.read(&layers(&chain, key, default));
+        let part =
+            default.filter(|_| self.self_filling.contains(name)).map(|it| mentioned(it, &chain));
+        let value = reading.read(&layers(&chain, key, part.as_ref().or(default)));
         match reading.into_faults().pop_first() {
             Some((_, cause)) => {
                 Err(Problem::new(format_args!("the archetype `{name}`: {cause}")).into())
@@ -91,6 +112,19 @@ impl Archetypes {
             None => Ok(value),
         }
     }
+}
+
+/// The default memory, less the fields that no archetype in `chain` mentions.
+fn mentioned(default: &Node, chain: &[&Node]) -> Node {
+    let Some(fields) = default.entries() else { return default.clone() };
+    let written = chain.iter().filter_map(|archetype| archetype.get("memory")?.entries());
+    let keys: BTreeSet<_> = written.flatten().map(|(key, _)| key.key()).collect();
+    let kept = fields.iter().filter(|(key, _)| keys.contains(&key.key()));
+    Node::unwritten(Value::Table(kept.cloned().collect()))
+}
+
+fn is_same(one: &dyn erased_serde::Serialize, other: &dyn erased_serde::Serialize) -> bool {
+    save::digest(one).is_ok_and(|one| save::digest(other).is_ok_and(|other| one == other))
 }
 
 pub(super) fn unknown_archetype<T>(name: &str, known: &BTreeMap<String, T>) -> String {

@@ -8,7 +8,7 @@ use std::fmt;
 #[derive(Clone, PartialEq, Eq)]
 pub struct DataError(pub(super) Vec<Problem>);
 
-/// One thing that is wrong, and where.
+/// One thing that is wrong, and where: an error, or a [warning](super::Definitions::warnings).
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Problem {
     pub(super) file: Option<String>,

@@ -16,12 +16,28 @@ pub(super) fn parse(text: &str, builder: &mut Builder) -> Node {
             let lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
             let offset = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
             let (before, after) = text.split_at(text.floor_char_boundary(offset));
-            let is_comma = before.trim_end().ends_with(',') && after.starts_with(['}', ']']);
-            let cause =
-                if is_comma { "JSON allows no trailing comma".to_owned() } else { cause(error) };
+            let cause = common_slip(before, after).map_or_else(|| cause(error), str::to_owned);
             builder.node(offset, 0, |_| Err(cause))
         }
     }
+}
+
+/// What other formats allow and JSON does not, if the parser stopped at that.
+fn common_slip(before: &str, after: &str) -> Option<&'static str> {
+    let is_next = |marks: &[&str]| marks.iter().any(|mark| after.starts_with(mark));
+    Some(if is_next(&["//", "/*", "#"]) {
+        "JSON allows no comments; remove this one, or write the file in TOML"
+    } else if is_next(&["}", "]"]) && before.trim_end().ends_with(',') {
+        "JSON allows no trailing comma"
+    } else if is_next(&["NaN", "Infinity"]) {
+        "JSON has no NaN or infinity; TOML has `nan` and `inf`"
+    } else if is_next(&["'"]) {
+        "JSON allows only double quotes"
+    } else if before.trim().is_empty() && after.trim().is_empty() {
+        "the file is empty"
+    } else {
+        return None;
+    })
 }
 
 fn cause(error: serde_json::Error) -> String {
@@ -52,11 +68,16 @@ fn convert(text: &str, raw: &RawValue, depth: usize, builder: &mut Builder) -> N
         Some(b'"') => serde_json::from_str(raw).map(Value::Text).map_err(cause),
         Some(b'n') => Ok(Value::Null),
         Some(&letter @ (b't' | b'f')) => Ok(Value::Bool(letter == b't')),
-        _ => match raw.parse() {
-            Ok(whole) => Ok(Value::Integer(whole)),
-            Err(_) => serde_json::from_str(raw).map(Value::Float).map_err(cause),
-        },
+        _ => number(raw),
     })
+}
+
+/// The standard library rounds a float correctly. serde_json does so only with a feature that would
+/// slow it for the whole game.
+fn number(raw: &str) -> Result<Value, String> {
+    let float = || raw.parse().ok().filter(|float: &f64| float.is_finite()).map(Value::Float);
+    let whole = raw.parse().map(Value::Integer).or_else(|_| raw.parse().map(Value::Huge));
+    whole.ok().or_else(float).ok_or_else(|| "this number is out of range".to_owned())
 }
 
 /// An object's entries, in order and with any repeats.

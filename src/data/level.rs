@@ -6,12 +6,13 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 
+use super::accents;
 use super::archetype::{chain_from, unknown_archetype};
 use super::error::{DataError, Problem};
 use super::load::{self, Faults};
 use super::names::Names;
 use super::node::{MAX_DEPTH, Node, Value};
-use super::read::Reading;
+use super::read::{Objects, Reading};
 use super::source::{self, Source};
 use crate::scene::{Blueprint, ObjectId, Scene, SceneError, SceneGame};
 use crate::trigger::{Trigger, Triggers};
@@ -26,6 +27,7 @@ pub struct Level<G: SceneGame, A = ()> {
     archetypes: BTreeMap<String, Blueprint<G>>,
     objects: Vec<Blueprint<G>>,
     triggers: Vec<Trigger<A>>,
+    warnings: Vec<Problem>,
 }
 
 impl<G: SceneGame, A: DeserializeOwned> Level<G, A> {
@@ -53,8 +55,9 @@ impl<G: SceneGame, A: DeserializeOwned> Level<G, A> {
         let listed =
             |section| roots.iter().filter_map(move |root| root.get(section)?.items()).flatten();
 
-        let names = Names::default();
-        let reading = Reading::new(&names);
+        let (names, types) = (Names::default(), Objects::of::<G>());
+        let mut reading = Reading::new(&names);
+        reading.objects = Some(&types);
         let mut expander =
             Expander { archetypes: &written, reading: &reading, above: Vec::new(), count: 0 };
         let archetypes =
@@ -68,7 +71,9 @@ impl<G: SceneGame, A: DeserializeOwned> Level<G, A> {
         if !faults.is_empty() {
             return Err(load::describe(faults, sources, &roots));
         }
-        Ok(Self { archetypes, objects, triggers })
+        let mut warnings = Faults::new();
+        accents::check(&roots, &mut warnings);
+        Ok(Self { archetypes, objects, triggers, warnings: load::warn(warnings, sources, &roots) })
     }
 }
 
@@ -105,6 +110,11 @@ impl<G: SceneGame, A> Level<G, A> {
     /// The triggers that the files list.
     pub fn triggers(&self) -> &[Trigger<A>] {
         &self.triggers
+    }
+
+    /// What is probably a mistake and did not stop the files from loading. Loading logs it too.
+    pub fn warnings(&self) -> &[Problem] {
+        &self.warnings
     }
 }
 

@@ -3,17 +3,17 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use xxhash_rust::xxh64::xxh64;
-
 use super::archetype::Archetypes;
 use super::error::{DataError, Problem};
+use super::layout::{self, Layout};
 use super::names::Names;
 use super::node::{Node, Spot};
 use super::read::Reading;
 use super::script::Script;
 use super::source::Source;
-use super::{Definitions, state};
-use crate::registry::{RESERVED_PREFIX, nearest};
+use super::state_name::StateName;
+use super::{Definitions, accents, dead_rules, state};
+use crate::registry::nearest;
 use crate::{Game, Registry};
 
 pub(super) const MAX_PROBLEMS: usize = 200;
@@ -30,13 +30,7 @@ pub(super) fn load<G: Game>(sources: Vec<Source>) -> Result<Definitions<G>, Data
 
     let mut names = Names::of(registry);
     let can_run_states = registry.state_names().any(|name| name == state::NAME);
-    for (&name, (key, _)) in &states {
-        if names.registered("state", name).is_some() || name.starts_with(RESERVED_PREFIX) {
-            faults
-                .push((key.spot, format!("the name `{name}` is taken by a state written in Rust")));
-        }
-        names.data_states.insert(name.to_owned());
-    }
+    names.add_data_states(&Vec::from_iter(states.values().copied()), &mut faults);
     if let Some((key, _)) = states.values().next().filter(|_| !can_run_states) {
         let cause = "this game cannot run data states until its code has a `register_data!`";
         return Err(describe(vec![(key.spot, cause.to_owned())], &sources, &roots));
@@ -50,10 +44,11 @@ pub(super) fn load<G: Game>(sources: Vec<Source>) -> Result<Definitions<G>, Data
 
     let reading = Reading::new(&names);
     let scripts = states.into_iter().filter_map(|(name, (_, node))| {
-        let script = Script { fingerprint: fingerprint(node), ..reading.read(&[node])? };
-        Some((name.to_owned(), Arc::new(script)))
+        let layout = Layout::of(node);
+        let (name, fingerprint) = (name.to_owned(), layout.fingerprint());
+        Some((Script { name, layout, fingerprint, ..reading.read(&[node])? }, node))
     });
-    let scripts = scripts.collect();
+    let scripts: Vec<(Script<G>, &Node)> = scripts.collect();
     let archetypes =
         archetypes.into_iter().map(|(name, (_, node))| (name.to_owned(), node.clone()));
     let archetypes = Archetypes::check::<G>(archetypes.collect(), &reading);
@@ -62,7 +57,19 @@ pub(super) fn load<G: Game>(sources: Vec<Source>) -> Result<Definitions<G>, Data
     if !faults.is_empty() {
         return Err(describe(faults, &sources, &roots));
     }
-    Ok(Definitions { sources, names, archetypes, scripts })
+
+    let mut warnings = Faults::new();
+    accents::check(archetypes.default_memory().into_iter().chain(&roots), &mut warnings);
+    dead_rules::check(&scripts, &mut warnings);
+    let warnings = warn(warnings, &sources, &roots);
+
+    let scripts = scripts.into_iter().map(|(script, _)| {
+        StateName::define(&script.name);
+        layout::remember(&script.name, script.fingerprint, script.filled());
+        (script.name.clone(), Arc::new(script))
+    });
+    let scripts = scripts.collect();
+    Ok(Definitions { sources, names, archetypes, scripts, warnings, retired: BTreeMap::new() })
 }
 
 pub(super) fn parse(sources: &[Source]) -> Result<Vec<Node>, DataError> {
@@ -87,7 +94,9 @@ pub(super) fn check_sections(roots: &[Node], tables: &[&str], lists: &[&str], fa
         }
         for (key, section) in sections {
             let name = &*key.key();
-            let cause = if !known.contains(&name) {
+            let cause = if name == "$schema" {
+                "expected a string: the path or URL of a schema".to_owned()
+            } else if !known.contains(&name) {
                 format!("there is no section `{name}`{}", nearest(name, known.iter().copied()))
             } else if tables.contains(&name) && section.entries().is_none() {
                 "expected a table, from names to definitions".to_owned()
@@ -117,10 +126,11 @@ pub(super) fn gather<'a>(
     definitions
 }
 
-fn fingerprint(script: &Node) -> u32 {
-    let parts =
-        ["tasks", "standing"].map(|key| script.get(key).map(Node::canonical).unwrap_or_default());
-    xxh64(parts.concat().as_bytes(), 0) as u32
+/// Logs what does not stop the files from loading, and returns it.
+pub(super) fn warn(warnings: Faults, sources: &[Source], roots: &[Node]) -> Vec<Problem> {
+    let DataError(warnings) = describe(warnings, sources, roots);
+    warnings.iter().for_each(|warning| log::warn!("{warning}"));
+    warnings
 }
 
 pub(super) fn describe(mut faults: Faults, sources: &[Source], roots: &[Node]) -> DataError {

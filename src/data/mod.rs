@@ -25,10 +25,14 @@
 //! # Ok::<(), npc_mind::data::DataError>(())
 //! ```
 
+mod accents;
 mod archetype;
+mod capture;
+mod dead_rules;
 mod duration;
 mod error;
 mod json;
+mod layout;
 mod level;
 mod load;
 mod names;
@@ -36,7 +40,9 @@ mod node;
 mod read;
 mod script;
 mod source;
+mod standing;
 mod state;
+mod state_name;
 mod toml;
 
 use std::collections::BTreeMap;
@@ -50,6 +56,7 @@ pub use level::Level;
 use names::Names;
 use script::Script;
 use source::Source;
+use standing::Retired;
 pub use state::{DataGame, DataState};
 
 use crate::{BoxedState, Game, Mind};
@@ -62,6 +69,9 @@ pub struct Definitions<G: Game> {
     names: Names,
     archetypes: Archetypes,
     scripts: BTreeMap<String, Arc<Script<G>>>,
+    warnings: Vec<Problem>,
+    /// By the name of a state.
+    retired: BTreeMap<String, Vec<Retired>>,
 }
 
 impl<G: Game> Definitions<G> {
@@ -92,7 +102,9 @@ impl<G: Game> Definitions<G> {
         let sources = source::read_all(paths)?;
         let has_changed = sources != self.sources;
         if has_changed {
-            *self = load::load(sources)?;
+            let mut edited = load::load(sources)?;
+            standing::retire(self, &mut edited);
+            *self = edited;
         }
         Ok(has_changed)
     }
@@ -123,13 +135,25 @@ impl<G: Game> Definitions<G> {
     pub fn state_names(&self) -> impl Iterator<Item = &str> {
         self.scripts.keys().map(String::as_str)
     }
+
+    /// What is probably a mistake and did not stop the files from loading, such as a `finished` rule
+    /// that can never fire. Loading logs each of them too.
+    pub fn warnings(&self) -> &[Problem] {
+        &self.warnings
+    }
+
+    /// The data state that has this name, or had it once.
+    fn script(&self, name: &str) -> Option<&Arc<Script<G>>> {
+        let renamed = || self.scripts.get(self.names.data_states.get(name)?.text()?);
+        self.scripts.get(name).or_else(renamed)
+    }
 }
 
 /// None at all.
 impl<G: Game> Default for Definitions<G> {
     fn default() -> Self {
-        let (sources, names, archetypes, scripts) = Default::default();
-        Self { sources, names, archetypes, scripts }
+        let (sources, names, archetypes, scripts, warnings, retired) = Default::default();
+        Self { sources, names, archetypes, scripts, warnings, retired }
     }
 }
 
@@ -140,6 +164,8 @@ impl<G: Game> Clone for Definitions<G> {
             names: self.names.clone(),
             archetypes: self.archetypes.clone(),
             scripts: self.scripts.clone(),
+            warnings: self.warnings.clone(),
+            retired: self.retired.clone(),
         }
     }
 }

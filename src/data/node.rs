@@ -3,8 +3,6 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use serde::Serialize;
-
 pub(super) const MAX_DEPTH: usize = 64;
 
 #[derive(Clone)]
@@ -27,11 +25,20 @@ pub(super) enum Value {
     Null,
     Bool(bool),
     Integer(i128),
+    /// A whole number above `i128::MAX`.
+    Huge(u128),
     Float(f64),
     Text(String),
     List(Vec<Node>),
     /// Keys from files are text. Those of the code's defaults may be anything.
     Table(Vec<(Node, Node)>),
+
+    // Only the code's defaults have the rest.
+    /// An `f32`. Some NaNs would change on their way through an `f64`.
+    Single(f32),
+    Bytes(Vec<u8>),
+    /// A `Some` around `Null` or around another of these. Any other `Some` is just its contents.
+    Some(Box<Node>),
 }
 
 /// Makes the nodes of one file, and gathers its faults of syntax by their offsets.
@@ -62,39 +69,7 @@ impl Builder {
 }
 
 impl Node {
-    pub(super) fn of_default(value: &impl Serialize) -> Result<Self, String> {
-        serde_value::to_value(value).map(Self::convert).map_err(|error| error.to_string())
-    }
-
-    fn convert(value: serde_value::Value) -> Self {
-        use serde_value::Value as V;
-        let value = match value {
-            V::Unit | V::Option(None) => Value::Null,
-            V::Option(Some(inner)) | V::Newtype(inner) => return Self::convert(*inner),
-            V::Bool(flag) => Value::Bool(flag),
-            V::U8(number) => Value::Integer(number.into()),
-            V::U16(number) => Value::Integer(number.into()),
-            V::U32(number) => Value::Integer(number.into()),
-            V::U64(number) => Value::Integer(number.into()),
-            V::I8(number) => Value::Integer(number.into()),
-            V::I16(number) => Value::Integer(number.into()),
-            V::I32(number) => Value::Integer(number.into()),
-            V::I64(number) => Value::Integer(number.into()),
-            V::F32(number) => Value::Float(number.into()),
-            V::F64(number) => Value::Float(number),
-            V::Char(letter) => Value::Text(letter.into()),
-            V::String(text) => Value::Text(text),
-            V::Bytes(bytes) => {
-                Value::List(bytes.into_iter().map(V::U8).map(Self::convert).collect())
-            }
-            V::Seq(items) => Value::List(items.into_iter().map(Self::convert).collect()),
-            V::Map(entries) => Value::Table(
-                entries
-                    .into_iter()
-                    .map(|(key, it)| (Self::convert(key), Self::convert(it)))
-                    .collect(),
-            ),
-        };
+    pub(super) const fn unwritten(value: Value) -> Self {
         Self { value, spot: None }
     }
 
@@ -123,16 +98,25 @@ impl Node {
 
     /// As a key: what it must share with another to be the same one.
     pub(super) fn key(&self) -> Cow<'_, str> {
-        self.text().map_or_else(|| self.canonical().into(), Cow::Borrowed)
+        match &self.value {
+            Value::Text(text) => text.into(),
+            Value::Huge(number) => number.to_string().into(),
+            _ => self.canonical().into(),
+        }
     }
 
     /// The same text for the same values, however they were spelt and their keys ordered.
+    /// Saves hold a hash of it, so it must never change for what a file can hold.
     pub(super) fn canonical(&self) -> String {
         match &self.value {
             Value::Null => "null".to_owned(),
             Value::Bool(flag) => flag.to_string(),
             Value::Integer(number) => number.to_string(),
+            Value::Huge(number) => (*number as f64).to_string(),
             Value::Float(number) => number.to_string(),
+            Value::Single(number) => number.to_string(),
+            Value::Bytes(bytes) => format!("{bytes:?}"),
+            Value::Some(inner) => format!("Some({})", inner.canonical()),
             Value::Text(text) => format!("{}'{text}", text.len()),
             Value::List(items) => {
                 format!("[{}]", items.iter().map(Self::canonical).collect::<Vec<_>>().join(","))

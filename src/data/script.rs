@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
+use super::layout::{Filled, Layout};
 use super::names::Names;
 use crate::behaviour::{Bark, BoxedCondition, Ending, EventName};
 use crate::registry::nearest;
@@ -23,9 +24,22 @@ pub(super) struct Script<G: Game> {
     pub(super) alertness: Option<Following>,
     #[serde(default)]
     pub(super) rules: Vec<Rule<G>>,
+    /// [`Names`] takes these before any state is read. Reading them here checks their form.
+    #[serde(default, rename = "formerly")]
+    pub(super) _formerly: Vec<String>,
+    #[serde(skip)]
+    pub(super) name: String,
+    #[serde(skip)]
+    pub(super) layout: Layout,
     /// Changes when `tasks` or `standing` is edited.
     #[serde(skip)]
     pub(super) fingerprint: u32,
+}
+
+impl<G: Game> Script<G> {
+    pub(super) fn filled(&self) -> Filled {
+        self.tasks.keys().map(|known| (known.subsystem, self.standing.contains(known))).collect()
+    }
 }
 
 /// How a state follows the agent's alertness: as the methods of these names do.

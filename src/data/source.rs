@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::error::{DataError, Problem};
-use super::node::{Builder, Node};
+use super::node::{Builder, Node, Value};
 use super::{json, toml};
 
 const MAX_BYTES: usize = 4 << 20;
@@ -65,9 +65,17 @@ impl Source {
         let is_json =
             Path::new(&self.name).extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
         let mut builder = Builder::new(file);
-        let root = if is_json { json::parse } else { toml::parse }(&self.text, &mut builder);
+        let mut root = if is_json { json::parse } else { toml::parse }(&self.text, &mut builder);
         if builder.faults.is_empty() {
+            // It tells an editor where the file's schema is, and means nothing here.
+            if let Value::Table(sections) = &mut root.value {
+                sections.retain(|(key, it)| key.text() != Some("$schema") || it.text().is_none());
+            }
             return Ok(root);
+        }
+        if !is_json && self.text.trim_start().starts_with('{') {
+            let cause = "this looks like JSON, but only a file named `.json` is read as that";
+            return Err(vec![self.problem(0, cause)]);
         }
         let faults = builder.faults.into_iter().take(super::load::MAX_PROBLEMS);
         let mut problems: Vec<_> =
@@ -85,6 +93,10 @@ impl Source {
             problem.cause += "; this line has curly quotes, where only straight ones count";
         } else if line.contains(['\u{A0}', '\u{200B}', '\u{FEFF}']) {
             problem.cause += "; this line has a no-break or invisible space";
+        } else if line.starts_with("```") {
+            problem.cause += "; this line is a Markdown code fence, so remove it";
+        } else if line.trim_start().starts_with("$schema") {
+            problem.cause += "; write `\"$schema\"`, in quotes";
         }
         problem
     }

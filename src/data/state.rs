@@ -1,14 +1,15 @@
 //! Running a state that a data file defines.
 
-use std::collections::BTreeSet;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 use std::time::Duration;
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
-use super::Definitions;
 use super::script::{Change, Following, Occasion, Rule, Script};
+use super::state_name::StateName;
+use super::{Definitions, standing};
 use crate::behaviour::{Alertness, Condition, Ending, Facts, RegisteredCondition};
+use crate::registry::nearest;
 use crate::{FinishedTask, Game, Outcome, RegisteredState, Registry, State, StateContext};
 
 pub(super) const NAME: &str = "npc_mind::DataState";
@@ -94,10 +95,10 @@ impl<G: DataGame> RegisteredCondition<G> for InBand {
 ///
 /// It looks its definition up in each hook, and thinks at least once a second. So after an edit,
 /// or in a save from before one, it follows the new rules; if its `tasks` or `standing` have
-/// changed it starts again, and if it is gone it logs an error and ends.
+/// changed it stops the standing tasks that it no longer lists and starts again, and if it is gone it logs an error and ends.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DataState {
-    name: Name,
+    name: StateName,
     /// When it was entered or last resumed.
     #[serde(default, rename = "_since")]
     since: Duration,
@@ -105,37 +106,19 @@ pub struct DataState {
     fingerprint: u32,
 }
 
-/// One copy of each is kept for good, as registered names are, so that views can hand it out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(transparent)]
-struct Name(&'static str);
-
-impl Name {
-    fn new(name: &str) -> Self {
-        static KEPT: RwLock<BTreeSet<&str>> = RwLock::new(BTreeSet::new());
-        let known = KEPT.read().unwrap_or_else(PoisonError::into_inner).get(name).copied();
-        Self(known.unwrap_or_else(|| {
-            let kept: &str = Box::leak(name.into());
-            KEPT.write().unwrap_or_else(PoisonError::into_inner).insert(kept);
-            kept
-        }))
-    }
-}
-
-impl<'de> Deserialize<'de> for Name {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer).map(|name| Self::new(&name))
-    }
-}
-
 impl DataState {
-    /// The data state called `name`, for Rust code to push or switch to.
+    /// The data state that is or was `formerly` called `name`, for Rust code to push or switch to.
     pub fn named(name: &str) -> Self {
-        Self { name: Name::new(name), since: Duration::ZERO, fingerprint: 0 }
+        Self { name: StateName::new(name), since: Duration::ZERO, fingerprint: 0 }
+    }
+
+    #[inline]
+    fn shown(&self) -> &'static str {
+        self.name.shown().unwrap_or(NAME)
     }
 
     fn script<'a, G: DataGame>(&self, cx: &'a StateContext<G>) -> Option<&'a Arc<Script<G>>> {
-        G::definitions(cx.owner).scripts.get(self.name.0)
+        G::definitions(cx.owner).script(self.name.as_str())
     }
 
     /// How long until `rule` may hold, or `None` if it takes a task's end to make it.
@@ -175,7 +158,9 @@ impl<G: DataGame> State<G> for DataState {
     fn init(&mut self, cx: &mut StateContext<G>) {
         self.since = cx.now();
         let Some(script) = self.script(cx).cloned() else { return };
+        self.name.adopt(&script.name);
         self.fingerprint = script.fingerprint;
+        standing::stop_retired(&script.name, cx);
         script.standing.iter().for_each(|known| cx.set_standing(known.subsystem, true));
         for (known, tasks) in &script.tasks {
             // Only a standing subsystem has any.
@@ -188,9 +173,11 @@ impl<G: DataGame> State<G> for DataState {
     fn think(&mut self, cx: &mut StateContext<G>) {
         let Some(script) = self.script(cx) else {
             log::error!(
-                "agent {}: no data file defines `{}`, so it ends",
+                "agent {}: no data file defines `{name}`, so it ends{}. If it was renamed, give the \
+                 state `formerly = [\"{name}\"]`",
                 cx.address(),
-                self.name.0
+                nearest(self.name.as_str(), G::definitions(cx.owner).state_names()),
+                name = self.name.as_str(),
             );
             if let Some((_, find_mut)) = G::ALERTNESS {
                 find_mut(cx.memory).forget_states(|state| {
@@ -200,9 +187,10 @@ impl<G: DataGame> State<G> for DataState {
             return cx.end_state();
         };
         if script.fingerprint != self.fingerprint {
-            cx.note_for_recording(self.name.0, || "has new tasks, so it starts again".to_owned());
+            cx.note_for_recording(self.shown(), || "has new tasks, so it starts again".to_owned());
             return cx.switch_state(self.clone());
         }
+        self.name.adopt(&script.name);
         let is_think = |occasion: &Occasion| matches!(occasion, Occasion::Think);
         let rules = script.rules.iter().filter(|rule| is_think(&rule.occasion));
         let wait =
@@ -235,12 +223,20 @@ impl<G: DataGame> State<G> for DataState {
         self.since = cx.now();
         cx.sleep(Duration::ZERO);
     }
+
+    fn on_finish(&mut self, cx: &mut StateContext<G>) {
+        let script = self.script(cx);
+        if script.is_none_or(|script| script.fingerprint != self.fingerprint) {
+            let script = script.cloned();
+            standing::stop_outdated(self.name.as_str(), self.fingerprint, script.as_deref(), cx);
+        }
+    }
 }
 
 impl<G: DataGame> RegisteredState<G> for DataState {
     const NAME: &'static str = NAME;
 
     fn shown_name(&self) -> &'static str {
-        self.name.0
+        self.shown()
     }
 }

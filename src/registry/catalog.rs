@@ -21,6 +21,9 @@ pub(crate) struct Entry<V> {
     pub(crate) value: V,
     /// Why `value` is unusable, if it is.
     pub(crate) problem: Option<String>,
+    /// Makes the type's default value, for a level file to be laid over.
+    #[cfg(feature = "data")]
+    pub(crate) default: Option<fn() -> Box<dyn erased_serde::Serialize>>,
     type_id: TypeId,
     place: &'static Location<'static>,
 }
@@ -34,6 +37,8 @@ impl<V> Entry<V> {
             rust_type: type_name::<T>(),
             value,
             problem: None,
+            #[cfg(feature = "data")]
+            default: None,
             type_id: TypeId::of::<T>(),
             place: Location::caller(),
         }
@@ -107,6 +112,12 @@ impl<V> Catalog<V> {
         self.entries.iter().map(|entry| entry.name)
     }
 
+    /// Each name that a type had once, with its name today.
+    #[cfg(feature = "data")]
+    pub(crate) fn renames(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        self.entries.iter().flat_map(|entry| entry.former_names.iter().map(|&it| (it, entry.name)))
+    }
+
     /// The type that has `name` now or had it once.
     pub(crate) fn by_name(&self, name: &str) -> Option<&Entry<V>> {
         self.by_name.get(name).map(|&index| &self.entries[index])
@@ -125,6 +136,23 @@ impl<V> Catalog<V> {
             self.kind,
             nearest(name, self.names()),
         )
+    }
+}
+
+#[cfg(feature = "data")]
+impl<G> super::Registry<G> {
+    /// Sets [`Entry::default`] for a type that has been added to the catalog of `V`s.
+    pub(crate) fn set_default<V: 'static>(
+        &mut self,
+        type_id: TypeId,
+        make: fn() -> Box<dyn erased_serde::Serialize>,
+    ) {
+        let catalog = self.catalogs.get_mut(&TypeId::of::<V>());
+        let catalog = catalog.and_then(|it| (&mut **it as &mut dyn std::any::Any).downcast_mut());
+        let entries = catalog.into_iter().flat_map(|it: &mut Catalog<V>| &mut it.entries);
+        entries
+            .filter(|entry| entry.type_id == type_id)
+            .for_each(|entry| entry.default = Some(make));
     }
 }
 

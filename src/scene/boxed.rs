@@ -9,11 +9,26 @@ use super::{Folder, Object, ObjectContext, ObjectId, SceneGame};
 use crate::registry::{Registry, RegistryError};
 use crate::save::{CatalogOf, Payload, Record, Versions, serde_as_record};
 
-crate::registry::registered_trait! {
-    /// An object that game `G` can save by name. [`register_object!`](crate::register_object)
-    /// implements it.
-    RegisteredObject<G: SceneGame>: Object,
-    "add a line like this beside the type, with your own game and type: `register_object!(MyGame, MyObject);`"
+/// An object that game `G` can save by name. [`register_object!`](crate::register_object)
+/// implements it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not registered with this game",
+    note = "add a line like this beside the type, with your own game and type: `register_object!(MyGame, MyObject);`"
+)]
+pub trait RegisteredObject<G: SceneGame>: Object<G> {
+    /// The name in saves and data files.
+    const NAME: &'static str;
+
+    /// Names that older saves and level files may hold.
+    const FORMER_NAMES: &'static [&'static str] = &[];
+
+    /// Where a level file gets the values that it leaves out, such as `Some(Self::default)`.
+    const LEVEL_DEFAULT: Option<fn() -> Self> = None;
+
+    /// Its version, and its migrations. The default is version 1.
+    fn versions() -> Versions<Self> {
+        Versions::new(1)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -129,7 +144,13 @@ impl<G: SceneGame> Registry<BoxedObject<G>> {
     /// Adds an object, from [`SceneGame::register`].
     #[track_caller]
     pub fn add_object<T: RegisteredObject<G>>(&mut self) -> &mut Self {
-        self.add_record::<T, _>(T::NAME, T::FORMER_NAMES, T::versions().map(BoxedObject::<G>::new))
+        self.add_record::<T, _>(T::NAME, T::FORMER_NAMES, T::versions().map(BoxedObject::<G>::new));
+        #[cfg(feature = "data")]
+        if T::LEVEL_DEFAULT.is_some() {
+            let make = || Box::new(T::LEVEL_DEFAULT.expect("checked above")()) as _;
+            self.set_default::<Versions<BoxedObject<G>>>(TypeId::of::<T>(), make);
+        }
+        self
     }
 }
 

@@ -136,11 +136,26 @@ fn data_states_in_a_game_that_cannot_run_them_are_refused() {
 }
 
 #[test]
-fn durations_are_exact_in_every_unit() {
-    for (text, millis) in
-        [("0.333h", 1_198_800), (".5 s", 500), ("1m30s", 90_000), ("2 minutes 1000us", 120_001)]
-    {
+fn durations_are_exact_in_every_unit_as_people_type_them() {
+    for (text, millis) in [
+        ("0.333h", 1_198_800),
+        (".5 s", 500),
+        ("1m30s", 90_000),
+        ("1m.5s", 60_500),
+        ("2 minutes 1000us", 120_001),
+        ("2S", 2000),
+        ("+2 Secs.", 2000),
+        ("500MS", 500),
+        ("250 milliseconds", 250),
+        ("1 hr", 3_600_000),
+        ("1H 30M", 5_400_000),
+        ("2M30S", 150_000),
+        ("1 week, 1 min. and 5\u{A0}msec", 604_860_005),
+        ("0.01666666666666666666666666666666666666666667 min", 1000),
+    ] {
         let definitions = load(&format!("archetypes.a.memory.senses.delay = '{text}'"));
         assert_eq!(definitions.memory("a").unwrap().senses.delay, ms(millis));
     }
+    let definitions = load("archetypes.a.memory.senses.delay = ' Forever'");
+    assert_eq!(definitions.memory("a").unwrap().senses.delay, std::time::Duration::MAX);
 }

@@ -113,15 +113,12 @@ fn each_kind_of_mistake_names_its_cause() {
         (memory("senses.sight = 1e39"), "out of range"),
         (memory("senses.sight = '3'"), "expected a number"),
         (memory("senses.cone = [1, 2, 3]"), "invalid length 3"),
-        (memory("senses.delay = '1,5s'"), "a duration"),
-        (memory("senses.delay = '1 30s'"), "a duration"),
-        (memory("senses.delay = '0'"), "a duration"),
-        (memory("senses.delay = '1.2.3s'"), "a duration"),
         (task("{ Wait = { Time = '1s' } }"), "nearest: `time`"),
         (rule("event = 'Knock', say = 'x', end = true"), "put `say` in the one that follows"),
-        (memory("senses.delay = '-1s'"), "a duration"),
-        (memory("senses.delay = '5M'"), "a duration"),
-        (memory("senses.delay = '18446744073709551615s 1000000000ns'"), "a duration"),
+        ("'$schema' = 'a.json'".into(), "no `archetypes` and no `states`"),
+        ("'$schema' = 3".into(), "the path or URL of a schema"),
+        ("$schema = 'a.json'".into(), "write `\"$schema\"`, in quotes"),
+        ("{ \"states\": {} }".into(), "looks like JSON"),
         (memory("senses.delay = 00:00:05"), "time of day"),
         (memory("mood = 'Clam'"), "nearest: `Calm`"),
         (memory("skills.x = 1"), "whole number"),
@@ -139,6 +136,68 @@ fn each_kind_of_mistake_names_its_cause() {
         (rule("finished = 'Akt', end = true"), "`Act`"),
     ] {
         assert_one_problem(&text, &[cause]);
+    }
+}
+
+#[test]
+fn a_bad_duration_is_refused_with_its_cause() {
+    for (text, cause) in [
+        ("1,5s", "a comma could mark decimals or thousands"),
+        ("1,500 ms", "a comma"),
+        ("1 30s", "each number needs a unit"),
+        ("1_000ms", "no separator"),
+        ("0", "has no unit"),
+        ("1m 30", "has no unit"),
+        ("1:30", "a colon"),
+        ("1.2.3s", "one decimal point"),
+        ("1e3ms", "no exponent"),
+        ("-1s", "negative"),
+        ("1m −1s", "negative"),
+        ("5M", "minutes or months"),
+        ("2 Months", "`Months` has no fixed length"),
+        ("2 sek", "no unit `sek`"),
+        ("999999d", "over 584 years"),
+        (&format!("{}s", "9".repeat(50)), "over 584 years"),
+        ("", "write a number and its unit"),
+        ("never", "or \"forever\""),
+    ] {
+        assert_one_problem(&format!("archetypes.a.memory.senses.delay = '{text}'"), &[cause]);
+    }
+}
+
+#[test]
+fn what_only_looks_like_json_is_named() {
+    for (text, cause) in [
+        (" \n", "the file is empty"),
+        ("{'states': {}}", "only double quotes"),
+        ("{\"states\": NaN}", "no NaN or infinity"),
+        ("{\"states\": -Infinity}", "no NaN or infinity"),
+        ("```json\n{}\n```", "Markdown code fence"),
+        ("{\"states\": {\"A\": {\"formerly\": [null]}}}", "expected a string, found null"),
+    ] {
+        assert_mentions(&problems_in("a.json", text)[0], &[cause]);
+    }
+}
+
+#[test]
+fn a_comment_in_json_is_named_wherever_it_is() {
+    let parts = [
+        "{",
+        "\"states\"",
+        ":",
+        "{",
+        "\"A//\": {\"rules\": [",
+        "]",
+        ", \"say\": null",
+        "}",
+        "}",
+        "}",
+    ];
+    for comment in ["// guards\n", " /* guards */ ", "\n# guards\n"] {
+        for at in 0..=parts.len() {
+            let text = parts[..at].concat() + comment + &parts[at..].concat();
+            assert_mentions(&problems_in("a.json", &text)[0], &["JSON allows no comments"]);
+        }
     }
 }
 

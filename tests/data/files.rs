@@ -37,6 +37,16 @@ fn other_encodings_are_refused_at_their_first_odd_byte() {
 }
 
 #[test]
+fn any_file_may_name_its_schema() {
+    let [json, toml] =
+        [r#"{ "$schema": "a.json", "archetypes": {} }"#, "'$schema' = 'a.json'\n[archetypes]"];
+    for (name, text) in [("a.json", json), ("a.toml", toml)] {
+        assert_eq!(Definitions::<Stage>::from_text(name, text).err(), None);
+        assert_eq!(npc_mind::data::Level::<()>::from_text(name, text).err(), None);
+    }
+}
+
+#[test]
 fn files_use_each_others_definitions_but_cannot_repeat_them() {
     let folder = tempfile::tempdir().unwrap();
     let [toml, json, absent] = ["a.toml", "b.json", "c.toml"].map(|name| folder.path().join(name));

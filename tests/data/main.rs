@@ -3,14 +3,19 @@
 mod archetypes;
 #[path = "../common/mod.rs"]
 mod common;
+mod defaults;
 mod errors;
 mod files;
 mod levels;
+mod names;
 #[path = "../common/props.rs"]
 mod props;
+mod stack;
 #[path = "../common/stage.rs"]
 mod stage;
+mod standing;
 mod states;
+mod warnings;
 
 use npc_mind::data::Definitions;
 use stage::{Actor, Stage};
@@ -28,4 +33,12 @@ fn npc(definitions: Definitions<Stage>) -> Actor {
     let mut actor = Actor::new(definitions.mind("npc", 1).unwrap());
     actor.body.definitions = definitions;
     actor
+}
+
+fn in_state(text: &str) -> Actor {
+    npc(load(&format!("archetypes.npc.state = 'A'\n{text}")))
+}
+
+fn stack(actor: &Actor) -> Vec<&'static str> {
+    actor.mind.states().map(|state| state.name()).collect()
 }

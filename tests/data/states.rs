@@ -6,15 +6,7 @@ use npc_mind::testing::check_restore;
 
 use crate::common::{assert_mentions, ms, warnings_of};
 use crate::stage::*;
-use crate::{load, npc};
-
-fn in_state(text: &str) -> Actor {
-    npc(load(&format!("archetypes.npc.state = 'A'\n{text}")))
-}
-
-fn stack(actor: &Actor) -> Vec<&'static str> {
-    actor.mind.states().map(|state| state.name()).collect()
-}
+use crate::{in_state, load, stack};
 
 #[test]
 fn it_fills_each_subsystem_and_shows_under_its_own_name() {

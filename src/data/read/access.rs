@@ -40,6 +40,8 @@ impl<'a> Reader<'a> {
         let (mut merged, mut positions) = (Vec::<(&Node, Layers)>::new(), BTreeMap::new());
         for (key, value) in self.merging(Node::entries).into_iter().flatten() {
             let position = *positions.entry(key.key()).or_insert(merged.len());
+            // The code's keys are all distinct, even those that a file would spell alike.
+            let position = if key.spot.is_some() { position } else { merged.len() };
             if position == merged.len() {
                 merged.push((key, Layers::new()));
             }
@@ -134,7 +136,7 @@ impl<'de> SeqAccess<'de> for Items<'_, '_> {
 
 /// A name with what it holds: `"Name"` or `{ Name = contents }`.
 pub(super) fn named(node: &Node) -> Option<(&Node, &Node)> {
-    static NOTHING: Node = Node { value: Value::Table(Vec::new()), spot: None };
+    static NOTHING: Node = Node::unwritten(Value::Table(Vec::new()));
     match &node.value {
         Value::Text(_) => Some((node, &NOTHING)),
         Value::Table(entries) if entries.len() == 1 => Some((&entries[0].0, &entries[0].1)),

@@ -1,8 +1,9 @@
 //! The serde deserializer of data files: what a type asks for, against what people write.
 
+use std::str::FromStr;
 use std::time::Duration;
 
-use serde::de::value::MapDeserializer;
+use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{Deserializer, Error, Unexpected, Visitor};
 
 use super::access::{Items, Variant, is_lone_value, named};
@@ -19,7 +20,11 @@ impl Reader<'_> {
         let found = match self.top().value {
             Value::Null => Unexpected::Other("null"),
             Value::Bool(flag) => Unexpected::Bool(flag),
-            Value::Integer(_) | Value::Float(_) => Unexpected::Other(&self.top().canonical()),
+            Value::Integer(_) | Value::Huge(_) | Value::Float(_) | Value::Single(_) => {
+                Unexpected::Other(&self.top().key())
+            }
+            Value::Bytes(ref bytes) => Unexpected::Bytes(bytes),
+            Value::Some(_) => Unexpected::Option,
             Value::Text(ref text) => Unexpected::Str(text),
             Value::List(_) => Unexpected::Other("a list"),
             Value::Table(ref entries) if entries.is_empty() => Unexpected::Other("nothing"),
@@ -29,32 +34,45 @@ impl Reader<'_> {
     }
 
     /// `3.0` is 3.
-    fn integer<T: TryFrom<i128>>(&self, range: impl Fn() -> String) -> Result<T, Fault> {
+    fn integer<T>(&self, range: impl Fn() -> String) -> Result<T, Fault>
+    where
+        T: TryFrom<i128> + TryFrom<u128> + FromStr,
+    {
         const EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+        let from_float = |float: f64| {
+            T::try_from((float.fract() == 0.0 && float.abs() < EXACT).then_some(float as i128)?)
+                .ok()
+        };
         let whole = match self.top().value {
-            Value::Integer(whole) => Some(whole),
-            Value::Float(float) if float.fract() == 0.0 && float.abs() < EXACT => {
-                Some(float as i128)
+            Value::Integer(whole) => whole.try_into().ok(),
+            Value::Huge(whole) => whole.try_into().ok(),
+            Value::Float(float) => from_float(float),
+            Value::Single(float) => from_float(float.into()),
+            Value::Text(ref text) if self.role == Role::Key => {
+                text.parse::<i128>().map_or_else(|_| text.parse().ok(), |it| it.try_into().ok())
             }
-            Value::Text(ref text) if self.role == Role::Key => text.parse().ok(),
             _ => None,
         };
-        let fitting = whole.and_then(|whole| whole.try_into().ok());
-        fitting.ok_or_else(|| self.unexpected(&format!("a whole number from {}", range())))
+        whole.ok_or_else(|| self.unexpected(&format!("a whole number from {}", range())))
     }
 
     fn float(&self, largest: f64) -> Result<f64, Fault> {
-        match self.top().value {
-            Value::Integer(whole) => Ok(whole as f64),
-            Value::Float(float) if float.abs() <= largest || !float.is_finite() => Ok(float),
-            Value::Float(_) => Err(Fault::custom("this number is out of range")),
-            _ => Err(self.unexpected("a number")),
-        }
+        let float = match self.top().value {
+            Value::Integer(whole) => whole as f64,
+            Value::Huge(whole) => whole as f64,
+            Value::Float(float) => float,
+            Value::Single(float) => float.into(),
+            _ => return Err(self.unexpected("a number")),
+        };
+        let fits = float.abs() <= largest || !float.is_finite();
+        if fits { Ok(float) } else { Err(Fault::custom("this number is out of range")) }
     }
 
     fn duration(&self) -> Result<Duration, Fault> {
         const EXPECTED: &str = "a duration with its unit, in quotes, such as \"1.5s\" or \"200ms\"";
-        self.top().text().and_then(duration::parse).ok_or_else(|| self.unexpected(EXPECTED))
+        let text = self.top().text().ok_or_else(|| self.unexpected(EXPECTED))?;
+        duration::parse(text)
+            .map_err(|cause| Fault::custom(format_args!("{text:?} is not a duration: {cause}")))
     }
 
     fn is_written(&self) -> bool {
@@ -98,7 +116,13 @@ impl<'de> Deserializer<'de> for &Reader<'_> {
                 (_, Ok(whole)) => visitor.visit_i64(whole),
                 _ => visitor.visit_i128(whole),
             },
+            // serde cannot buffer a `u128`, as it must for a flattened field that wants a float.
+            Value::Huge(whole) if self.is_written() => visitor.visit_f64(whole as f64),
+            Value::Huge(whole) => visitor.visit_u128(whole),
             Value::Float(float) => visitor.visit_f64(float),
+            Value::Single(float) => visitor.visit_f32(float),
+            Value::Bytes(ref bytes) => visitor.visit_bytes(bytes),
+            Value::Some(_) => self.deserialize_option(visitor),
             Value::Text(ref text) => visitor.visit_str(text),
             Value::List(_) => self.deserialize_seq(visitor),
             Value::Table(_) => visitor.visit_map(self.map_entries()),
@@ -106,7 +130,11 @@ impl<'de> Deserializer<'de> for &Reader<'_> {
     }
 
     fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
-        self.locate(self.float(f32::MAX.into()).and_then(|float| visitor.visit_f32(float as f32)))
+        let float = match self.top().value {
+            Value::Single(float) => Ok(float),
+            _ => self.float(f32::MAX.into()).map(|float| float as f32),
+        };
+        self.locate(float.and_then(|float| visitor.visit_f32(float)))
     }
 
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
@@ -114,8 +142,11 @@ impl<'de> Deserializer<'de> for &Reader<'_> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
-        match self.top().value {
+        match &self.top().value {
             Value::Null => visitor.visit_none(),
+            Value::Some(inner) => {
+                visitor.visit_some(&self.part([&**inner]).ok_or(Fault::Reported)?)
+            }
             _ => visitor.visit_some(self),
         }
     }
@@ -148,8 +179,12 @@ impl<'de> Deserializer<'de> for &Reader<'_> {
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
-        let Value::List(nodes) = &self.top().value else {
-            return self.locate(Err(self.unexpected("a list, in square brackets")));
+        let nodes = match &self.top().value {
+            Value::List(nodes) => nodes,
+            Value::Bytes(bytes) => {
+                return self.locate(visitor.visit_seq(SeqDeserializer::new(bytes.iter().copied())));
+            }
+            _ => return self.locate(Err(self.unexpected("a list, in square brackets"))),
         };
         let mut items = Items(self, nodes.iter());
         self.locate(visitor.visit_seq(&mut items).and_then(|value| match items.1.len() {

@@ -5,12 +5,14 @@
 
 mod access;
 mod deserializer;
+mod object;
 mod record;
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::fmt;
 
+pub(super) use object::Objects;
 use serde::de::{self, DeserializeOwned};
 use smallvec::SmallVec;
 
@@ -28,6 +30,8 @@ pub(super) type Layers<'a> = SmallVec<[&'a Node; 4]>;
 /// The state of one load.
 pub(super) struct Reading<'a> {
     names: &'a Names,
+    /// Only a level has any.
+    pub(super) objects: Option<&'a Objects>,
     faults: RefCell<BTreeSet<(Option<Spot>, String)>>,
     /// Values that have failed. They are left out of the next attempt, which finds the next fault.
     skipped: RefCell<BTreeSet<Spot>>,
@@ -47,7 +51,7 @@ struct Failure {
 impl<'a> Reading<'a> {
     pub(super) fn new(names: &'a Names) -> Self {
         let (faults, skipped, failure, values, may_lack_keys) = Default::default();
-        Self { names, faults, skipped, failure, values, may_lack_keys }
+        Self { names, objects: None, faults, skipped, failure, values, may_lack_keys }
     }
 
     pub(super) fn report(&self, spot: Option<Spot>, cause: impl ToString) {
@@ -76,6 +80,12 @@ impl<'a> Reading<'a> {
             self.skipped.borrow_mut().insert(spot?).then_some(())?;
         }
         None
+    }
+
+    /// Makes one attempt, and reports nothing.
+    pub(super) fn try_aside<T: DeserializeOwned>(&self, layers: &[&Node]) -> Option<T> {
+        let aside = Reading::new(self.names);
+        Reader::new(&aside, layers.into(), None)?.read(std::marker::PhantomData).ok()
     }
 
     fn keeps(&self, node: &Node) -> bool {
@@ -186,12 +196,21 @@ impl de::Error for Fault {
     }
 
     fn invalid_value(found: de::Unexpected<'_>, expected: &dyn de::Expected) -> Self {
+        let found =
+            if found == de::Unexpected::Unit { de::Unexpected::Other("null") } else { found };
         Self::custom(format_args!("expected {expected}, found {found}"))
     }
 
     fn unknown_variant(name: &str, known: &'static [&'static str]) -> Self {
         let nearest = nearest(name, known.iter().copied());
         Self::custom(format_args!("`{name}` is not one of the choices{nearest}"))
+    }
+
+    fn unknown_field(name: &str, known: &'static [&'static str]) -> Self {
+        Self::custom(format_args!(
+            "there is no key `{name}`{}",
+            nearest(name, known.iter().copied())
+        ))
     }
 
     fn duplicate_field(field: &'static str) -> Self {

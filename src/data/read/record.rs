@@ -6,6 +6,7 @@ use super::access::{Entries, Key, named};
 use super::{Fault, Reader, Role};
 use crate::data::node::Node;
 use crate::data::state;
+use crate::save::show::plain_name;
 
 impl<'a> Reader<'a> {
     /// The same value under a key that files leave out, and that the code's default has.
@@ -29,7 +30,16 @@ impl<'a> Reader<'a> {
         if !names.has_kind(kind) {
             // The type that is being read knows its own registry: see `Record::build_written`.
             let written = name.top().key();
-            let layers = self.merging(|it| Some(named(it).filter(|it| it.0.key() == written)?.1));
+            let of_object = (kind == "object").then(|| self.object_parameters(name.top()));
+            let layers = of_object.flatten().unwrap_or_else(|| {
+                let is_same = |other: &Node| {
+                    let name = other.key();
+                    let name = name.split('@').next().unwrap_or_default();
+                    // The code's defaults have a version, and the library's prefix.
+                    name == written || other.spot.is_none() && plain_name(name) == written
+                };
+                self.merging(|it| Some(named(it).filter(|it| is_same(it.0))?.1)).into()
+            });
             let value =
                 Reader { role: Role::Parameters, ..self.part(layers).ok_or(Fault::Reported)? };
             return Ok(Entries::new([(Key::Made(format!("@{written}")), value)]));
@@ -41,12 +51,12 @@ impl<'a> Reader<'a> {
             if parameters.entries().is_none_or(|entries| !entries.is_empty()) {
                 return Err(Fault::custom("a state from a data file takes no parameters"));
             }
-            name
+            let current = names.data_states.get(&*name.top().key());
+            self.part(current).ok_or(Fault::Reported)?
         } else {
             let is_same = |name: &Node| {
                 let name = name.key();
-                names.registered(kind, name.split('@').next().unwrap_or_default())
-                    == Some(registered)
+                names.find(kind, name.split('@').next().unwrap_or_default()) == Some(registered)
             };
             let layers = self.merging(|layer| Some(named(layer).filter(|it| is_same(it.0))?.1));
             self.part(layers).ok_or(Fault::Reported)?

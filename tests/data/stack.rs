@@ -1,0 +1,78 @@
+//! The deepest files fit the stack that `docs/data-files.md` states.
+
+use npc_mind::data::{Definitions, Level};
+use npc_mind::scene::{Blueprint, Folder, Object, ObjectId};
+use npc_mind::{Scene, Triggers};
+use serde::{Deserialize, Serialize};
+
+use crate::common::assert_mentions;
+use crate::npc;
+use crate::props::Props;
+use crate::stage::Stage;
+
+const STACK: usize = if cfg!(debug_assertions) { 1 << 20 } else { 512 << 10 };
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Casket(Box<Blueprint<Props>>);
+npc_mind::register_object!(Props, Casket);
+impl Object<Props> for Casket {}
+
+/// With a `Default`, each level is also read once to see whether it needs that.
+impl Default for Casket {
+    fn default() -> Self {
+        Self(Box::new(Blueprint::new(Folder)))
+    }
+}
+
+fn on_the_stated_stack(work: fn()) {
+    std::thread::Builder::new().stack_size(STACK).spawn(work).unwrap().join().unwrap();
+}
+
+fn nested(open: &str, middle: &str, close: &str, depth: usize) -> String {
+    [&open.repeat(depth), middle, &close.repeat(depth)].concat()
+}
+
+#[test]
+fn the_deepest_definitions_load_and_run() {
+    on_the_stated_stack(|| {
+        // One level for each task is the most that a level can cost.
+        let text = |depth| {
+            let tree = nested("{ Repeat = ", "{ Act = 'a' }", " }", depth);
+            format!("archetypes.npc.state = 'A'\nstates.A.tasks.action = [{tree}]")
+        };
+        let mut actor = npc(crate::load(&text(58)));
+        actor.mind.think(&mut actor.body, crate::stage::TURN);
+        assert_eq!(actor.body.log, ["+a", "a", "-a"]);
+        let error = Definitions::<Stage>::from_text("a.toml", &text(59)).unwrap_err();
+        assert_mentions(error, &["more than 64 deep"]);
+    });
+}
+
+#[test]
+fn the_deepest_level_loads_and_fills_a_scene() {
+    on_the_stated_stack(|| {
+        let link = |n: u32| {
+            format!("a{n} = {{ object = 'Folder', children = [{{ extends = 'a{}' }}] }}\n", n + 1)
+        };
+        let object = nested("{ Casket.object = ", "'Folder'", " }", 30);
+        let chain: String = (0..63).map(link).collect();
+        let text =
+            format!("objects = [{{ extends = 'a0' }}]\n[archetypes]\n{chain}a63.object = {object}");
+        let mut scene = Scene::new();
+        let level = Level::<Props>::from_text("a.toml", &text).unwrap();
+        level.populate(&mut scene, &mut Triggers::new()).unwrap();
+        assert_eq!(scene.descendants(ObjectId::ROOT).count(), 64);
+    });
+}
+
+#[test]
+fn dotted_keys_in_nested_tables_are_refused_within_it_too() {
+    on_the_stated_stack(|| {
+        let open = format!("{{ {} = ", ["a"; 79].join("."));
+        let text = format!("a = {}", nested(&open, "1", " }", 79));
+        assert_mentions(
+            Definitions::<Stage>::from_text("a.toml", &text).unwrap_err(),
+            &["64 deep"],
+        );
+    });
+}
