@@ -120,7 +120,7 @@ pub mod __private {
     pub use serde;
 
     pub use crate::behaviour::{RegisteredCondition, RegisteredScorer};
-    pub use crate::registry::{Submission, default_name};
+    pub use crate::registry::{DefaultOf, NoDefault, Submission, default_name};
     pub use crate::save::versioned::{
         Migration, Versioned, load_versioned, save_versioned, versions_rise,
     };

@@ -32,6 +32,7 @@ impl Names {
             ("scorer", spellings(registry.scorer_names())),
         ]);
         let former = BTreeMap::from([
+            ("task", registry.task_renames().collect()),
             renames::<BoxedState<G>>(),
             renames::<BoxedCondition<G>>(),
             renames::<BoxedScorer<G>>(),

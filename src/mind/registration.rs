@@ -78,6 +78,12 @@ impl<G: Game> Registry<G> {
         self.catalog::<Versions<StoredTask<G>>>().names()
     }
 
+    /// Each name that a task had once, with its name today.
+    #[cfg(feature = "data")]
+    pub(crate) fn task_renames(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        self.catalog::<Versions<StoredTask<G>>>().renames()
+    }
+
     /// The names of the registered states, sorted. The library's start with `npc_mind::`.
     pub fn state_names(&self) -> impl Iterator<Item = &'static str> {
         self.catalog::<Versions<BoxedState<G>>>().names()

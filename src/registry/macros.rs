@@ -72,13 +72,37 @@ macro_rules! register_scorer {
 }
 
 /// Registers an [`Object`](crate::scene::Object) with a game's scenes. It takes the options of
-/// [`register_task!`].
+/// [`register_task!`]. If the type has a `Default`, level files take missing values from that.
 #[macro_export]
 macro_rules! register_object {
     ($game:ty, $object:ty $(, $($options:tt)*)?) => {
-        $crate::__register!(RegisteredObject, add_object, $game, $object, [] [] $($($options)*)?);
+        $crate::__register!(RegisteredObject, add_object, $game, $object, [] [
+            const LEVEL_DEFAULT: ::core::option::Option<fn() -> Self> = {
+                use $crate::__private::NoDefault as _;
+                // Uses the import whatever the type, since a game may forbid unused ones.
+                let _ = $crate::__private::DefaultOf::<fn()>::MAKE;
+                $crate::__private::DefaultOf::<$object>::MAKE
+            };
+        ] $($($options)*)?);
     };
 }
+
+/// `DefaultOf::<T>::MAKE` is `T::default` if there is one. Rust prefers an inherent constant to a
+/// trait's, and falls back on that of [`NoDefault`] when the bound does not hold.
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct DefaultOf<T>(std::marker::PhantomData<T>);
+
+impl<T: Default> DefaultOf<T> {
+    pub const MAKE: Option<fn() -> T> = Some(T::default);
+}
+
+#[doc(hidden)]
+pub trait NoDefault<T> {
+    const MAKE: Option<fn() -> T> = None;
+}
+
+impl<T> NoDefault<T> for DefaultOf<T> {}
 
 /// Registers an [`Action`](crate::trigger::Action) with a game's triggers. It takes the options of
 /// [`register_task!`].

@@ -13,6 +13,7 @@ use std::sync::{PoisonError, RwLock};
 
 pub(crate) use catalog::{Catalog, Entry, LIBRARY_CURES};
 pub use error::RegistryError;
+pub use macros::{DefaultOf, NoDefault};
 pub use name::default_name;
 pub(crate) use name::{RESERVED_PREFIX, nearest, short_type_name};
 

@@ -53,9 +53,9 @@ pub use limits::Limits;
 pub use options::Options;
 #[doc(hidden)]
 pub use record::UnknownName;
-#[cfg(feature = "data")]
-pub(crate) use record::record_kind;
 pub(crate) use record::{CatalogOf, Held, Payload, Record, serde_as_record};
+#[cfg(feature = "data")]
+pub(crate) use record::{record_kind, record_renames};
 pub use versions::Versions;
 
 /// Saves `value`, with one table of names for all the minds in it.

@@ -260,12 +260,26 @@ pub(crate) fn record_kind(visitor: &dyn de::Expected) -> Option<String> {
     Some(visitor.to_string().strip_prefix("a ")?.strip_suffix(TEXT_FORM)?.to_owned())
 }
 
+/// Each name that a type of the visitor's kind had once, with its name today.
+#[cfg(feature = "data")]
+pub(crate) fn record_renames(visitor: &dyn de::Expected) -> Vec<(String, String)> {
+    let text = format!("{visitor:#}");
+    let names = Vec::from_iter(text.split('@').map(str::to_owned));
+    names.chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect()
+}
+
 struct TextVisitor<R>(PhantomData<R>);
 
 impl<'de, R: Record> Visitor<'de> for TextVisitor<R> {
     type Value = R;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Only `record_renames` asks for the alternate form. No name holds an `@`.
+        #[cfg(feature = "data")]
+        if f.alternate() {
+            let mut renames = R::catalog().into_iter().flat_map(Catalog::renames);
+            return renames.try_for_each(|(old, new)| write!(f, "{old}@{new}@"));
+        }
         write!(f, "a {}{TEXT_FORM}", R::KIND)
     }
 

@@ -8,8 +8,10 @@ mod errors;
 mod files;
 mod levels;
 mod names;
+mod objects;
 #[path = "../common/props.rs"]
 mod props;
+mod renamed_tasks;
 mod stack;
 #[path = "../common/stage.rs"]
 mod stage;

@@ -209,7 +209,7 @@ impl<'de> Deserializer<'de> for &Reader<'_> {
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
         let entries = match record_kind(&visitor).filter(|_| self.is_written()).as_deref() {
             Some("event") => Ok(self.under("")),
-            Some(kind) if !matches!(kind, "mind" | "memory") => self.record(kind),
+            Some(kind) if !matches!(kind, "mind" | "memory") => self.record(kind, &visitor),
             _ if self.top().entries().is_some() => Ok(self.map_entries()),
             _ => Err(self.unexpected("a table")),
         };

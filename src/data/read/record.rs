@@ -1,11 +1,12 @@
 //! Reading a registered type: a task, a state, a condition, a scorer or an event.
 
-use serde::de::Error;
+use serde::de::{Error, Expected};
 
 use super::access::{Entries, Key, named};
 use super::{Fault, Reader, Role};
 use crate::data::node::Node;
 use crate::data::state;
+use crate::save::record_renames;
 use crate::save::show::plain_name;
 
 impl<'a> Reader<'a> {
@@ -19,7 +20,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The one entry from a registered name to its parameters. Layers of the same name merge.
-    pub(super) fn record(&self, kind: &str) -> Result<Entries<'a>, Fault> {
+    pub(super) fn record(&self, kind: &str, visitor: &dyn Expected) -> Result<Entries<'a>, Fault> {
         let names = self.reading.names;
         let (name, parameters) = named(self.top()).ok_or_else(|| {
             Fault::custom(format_args!(
@@ -36,7 +37,8 @@ impl<'a> Reader<'a> {
                     let name = other.key();
                     let name = name.split('@').next().unwrap_or_default();
                     // The code's defaults have a version, and the library's prefix.
-                    name == written || other.spot.is_none() && plain_name(name) == written
+                    is_same_type(name, &written, visitor)
+                        || other.spot.is_none() && plain_name(name) == written
                 };
                 self.merging(|it| Some(named(it).filter(|it| is_same(it.0))?.1)).into()
             });
@@ -62,5 +64,15 @@ impl<'a> Reader<'a> {
             self.part(layers).ok_or(Fault::Reported)?
         };
         Ok(Entries::new([(Key::Known(registered), Reader { role: Role::Parameters, ..value })]))
+    }
+}
+
+/// Whether two names, of which either may be a former one, stand for one type.
+fn is_same_type(one: &str, other: &str, visitor: &dyn Expected) -> bool {
+    one == other || {
+        let renames = record_renames(visitor);
+        let current =
+            |name| renames.iter().find(|it| it.0 == name).map_or(name, |it| it.1.as_str());
+        current(one) == current(other)
     }
 }
