@@ -5,9 +5,13 @@
 
 use super::Commands;
 use super::alarms::{Alarms, SEATS, seats_in};
+use super::limit::{Room, shared_events};
 use super::member::Member;
+use super::panics::{During, Incident};
+use super::runner::Tally;
 use super::thinker::{Lend, Thinker};
 use crate::ids;
+use crate::mind::{Caught, Culprit};
 use crate::time::Nanos;
 use crate::{Address, Game, prefetch};
 
@@ -24,37 +28,102 @@ pub(super) struct Block<G: Game, B> {
     /// Under a budget: the seats that have yet to think in this update, and those that think next.
     pub(super) unserved: u64,
     pub(super) chosen: u64,
+    /// The seats that may have more events waiting than their own room holds.
+    pub(super) crowded: u64,
     pub(super) commands: Commands<G, B>,
 }
 
 impl<G: Game, B> Block<G, B> {
     fn new(seats: Vec<Option<Member<G, B>>>, alarms: Alarms) -> Self {
-        Self { seats, alarms, unserved: 0, chosen: 0, commands: Commands::new() }
+        Self { seats, alarms, unserved: 0, chosen: 0, crowded: 0, commands: Commands::new() }
     }
 
-    /// Lets the agents in `seats` think, and returns how many that is.
+    /// Lets the agents in `seats` think. If one panics, the rest still do.
     #[inline]
-    pub(super) fn run(&mut self, seats: u64, span: Span, lend: &mut impl Lend<G, B>) -> usize {
+    pub(super) fn run(
+        &mut self,
+        seats: u64,
+        span: Span,
+        lend: &mut impl Lend<G, B>,
+        tally: &mut Tally,
+    ) {
         if seats == 0 {
-            return 0;
+            return;
         }
         self.alarms.urgent &= !seats;
-        let count = seats.count_ones() as usize;
-        for seat in seats_in(seats) {
-            let Some(Some(member)) = self.seats.get_mut(seat) else { continue };
-            if count > SEATS / 2 {
-                prefetch::further_on(member);
-            }
-            let Member { pace, mind, body, .. } = member;
-            let dt = pace.take_dt(mind, span.before, span.now);
-            self.commands.asker = mind.address();
-            lend(Thinker::to_think(mind, dt), body, &mut self.commands);
-            self.commands.collect(mind);
-            if pace.interval > Nanos::ZERO || !mind.has_turn_waiting() {
-                self.alarms.set(seat, pace.due(mind), false, span.now);
-            }
+        tally.thinks += seats.count_ones() as usize;
+        Culprit::forget();
+        let mut place = Place { seats, clock_after: Nanos::ZERO };
+        while let Err(caught) =
+            Caught::catch(|| self.think_from(&mut place, span, lend, &mut tally.room))
+        {
+            self.recover(place, caught, span, tally);
+            place.advance();
         }
-        count
+    }
+
+    #[inline(always)]
+    fn think_from(
+        &mut self,
+        place: &mut Place,
+        span: Span,
+        lend: &mut impl Lend<G, B>,
+        room: &mut Room,
+    ) {
+        let is_dense = place.seats.count_ones() as usize > SEATS / 2;
+        while place.seats != 0 {
+            let seat = place.seat();
+            if let Some(Some(member)) = self.seats.get_mut(seat) {
+                if is_dense {
+                    prefetch::further_on(member);
+                }
+                let Member { pace, mind, body, .. } = member;
+                let dt = pace.take_dt(mind, span.before, span.now);
+                place.clock_after = mind.clock() + dt;
+                self.commands.asker = mind.address();
+                lend(Thinker::to_think(mind, dt), body, &mut self.commands);
+                self.commands.collect(mind, room);
+                if pace.interval > Nanos::ZERO || !mind.has_turn_waiting() {
+                    self.alarms.set(seat, pace.due(mind), false, span.now);
+                }
+            }
+            place.advance();
+        }
+    }
+
+    /// Does what follows a think, for the agent whose think has panicked.
+    #[cold]
+    fn recover(&mut self, place: Place, caught: Caught, span: Span, tally: &mut Tally) {
+        let Some(Some(Member { pace, mind, .. })) = self.seats.get_mut(place.seat()) else {
+            return;
+        };
+        // If the closure panicked before the think, the agent is still owed its time.
+        pace.owed = place.clock_after - mind.clock();
+        self.commands.collect(mind, &mut tally.room);
+        self.alarms.set(place.seat(), pace.due(mind), false, span.now);
+        let caught = caught.in_state(mind.state_name());
+        tally.panics.push(Incident { agent: mind.address(), during: During::Think, caught });
+    }
+}
+
+/// How far a block's thinks have got, so that they can go on after a panic.
+#[derive(Clone, Copy)]
+struct Place {
+    /// The seat that thinks now, and those that have yet to.
+    seats: u64,
+    /// What the clock of that seat's mind reads once its think has started.
+    clock_after: Nanos,
+}
+
+impl Place {
+    #[inline(always)]
+    fn seat(self) -> usize {
+        self.seats.trailing_zeros() as usize
+    }
+
+    #[inline(always)]
+    fn advance(&mut self) {
+        self.seats &= self.seats - 1;
     }
 }
 
@@ -112,8 +181,25 @@ impl<G: Game, B> Blocks<G, B> {
         let (slot, member) = (ids::slot(id.id()), self.get_mut(id)?);
         let result = edit(member);
         let (due, urgent) = (member.pace.due(&member.mind), member.pace.urgent);
-        self.all[slot / SEATS].alarms.set(slot % SEATS, due, urgent, now);
+        let is_crowded = shared_events(&member.mind) > 0;
+        let block = &mut self.all[slot / SEATS];
+        block.alarms.set(slot % SEATS, due, urgent, now);
+        block.crowded |= u64::from(is_crowded) << (slot % SEATS);
         Some(result)
+    }
+
+    /// How many waiting events are in the room that all agents share.
+    pub(super) fn count_shared_events(&mut self) -> usize {
+        let mut total = 0;
+        for block in &mut self.all {
+            for seat in seats_in(block.crowded) {
+                match block.seats[seat].as_ref().map_or(0, |member| shared_events(&member.mind)) {
+                    0 => block.crowded &= !(1 << seat),
+                    count => total += count,
+                }
+            }
+        }
+        total
     }
 
     /// Adds a slot at the end.
@@ -154,7 +240,10 @@ impl<G: Game, B> Default for Blocks<G, B> {
 
 impl<G: Game, B: Clone> Clone for Blocks<G, B> {
     fn clone(&self) -> Self {
-        let copy = |block: &Block<G, B>| Block::new(block.seats.clone(), block.alarms.clone());
+        let copy = |block: &Block<G, B>| Block {
+            crowded: block.crowded,
+            ..Block::new(block.seats.clone(), block.alarms.clone())
+        };
         Self { all: self.all.iter().map(copy).collect(), agents: self.agents }
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Crowd;
 use super::alarms::{SEATS, seats_in};
 use super::block::{Block, Span};
-use super::update::{Choose, Runner};
+use super::runner::{Choose, Runner, Tally};
 use crate::Game;
 
 /// How much thinking one update may do.
@@ -82,12 +82,13 @@ impl<G: Game, B> Crowd<G, B> {
         self.budget = budget;
     }
 
-    /// Returns how many agents thought, and how many more were due.
+    /// Returns how many more agents were due than have thought.
     pub(super) fn think_within_budget(
         &mut self,
         span: Span,
         runner: &mut impl Runner<G, B>,
-    ) -> (usize, usize) {
+        tally: &mut Tally,
+    ) -> usize {
         let meter = Meter::start(self.budget);
         let (mut due, mut urgent) = (0, 0);
         for block in &mut self.blocks.all {
@@ -102,7 +103,7 @@ impl<G: Game, B> Crowd<G, B> {
         // Counted thinks all run together, in the order of their slots, and so of their mail.
         let mut time = |blocks: &mut [Block<G, B>]| {
             if matches!(meter, Meter::WallTime(..)) {
-                runner.run(blocks, span, chosen);
+                runner.run(blocks, span, chosen, tally);
             }
         };
 
@@ -123,8 +124,8 @@ impl<G: Game, B> Crowd<G, B> {
             time(&mut blocks[batch]);
             done += count;
         }
-        runner.run(blocks, span, chosen);
-        (done, due - done)
+        runner.run(blocks, span, chosen, tally);
+        due - done
     }
 }
 

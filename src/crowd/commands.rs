@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Agent;
+use super::limit::{Burst, Room};
 use crate::{Address, Game, Mail, Mind};
 
 /// Spawns and despawns from inside a think. Put it in the owner to let tasks and states use it.
@@ -16,13 +17,19 @@ pub struct Commands<G: Game, B> {
     pub(super) spawns: Vec<(Address, Agent<G, B>)>,
     pub(super) despawns: Vec<Address>,
     pub(super) mail: Vec<Mail<G>>,
+    pub(super) bursts: Vec<Burst>,
 }
 
 impl<G: Game, B> Commands<G, B> {
     /// Commands that no crowd will carry out, for making an owner outside an update, as in a test.
     pub fn new() -> Self {
-        let (asker, spawns, despawns, mail) = Default::default();
-        Self { asker, spawns, despawns, mail }
+        Self {
+            asker: Address::default(),
+            spawns: Vec::new(),
+            despawns: Vec::new(),
+            mail: Vec::new(),
+            bursts: Vec::new(),
+        }
     }
 
     /// Asks for [`Crowd::spawn`](super::Crowd::spawn).
@@ -44,20 +51,25 @@ impl<G: Game, B> Commands<G, B> {
 
     #[inline]
     pub(super) fn is_empty(&self) -> bool {
-        self.spawns.is_empty() && self.despawns.is_empty() && self.mail.is_empty()
+        self.spawns.is_empty()
+            && self.despawns.is_empty()
+            && self.mail.is_empty()
+            && self.bursts.is_empty()
     }
 
     /// Takes over what a mind has asked for through its contexts.
     #[inline(always)]
-    pub(super) fn collect(&mut self, mind: &mut Mind<G>) {
+    pub(super) fn collect(&mut self, mind: &mut Mind<G>, room: &mut Room) {
         if mind.may_have_news() {
-            self.collect_news(mind);
+            self.collect_news(mind, room);
         }
     }
 
     #[inline(never)]
-    fn collect_news(&mut self, mind: &mut Mind<G>) {
-        self.mail.extend(mind.take_mail());
+    fn collect_news(&mut self, mind: &mut Mind<G>, room: &mut Room) {
+        if let Some(burst) = room.admit(mind, &mut self.mail) {
+            self.bursts.push(burst);
+        }
         if mind.has_despawned() {
             self.despawn(mind.address());
         }

@@ -81,7 +81,10 @@ impl<G: Game, B> Crowd<G, B> {
         let who = who.into();
         match Group::at(who) {
             Some(group) => Some(self.groups.speed(group).paused),
-            None => self.blocks.get(who).map(|member| member.pace.paused),
+            None => self
+                .blocks
+                .get(who)
+                .map(|member| self.groups.combined(member.own_speed(), member.groups()).paused),
         }
     }
 

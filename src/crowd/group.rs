@@ -61,6 +61,10 @@ impl Groups {
         self.members.range(all).map(|&(_, id)| id)
     }
 
+    pub(super) fn has(&self, group: Group, id: Address) -> bool {
+        self.members.contains(&(group, id))
+    }
+
     pub(super) fn speed(&self, group: Group) -> Speed {
         self.speeds.get(&group).copied().unwrap_or_default()
     }

@@ -35,7 +35,7 @@ impl<G: Game, B> Member<G, B> {
     pub(super) fn follow(&mut self, groups: &Groups, now: Nanos) {
         let Speed { paused, scale } = groups.combined(self.own_speed(), self.groups());
         self.pace.catch_up(&mut self.mind, now);
-        (self.pace.paused, self.pace.scale) = (paused, scale);
+        (self.pace.paused, self.pace.scale) = (paused || self.pace.is_set_aside, scale);
     }
 
     pub(super) fn set_interval(&mut self, interval: Nanos, now: Nanos) {
@@ -43,9 +43,9 @@ impl<G: Game, B> Member<G, B> {
         self.pace.set_interval(interval, self.mind.address(), now);
     }
 
-    pub(super) fn receive(&mut self, event: G::Event, now: Nanos) {
+    pub(super) fn receive(&mut self, event: G::Event, is_urgent: bool, now: Nanos) {
         self.pace.catch_up(&mut self.mind, now);
-        self.pace.urgent |= G::is_urgent(&event);
+        self.pace.urgent |= is_urgent;
         self.mind.send(event);
     }
 }

@@ -44,7 +44,7 @@ impl<G: Game, B> Drop for MindMut<'_, G, B> {
     fn drop(&mut self) {
         let id = self.id;
         self.set_address(id);
-        self.crowd.attend(id);
+        self.crowd.for_host(|crowd, delivery| crowd.attend(id, delivery));
     }
 }
 

@@ -27,17 +27,21 @@ mod commands;
 mod control;
 mod error;
 mod group;
+mod limit;
 mod mail;
 mod member;
 mod mind_mut;
 mod pace;
+mod panics;
 mod post;
 mod rates;
+mod report;
+mod runner;
 mod saved;
 mod thinker;
 mod update;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::time::Duration;
 
@@ -50,13 +54,16 @@ pub use commands::Commands;
 pub use error::CrowdError;
 pub use group::Group;
 use group::Groups;
+use mail::Delivery;
 use member::Member;
 pub use mind_mut::MindMut;
 use pace::Pace;
+pub use panics::{OnPanic, Panicked};
 use post::Post;
 pub use rates::ThinkRates;
+use report::Unreported;
+pub use report::{Despawned, Report, Spawned};
 pub use thinker::{Thinker, Thought};
-pub use update::{Despawned, Report, Spawned};
 
 use crate::time::Nanos;
 use crate::{Address, Game, Mind};
@@ -77,6 +84,11 @@ pub struct Crowd<G: Game, B = ()> {
     budget: Budget,
     round: Round,
     dropped_mail: u64,
+    mail_limit: u32,
+    mail_over_limit: u64,
+    on_panic: OnPanic,
+    set_aside: BTreeMap<Address, Panicked>,
+    unreported: Unreported<B>,
     /// Room for an update to list the blocks that hold commands.
     busy_blocks: Vec<usize>,
 }
@@ -94,6 +106,11 @@ impl<G: Game, B> Crowd<G, B> {
             budget: Budget::Unlimited,
             round: Round::default(),
             dropped_mail: 0,
+            mail_limit: limit::DEFAULT_LIMIT,
+            mail_over_limit: 0,
+            on_panic: OnPanic::Propagate,
+            set_aside: BTreeMap::new(),
+            unreported: Unreported::new(),
             busy_blocks: Vec::new(),
         }
     }
@@ -105,9 +122,15 @@ impl<G: Game, B> Crowd<G, B> {
 
     /// Adds an agent with its settings and its mail, and returns its id in this crowd.
     pub fn insert(&mut self, agent: Agent<G, B>) -> Address {
+        self.for_host(|crowd, delivery| crowd.seat(agent, delivery))
+    }
+
+    fn seat(&mut self, agent: Agent<G, B>, delivery: &mut Delivery) -> Address {
         let Agent { mut mind, body, interval, settings, owed, urgent, mail } = agent;
         let id = Address::new(self.ids.take());
         mind.set_address(id);
+        // What it dropped before it came is not this crowd's to count.
+        mind.take_newly_dropped();
         settings.groups.iter().for_each(|&group| self.groups.add(group, id));
         let mut pace = Pace { owed, urgent, ..Pace::plain(self.now) };
         pace.set_interval(interval, id, self.now);
@@ -115,9 +138,9 @@ impl<G: Game, B> Crowd<G, B> {
         self.blocks.change(id, self.now, |member| member.follow(&self.groups, self.now));
         for mut letter in mail {
             letter.to = id;
-            self.dispatch(letter);
+            self.dispatch(letter, delivery);
         }
-        self.attend(id);
+        self.attend(id, delivery);
         id
     }
 
@@ -131,11 +154,13 @@ impl<G: Game, B> Crowd<G, B> {
 
     /// Takes an agent out as it is, with the mail on its way to it, to [`insert`](Self::insert)
     /// elsewhere. No hook runs, and a [`despawn`](Self::despawn) that was waiting is called off.
+    /// An agent that was set aside thinks again once it is inserted.
     pub fn remove(&mut self, id: Address) -> Option<Agent<G, B>> {
         let Member { mut pace, mut mind, body, settings } = self.blocks.take(id)?;
         let settings = settings.map(|settings| *settings).unwrap_or_default();
         self.ids.give_back(id.id());
         self.leaving.remove(&id);
+        self.set_aside.remove(&id);
         settings.groups.iter().for_each(|&group| self.groups.remove(group, id));
         pace.catch_up(&mut mind, self.now);
         let mail = self.post.take_all_for(id, self.now);
@@ -196,17 +221,18 @@ impl<G: Game, B> Crowd<G, B> {
     }
 
     /// Sees to whatever an agent's mind was left with, outside a think.
-    fn attend(&mut self, id: Address) {
+    fn attend(&mut self, id: Address, delivery: &mut Delivery) {
         while let Some(mut letter) =
             self.blocks.get_mut(id).and_then(|it| it.mind.take_mail().next())
         {
             letter.from = id;
-            self.dispatch(letter);
+            self.dispatch(letter, delivery);
         }
         if self.mind(id).is_some_and(Mind::has_despawned) {
             self.leaving.insert(id);
         }
-        self.blocks.change(id, self.now, |_| {});
+        let dropped = self.blocks.change(id, self.now, |member| member.mind.take_newly_dropped());
+        self.count_over_limit(dropped.unwrap_or(0));
     }
 }
 
@@ -224,6 +250,8 @@ impl<G: Game, B: Clone> Clone for Crowd<G, B> {
             groups: self.groups.clone(),
             post: self.post.clone(),
             leaving: self.leaving.clone(),
+            set_aside: self.set_aside.clone(),
+            unreported: self.unreported.clone(),
             busy_blocks: Vec::new(),
             ..*self
         }

@@ -17,8 +17,9 @@ pub(super) struct Pace {
     pub(super) beat: Nanos,
     /// Its own time scale times those of its groups.
     pub(super) scale: Scale,
-    /// It, or one of its groups, is paused.
+    /// It or one of its groups is paused, or it is set aside.
     pub(super) paused: bool,
+    pub(super) is_set_aside: bool,
     pub(super) urgent: bool,
 }
 
@@ -26,7 +27,7 @@ impl Pace {
     /// That of an agent which thinks in every update, and has had all of its time.
     pub(super) fn plain(now: Nanos) -> Self {
         let (owed, interval, beat, scale, paused, urgent) = Default::default();
-        Self { counted: now, owed, interval, beat, scale, paused, urgent }
+        Self { counted: now, owed, interval, beat, scale, paused, is_set_aside: false, urgent }
     }
 
     /// A beat that was sooner stays, so no change of interval, however often, starves an agent.

@@ -4,6 +4,7 @@ use std::cmp::{Ordering, Reverse};
 use std::collections::{BTreeMap, BinaryHeap};
 
 use super::Group;
+use super::limit::OWN_ROOM;
 use crate::time::Nanos;
 use crate::{Address, Game, Mail};
 
@@ -28,18 +29,31 @@ pub(super) struct Post<G: Game> {
     /// Whose box to open when. It may name letters that have since been taken.
     agenda: BinaryHeap<(Turn, Address)>,
     held: usize,
+    /// How many of those are beyond the room that each box has of its own.
+    shared: usize,
     sent: u64,
 }
 
+/// Groups never leave, so they share one box.
+fn box_of(to: Address) -> Address {
+    if Group::at(to).is_some() { Group::new(0).into() } else { to }
+}
+
 impl<G: Game> Post<G> {
+    pub(super) fn has_room(&self, to: Address, limit: u32) -> bool {
+        self.shared < limit as usize
+            || self.boxes.get(&box_of(to)).is_none_or(|letters| letters.len() < OWN_ROOM)
+    }
+
     pub(super) fn hold(&mut self, mail: Mail<G>, now: Nanos) {
         let turn = Reverse((now + mail.delay, self.sent));
         self.sent += 1;
         self.held += 1;
-        // Groups never leave, so they share one box.
-        let owner = if Group::at(mail.to).is_some() { Group::new(0).into() } else { mail.to };
+        let owner = box_of(mail.to);
         self.agenda.push((turn, owner));
-        self.boxes.entry(owner).or_default().push(Letter(turn, mail));
+        let letters = self.boxes.entry(owner).or_default();
+        self.shared += usize::from(letters.len() >= OWN_ROOM);
+        letters.push(Letter(turn, mail));
     }
 
     /// The next letter that is due by `now`.
@@ -50,6 +64,7 @@ impl<G: Game> Post<G> {
             let Some(letters) = self.boxes.get_mut(&to) else { continue };
             let letter = letters.pop()?;
             self.held -= 1;
+            self.shared -= usize::from(letters.len() >= OWN_ROOM);
             return Some(letter.at(now));
         }
     }
@@ -58,6 +73,7 @@ impl<G: Game> Post<G> {
     pub(super) fn take_all_for(&mut self, id: Address, now: Nanos) -> Vec<Mail<G>> {
         let letters = self.boxes.remove(&id).unwrap_or_default();
         self.held -= letters.len();
+        self.shared -= letters.len().saturating_sub(OWN_ROOM);
         if self.agenda.len() > self.held * 2 {
             self.agenda.retain(|(_, to)| self.boxes.contains_key(to));
         }
@@ -77,7 +93,7 @@ fn in_order<G: Game>(mut letters: Vec<Letter<G>>, now: Nanos) -> Vec<Mail<G>> {
 
 impl<G: Game> Default for Post<G> {
     fn default() -> Self {
-        Self { boxes: BTreeMap::new(), agenda: BinaryHeap::new(), held: 0, sent: 0 }
+        Self { boxes: BTreeMap::new(), agenda: BinaryHeap::new(), held: 0, shared: 0, sent: 0 }
     }
 }
 

@@ -13,27 +13,51 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::block::Blocks;
 use super::budget::Round;
+use super::limit::DEFAULT_LIMIT;
 use super::member::{Member, Settings};
 use super::pace::Pace;
-use super::{Budget, Crowd, Group};
+use super::report::Unreported;
+use super::{Budget, Crowd, Despawned, Group, OnPanic, Panicked, Spawned};
 use crate::ids::{self, Ids};
 use crate::time::{Nanos, Speed};
 use crate::{Address, Game, Mail, Mind};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Crowd")]
-enum SavedCrowd<S, M> {
-    V1 {
-        clock: Nanos,
-        slots: S,
-        free: Vec<u64>,
-        leaving: BTreeSet<Address>,
-        groups: BTreeMap<Group, Speed>,
-        mail: Vec<M>,
-        dropped_mail: u64,
-        budget: Budget,
-        round: Round,
+enum SavedCrowd<S, M, B> {
+    V1(Basics<S, M>),
+    /// Written only if `V1` cannot hold the crowd.
+    V2 {
+        crowd: Basics<S, M>,
+        mail_limit: u32,
+        mail_over_limit: u64,
+        on_panic: OnPanic,
+        set_aside: Vec<Panicked>,
+        /// Each with its parent.
+        spawned: Vec<(Address, Address)>,
+        despawned: Vec<SavedBody<B>>,
     },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Crowd")]
+struct Basics<S, M> {
+    clock: Nanos,
+    slots: S,
+    free: Vec<u64>,
+    leaving: BTreeSet<Address>,
+    groups: BTreeMap<Group, Speed>,
+    mail: Vec<M>,
+    dropped_mail: u64,
+    budget: Budget,
+    round: Round,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Despawned")]
+struct SavedBody<B> {
+    address: Address,
+    body: B,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,7 +82,8 @@ struct SavedPace {
 
 impl SavedPace {
     fn of(pace: Pace) -> Self {
-        let Pace { counted, owed, beat, interval, urgent, scale: _, paused: _ } = pace;
+        let Pace { counted, owed, beat, interval, urgent, scale: _, paused: _, is_set_aside: _ } =
+            pace;
         Self { interval, counted, owed, beat, urgent }
     }
 
@@ -74,9 +99,9 @@ impl SavedPace {
 
 impl<G: Game, B: Serialize> Serialize for Crowd<G, B> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { now, ids, blocks, groups, post, leaving, .. } = self;
-        let &Self { budget, round, dropped_mail, .. } = self;
-        let saved = SavedCrowd::V1 {
+        let Self { now, ids, blocks, groups, post, leaving, set_aside, unreported, .. } = self;
+        let &Self { budget, round, dropped_mail, mail_limit, mail_over_limit, on_panic, .. } = self;
+        let crowd = Basics {
             clock: *now,
             slots: LentSlots(blocks, *now),
             free: ids.free().to_vec(),
@@ -86,6 +111,26 @@ impl<G: Game, B: Serialize> Serialize for Crowd<G, B> {
             dropped_mail,
             budget,
             round,
+        };
+        let is_basic = (mail_limit, mail_over_limit) == (DEFAULT_LIMIT, 0)
+            && on_panic == OnPanic::Propagate
+            && set_aside.is_empty()
+            && unreported.is_empty();
+        let saved = if is_basic {
+            SavedCrowd::V1(crowd)
+        } else {
+            let despawned = unreported.despawned.iter();
+            SavedCrowd::V2 {
+                crowd,
+                mail_limit,
+                mail_over_limit,
+                on_panic,
+                set_aside: set_aside.values().cloned().collect(),
+                spawned: unreported.spawned.iter().map(|it| (it.address, it.parent)).collect(),
+                despawned: despawned
+                    .map(|it| SavedBody { address: it.address, body: &it.body })
+                    .collect(),
+            }
         };
         saved.serialize(serializer)
     }
@@ -144,9 +189,35 @@ impl<'de, G: Game, B: Deserialize<'de>> Deserialize<'de> for Crowd<G, B> {
     }
 }
 
-fn restore<G: Game, B>(saved: SavedCrowd<Blocks<G, B>, Mail<G>>) -> Result<Crowd<G, B>, String> {
-    let SavedCrowd::V1 { clock, slots, free, leaving, groups, mail, dropped_mail, budget, round } =
-        saved;
+fn restore<G: Game, B>(saved: SavedCrowd<Blocks<G, B>, Mail<G>, B>) -> Result<Crowd<G, B>, String> {
+    match saved {
+        SavedCrowd::V1(crowd) => restore_basics(crowd, Vec::new()),
+        SavedCrowd::V2 {
+            crowd,
+            mail_limit,
+            mail_over_limit,
+            on_panic,
+            set_aside,
+            spawned,
+            despawned,
+        } => {
+            let spawned = spawned.into_iter().map(|(address, parent)| Spawned { address, parent });
+            let despawned = despawned
+                .into_iter()
+                .map(|SavedBody { address, body }| Despawned { address, body });
+            let unreported =
+                Unreported { spawned: spawned.collect(), despawned: despawned.collect() };
+            let crowd = restore_basics(crowd, set_aside)?;
+            Ok(Crowd { mail_limit, mail_over_limit, on_panic, unreported, ..crowd })
+        }
+    }
+}
+
+fn restore_basics<G: Game, B>(
+    saved: Basics<Blocks<G, B>, Mail<G>>,
+    set_aside: Vec<Panicked>,
+) -> Result<Crowd<G, B>, String> {
+    let Basics { clock, slots, free, leaving, groups, mail, dropped_mail, budget, round } = saved;
     let mut crowd = Crowd {
         now: clock,
         ids: Ids::restore(slots.slot_count(), free, |slot| slots.at(slot).is_some())?,
@@ -155,12 +226,16 @@ fn restore<G: Game, B>(saved: SavedCrowd<Blocks<G, B>, Mail<G>>) -> Result<Crowd
         budget,
         round,
         dropped_mail,
+        set_aside: set_aside.into_iter().map(|reason| (reason.address, reason)).collect(),
         ..Crowd::new()
     };
     groups.into_iter().for_each(|(group, speed)| crowd.groups.set_speed(group, speed));
     seat_all(&mut crowd)?;
     if let Some(id) = crowd.leaving.iter().find(|&&id| !crowd.contains(id)) {
         return Err(format!("{id} is leaving, but is not in it"));
+    }
+    if let Some(id) = crowd.set_aside.keys().find(|&&id| !crowd.contains(id)) {
+        return Err(format!("{id} is set aside, but is not in it"));
     }
     for letter in mail {
         if !crowd.can_receive(letter.to) {
@@ -173,7 +248,7 @@ fn restore<G: Game, B>(saved: SavedCrowd<Blocks<G, B>, Mail<G>>) -> Result<Crowd
 
 /// Works out again what follows from the rest: groups' members, speeds and alarms.
 fn seat_all<G: Game, B>(crowd: &mut Crowd<G, B>) -> Result<(), String> {
-    let Crowd { now, blocks, groups, leaving, .. } = crowd;
+    let Crowd { now, blocks, groups, leaving, set_aside, .. } = crowd;
     for slot in 0..blocks.slot_count() {
         let Some(member) = blocks.at(slot) else { continue };
         let id = member.id();
@@ -185,8 +260,10 @@ fn seat_all<G: Game, B>(crowd: &mut Crowd<G, B>) -> Result<(), String> {
             leaving.insert(id);
         }
         let Speed { paused, scale } = groups.combined(member.own_speed(), member.groups());
+        let is_set_aside = set_aside.contains_key(&id);
+        let paused = paused || is_set_aside;
         blocks.change(id, *now, |Member { pace, .. }| {
-            *pace = Pace { counted: pace.counted.min(*now), scale, paused, ..*pace };
+            *pace = Pace { counted: pace.counted.min(*now), scale, paused, is_set_aside, ..*pace };
         });
     }
     Ok(())

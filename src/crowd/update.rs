@@ -2,95 +2,17 @@
 
 use std::time::Duration;
 
-use super::block::{Block, Span};
+use super::block::Span;
 use super::budget::Budget;
+use super::limit::Room;
+use super::mail::Delivery;
+use super::member::Member;
+use super::panics::{During, Incident};
+use super::runner::{Choose, Runner, Serial, Tally};
 use super::thinker::Lend;
-use super::{Agent, Commands, Crowd, Thinker, Thought};
+use super::{Agent, Commands, Crowd, Despawned, Report, Spawned, Thinker, Thought};
+use crate::mind::{Caught, Culprit};
 use crate::{Address, Game};
-
-/// What happened in one [`Crowd::update`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Report<B> {
-    /// How many agents thought.
-    pub thinks: usize,
-    /// How many more were due, and wait for a later update because of the [`Budget`].
-    pub postponed: usize,
-    /// The agents that [`Commands`] added, in order.
-    pub spawned: Vec<Spawned>,
-    /// The agents that were shut down and removed.
-    pub despawned: Vec<Despawned<B>>,
-}
-
-/// An agent that is gone: see [`Report::despawned`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Despawned<B> {
-    /// Where it was.
-    pub address: Address,
-    /// Its body, after the last hook.
-    pub body: B,
-}
-
-/// An agent that another has spawned: see [`Report::spawned`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Spawned {
-    /// The new agent.
-    pub address: Address,
-    /// The agent that asked for it.
-    pub parent: Address,
-}
-
-/// Says which of a block's agents think.
-pub(super) type Choose<G, B> = fn(&mut Block<G, B>, Span) -> u64;
-
-/// Runs blocks, on one thread or several.
-pub(super) trait Runner<G: Game, B> {
-    /// Returns how many agents thought.
-    fn run(&mut self, blocks: &mut [Block<G, B>], span: Span, choose: Choose<G, B>) -> usize;
-
-    fn lend(&mut self) -> impl Lend<G, B>;
-}
-
-struct Serial<F>(F);
-
-impl<G: Game, B, F: Lend<G, B>> Runner<G, B> for Serial<F> {
-    fn run(&mut self, blocks: &mut [Block<G, B>], span: Span, choose: Choose<G, B>) -> usize {
-        let run = |block: &mut Block<G, B>| {
-            let seats = choose(block, span);
-            block.run(seats, span, &mut self.0)
-        };
-        blocks.iter_mut().map(run).sum()
-    }
-
-    fn lend(&mut self) -> impl Lend<G, B> {
-        &mut self.0
-    }
-}
-
-#[cfg(feature = "parallel")]
-struct Parallel<F>(F);
-
-#[cfg(feature = "parallel")]
-impl<G: Game, B: Send, F> Runner<G, B> for Parallel<F>
-where
-    F: Fn(Thinker<'_, G>, &mut B, &mut Commands<G, B>) -> Thought + Sync,
-{
-    fn run(&mut self, blocks: &mut [Block<G, B>], span: Span, choose: Choose<G, B>) -> usize {
-        use rayon::prelude::*;
-
-        let run = |block: &mut Block<G, B>| {
-            let seats = choose(block, span);
-            block.run(seats, span, &mut &self.0)
-        };
-        blocks.par_iter_mut().map(run).sum()
-    }
-
-    fn lend(&mut self) -> impl Lend<G, B> {
-        &self.0
-    }
-}
 
 impl<G: Game, B> Crowd<G, B> {
     /// Lets `dt` pass, and each agent that is due think once.
@@ -102,6 +24,11 @@ impl<G: Game, B> Crowd<G, B> {
     ///
     /// `lend` runs for each think and each shut-down. It makes the game's owner from the body and
     /// whatever else it borrows, and passes that to [`Thinker::think`].
+    ///
+    /// # Panics
+    ///
+    /// If a hook or `lend` does, but only once the update is finished for every other agent. To get
+    /// panics in the report instead, see [`set_on_panic`](Self::set_on_panic).
     pub fn update(
         &mut self,
         dt: Duration,
@@ -123,86 +50,142 @@ impl<G: Game, B> Crowd<G, B> {
         B: Send,
     {
         #[cfg(feature = "parallel")]
-        let mut runner = Parallel(lend);
+        let mut runner = super::runner::Parallel { lend, mail_limit: self.mail_limit };
         #[cfg(not(feature = "parallel"))]
         let mut runner = Serial(lend);
         self.update_with(dt, &mut runner)
     }
 
     fn update_with(&mut self, dt: Duration, runner: &mut impl Runner<G, B>) -> Report<B> {
-        let mut report =
-            Report { thinks: 0, postponed: 0, spawned: Vec::new(), despawned: Vec::new() };
+        let mut report = self.unreported.start_report();
+        let (mut tally, over_limit_before) = (Tally::new(self.mail_limit), self.mail_over_limit);
         if !self.leaving.is_empty() {
-            self.apply_commands(&mut runner.lend(), &mut report);
+            self.apply_commands(&mut runner.lend(), &mut report, &mut tally.panics);
         }
 
         let span = Span { before: self.now, now: self.now + dt.into() };
+        let mut delivery = Delivery::within_limit(&mut tally.panics);
         while let Some(letter) = self.post.take_due(span.now) {
-            self.deliver(letter);
+            self.deliver(letter, &mut delivery);
         }
         self.now = span.now;
 
-        (report.thinks, report.postponed) = match self.budget {
+        match self.budget {
             Budget::Unlimited => {
                 let all_due: Choose<G, B> = |block, span| block.alarms.ring(span.now);
-                (runner.run(&mut self.blocks.all, span, all_due), 0)
+                runner.run(&mut self.blocks.all, span, all_due, &mut tally);
             }
-            _ => self.think_within_budget(span, runner),
-        };
+            _ => report.postponed = self.think_within_budget(span, runner, &mut tally),
+        }
+        report.thinks = tally.thinks;
+        self.count_over_limit(tally.room.dropped);
 
-        self.apply_commands(&mut runner.lend(), &mut report);
+        self.apply_commands(&mut runner.lend(), &mut report, &mut tally.panics);
+        self.warn_of_limit(over_limit_before);
+        if !tally.panics.is_empty() {
+            self.settle(tally.panics, &mut report);
+        }
         report
     }
 
-    fn apply_commands(&mut self, lend: &mut impl Lend<G, B>, report: &mut Report<B>) {
+    fn apply_commands(
+        &mut self,
+        lend: &mut impl Lend<G, B>,
+        report: &mut Report<B>,
+        panics: &mut Vec<Incident>,
+    ) {
         let blocks = self.blocks.all.iter_mut().enumerate();
         let mut busy = std::mem::take(&mut self.busy_blocks);
         busy.extend(blocks.filter(|(_, block)| !block.commands.is_empty()).map(|(at, _)| at));
+        self.enforce_limit(&busy);
         for &at in &busy {
             self.leaving.extend(self.blocks.all[at].commands.despawns.drain(..));
         }
 
         // A clean-up may give commands of its own, and so end further agents.
-        let mut last_words = Commands::new();
+        let (mut last_words, mut room) = (Commands::new(), Room::new(self.mail_limit));
         while let Some(id) = self.leaving.pop_first() {
-            let body = self.shut_down(id, lend, &mut last_words);
-            report.despawned.extend(body.map(|body| Despawned { address: id, body }));
+            if self.clean_up(id, lend, &mut last_words, panics) {
+                let body = self.take_body(id, &mut last_words, &mut room, panics);
+                report.despawned.extend(body.map(|body| Despawned { address: id, body }));
+            }
             self.leaving.extend(last_words.despawns.drain(..));
         }
+        self.count_over_limit(room.dropped);
 
         for &at in &busy {
             let spawns = std::mem::take(&mut self.blocks.all[at].commands.spawns);
-            report.spawned.extend(spawns.into_iter().map(|it| self.adopt(it)));
+            report.spawned.extend(spawns.into_iter().map(|it| self.adopt(it, panics)));
         }
-        report.spawned.extend(last_words.spawns.into_iter().map(|it| self.adopt(it)));
+        report.spawned.extend(last_words.spawns.into_iter().map(|it| self.adopt(it, panics)));
 
+        let mut delivery = Delivery::within_limit(panics);
         for at in busy.drain(..) {
             let mut mail = std::mem::take(&mut self.blocks.all[at].commands.mail);
-            mail.drain(..).for_each(|letter| self.dispatch(letter));
+            mail.drain(..).for_each(|letter| self.dispatch(letter, &mut delivery));
             self.blocks.all[at].commands.mail = mail;
         }
-        last_words.mail.into_iter().for_each(|letter| self.dispatch(letter));
+        last_words.mail.into_iter().for_each(|letter| self.dispatch(letter, &mut delivery));
         self.busy_blocks = busy;
     }
 
-    fn adopt(&mut self, (parent, child): (Address, Agent<G, B>)) -> Spawned {
-        Spawned { address: self.insert(child), parent }
+    fn adopt(
+        &mut self,
+        (parent, child): (Address, Agent<G, B>),
+        panics: &mut Vec<Incident>,
+    ) -> Spawned {
+        Spawned { address: self.seat(child, &mut Delivery::for_host(panics)), parent }
     }
 
-    /// Gives an agent its clean-up, removes it, and returns its body.
-    fn shut_down(
+    /// Shuts an agent's mind down, and says whether the agent can now be removed.
+    fn clean_up(
         &mut self,
         id: Address,
         lend: &mut impl Lend<G, B>,
         commands: &mut Commands<G, B>,
-    ) -> Option<B> {
-        let mut agent = self.remove(id)?;
-        self.count_dropped(agent.mail.len());
-        if !agent.mind.has_despawned() {
-            commands.asker = id;
-            lend(Thinker::to_shut_down(&mut agent.mind), &mut agent.body, commands);
+        panics: &mut Vec<Incident>,
+    ) -> bool {
+        let Some(Member { pace, mind, body, .. }) = self.blocks.get_mut(id) else { return false };
+        // A panic can come between `cx.despawn()` and the shut-down that follows it.
+        if mind.has_despawned() && mind.is_shut_down() {
+            return true;
         }
-        commands.mail.extend(agent.mind.take_mail());
-        Some(agent.body)
+        pace.catch_up(mind, self.now);
+        commands.asker = id;
+        let state = mind.state_name();
+        Culprit::forget();
+        let result = Caught::catch(|| lend(Thinker::to_shut_down(mind), body, commands));
+        let Err(caught) = result else { return true };
+
+        // A shut-down that starts also ends, whatever its hooks do. If this one has not, there was
+        // no owner for it. The agent waits for one more try, and must not think meanwhile.
+        let during = match mind.is_shut_down() {
+            true => During::CleanUp,
+            false => During::Lending { is_last_try: pace.is_set_aside },
+        };
+        let incident = Incident { agent: id, during, caught: caught.in_state(state) };
+        let must_wait = during == During::Lending { is_last_try: false };
+        if must_wait {
+            self.put_aside(incident.describe());
+        }
+        panics.push(incident);
+        !must_wait
+    }
+
+    /// Removes an agent for good, but for the mail that it has sent.
+    fn take_body(
+        &mut self,
+        id: Address,
+        commands: &mut Commands<G, B>,
+        room: &mut Room,
+        panics: &mut Vec<Incident>,
+    ) -> Option<B> {
+        let Agent { mut mind, body, mail, .. } = self.remove(id)?;
+        self.count_dropped(mail.len());
+        room.admit(&mut mind, &mut commands.mail);
+        if let Err(caught) = Caught::catch(|| drop((mind, mail))) {
+            panics.push(Incident { agent: id, during: During::CleanUp, caught });
+        }
+        Some(body)
     }
 }

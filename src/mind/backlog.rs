@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::overflow::MAX_WAITING;
 use super::watcher::Watcher;
 use super::{Address, BoxedState, Game, Lane, Mail, StoredEvent, StoredTask};
 use crate::time::Nanos;
@@ -48,6 +49,9 @@ pub(super) enum RequestOf<L, T, S, E> {
     Sleep(Nanos),
     /// An event that the game's own hook had passed on when the think was cut short.
     Deliver(E),
+    /// Only in a save, as the last request: the count of dropped events. As a field, it would
+    /// change the save of every mind.
+    Dropped(u64),
 }
 
 pub(super) type Request<G> = RequestOf<Lane<G>, StoredTask<G>, BoxedState<G>, StoredEvent<G>>;
@@ -63,6 +67,12 @@ pub(super) struct Pending<G: Game> {
     /// When each last started.
     #[serde(default)]
     pub(super) cooldowns: BTreeMap<String, Nanos>,
+    /// How many events and letters there has been no room for.
+    #[serde(skip)]
+    pub(super) dropped: u64,
+    /// Those of them that a crowd has yet to count. It does so before it can be saved.
+    #[serde(skip)]
+    pub(super) newly_dropped: u64,
     /// The states seen once a think's changes start to look like a loop.
     #[serde(skip)]
     pub(super) suspects: Vec<&'static str>,
@@ -72,8 +82,6 @@ pub(super) struct Pending<G: Game> {
 }
 
 /// [`Pending`] behind one pointer, because most minds never have any.
-#[derive(Serialize, Deserialize)]
-#[serde(bound = "", transparent)]
 pub(super) struct Backlog<G: Game>(Option<Box<Pending<G>>>);
 
 impl<G: Game> Backlog<G> {
@@ -89,9 +97,17 @@ impl<G: Game> Backlog<G> {
 
     pub(super) fn open(&mut self) -> &mut Pending<G> {
         self.0.get_or_insert_with(|| {
-            let (requests, events, outbox, despawned, cooldowns, suspects, watcher) =
-                Default::default();
-            Box::new(Pending { requests, events, outbox, despawned, cooldowns, suspects, watcher })
+            Box::new(Pending {
+                requests: VecDeque::new(),
+                events: VecDeque::new(),
+                outbox: VecDeque::new(),
+                despawned: false,
+                cooldowns: BTreeMap::new(),
+                dropped: 0,
+                newly_dropped: 0,
+                suspects: Vec::new(),
+                watcher: None,
+            })
         })
     }
 
@@ -112,12 +128,13 @@ impl<G: Game> Backlog<G> {
 
     fn is_empty(&self) -> bool {
         self.get().is_none_or(
-            |Pending { requests, events, outbox, despawned, cooldowns, .. }| {
+            |Pending { requests, events, outbox, despawned, cooldowns, dropped, .. }| {
                 requests.is_empty()
                     && events.is_empty()
                     && outbox.is_empty()
                     && cooldowns.is_empty()
                     && !despawned
+                    && *dropped == 0
             },
         )
     }
@@ -128,11 +145,17 @@ impl<G: Game> Backlog<G> {
         }
     }
 
-    pub(super) fn send(&mut self, event: G::Event) {
+    pub(super) fn send(&mut self, agent: Address, event: G::Event) {
+        if self.event_count() >= MAX_WAITING {
+            return self.overflow(agent, "queue of events", &event);
+        }
         self.open().events.push_back(StoredEvent(event));
     }
 
     pub(super) fn mail(&mut self, from: Address, to: Address, delay: Nanos, event: G::Event) {
+        if self.open().outbox.len() >= MAX_WAITING {
+            return self.overflow(from, "outbox", &event);
+        }
         self.record(|recording| recording.mail(to, delay, G::event_name(&event), &event));
         self.open().outbox.push_back(Mail::new(from, to, delay, event));
     }
@@ -141,6 +164,30 @@ impl<G: Game> Backlog<G> {
 impl<G: Game> Default for Backlog<G> {
     fn default() -> Self {
         Self(None)
+    }
+}
+
+impl<G: Game> Serialize for Backlog<G> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let with_count = self.get().filter(|pending| pending.dropped > 0).map(|pending| {
+            let mut copy = self.clone();
+            copy.open().requests.push_back(RequestOf::Dropped(pending.dropped));
+            copy
+        });
+        with_count.as_ref().unwrap_or(self).0.serialize(serializer)
+    }
+}
+
+impl<'de, G: Game> Deserialize<'de> for Backlog<G> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut backlog = Self(Option::deserialize(deserializer)?);
+        if let Some(pending) = backlog.get_mut()
+            && let Some(&RequestOf::Dropped(count)) = pending.requests.back()
+        {
+            pending.dropped = count;
+            pending.requests.pop_back();
+        }
+        Ok(backlog)
     }
 }
 
@@ -154,6 +201,8 @@ impl<G: Game> Clone for Backlog<G> {
                 outbox: pending.outbox.clone(),
                 despawned: pending.despawned,
                 cooldowns: pending.cooldowns.clone(),
+                dropped: pending.dropped,
+                newly_dropped: 0,
                 suspects: Vec::new(),
                 watcher: None,
             })

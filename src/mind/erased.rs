@@ -2,6 +2,7 @@
 
 use std::any::{Any, TypeId, type_name};
 
+use super::panics::{Caught, HeldPanic, Suspect};
 use super::spill::Holder;
 use super::watcher::TaskHook;
 use super::{
@@ -50,6 +51,7 @@ pub(super) trait ErasedTask<G: Game>: Send + Sync {
     fn suspend(&mut self, cx: &mut TaskContext<G>);
     fn resume(&mut self, cx: &mut TaskContext<G>);
     fn finish(&mut self, cx: &mut TaskContext<G>, outcome: Outcome);
+    fn finish_alone(&mut self, cx: &mut TaskContext<G>, outcome: Outcome);
 }
 
 impl<G: Game> dyn ErasedTask<G> {
@@ -82,25 +84,37 @@ impl<G: Game, T: RegisteredTask<G>, H: Holder<Value = T>> ErasedTask<G> for H {
 
     fn start(&mut self, cx: &mut TaskContext<G>) {
         cx.note(self, TaskHook::Init);
+        let suspect = Suspect(T::NAME);
         self.get_mut().init(cx);
+        suspect.acquit();
     }
 
     fn run_unnoted(&mut self, cx: &mut TaskContext<G>) -> Status {
-        self.get_mut().perform(cx)
+        let suspect = Suspect(T::NAME);
+        let status = self.get_mut().perform(cx);
+        suspect.acquit();
+        status
     }
 
     fn overhear(&mut self, event: &G::Event) -> bool {
+        let suspect = Suspect(T::NAME);
         let children = self.get_mut().children_mut().iter_mut();
-        children.fold(false, |woke, child| child.hear(event) | woke) | self.get_mut().hear(event)
+        let woke = children.fold(false, |woke, child| child.hear(event) | woke);
+        let woke = woke | self.get_mut().hear(event);
+        suspect.acquit();
+        woke
     }
 
     fn suspend(&mut self, cx: &mut TaskContext<G>) {
+        let suspect = Suspect(T::NAME);
         self.get_mut().children_mut().iter_mut().for_each(|child| child.suspend_with_parent(cx));
         cx.note(self, TaskHook::Suspend);
         self.get_mut().on_suspend(cx);
+        suspect.acquit();
     }
 
     fn resume(&mut self, cx: &mut TaskContext<G>) {
+        let suspect = Suspect(T::NAME);
         cx.note(self, TaskHook::Resume);
         self.get_mut().on_resume(cx);
         for child in self.get_mut().children_mut() {
@@ -109,13 +123,48 @@ impl<G: Game, T: RegisteredTask<G>, H: Holder<Value = T>> ErasedTask<G> for H {
                 cx.timers.wake = cx.now;
             }
         }
+        suspect.acquit();
     }
 
     fn finish(&mut self, cx: &mut TaskContext<G>, outcome: Outcome) {
-        self.get_mut().children_mut().iter_mut().for_each(|child| child.interrupt(cx));
-        cx.note(self, TaskHook::Finish(outcome));
-        self.get_mut().on_finish(cx, outcome);
+        if self.get_mut().children_mut().is_empty() {
+            self.finish_alone(cx, outcome);
+        } else {
+            finish_with_children(self, cx, outcome);
+        }
     }
+
+    fn finish_alone(&mut self, cx: &mut TaskContext<G>, outcome: Outcome) {
+        cx.note(self, TaskHook::Finish(outcome));
+        let suspect = Suspect(T::NAME);
+        self.get_mut().on_finish(cx, outcome);
+        suspect.acquit();
+    }
+}
+
+/// A composite is dropped once it has finished, so a child's panic must not keep the others, or
+/// the composite itself, from their `on_finish`.
+fn finish_with_children<G: Game>(
+    task: &mut dyn ErasedTask<G>,
+    cx: &mut TaskContext<G>,
+    outcome: Outcome,
+) {
+    let (suspect, mut held, timers) = (Suspect(task.name()), HeldPanic::default(), cx.timers);
+    let mut depth = 0;
+    cx.backlog.record(|recording| depth = recording.tasks.depth());
+    for child in task.offspring().iter_mut().filter(|child| child.is_started()) {
+        if let Err(caught) = Caught::catch(|| child.interrupt(cx)) {
+            held.hold(caught, cx.address);
+            // The panic has left the context set up for the child.
+            cx.timers = timers;
+            cx.backlog.record(|recording| recording.tasks.return_to(depth));
+        }
+    }
+    if let Err(caught) = Caught::catch(|| task.finish_alone(cx, outcome)) {
+        held.hold(caught, cx.address);
+    }
+    held.release();
+    suspect.acquit();
 }
 
 pub(super) trait ErasedState<G: Game>: Send + Sync {

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::backlog::{Placement, Request, RequestOf, StateChange};
+use super::overflow::MAX_WAITING;
 use super::{
     Address, BoxedState, Game, Lane, Mail, Mind, RegisteredState, RegisteredTask, StoredEvent,
     StoredTask, Subsystem,
@@ -10,13 +11,21 @@ use super::{
 
 /// Events and mail.
 impl<G: Game> Mind<G> {
-    /// Leaves an event for the next think.
+    /// Leaves an event for the next think, or [drops it](Self::dropped_events) if 1,048,576 wait.
     #[inline]
     pub fn send(&mut self, event: G::Event) {
         if self.first_event.is_none() && self.backlog.event_count() == 0 {
             self.first_event = Some(StoredEvent(event));
         } else {
-            self.backlog.send(event);
+            self.send_behind_others(event);
+        }
+    }
+
+    fn send_behind_others(&mut self, event: G::Event) {
+        if self.waiting_events() < MAX_WAITING {
+            self.backlog.send(self.address, event);
+        } else {
+            self.backlog.overflow(self.address, "queue of events", &event);
         }
     }
 

@@ -4,6 +4,8 @@ use std::ops::ControlFlow::Continue;
 
 use super::backlog::{Request, RequestOf, StateChange};
 use super::erased::ErasedState;
+use super::overflow::MAX_WAITING;
+use super::panics::Caught;
 use super::stack::{Stack, Top};
 use super::think::{Flow, Step};
 use super::{Delivery, Game, Mind, StateContext, StoredEvent};
@@ -43,7 +45,12 @@ impl<G: Game> Mind<G> {
 
     #[cold]
     pub(super) fn apply_requests(&mut self, owner: &mut G::Owner<'_>, step: &mut Step) -> Flow {
-        self.session(owner, step).apply_requests()
+        let was_within_limit = self.waiting_events() <= MAX_WAITING;
+        let flow = Caught::catch(|| self.session(owner, step).apply_requests());
+        if was_within_limit {
+            self.drop_event_over_limit();
+        }
+        flow.unwrap_or_else(|caught| caught.resume())
     }
 
     #[inline(never)]
@@ -111,6 +118,7 @@ impl<G: Game> Session<'_, '_, G> {
                 cx.set_standing(subsystem.subsystem(), standing);
             }
             RequestOf::Sleep(time) => self.call_top(|_, cx| cx.sleep(time.into())),
+            RequestOf::Dropped(_) => {}
         }
         Continue(())
     }

@@ -155,7 +155,7 @@ impl<G: Game> StateContext<'_, '_, G> {
 
     /// Sends an event to this agent's own mind, for its next think.
     pub fn send(&mut self, event: G::Event) {
-        self.backlog.send(event);
+        self.backlog.send(self.address, event);
     }
 
     /// This agent's address.

@@ -56,6 +56,15 @@ impl TaskSpans {
         self.path.pop();
     }
 
+    pub(super) fn depth(&self) -> usize {
+        self.path.len()
+    }
+
+    /// Leaves the children that a panic has unwound out of.
+    pub(super) fn return_to(&mut self, depth: usize) {
+        self.path.truncate(depth);
+    }
+
     pub(super) fn running_hook(&self) -> Hook {
         self.hooks.get(self.path.len()).copied().unwrap_or_default()
     }

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use super::backlog::RequestOf;
+use super::panics::HeldPanic;
 use super::queues::LaneSet;
 use super::stack::Top;
 use super::{Game, Lane, Mind};
@@ -100,7 +101,8 @@ impl<G: Game> Mind<G> {
     ///
     /// Call it before dropping a mind, so that each `init` has its `on_finish`. Waiting requests
     /// and events are dropped. Mail that the agent has sent, in these last hooks too, stays for
-    /// [`take_mail`](Self::take_mail).
+    /// [`take_mail`](Self::take_mail). If a hook panics, the others still run before the panic
+    /// goes on.
     #[inline(never)]
     pub fn shut_down(&mut self, owner: &mut G::Owner<'_>) {
         if self.backlog.watcher().is_some() {
@@ -116,9 +118,9 @@ impl<G: Game> Mind<G> {
         }
         self.record_shut_down();
         let step = &mut self.advance_clock(Nanos::ZERO);
-        let mut session = self.session(owner, step);
-        session.leave_all();
-        Lane::all().for_each(|lane| session.cx.clear(lane));
+        let (mut session, mut held) = (self.session(owner, step), HeldPanic::default());
+        session.leave_all(&mut held);
+        Lane::all().for_each(|lane| session.clear(lane, &mut held));
         drop(session);
 
         self.first_event = None;
@@ -126,6 +128,17 @@ impl<G: Game> Mind<G> {
             pending.requests.clear();
             pending.events.clear();
         }
+        held.release();
+    }
+
+    /// Whether it has no state and no task, as after [`shut_down`](Self::shut_down).
+    pub(crate) fn is_shut_down(&self) -> bool {
+        self.frames().is_empty() && self.queues.busy() == LaneSet::EMPTY
+    }
+
+    #[inline(always)]
+    pub(crate) fn clock(&self) -> Nanos {
+        self.clock
     }
 
     #[inline(always)]
@@ -134,7 +147,7 @@ impl<G: Game> Mind<G> {
     }
 
     #[inline(always)]
-    pub(super) fn waiting_events(&self) -> usize {
+    pub(crate) fn waiting_events(&self) -> usize {
         usize::from(self.first_event.is_some()) + self.backlog.event_count()
     }
 

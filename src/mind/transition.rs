@@ -3,6 +3,7 @@
 use std::ops::ControlFlow::{Break, Continue};
 
 use super::backlog::{RequestOf, StateChange};
+use super::panics::{Caught, HeldPanic};
 use super::queues::LaneSet;
 use super::recording::Recording;
 use super::session::Session;
@@ -27,11 +28,35 @@ impl<G: Game> Session<'_, '_, G> {
     /// Applies the change that the last hook asked for, and each one that follows from it.
     #[inline(always)]
     pub(super) fn apply_changes(&mut self) -> Flow {
-        if self.cx.change.is_none() { self.unless_despawned() } else { self.apply_each_change() }
+        if self.cx.change.is_none() { self.unless_despawned() } else { self.apply_despite_panics() }
     }
 
     #[inline(never)]
-    fn apply_each_change(&mut self) -> Flow {
+    fn apply_despite_panics(&mut self) -> Flow {
+        let mut held = HeldPanic::default();
+        let flow = self.apply_each_change(&mut held);
+        held.release();
+        flow
+    }
+
+    /// Calls hooks in the middle of a change of state, which goes on if one of them panics.
+    #[inline(always)]
+    fn despite_panic(&mut self, held: &mut HeldPanic, hooks: impl FnOnce(&mut Self)) {
+        if let Err(caught) = Caught::catch(|| hooks(self)) {
+            self.hold(held, caught);
+        }
+    }
+
+    #[cold]
+    fn hold(&mut self, held: &mut HeldPanic, caught: Caught) {
+        self.cx.change = None;
+        self.cx.backlog.record(|recording| recording.tasks.return_to(0));
+        let top = self.stack.last().map(|frame| frame.state.name());
+        held.hold(caught.in_state(top), self.cx.address);
+    }
+
+    #[inline]
+    fn apply_each_change(&mut self, held: &mut HeldPanic) -> Flow {
         while let Some(change) = self.cx.change.take() {
             self.unless_despawned()?;
             if self.cx.step.changes >= MAX_CHANGES / 2 {
@@ -43,16 +68,16 @@ impl<G: Game> Session<'_, '_, G> {
             self.cx.step.changes += 1;
             self.record_change(&change);
             match change {
-                StateChange::Push(state) => self.push(state),
+                StateChange::Push(state) => self.push(state, held),
                 StateChange::Switch(state) => {
-                    self.leave_top();
-                    self.enter(state);
+                    self.leave_top(held);
+                    self.enter(state, held);
                 }
                 StateChange::Reset(state) => {
-                    self.leave_all();
-                    self.enter(state);
+                    self.leave_all(held);
+                    self.enter(state, held);
                 }
-                StateChange::End => self.end(),
+                StateChange::End => self.end(held),
             }
         }
         self.unless_despawned()
@@ -63,60 +88,60 @@ impl<G: Game> Session<'_, '_, G> {
         if self.cx.backlog.has_despawned() { Break(()) } else { Continue(()) }
     }
 
-    fn push(&mut self, state: BoxedState<G>) {
+    fn push(&mut self, state: BoxedState<G>, held: &mut HeldPanic) {
         match self.stack.len() {
             MAX_STATES => return self.drop_push(&state),
             // Tasks that were queued with no state have nothing to be parked with.
-            0 => self.clear_owned_lanes(),
-            height => self.suspend_top(height - 1),
+            0 => self.clear_owned_lanes(held),
+            height => self.suspend_top(height - 1, held),
         }
-        self.enter(state);
+        self.enter(state, held);
     }
 
-    fn end(&mut self) {
+    fn end(&mut self, held: &mut HeldPanic) {
         if self.stack.is_empty() {
             return;
         }
-        self.leave_top();
+        self.leave_top(held);
         match self.stack.last_mut() {
             _ if self.cx.backlog.has_despawned() => {}
             Some(frame) => {
                 frame.sleep = self.cx.now + frame.sleep;
                 *self.top = Top::Thinking;
                 self.cx.unpark(self.stack.len() - 1);
-                self.call_top(|state, cx| state.resume(cx));
+                self.despite_panic(held, |it| it.call_top(|state, cx| state.resume(cx)));
             }
             None => {
                 self.cx
                     .backlog
                     .record(|recording| recording.blame.hook("Game", "on_last_state_ended"));
-                G::on_last_state_ended(&mut self.cx);
+                self.despite_panic(held, |it| G::on_last_state_ended(&mut it.cx));
             }
         }
     }
 
-    fn enter(&mut self, state: BoxedState<G>) {
+    fn enter(&mut self, state: BoxedState<G>, held: &mut HeldPanic) {
         if self.cx.backlog.has_despawned() {
             return self.cx.backlog.record(|recording| recording.never_enter(state.name()));
         }
         self.cx.backlog.record(|recording| recording.enter_state(state.name(), state.parameters()));
         self.stack.push(Frame { state, sleep: Nanos::ZERO });
         *self.top = Top::Thinking;
-        self.call_top(|state, cx| state.start(cx));
+        self.despite_panic(held, |it| it.call_top(|state, cx| state.start(cx)));
     }
 
-    fn suspend_top(&mut self, level: usize) {
+    fn suspend_top(&mut self, level: usize, held: &mut HeldPanic) {
         for lane in self.owned_lanes().starting_at(0) {
-            self.cx.suspend_front(Lane::at(lane));
+            self.suspend_front(Lane::at(lane), held);
         }
         self.cx.leaving = true;
-        self.call_top(|state, cx| state.suspend(cx));
+        self.despite_panic(held, |it| it.call_top(|state, cx| state.suspend(cx)));
         self.cx.leaving = false;
 
         for lane in Lane::<G>::all().rev() {
             if self.owned_lanes().has(lane.index()) {
                 // A lane that `on_suspend` took back from standing still has a running task.
-                self.cx.suspend_front(lane);
+                self.suspend_front(lane, held);
                 self.cx.queues.park(lane.index(), level);
             }
         }
@@ -124,25 +149,33 @@ impl<G: Game> Session<'_, '_, G> {
         frame.sleep = frame.sleep - self.cx.now;
     }
 
+    #[inline]
+    fn suspend_front(&mut self, lane: Lane<G>, held: &mut HeldPanic) {
+        self.despite_panic(held, |it| it.cx.suspend_front(lane));
+    }
+
     /// The state leaves the stack before its `on_finish`, so a panic cannot end it twice.
-    fn leave_top(&mut self) {
-        self.clear_owned_lanes();
+    fn leave_top(&mut self, held: &mut HeldPanic) {
+        self.clear_owned_lanes(held);
         while let Some(id) = self.cx.queues.unpark(self.stack.len().saturating_sub(1)) {
-            self.cx.interrupt(id);
+            self.despite_panic(held, |it| it.cx.interrupt(id));
         }
         *self.top = Top::Thinkless;
         let Some(mut frame) = self.stack.pop() else { return };
         self.cx.backlog.record(Recording::leave_state);
         self.cx.leaving = true;
-        frame.state.0.finish(&mut self.cx);
+        if let Err(caught) = Caught::catch(|| frame.state.0.finish(&mut self.cx)) {
+            self.hold(held, caught.in_state(Some(frame.state.name())));
+        }
         self.cx.leaving = false;
-        self.clear_owned_lanes();
+        self.clear_owned_lanes(held);
+        self.despite_panic(held, |_| drop(frame));
     }
 
-    pub(super) fn leave_all(&mut self) {
-        self.leave_top();
+    pub(super) fn leave_all(&mut self, held: &mut HeldPanic) {
+        self.leave_top(held);
         while !self.stack.is_empty() {
-            self.leave_top();
+            self.leave_top(held);
         }
     }
 
@@ -153,9 +186,17 @@ impl<G: Game> Session<'_, '_, G> {
     }
 
     #[inline]
-    fn clear_owned_lanes(&mut self) {
+    fn clear_owned_lanes(&mut self, held: &mut HeldPanic) {
         for lane in self.owned_lanes().starting_at(0) {
-            self.cx.clear(Lane::at(lane));
+            self.clear(Lane::at(lane), held);
+        }
+    }
+
+    /// A task leaves its queue before its `on_finish`, so each try gets further than the last.
+    #[inline(always)]
+    pub(super) fn clear(&mut self, lane: Lane<G>, held: &mut HeldPanic) {
+        while self.cx.queues.busy().has(lane.index()) {
+            self.despite_panic(held, |it| it.cx.clear(lane));
         }
     }
 

@@ -140,7 +140,7 @@ fn a_panic_in_a_think_loses_no_agent_and_no_command() {
     });
     assert!(std::panic::catch_unwind(update).is_err());
     let report = step(&mut crowd);
-    assert_eq!((report.thinks, report.spawned.len()), (3, 1));
+    assert_eq!((report.thinks, report.spawned.len()), (4, 1));
     assert_eq!(body(&crowd, ids[2]).lived, FRAME * 2);
 }
 

@@ -11,7 +11,7 @@ use crate::common::ms;
 use crate::town::*;
 
 /// Whatever a host might do between updates, drawn from the frame's number.
-fn meddle(crowd: &mut Folk, frame: u64) {
+pub fn meddle(crowd: &mut Folk, frame: u64) {
     let mut rng = Generator::new(frame);
     let Some((id, ..)) = crowd.iter().nth(rng.random_range(0..=crowd.len())) else { return };
     let who = if rng.random_bool(0.3) { WATCH.into() } else { id };
@@ -69,19 +69,13 @@ fn a_clone_or_a_save_gives_out_the_same_ids_and_ends_alike() {
 
 #[test]
 fn one_two_and_eight_threads_give_the_results_of_the_serial_update() {
-    let play = |update: &(dyn Fn(&mut Folk) -> npc_mind::crowd::Report<Body> + Sync)| {
+    alike_on_any_threads(|update| {
         let mut crowd = crowd_of(1000, Riot).0;
         let reports: Vec<_> =
             (0..200).map(|it| (meddle(&mut crowd, it), update(&mut crowd))).collect();
         assert!(crowd.dropped_mail() > 0 && reports.iter().any(|(_, it)| it.postponed > 0));
         (reports, save::digest(&crowd).unwrap())
-    };
-    let serial = play(&step);
-    for threads in [1, 2, 8] {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        let parallel = pool.install(|| play(&|crowd| crowd.update_parallel(FRAME, lend)));
-        assert!(parallel == serial, "{threads} threads");
-    }
+    });
 }
 
 struct Dreams;

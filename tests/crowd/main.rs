@@ -6,7 +6,9 @@ mod budget;
 #[path = "../common/mod.rs"]
 mod common;
 mod exactness;
+mod limits;
 mod mail;
 mod pacing;
+mod panics;
 mod restoring;
 mod town;

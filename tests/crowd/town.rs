@@ -29,6 +29,8 @@ pub struct Body {
     /// The sum of the `dt` that `Walk` has had.
     pub walked: Duration,
     pub heard: Vec<u32>,
+    /// How many echoes and shouts it has heard.
+    pub echoes: u64,
     pub log: Vec<String>,
 }
 
@@ -36,11 +38,29 @@ pub struct Body {
 pub enum Order {
     Note(u32),
     Alarm,
-    Tell { to: Address, after: Duration, note: u32 },
+    Tell {
+        to: Address,
+        after: Duration,
+        note: u32,
+    },
     Walk,
     Die,
     Kill(Address),
     Breed,
+    /// `Game::on_event` panics on it.
+    Boom,
+    /// `Game::is_urgent` panics on it.
+    Dud,
+    /// Whoever hears it sends itself this many more.
+    Echo(u32),
+    /// Whoever hears it mails it on, this many times.
+    Shout {
+        to: Address,
+        after: Duration,
+        times: u32,
+    },
+    /// Mails this many notes.
+    Spam(Address, u32),
 }
 
 impl Game for Town {
@@ -49,6 +69,7 @@ impl Game for Town {
     type Event = Order;
 
     fn is_urgent(order: &Order) -> bool {
+        assert!(!matches!(order, Order::Dud), "a dud");
         matches!(order, Order::Alarm)
     }
 
@@ -61,6 +82,17 @@ impl Game for Town {
             Order::Die => cx.despawn(),
             Order::Kill(id) => cx.owner.commands.despawn(id),
             Order::Breed => cx.owner.commands.spawn(Mind::new(Busy, 0), Body::default()),
+            Order::Boom => panic!("boom in {}", cx.address()),
+            Order::Dud => cx.owner.body.heard.push(0),
+            Order::Echo(times) => {
+                cx.owner.body.echoes += 1;
+                (0..times).for_each(|_| cx.send(order.clone()));
+            }
+            Order::Shout { to, after, times } => {
+                cx.owner.body.echoes += 1;
+                (0..times).for_each(|_| cx.mail_after(to, after, order.clone()));
+            }
+            Order::Spam(to, count) => (0..count).for_each(|note| cx.mail(to, Order::Note(note))),
         }
         Delivery::Pass
     }
@@ -82,6 +114,24 @@ pub fn step(crowd: &mut Folk) -> Report<Body> {
 /// Runs `frames` frames, and returns how many agents thought in each.
 pub fn run(crowd: &mut Folk, frames: usize) -> Vec<usize> {
     (0..frames).map(|_| step(crowd).thinks).collect()
+}
+
+/// Runs `play` with an update on this thread, and then on one, two and eight of rayon's, and checks
+/// that it always gives the same.
+pub fn alike_on_any_threads<T: PartialEq + Send>(
+    play: impl Fn(&dyn Fn(&mut Folk) -> Report<Body>) -> T + Sync,
+) -> T {
+    let serial = play(&step);
+    for threads in [1, 2, 8] {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let parallel = pool.install(|| play(&|crowd| crowd.update_parallel(FRAME, lend)));
+        assert!(parallel == serial, "{threads} threads");
+    }
+    serial
+}
+
+pub fn restored(crowd: &Folk) -> Folk {
+    npc_mind::save::from_bytes(&npc_mind::save::to_bytes(crowd).unwrap()).unwrap()
 }
 
 pub fn spawn(crowd: &mut Folk, state: impl npc_mind::RegisteredState<Town>) -> Address {
