@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use super::ScheduleError;
 use super::args::{ArgsType, JobArgs, Payload};
+use super::events::{Events, Takes};
+use super::jobs::Entry;
 use crate::registry::nearest;
 
 /// A job's place in the serial order. Only a restore changes it.
@@ -22,9 +24,6 @@ pub(super) enum Order {
     Late(u64),
 }
 
-/// Each event's jobs, by name. A name may outlast its job.
-pub(super) type Events = BTreeMap<String, BTreeSet<String>>;
-
 #[derive(Clone, Copy)]
 pub(super) struct Listing {
     pub(super) key: JobKey,
@@ -32,14 +31,48 @@ pub(super) struct Listing {
     pub(super) args: Option<ArgsType>,
 }
 
+impl Listing {
+    pub(super) fn takes(self) -> Takes {
+        self.args.map(|args| args.id)
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Directory {
     pub(super) jobs: BTreeMap<String, Listing>,
-    events: Events,
-    pub(super) late_events: Events,
+    /// What those jobs were called in older saves, once for each job that was.
+    pub(super) former_names: BTreeSet<(String, JobKey)>,
+    pub(super) events: Events,
 }
 
 impl Directory {
+    /// Whether a job has this name, now or formerly.
+    pub(super) fn is_taken(&self, name: &str) -> bool {
+        let from = (name.to_owned(), JobKey { stage: 0, order: Order::SetUp(0) });
+        self.jobs.contains_key(name)
+            || self.former_names.range(from..).next().is_some_and(|(former, _)| former == name)
+    }
+
+    pub(super) fn list(&mut self, job: &Entry) {
+        self.jobs.insert(job.name.clone(), job.listing());
+        self.former_names.extend(job.former_names.iter().map(|name| (name.clone(), job.key)));
+    }
+
+    pub(super) fn unlist(&mut self, job: &Entry) {
+        self.jobs.remove(&job.name);
+        job.former_names
+            .iter()
+            .for_each(|name| _ = self.former_names.remove(&(name.clone(), job.key)));
+    }
+
+    pub(super) fn require_event(&self, event: &str) -> Result<(), ScheduleError> {
+        if self.events.has(event) {
+            Ok(())
+        } else {
+            Err(unknown("event", event, self.events.names()))
+        }
+    }
+
     pub(super) fn job(&self, name: &str) -> Result<Listing, ScheduleError> {
         self.jobs.get(name).copied().ok_or_else(|| unknown("job", name, self.jobs.keys()))
     }
@@ -66,36 +99,23 @@ impl Directory {
         event: &str,
         payload: A,
     ) -> Result<Vec<(JobKey, Payload)>, ScheduleError> {
-        if !self.events.contains_key(event) && !self.late_events.contains_key(event) {
-            return Err(unknown("event", event, self.events.keys().chain(self.late_events.keys())));
-        }
+        self.require_event(event)?;
         let payload: Payload = Arc::new(payload);
         let run = |job: &String| match self.one_time_job(job)? {
             (key, wanted) if wanted.is_unit() => Ok((key, Arc::new(()) as Payload)),
             (key, wanted) => check::<A>(job, wanted).map(|()| (key, Arc::clone(&payload))),
         };
-        self.jobs_of(event).into_iter().map(run).collect()
-    }
-
-    fn jobs_of(&self, event: &str) -> BTreeSet<&String> {
-        let names = [&self.events, &self.late_events].into_iter().filter_map(|all| all.get(event));
-        names.flatten().filter(|&job| self.jobs.contains_key(job)).collect()
-    }
-
-    pub(super) fn add_event(
-        &mut self,
-        is_late: bool,
-        event: String,
-        jobs: impl IntoIterator<Item = String>,
-    ) {
-        let events = if is_late { &mut self.late_events } else { &mut self.events };
-        events.entry(event).or_default().extend(jobs);
+        // By name, so that an error names the same job in every build.
+        let jobs = BTreeSet::from_iter(self.events.jobs_by_type(event).flatten());
+        jobs.into_iter().map(run).collect()
     }
 
     /// Checks that one payload can serve all the jobs of an event.
     pub(super) fn check_event(&self, event: &str, jobs: &[String]) -> Result<(), ScheduleError> {
         let mut first: Option<(&String, ArgsType)> = None;
-        for job in self.jobs_of(event).into_iter().chain(jobs) {
+        // One job of each type stands for all those that the event has already.
+        let samples = self.events.jobs_by_type(event).filter_map(BTreeSet::first);
+        for job in BTreeSet::from_iter(samples).into_iter().chain(jobs) {
             let (_, args) = self.one_time_job(job)?;
             if args.is_unit() {
                 continue;

@@ -60,7 +60,7 @@ impl Schedule {
             number: *frames,
         };
         let mut runs = 0;
-        for job in jobs {
+        for job in jobs.values_mut() {
             let Some(work) = job.take_work(frame, post) else { continue };
             runs += work.runs;
             let mut loans = Loans::default();
@@ -93,7 +93,9 @@ impl Schedule {
         self.now = self.now + dt.into();
         self.frames = self.frames.saturating_add(1);
         self.history.recent_jobs.clear();
-        self.history.recent_events.clear();
+        if self.directory.events.has_recent() {
+            Arc::make_mut(&mut self.directory).events.clear_recent();
+        }
         self.recording.iter_mut().for_each(|recording| recording.tape.set_own_clock(self.now));
     }
 

@@ -3,9 +3,8 @@
 //! Jobs and events that are added before the first frame are the **set-up**. They are code, so a
 //! patch may change them. Those that are added later are part of the game's state, and are saved.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::directory::Events;
 use super::jobs::Entry;
 use super::pace::Pace;
 
@@ -13,14 +12,13 @@ use super::pace::Pace;
 pub(super) struct History {
     /// The set-up jobs that have been cancelled.
     pub(super) cancelled: BTreeSet<String>,
-    /// Their functions, for a restore to an earlier moment.
-    pub(super) dormant: Vec<Entry>,
+    /// Their functions by name, for a restore to an earlier moment.
+    pub(super) dormant: BTreeMap<String, Entry>,
     pub(super) late_jobs: u64,
     pub(super) jobs_ever_added: u64,
     /// What has been added since the last update. A restore keeps it, as the game may have added it
     /// just for that restore.
     pub(super) recent_jobs: BTreeSet<u64>,
-    pub(super) recent_events: Events,
 }
 
 /// A job as it was added to this schedule, whatever has been restored into it since.

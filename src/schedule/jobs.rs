@@ -59,7 +59,7 @@ impl Schedule {
     /// Adds a job. Its stages and systems must have been added, and its name must be free.
     pub fn add_job(&mut self, job: Job) -> Result<(), ScheduleError> {
         let names = || std::iter::once(&job.name).chain(&job.former_names);
-        if let Some(name) = names().find(|name| self.jobs.iter().any(|it| it.is_known_as(name))) {
+        if let Some(name) = names().find(|name| self.directory.is_taken(name)) {
             return Err(ScheduleError::duplicate("job", name));
         }
         let name = job.name.clone();
@@ -67,13 +67,15 @@ impl Schedule {
         self.history.jobs_ever_added += 1;
         if entry.origin.is_set_up {
             self.history.cancelled.remove(&name);
-            self.history.dormant.retain(|job| job.name != name);
+            self.history.dormant.remove(&name);
         } else {
             entry.key.order = self.next_late();
             self.history.recent_jobs.insert(entry.origin.number);
         }
-        Arc::make_mut(&mut self.directory).jobs.insert(name, entry.listing());
-        self.jobs.insert(self.jobs.partition_point(|other| other.key < entry.key), entry);
+        let directory = Arc::make_mut(&mut self.directory);
+        directory.list(&entry);
+        directory.events.job_added(&name, entry.listing().takes());
+        self.jobs.insert(entry.key, entry);
         Ok(())
     }
 
@@ -86,11 +88,33 @@ impl Schedule {
     ) -> Result<(), ScheduleError> {
         let (name, jobs) = (name.into(), Vec::from_iter(jobs.into_iter().map(Into::into)));
         self.directory.check_event(&name, &jobs)?;
-        let is_late = self.frames > 0;
-        if is_late {
-            self.history.recent_events.entry(name.clone()).or_default().extend(jobs.clone());
+        let directory = Arc::make_mut(&mut self.directory);
+        let with_type = |job: String| {
+            let takes = directory.jobs[&job].takes();
+            (job, takes)
+        };
+        let jobs = jobs.into_iter().map(with_type).collect();
+        directory.events.add(&name, jobs, self.frames > 0);
+        Ok(())
+    }
+
+    /// Takes away an event, so that raising it is an error. Its jobs stay, and so do the runs
+    /// that it has queued.
+    pub fn remove_event(&mut self, event: &str) -> Result<(), ScheduleError> {
+        self.directory.require_event(event)?;
+        Arc::make_mut(&mut self.directory).events.remove(event);
+        Ok(())
+    }
+
+    /// Takes one job off an event. Both stay, and so do the job's queued runs.
+    pub fn remove_from_event(&mut self, event: &str, job: &str) -> Result<(), ScheduleError> {
+        self.directory.require_event(event)?;
+        if !self.directory.events.lists(event, job) {
+            self.directory.job(job)?;
+            let cause = format_args!("it is not one of the jobs of the event `{event}`");
+            return Err(ScheduleError::bad_job(job, cause));
         }
-        Arc::make_mut(&mut self.directory).add_event(is_late, name, jobs);
+        Arc::make_mut(&mut self.directory).events.take_off(event, job);
         Ok(())
     }
 
@@ -121,7 +145,7 @@ impl Schedule {
 
     /// The names of the jobs, in the serial order.
     pub fn jobs(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.jobs.iter().map(|job| job.name.as_str())
+        self.jobs.values().map(|job| job.name.as_str())
     }
 
     /// Whether a job is paused, or `None` if there is no such job.
@@ -135,11 +159,7 @@ impl Schedule {
     }
 
     pub(super) fn entry(&self, key: JobKey) -> Option<&Entry> {
-        Some(&self.jobs[self.position(key)?])
-    }
-
-    fn position(&self, key: JobKey) -> Option<usize> {
-        self.jobs.binary_search_by_key(&key, |job| job.key).ok()
+        self.jobs.get(&key)
     }
 
     pub(super) fn next_late(&mut self) -> Order {
@@ -148,26 +168,27 @@ impl Schedule {
     }
 
     pub(super) fn change(&mut self, key: JobKey, change: Change) {
-        let Some(position) = self.position(key) else { return };
+        let Some(job) = self.jobs.get_mut(&key) else { return };
         match change {
-            Change::Pause => self.jobs[position].is_paused = true,
-            Change::Resume => self.jobs[position].is_paused = false,
-            Change::Cancel => {
-                // Both are dropped last, as the game's `Drop` may panic.
-                let (job, _queue) = (self.jobs.remove(position), self.post.queues.remove(&key));
-                let directory = Arc::make_mut(&mut self.directory);
-                directory.jobs.remove(&job.name);
-                match key.order {
-                    Order::SetUp(_) => _ = self.history.cancelled.insert(job.name.clone()),
-                    Order::Late(_) => directory
-                        .late_events
-                        .values_mut()
-                        .for_each(|jobs| _ = jobs.remove(&job.name)),
-                }
-                if job.origin.is_set_up {
-                    self.history.dormant.push(job);
-                }
-            }
+            Change::Pause => job.is_paused = true,
+            Change::Resume => job.is_paused = false,
+            Change::Cancel => self.cancel_at(key),
+        }
+    }
+
+    fn cancel_at(&mut self, key: JobKey) {
+        // Both are dropped last, as the game's `Drop` may panic.
+        let Some(job) = self.jobs.remove(&key) else { return };
+        let _queue = self.post.queues.remove(&key);
+        let is_late = matches!(key.order, Order::Late(_));
+        let directory = Arc::make_mut(&mut self.directory);
+        directory.unlist(&job);
+        directory.events.job_cancelled(&job.name, is_late);
+        if !is_late {
+            self.history.cancelled.insert(job.name.clone());
+        }
+        if job.origin.is_set_up {
+            self.history.dormant.insert(job.name.clone(), job);
         }
     }
 
@@ -256,8 +277,9 @@ impl Entry {
         matches!(self.timing, Timing::OneTime)
     }
 
-    pub(super) fn is_known_as(&self, name: &str) -> bool {
-        self.name == name || self.former_names.iter().any(|former| former == name)
+    /// Its name, and then those that it had.
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.name).chain(&self.former_names).map(String::as_str)
     }
 
     pub(super) fn listing(&self) -> Listing {

@@ -29,6 +29,7 @@ mod context;
 mod directory;
 mod entities;
 mod error;
+mod events;
 mod frame;
 mod function;
 mod handle;
@@ -46,13 +47,14 @@ mod restore;
 mod saved;
 mod systems;
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use args::{Args, JobArgs};
 pub use context::JobContext;
-use directory::Directory;
+use directory::{Directory, JobKey};
 pub use entities::{Entities, EntityKey};
 pub use error::{Failure, FrameError, ScheduleError};
 pub use frame::Report;
@@ -87,7 +89,7 @@ pub struct Schedule {
     stages: Vec<String>,
     systems: Systems,
     /// In the serial order.
-    jobs: Vec<Entry>,
+    jobs: BTreeMap<JobKey, Entry>,
     history: history::History,
     directory: Arc<Directory>,
     post: Post,

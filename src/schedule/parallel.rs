@@ -5,13 +5,15 @@
 //! two jobs can wait for each other, and a job that is not due holds nobody up.
 
 use std::any::Any;
-use std::collections::VecDeque;
+use std::collections::{VecDeque, btree_map};
+use std::iter::Peekable;
 use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use rayon::Scope;
 use smallvec::SmallVec;
 
 use super::Schedule;
+use super::directory::JobKey;
 use super::frame::{Frame, Work};
 use super::function::{Loan, Loans};
 use super::jobs::Entry;
@@ -31,7 +33,7 @@ struct Shared<'a> {
 struct Progress<'a> {
     post: &'a mut Post,
     /// The jobs of the stages that have not opened.
-    later: &'a mut [Entry],
+    later: Peekable<btree_map::ValuesMut<'a, JobKey, Entry>>,
     next_stage: usize,
     /// For each stage, how many jobs it still waits for.
     awaited: Vec<usize>,
@@ -73,7 +75,7 @@ impl Schedule {
             Frame { directory, recording: recording.as_ref(), dt, now: *now, number: *frames };
         let mut progress = Progress {
             post,
-            later: jobs,
+            later: jobs.values_mut().peekable(),
             next_stage: 0,
             awaited: vec![0; stages.len()],
             lines: vec![Line::default(); systems.values.len()],
@@ -131,11 +133,10 @@ impl<'a> Shared<'a> {
 impl<'a> Progress<'a> {
     /// Opens each stage that waits for no more jobs.
     fn open_stages(&mut self, frame: Frame<'_>, ready: &mut Ready<'a>) {
-        while !self.later.is_empty() && self.awaited[self.next_stage] == 0 {
+        while self.later.peek().is_some() && self.awaited[self.next_stage] == 0 {
             let stage = self.next_stage;
             self.next_stage += 1;
-            let count = self.later.partition_point(|job| job.key.stage == stage);
-            for job in self.later.split_off_mut(..count).into_iter().flatten() {
+            while let Some(job) = self.later.next_if(|job| job.key.stage == stage) {
                 if let Some(work) = job.take_work(frame, self.post) {
                     self.line_up(job, work, ready);
                 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::Schedule;
 use super::jobs::{Borrow, Entry, Timing};
 use super::pace::Pace;
+use super::systems::Systems;
 use crate::registry::short_type_name;
 
 /// An earlier job that a job must wait for, and the system that both borrow.
@@ -30,17 +31,30 @@ impl Schedule {
     /// names the jobs that it waits for, and the system that is the cause.
     pub fn plan(&self) -> impl Display {
         fmt::from_fn(|f| {
-            let steps = self.steps();
-            for (stage, name) in self.stages().enumerate() {
-                writeln!(f, "{name}")?;
-                let jobs = (0..self.jobs.len()).filter(|&at| self.jobs[at].key.stage == stage);
-                let mut jobs = Vec::from_iter(jobs);
-                jobs.sort_by_key(|&at| steps[at].wave);
-                jobs.into_iter()
-                    .try_for_each(|at| self.write_job(f, &self.jobs[at], &steps[at]))?;
-            }
-            Ok(())
+            let jobs = self.jobs.values().collect();
+            Plan { jobs, stages: &self.stages, systems: &self.systems }.write(f)
         })
+    }
+}
+
+/// A schedule whose jobs are numbered, in the serial order.
+struct Plan<'a> {
+    jobs: Vec<&'a Entry>,
+    stages: &'a [String],
+    systems: &'a Systems,
+}
+
+impl Plan<'_> {
+    fn write(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let steps = self.steps();
+        for (stage, name) in self.stages.iter().enumerate() {
+            writeln!(f, "{name}")?;
+            let jobs = (0..self.jobs.len()).filter(|&at| self.jobs[at].key.stage == stage);
+            let mut jobs = Vec::from_iter(jobs);
+            jobs.sort_by_key(|&at| steps[at].wave);
+            jobs.into_iter().try_for_each(|at| self.write_job(f, self.jobs[at], &steps[at]))?;
+        }
+        Ok(())
     }
 
     fn steps(&self) -> Vec<Step> {

@@ -35,7 +35,7 @@ impl Schedule {
     pub(super) fn record_frame(&mut self, failures: &[Failure]) {
         let Some(Recording { tape, spans }) = &mut self.recording else { return };
         let mut before = std::mem::take(spans);
-        for job in self.jobs.iter().filter(|job| job.last_frame == self.frames) {
+        for job in self.jobs.values().filter(|job| job.last_frame == self.frames) {
             let begin = || tape.begin(job.name.clone(), 0, job.name.clone(), String::new());
             match before.remove(&job.key).unwrap_or_else(begin) {
                 span if failures.iter().any(|it| it.job == job.name) => {

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use serde_bytes::ByteBuf;
 
 use super::args::Queue;
-use super::directory::Order;
+use super::directory::{Listing, Order};
+use super::events::{Lists, Removed};
 use super::jobs::{Entry, Timing};
 use super::links::{self, Mode};
 use super::pace::Gathered;
-use super::saved::{Saved, SavedJob};
+use super::saved::{Basics, SavedJob};
 use super::systems::System;
 use super::{SavedSchedule, Schedule};
 use crate::registry::nearest;
@@ -23,6 +24,9 @@ struct Loaded<'a> {
     jobs: BTreeMap<u64, (&'a SavedJob, Queue)>,
     report: Restored<()>,
 }
+
+/// The jobs that have, or have had, each name. The cancelled ones come last.
+type Known<'a> = BTreeMap<&'a str, Vec<&'a Entry>>;
 
 /// Restoring.
 impl Schedule {
@@ -41,18 +45,23 @@ impl Schedule {
         saved: &SavedSchedule,
         options: &Options,
     ) -> Result<Restored<()>, SaveError> {
-        let Saved::V1 { clock, frames, systems, jobs, cancelled, late_jobs, late_events } =
-            &saved.0;
+        let Basics { clock, frames, systems, jobs, cancelled, late_jobs, late_events } =
+            saved.0.basics();
+        let known = self.jobs_by_any_name();
         let mut loaded =
             Loaded { systems: Vec::new(), jobs: BTreeMap::new(), report: Restored::empty() };
         let mode = if options.drops_unknown() { Mode::RestoreAndDrop } else { Mode::Restore };
         let (result, linked) = links::scope(mode, || {
             check_late_jobs(jobs, *late_jobs)?;
             systems.iter().try_for_each(|it| self.load_system(it, options, &mut loaded))?;
-            jobs.iter().try_for_each(|it| self.load_job(it, options, &mut loaded))
+            jobs.iter().try_for_each(|it| self.load_job(it, &known, options, &mut loaded))
         });
         let result = result.and_then(|()| linked.map_err(SaveError::incompatible));
         result.map_err(|error| error.during("restore"))?;
+
+        let (late_events, mut removed) =
+            (with_current_names(late_events, &known), saved.0.removed());
+        removed.jobs = with_current_names(&removed.jobs, &known);
 
         // What is replaced is dropped last, as the game's `Drop` may panic.
         (self.now, self.frames) = (*clock, *frames);
@@ -64,19 +73,31 @@ impl Schedule {
         (self.history.cancelled, self.history.late_jobs) = (cancelled.clone(), *late_jobs);
         let _jobs = self.restore_jobs(&mut loaded);
 
-        let directory = Arc::make_mut(&mut self.directory);
-        directory.jobs = self.jobs.iter().map(|job| (job.name.clone(), job.listing())).collect();
-        directory.late_events.clone_from(late_events);
-        for (event, jobs) in &self.history.recent_events {
-            directory.add_event(true, event.clone(), jobs.iter().cloned());
-        }
+        self.restore_directory(late_events, removed);
         Ok(loaded.report)
+    }
+
+    fn jobs_by_any_name(&self) -> Known<'_> {
+        let mut known = Known::new();
+        for job in self.jobs.values().chain(self.history.dormant.values()) {
+            job.names().for_each(|name| known.entry(name).or_default().push(job));
+        }
+        known
+    }
+
+    fn restore_directory(&mut self, late_events: Lists, removed: Removed) {
+        let directory = Arc::make_mut(&mut self.directory);
+        directory.jobs.clear();
+        directory.former_names.clear();
+        self.jobs.values().for_each(|job| directory.list(job));
+        let takes = |job: &str| directory.jobs.get(job).copied().map(Listing::takes);
+        directory.events.restore(late_events, removed, takes);
     }
 
     /// Returns the jobs that are gone for good.
     fn restore_jobs(&mut self, loaded: &mut Loaded<'_>) -> Vec<Entry> {
-        let mut all = std::mem::take(&mut self.history.dormant);
-        all.append(&mut self.jobs);
+        let mut all = Vec::from_iter(std::mem::take(&mut self.history.dormant).into_values());
+        all.extend(std::mem::take(&mut self.jobs).into_values());
         let saved = all.iter().filter(|job| loaded.jobs.contains_key(&job.origin.number));
         let mut names = BTreeSet::from_iter(saved.map(|job| job.name.clone()));
 
@@ -98,12 +119,14 @@ impl Schedule {
                 };
                 job.start_afresh(order);
             } else {
-                if job.origin.is_set_up { &mut self.history.dormant } else { &mut gone }.push(job);
+                gone.extend(match job.origin.is_set_up {
+                    true => self.history.dormant.insert(job.name.clone(), job),
+                    false => Some(job),
+                });
                 continue;
             }
-            self.jobs.push(job);
+            self.jobs.insert(job.key, job);
         }
-        self.jobs.sort_by_key(|job| job.key);
         gone
     }
 
@@ -114,7 +137,7 @@ impl Schedule {
     }
 
     fn is_cancelled(&self, job: &Entry) -> bool {
-        self.history.cancelled.iter().any(|name| job.is_known_as(name))
+        job.names().any(|name| self.history.cancelled.contains(name))
     }
 
     fn load_system(
@@ -124,8 +147,8 @@ impl Schedule {
         loaded: &mut Loaded<'_>,
     ) -> Result<(), SaveError> {
         let Some((position, saving)) = self.systems.saved_as(name) else {
-            let hint = nearest(name, self.systems.saved().map(|(_, it)| it.name.as_str()));
-            let cause = format!("{hint}. Add it first, with `add_saved_system`");
+            let hint = || nearest(name, self.systems.saved().map(|(_, it)| it.name.as_str()));
+            let cause = || format!("{}. Add it first, with `add_saved_system`", hint());
             return loaded.drop_unknown("system", name, &cause, options);
         };
         let system =
@@ -137,20 +160,27 @@ impl Schedule {
     fn load_job<'a>(
         &self,
         (name, saved): (&String, &'a SavedJob),
+        known: &Known<'_>,
         options: &Options,
         loaded: &mut Loaded<'a>,
     ) -> Result<(), SaveError> {
-        let known =
-            self.jobs.iter().chain(&self.history.dormant).filter(|job| job.is_known_as(name));
+        let known = known.get(name.as_str()).into_iter().flatten();
         let Some(job) = known.min_by_key(|job| job.origin.is_set_up == saved.late.is_some()) else {
-            let hint = nearest(name, self.jobs());
-            let cause = format!("{hint}. Add it first, or if it was renamed give it `formerly`");
+            // The hint visits every job, so it is not made for each job that is dropped.
+            let hint = || nearest(name, self.jobs());
+            let cause =
+                || format!("{}. Add it first, or if it was renamed give it `formerly`", hint());
             return loaded.drop_unknown("job", name, &cause, options);
         };
         let mut queue = loaded.jobs.remove(&job.origin.number).map(|it| it.1).unwrap_or_default();
         match (&saved.args, saved.pace.is_none(), job.is_one_time()) {
             (Some(_), true, false) => {
-                loaded.drop_unknown("one-time job", name, " for its queued runs", options)?;
+                loaded.drop_unknown(
+                    "one-time job",
+                    name,
+                    &|| " for its queued runs".into(),
+                    options,
+                )?;
             }
             (Some(bytes), was_one_time, is_one_time)
                 if was_one_time == is_one_time && (is_one_time || !job.args.is_unit()) =>
@@ -164,6 +194,15 @@ impl Schedule {
         loaded.jobs.insert(job.origin.number, (saved, queue));
         Ok(())
     }
+}
+
+/// The jobs of each event in a save, with those that a patch has renamed under their new names.
+fn with_current_names(events: &Lists, known: &Known<'_>) -> Lists {
+    let current = |name: &String| {
+        let jobs = known.get(name.as_str()).into_iter().flatten();
+        jobs.map(|job| &job.name).min_by_key(|&own| own != name).unwrap_or(name).clone()
+    };
+    events.iter().map(|(event, jobs)| (event.clone(), jobs.iter().map(current).collect())).collect()
 }
 
 fn check_late_jobs(jobs: &BTreeMap<String, SavedJob>, count: u64) -> Result<(), SaveError> {
@@ -205,10 +244,11 @@ impl Loaded<'_> {
         &mut self,
         kind: &'static str,
         name: &str,
-        rest: &str,
+        rest: &dyn Fn() -> String,
         options: &Options,
     ) -> Result<(), SaveError> {
         if !options.drops_unknown() {
+            let rest = rest();
             let cause = format_args!(
                 "the schedule has no {kind} `{name}`{rest}. `Options::drop_unknown` leaves it out"
             );

@@ -11,7 +11,8 @@ use serde_bytes::ByteBuf;
 
 use super::Schedule;
 use super::args::Queue;
-use super::directory::{Events, Order};
+use super::directory::Order;
+use super::events::{Lists, Removed};
 use super::jobs::{Entry, Timing};
 use super::links::{self, Mode};
 use super::pace::{Gathered, Pace};
@@ -30,15 +31,38 @@ pub struct SavedSchedule(pub(super) Saved);
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename = "SavedSchedule")]
 pub(super) enum Saved {
-    V1 {
-        clock: Nanos,
-        frames: u64,
-        systems: BTreeMap<String, ByteBuf>,
-        jobs: BTreeMap<String, SavedJob>,
-        cancelled: BTreeSet<String>,
-        late_jobs: u64,
-        late_events: Events,
+    V1(Basics),
+    /// Written only if something has been removed.
+    V2 {
+        schedule: Basics,
+        removed: Removed,
     },
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename = "SavedSchedule")]
+pub(super) struct Basics {
+    pub(super) clock: Nanos,
+    pub(super) frames: u64,
+    pub(super) systems: BTreeMap<String, ByteBuf>,
+    pub(super) jobs: BTreeMap<String, SavedJob>,
+    pub(super) cancelled: BTreeSet<String>,
+    pub(super) late_jobs: u64,
+    pub(super) late_events: Lists,
+}
+
+impl Saved {
+    pub(super) fn basics(&self) -> &Basics {
+        let (Self::V1(schedule) | Self::V2 { schedule, .. }) = self;
+        schedule
+    }
+
+    pub(super) fn removed(&self) -> Removed {
+        match self {
+            Self::V1(_) => Removed::default(),
+            Self::V2 { removed, .. } => removed.clone(),
+        }
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,20 +104,22 @@ impl Schedule {
             let bytes = bytes.map_err(|error| error.in_part("system", &saving.name))?;
             systems.insert(saving.name.clone(), bytes.into());
         }
-        for job in &self.jobs {
+        for job in self.jobs.values() {
             let saved =
                 self.save_job(job, options).map_err(|error| error.in_part("job", &job.name));
             jobs.insert(job.name.clone(), saved?);
         }
-        Ok(Saved::V1 {
+        let schedule = Basics {
             clock: self.now,
             frames: self.frames,
             systems,
             jobs,
             cancelled: self.history.cancelled.clone(),
             late_jobs: self.history.late_jobs,
-            late_events: self.directory.late_events.clone(),
-        })
+            late_events: self.directory.events.late.clone(),
+        };
+        let removed = self.directory.events.removed.clone();
+        Ok(if removed.is_empty() { Saved::V1(schedule) } else { Saved::V2 { schedule, removed } })
     }
 
     fn save_job(&self, job: &Entry, options: &Options) -> Result<SavedJob, SaveError> {
@@ -111,20 +137,18 @@ impl Schedule {
 impl SavedSchedule {
     /// The names of its jobs, sorted, so that the game can add again those that it added in mid-play.
     pub fn jobs(&self) -> impl ExactSizeIterator<Item = &str> {
-        let Saved::V1 { jobs, .. } = &self.0;
-        jobs.keys().map(String::as_str)
+        self.0.basics().jobs.keys().map(String::as_str)
     }
 
     /// The save of each system, by its name.
     pub(crate) fn systems(&self) -> impl Iterator<Item = (&str, &[u8])> {
-        let Saved::V1 { systems, .. } = &self.0;
-        systems.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice()))
+        self.0.basics().systems.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice()))
     }
 }
 
 impl fmt::Debug for SavedSchedule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Saved::V1 { frames, systems, jobs, .. } = &self.0;
+        let Basics { frames, systems, jobs, .. } = self.0.basics();
         f.debug_struct("SavedSchedule")
             .field("frames", frames)
             .field("systems", &systems.keys())

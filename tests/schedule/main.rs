@@ -4,6 +4,8 @@
 mod common;
 mod dispatch;
 mod errors;
+mod events;
+mod growth;
 mod handles;
 mod overlap;
 mod properties;
