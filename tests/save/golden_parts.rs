@@ -2,7 +2,7 @@
 //! Their files and the values here never change.
 
 #[path = "../common/frozen_parts.rs"]
-mod frozen_parts;
+pub mod frozen_parts;
 
 use std::time::Duration;
 

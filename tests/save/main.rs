@@ -17,6 +17,7 @@ mod files;
 mod golden;
 #[cfg(feature = "data")]
 mod golden_parts;
+mod golden_second_forms;
 mod hostile;
 mod memory;
 mod patches;
