@@ -47,7 +47,7 @@
 //! a [`Crowd`] runs many minds, a [`Scene`] and [`Triggers`] hold the rest of a level's logic, a
 //! [`Schedule`] runs the frame, [`save`] stores whole games, and a [`Recorder`] shows what happened.
 
-// `forbid` on each module instead, but for the one that `smallbox!` keeps from it: `mind/inline.rs`.
+// `forbid` on each module instead, but for the one that `smallbox!` keeps from it: `mind/store/inline.rs`.
 #![deny(unsafe_code)]
 #![warn(missing_docs, missing_debug_implementations, unreachable_pub)]
 
@@ -66,6 +66,8 @@ mod ids;
 #[forbid(unsafe_code)]
 mod inspect;
 mod mind;
+#[forbid(unsafe_code)]
+mod names;
 #[forbid(unsafe_code)]
 mod prefetch;
 #[forbid(unsafe_code)]
@@ -120,7 +122,8 @@ pub mod __private {
     pub use serde;
 
     pub use crate::behaviour::{RegisteredCondition, RegisteredScorer};
-    pub use crate::registry::{DefaultOf, NoDefault, Submission, default_name};
+    pub use crate::names::default_name;
+    pub use crate::registry::{DefaultOf, NoDefault, Submission};
     pub use crate::save::versioned::{
         Migration, Versioned, load_versioned, save_versioned, versions_rise,
     };

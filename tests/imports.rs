@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-const FOUNDATIONS: [&str; 7] =
-    ["generator", "ids", "prefetch", "registry", "save", "time", "trace"];
+const FOUNDATIONS: [&str; 8] =
+    ["generator", "ids", "names", "prefetch", "registry", "save", "time", "trace"];
 const PARTS: [&str; 4] = ["mind", "scene", "schedule", "trigger"];
 
 /// The first name of each path that starts with `crate::`, outside comments.
@@ -24,7 +24,7 @@ fn foundations_and_parts_import_only_foundations() {
         let path = Path::new("src").join(module);
         let mut strays = imports(&if path.exists() { path } else { path.with_extension("rs") });
         // Macros expand in the game's crate, and reach the library through its root.
-        strays.retain(|name| !name.starts_with("__") && name != "Registry");
+        strays.retain(|name| !name.starts_with("__") && name != "Registry" && name != module);
         strays.retain(|name| !FOUNDATIONS.contains(&name.as_str()));
         let expected: &[&str] = if module == "mind" { &["add_ready_made"] } else { &[] };
         assert_eq!(strays, expected, "in {module}");

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::parts::{Shared, plain_ready_made, ready_made};
 use crate::mind::{StoredEvent, is_same_variant};
-use crate::registry::nearest;
+use crate::names::nearest;
 use crate::save::UnknownName;
 use crate::{Address, Game, RegisteredTask, Status, Task, TaskContext};
 

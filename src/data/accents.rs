@@ -10,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::load::Faults;
 use super::node::{Node, Value};
-use crate::registry::nearest;
+use crate::names::nearest;
 
 /// Compares every key and string under `roots`. The first spelling of each counts as the right one.
 pub(super) fn check<'a>(roots: impl IntoIterator<Item = &'a Node>, warnings: &mut Faults) {

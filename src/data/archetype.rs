@@ -10,7 +10,7 @@ use super::error::{DataError, Problem};
 use super::names::Names;
 use super::node::{Node, Value};
 use super::read::{Layers, Reading};
-use crate::registry::nearest;
+use crate::names::nearest;
 use crate::{BoxedState, Game, save};
 
 const MAX_CHAIN: usize = 32;

@@ -10,7 +10,7 @@ use super::load::Faults;
 use super::node::{Node, Value};
 use super::script::{Occasion, Rule, Script};
 use crate::behaviour::{Bark, Ending, Wait};
-use crate::registry::RESERVED_PREFIX;
+use crate::names::RESERVED_PREFIX;
 use crate::save::show::plain_name;
 use crate::{BoxedTask, Game, RegisteredTask, Subsystem};
 

@@ -13,7 +13,7 @@ use super::script::Script;
 use super::source::Source;
 use super::state_name::StateName;
 use super::{Definitions, accents, dead_rules, state};
-use crate::registry::nearest;
+use crate::names::nearest;
 use crate::{Game, Registry};
 
 pub(super) const MAX_PROBLEMS: usize = 200;

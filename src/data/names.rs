@@ -7,7 +7,7 @@ use super::node::Node;
 use super::state;
 use crate::behaviour::check_event_name;
 use crate::behaviour::{BoxedCondition, BoxedScorer};
-use crate::registry::{RESERVED_PREFIX, nearest};
+use crate::names::{RESERVED_PREFIX, nearest};
 use crate::save::Record;
 use crate::{BoxedState, Game, Registry};
 

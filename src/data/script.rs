@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer};
 use super::layout::{Filled, Layout};
 use super::names::Names;
 use crate::behaviour::{Bark, BoxedCondition, Ending, EventName};
-use crate::registry::nearest;
+use crate::names::nearest;
 use crate::{BoxedState, BoxedTask, Game, Mind, Registry, Subsystem};
 
 #[derive(Deserialize)]

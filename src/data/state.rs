@@ -9,7 +9,7 @@ use super::script::{Change, Following, Occasion, Rule, Script};
 use super::state_name::StateName;
 use super::{Definitions, standing};
 use crate::behaviour::{Alertness, Condition, Ending, Facts, RegisteredCondition};
-use crate::registry::nearest;
+use crate::names::nearest;
 use crate::{FinishedTask, Game, Outcome, RegisteredState, Registry, State, StateContext};
 
 pub(super) const NAME: &str = "npc_mind::DataState";

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Deserializer;
 
-use super::inline::{StoredState, store_state};
+use super::store::inline::{StoredState, store_state};
 use super::{FinishedTask, Game, RegisteredState, State, StateContext};
 use crate::save::Record;
 

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::context::task::Timers;
 use super::erased::ErasedTask;
-use super::task_context::Timers;
 use super::{Game, Outcome, RegisteredTask, Status, StoredTask, Task, TaskContext};
 use crate::save::{Held, Record, SaveError};
 use crate::time::Nanos;

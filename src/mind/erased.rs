@@ -2,9 +2,9 @@
 
 use std::any::{Any, TypeId, type_name};
 
+use super::observe::watcher::TaskHook;
 use super::panics::{Caught, HeldPanic, Suspect};
-use super::spill::Holder;
-use super::watcher::TaskHook;
+use super::store::pool::Holder;
 use super::{
     BoxedState, BoxedTask, FinishedTask, Game, Outcome, RegisteredState, RegisteredTask,
     StateContext, Status, StoredTask, Task, TaskContext,

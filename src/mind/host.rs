@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::backlog::{Placement, Request, RequestOf, StateChange};
-use super::overflow::MAX_WAITING;
+use super::store::backlog::{Placement, Request, RequestOf, StateChange};
+use super::store::overflow::MAX_WAITING;
 use super::{
     Address, BoxedState, Game, Lane, Mail, Mind, RegisteredState, RegisteredTask, StoredEvent,
     StoredTask, Subsystem,

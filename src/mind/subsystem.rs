@@ -7,8 +7,8 @@ use serde::de::{self, DeserializeSeed, EnumAccess, VariantAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Game;
-use super::queues::{INLINE_LANES, MAX_LANES};
-use crate::registry::nearest;
+use super::store::queues::{INLINE_LANES, MAX_LANES};
+use crate::names::nearest;
 
 const LONGEST_NAME: usize = 24;
 const BUILT_IN_NAMES: [&str; INLINE_LANES] = ["senses", "movement", "communication", "action"];

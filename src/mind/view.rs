@@ -3,8 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::queues::{Phase, Queues, Slot, SlotId};
-use super::stack::Top;
+use super::store::queues::{Phase, Queues, Slot, SlotId};
+use super::store::stack::Top;
 use super::{Game, Lane, Mind, State, StoredTask, Subsystem, Task};
 use crate::time::Nanos;
 

@@ -4,7 +4,7 @@ use std::any::{TypeId, type_name};
 use std::collections::BTreeMap;
 use std::panic::Location;
 
-use super::name::{RESERVED_PREFIX, nearest};
+use crate::names::{RESERVED_PREFIX, nearest};
 
 /// For any error about a type that has its registration line and is still not in the registry.
 pub(crate) const LIBRARY_CURES: &str = "If your game is a `staticlib`, link all of it: \

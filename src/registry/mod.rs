@@ -3,7 +3,6 @@
 mod catalog;
 mod error;
 mod macros;
-mod name;
 
 use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
@@ -14,8 +13,6 @@ use std::sync::{PoisonError, RwLock};
 pub(crate) use catalog::{Catalog, Entry, LIBRARY_CURES};
 pub use error::RegistryError;
 pub use macros::{DefaultOf, NoDefault};
-pub use name::default_name;
-pub(crate) use name::{RESERVED_PREFIX, nearest, short_type_name};
 
 /// The types that game `G` has registered, by name.
 ///

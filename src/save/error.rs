@@ -5,7 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::path::{Place, Step};
-use crate::registry::{RegistryError, nearest};
+use crate::names::nearest;
+use crate::registry::RegistryError;
 
 pub(super) const NEEDS_MIGRATION: &str =
     "Such a change needs a new version with a migration, or a field of a new name";

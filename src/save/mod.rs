@@ -21,6 +21,7 @@
 
 mod by_name;
 mod change;
+mod change_detector;
 pub(crate) mod codec;
 mod describe;
 pub(crate) mod difference;
@@ -47,6 +48,7 @@ use serde::de::DeserializeOwned;
 
 pub use by_name::{map_by_name, set_by_name};
 pub use change::{Change, FieldChange, Restored};
+pub(crate) use change_detector::ChangeDetector;
 pub use describe::{Description, TypeDescription, describe};
 pub use error::{SaveError, SaveErrorKind};
 pub use limits::Limits;

@@ -23,9 +23,8 @@ use super::path::Step;
 use super::read::Decoder;
 use super::versions::{Source, Versions};
 use super::write::{Encoder, Writer};
-use crate::registry::{
-    Catalog, Entry, LIBRARY_CURES, RESERVED_PREFIX, Registry, RegistryError, nearest,
-};
+use crate::names::{RESERVED_PREFIX, nearest};
+use crate::registry::{Catalog, Entry, LIBRARY_CURES, Registry, RegistryError};
 
 pub(super) const MARK: &str = "$npc_mind::Record";
 

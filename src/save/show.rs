@@ -9,7 +9,7 @@ use super::path::Step;
 use super::read::{self, Node};
 use super::shape::Tag;
 use super::{Limits, Options, Payload, write};
-use crate::registry::RESERVED_PREFIX;
+use crate::names::RESERVED_PREFIX;
 
 const LONGEST: usize = 300;
 /// A struct or a list that is longer than this is split into its fields.

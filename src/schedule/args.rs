@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::registry::short_type_name;
+use crate::names::short_type_name;
 use crate::save::{Options, Restored, SaveError};
 
 /// A job's parameter for what it was dispatched with, the payload of its event, or for a

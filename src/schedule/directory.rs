@@ -8,7 +8,7 @@ use super::ScheduleError;
 use super::args::{ArgsType, JobArgs, Payload};
 use super::events::{Events, Takes};
 use super::jobs::Entry;
-use crate::registry::nearest;
+use crate::names::nearest;
 
 /// A job's place in the serial order. Only a restore changes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -13,7 +13,7 @@ use super::job::Until;
 use super::pace::{Gathered, Pace};
 use super::post::{Change, MAX_QUEUED};
 use super::{Job, JobContext, Schedule, ScheduleError};
-use crate::registry::short_type_name;
+use crate::names::short_type_name;
 
 /// A job that has been checked against its schedule.
 pub(super) struct Entry {

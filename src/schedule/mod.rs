@@ -66,7 +66,7 @@ use post::Post;
 pub use saved::SavedSchedule;
 use systems::Systems;
 
-use crate::registry::nearest;
+use crate::names::nearest;
 use crate::time::Nanos;
 
 /// The first of the [usual stages](Schedule::with_usual_stages).

@@ -7,7 +7,7 @@ use super::Schedule;
 use super::jobs::{Borrow, Entry, Timing};
 use super::pace::Pace;
 use super::systems::Systems;
-use crate::registry::short_type_name;
+use crate::names::short_type_name;
 
 /// An earlier job that a job must wait for, and the system that both borrow.
 struct Conflict {

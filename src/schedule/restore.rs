@@ -14,7 +14,7 @@ use super::pace::Gathered;
 use super::saved::{Basics, SavedJob};
 use super::systems::System;
 use super::{SavedSchedule, Schedule};
-use crate::registry::nearest;
+use crate::names::nearest;
 use crate::save::{Change, Options, Restored, SaveError, SaveErrorKind};
 
 /// All that a restore will put in place, once none of it has failed.

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use smallvec::SmallVec;
 
 use super::{Entities, EntityId, Failure, Schedule, ScheduleError};
-use crate::registry::short_type_name;
+use crate::names::short_type_name;
 use crate::save::{Options, Restored, SaveError};
 
 pub(super) type System = Box<dyn Any + Send + Sync>;

@@ -9,7 +9,7 @@ use serde::de::{
 
 use super::{Fault, Layers, Reader, Role};
 use crate::data::node::{Node, Value};
-use crate::registry::nearest;
+use crate::names::nearest;
 
 pub(super) enum Key<'a> {
     Written(Reader<'a>),

@@ -19,7 +19,7 @@ use smallvec::SmallVec;
 use super::load::MAX_PROBLEMS;
 use super::names::Names;
 use super::node::{Node, Spot};
-use crate::registry::nearest;
+use crate::names::nearest;
 
 /// Archetypes multiply what a file holds, so its size alone does not bound the work.
 const MAX_VALUES: usize = 10_000_000;

@@ -12,7 +12,7 @@ use super::access::named;
 use super::{Layers, Reader};
 use crate::data::capture::capture;
 use crate::data::node::{Node, Spot};
-use crate::registry::RESERVED_PREFIX;
+use crate::names::RESERVED_PREFIX;
 use crate::save::Record;
 use crate::scene::{BoxedObject, SceneGame};
 

@@ -8,7 +8,7 @@ use serde::de::{DeserializeSeed, MapAccess};
 use super::access::value_before_key;
 use super::table::Part;
 use super::walk::Reader;
-use crate::registry::short_type_name;
+use crate::names::short_type_name;
 use crate::save::error::SaveError;
 use crate::save::identifier::derived_number;
 use crate::save::path::Step;

@@ -6,42 +6,42 @@ use super::blame::{Blame, Cause, event_word};
 use super::outline::Section;
 use super::task_spans::{RunningTask, TaskSpans, ending};
 use super::watcher::TaskHook;
-use super::{Address, Outcome};
-use crate::save::Payload;
+use crate::mind::{Address, Outcome};
 use crate::save::show::{Shown, plain_name};
+use crate::save::{ChangeDetector, Payload};
 use crate::time::Nanos;
 use crate::trace::{Content, Ending, MarkKind, Row, SpanId, Tape, Transition, What};
 
-pub(super) const STATES: &str = "states";
+pub(in crate::mind) const STATES: &str = "states";
 /// Each change keeps a copy of its section, so a long queue would cost its length squared.
 const MOST_ROWS: usize = 64;
 
-pub(super) struct Recording {
-    pub(super) tape: Tape,
-    pub(super) tasks: TaskSpans,
-    pub(super) blame: Blame,
+pub(in crate::mind) struct Recording {
+    pub(in crate::mind) tape: Tape,
+    pub(in crate::mind) tasks: TaskSpans,
+    pub(in crate::mind) blame: Blame,
     /// Whether the tree has changed since it was written, and a hash that tells of other changes.
-    pub(super) is_stale: bool,
-    pub(super) signature: u64,
+    pub(in crate::mind) is_stale: bool,
+    pub(in crate::mind) signature: u64,
     states: Vec<SpanId>,
     sections: Vec<Section>,
-    memory: Option<Shown>,
+    memory: ChangeDetector,
     fields: BTreeMap<String, String>,
 }
 
 impl Recording {
-    pub(super) fn new(tape: Tape) -> Self {
+    pub(in crate::mind) fn new(tape: Tape) -> Self {
         let (tasks, blame, signature, states, sections, memory, fields) = Default::default();
         Self { tape, tasks, blame, is_stale: true, signature, states, sections, memory, fields }
     }
 
-    pub(super) fn start_think(&mut self, now: Nanos) {
+    pub(in crate::mind) fn start_think(&mut self, now: Nanos) {
         self.tape.set_own_clock(now);
         self.tasks.start_think();
         self.blame.start_think();
     }
 
-    pub(super) fn task(
+    pub(in crate::mind) fn task(
         &mut self,
         lane: &'static str,
         name: &'static str,
@@ -53,34 +53,40 @@ impl Recording {
         self.tasks.hook(&self.tape, RunningTask { lane, name, started }, hook, fields);
     }
 
-    pub(super) fn enter_state(&mut self, name: &'static str, parameters: String) {
+    pub(in crate::mind) fn enter_state(&mut self, name: &'static str, parameters: String) {
         self.is_stale = true;
         self.states.push(self.tape.begin(STATES, self.states.len(), plain_name(name), parameters));
     }
 
-    pub(super) fn leave_state(&mut self) {
+    pub(in crate::mind) fn leave_state(&mut self) {
         self.is_stale = true;
         self.states.pop().into_iter().for_each(|span| self.tape.end(span, Ending::Ended));
     }
 
     /// The agent has despawned on its way to this state.
-    pub(super) fn never_enter(&mut self, name: &'static str) {
+    pub(in crate::mind) fn never_enter(&mut self, name: &'static str) {
         self.tape.cut_change_short();
         let why = format!("never starts, after {}", self.blame.despawner());
         self.tape.mark(MarkKind::Note, plain_name(name), why);
     }
 
-    pub(super) fn event(&mut self, name: &str, event: &dyn Payload) {
+    pub(in crate::mind) fn event(&mut self, name: &str, event: &dyn Payload) {
         let text = Shown::new(event).text();
         self.tape.mark(MarkKind::Event, event_word(name).to_owned(), text.clone());
         self.blame.event(name, text);
     }
 
-    pub(super) fn finished(&mut self, task: &str, outcome: Outcome) {
+    pub(in crate::mind) fn finished(&mut self, task: &str, outcome: Outcome) {
         self.blame.finished_task(format!("{} {}", plain_name(task), ending(outcome).word()));
     }
 
-    pub(super) fn mail(&mut self, to: Address, delay: Nanos, name: &str, event: &dyn Payload) {
+    pub(in crate::mind) fn mail(
+        &mut self,
+        to: Address,
+        delay: Nanos,
+        name: &str,
+        event: &dyn Payload,
+    ) {
         let mut text = Shown::new(event).text();
         if delay > Nanos::ZERO {
             text += &format!(", after {:?}", std::time::Duration::from(delay));
@@ -88,7 +94,7 @@ impl Recording {
         self.tape.mark(MarkKind::Mail(to.id()), name.to_owned(), text);
     }
 
-    pub(super) fn change(
+    pub(in crate::mind) fn change(
         &mut self,
         request: String,
         from: Option<&'static str>,
@@ -99,13 +105,11 @@ impl Recording {
         self.tape.mark(MarkKind::Change(Box::new(transition)), request, text);
     }
 
-    pub(super) fn memory(&mut self, memory: &dyn Payload) {
-        let memory = Shown::new(memory);
-        if self.memory.as_ref() == Some(&memory) {
+    pub(in crate::mind) fn memory(&mut self, memory: &dyn Payload) {
+        if !self.memory.has_changed(memory) {
             return;
         }
-        let mut old = std::mem::replace(&mut self.fields, memory.fields());
-        self.memory = Some(memory);
+        let mut old = std::mem::replace(&mut self.fields, Shown::new(memory).fields());
         for (path, value) in &self.fields {
             if old.remove(path).as_ref() != Some(value) {
                 self.tape.write(What::Value(path.clone(), Content::Now(value.clone())));
@@ -119,7 +123,7 @@ impl Recording {
         }
     }
 
-    pub(super) fn outline(&mut self, mut sections: Vec<Section>) {
+    pub(in crate::mind) fn outline(&mut self, mut sections: Vec<Section>) {
         sections.iter_mut().for_each(|section| shorten(&mut section.rows));
         for (position, section) in sections.iter().enumerate() {
             if self.sections.get(position) != Some(section) {

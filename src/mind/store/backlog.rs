@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, VecDeque};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::overflow::MAX_WAITING;
-use super::watcher::Watcher;
-use super::{Address, BoxedState, Game, Lane, Mail, StoredEvent, StoredTask};
+use crate::mind::observe::watcher::Watcher;
+use crate::mind::{Address, BoxedState, Game, Lane, Mail, StoredEvent, StoredTask};
 use crate::time::Nanos;
 
 /// A change to the stack of states.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) enum StateChange<S> {
+pub(in crate::mind) enum StateChange<S> {
     Push(S),
     Switch(S),
     Reset(S),
@@ -20,7 +20,7 @@ pub(super) enum StateChange<S> {
 
 /// Where a task enters its queue.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) enum Placement {
+pub(in crate::mind) enum Placement {
     Queue,
     Push,
     Switch,
@@ -28,7 +28,7 @@ pub(super) enum Placement {
 
 /// Something to do at the start of the next think. The parameters let `Clone` be derived.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) enum RequestOf<L, T, S, E> {
+pub(in crate::mind) enum RequestOf<L, T, S, E> {
     State(StateChange<S>),
     Task {
         placement: Placement,
@@ -54,48 +54,49 @@ pub(super) enum RequestOf<L, T, S, E> {
     Dropped(u64),
 }
 
-pub(super) type Request<G> = RequestOf<Lane<G>, StoredTask<G>, BoxedState<G>, StoredEvent<G>>;
+pub(in crate::mind) type Request<G> =
+    RequestOf<Lane<G>, StoredTask<G>, BoxedState<G>, StoredEvent<G>>;
 
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "")]
-pub(super) struct Pending<G: Game> {
-    pub(super) requests: VecDeque<Request<G>>,
-    pub(super) events: VecDeque<StoredEvent<G>>,
-    pub(super) outbox: VecDeque<Mail<G>>,
+pub(in crate::mind) struct Pending<G: Game> {
+    pub(in crate::mind) requests: VecDeque<Request<G>>,
+    pub(in crate::mind) events: VecDeque<StoredEvent<G>>,
+    pub(in crate::mind) outbox: VecDeque<Mail<G>>,
     #[serde(default)]
-    pub(super) despawned: bool,
+    pub(in crate::mind) despawned: bool,
     /// When each last started.
     #[serde(default)]
-    pub(super) cooldowns: BTreeMap<String, Nanos>,
+    pub(in crate::mind) cooldowns: BTreeMap<String, Nanos>,
     /// How many events and letters there has been no room for.
     #[serde(skip)]
-    pub(super) dropped: u64,
+    pub(in crate::mind) dropped: u64,
     /// Those of them that a crowd has yet to count. It does so before it can be saved.
     #[serde(skip)]
-    pub(super) newly_dropped: u64,
+    pub(in crate::mind) newly_dropped: u64,
     /// The states seen once a think's changes start to look like a loop.
     #[serde(skip)]
-    pub(super) suspects: Vec<&'static str>,
+    pub(in crate::mind) suspects: Vec<&'static str>,
     /// It is neither saved nor cloned.
     #[serde(skip)]
-    pub(super) watcher: Option<Box<Watcher>>,
+    pub(in crate::mind) watcher: Option<Box<Watcher>>,
 }
 
 /// [`Pending`] behind one pointer, because most minds never have any.
-pub(super) struct Backlog<G: Game>(Option<Box<Pending<G>>>);
+pub(in crate::mind) struct Backlog<G: Game>(Option<Box<Pending<G>>>);
 
 impl<G: Game> Backlog<G> {
     #[inline]
-    pub(super) fn get(&self) -> Option<&Pending<G>> {
+    pub(in crate::mind) fn get(&self) -> Option<&Pending<G>> {
         self.0.as_deref()
     }
 
     #[inline]
-    pub(super) fn get_mut(&mut self) -> Option<&mut Pending<G>> {
+    pub(in crate::mind) fn get_mut(&mut self) -> Option<&mut Pending<G>> {
         self.0.as_deref_mut()
     }
 
-    pub(super) fn open(&mut self) -> &mut Pending<G> {
+    pub(in crate::mind) fn open(&mut self) -> &mut Pending<G> {
         self.0.get_or_insert_with(|| {
             Box::new(Pending {
                 requests: VecDeque::new(),
@@ -112,17 +113,17 @@ impl<G: Game> Backlog<G> {
     }
 
     #[inline]
-    pub(super) fn event_count(&self) -> usize {
+    pub(in crate::mind) fn event_count(&self) -> usize {
         self.get().map_or(0, |pending| pending.events.len())
     }
 
     #[inline]
-    pub(super) fn has_requests(&self) -> bool {
+    pub(in crate::mind) fn has_requests(&self) -> bool {
         self.get().is_some_and(|pending| !pending.requests.is_empty())
     }
 
     #[inline]
-    pub(super) fn has_despawned(&self) -> bool {
+    pub(in crate::mind) fn has_despawned(&self) -> bool {
         self.get().is_some_and(|pending| pending.despawned)
     }
 
@@ -139,20 +140,26 @@ impl<G: Game> Backlog<G> {
         )
     }
 
-    pub(super) fn free_if_empty(&mut self) {
+    pub(in crate::mind) fn free_if_empty(&mut self) {
         if self.is_empty() {
             self.0 = None;
         }
     }
 
-    pub(super) fn send(&mut self, agent: Address, event: G::Event) {
+    pub(in crate::mind) fn send(&mut self, agent: Address, event: G::Event) {
         if self.event_count() >= MAX_WAITING {
             return self.overflow(agent, "queue of events", &event);
         }
         self.open().events.push_back(StoredEvent(event));
     }
 
-    pub(super) fn mail(&mut self, from: Address, to: Address, delay: Nanos, event: G::Event) {
+    pub(in crate::mind) fn mail(
+        &mut self,
+        from: Address,
+        to: Address,
+        delay: Nanos,
+        event: G::Event,
+    ) {
         if self.open().outbox.len() >= MAX_WAITING {
             return self.overflow(from, "outbox", &event);
         }

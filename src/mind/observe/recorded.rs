@@ -2,14 +2,14 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::backlog::StateChange;
-use super::erased::ErasedTask;
-use super::queues::Phase;
 use super::recording::Recording;
-use super::session::Session;
-use super::stack::MAX_STATES;
 use super::watcher::TaskHook;
-use super::{BoxedState, Game, Lane, Mind, TaskContext};
+use crate::mind::erased::ErasedTask;
+use crate::mind::run::state_runner::StateRunner;
+use crate::mind::store::backlog::StateChange;
+use crate::mind::store::queues::Phase;
+use crate::mind::store::stack::MAX_STATES;
+use crate::mind::{BoxedState, Game, Lane, Mind, TaskContext};
 use crate::time::Nanos;
 use crate::trace::{MarkKind, Part, Recorder};
 
@@ -47,14 +47,18 @@ impl<G: Game> Mind<G> {
     /// Runs a think or a shut-down that ends at the moment `now`, for a mind that is watched.
     #[cold]
     #[inline(never)]
-    pub(super) fn watched<T>(&mut self, now: Nanos, run: impl FnOnce(&mut Self) -> T) -> T {
+    pub(in crate::mind) fn watched<T>(
+        &mut self,
+        now: Nanos,
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         self.backlog.record(|recording| recording.start_think(now));
         let result = run(self);
         self.record_result();
         result
     }
 
-    pub(super) fn record_shut_down(&mut self) {
+    pub(in crate::mind) fn record_shut_down(&mut self) {
         let Some(top) = self.state_name() else { return };
         self.backlog.record(|recording| {
             recording.blame.shut_down();
@@ -100,7 +104,7 @@ impl<G: Game> TaskContext<'_, '_, G> {
 }
 
 #[cfg(feature = "data")]
-impl<G: Game> super::StateContext<'_, '_, G> {
+impl<G: Game> crate::mind::StateContext<'_, '_, G> {
     /// Lets a data state say why it does something.
     pub(crate) fn note_for_recording(&mut self, who: &'static str, what: impl FnOnce() -> String) {
         self.backlog.record(|recording| recording.tape.mark(MarkKind::Note, who, what()));
@@ -125,10 +129,10 @@ fn adopt<G: Game>(
     }
 }
 
-impl<G: Game> Session<'_, '_, G> {
+impl<G: Game> StateRunner<'_, '_, G> {
     /// Records a change that is about to apply, unless it will do nothing.
     #[inline(always)]
-    pub(super) fn record_change(&mut self, change: &StateChange<BoxedState<G>>) {
+    pub(in crate::mind) fn record_change(&mut self, change: &StateChange<BoxedState<G>>) {
         let stack = &*self.stack;
         self.cx.backlog.record(|recording| {
             let from_top = |depth| stack.iter().nth_back(depth).map(|frame| frame.state.name());

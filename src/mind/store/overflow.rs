@@ -1,19 +1,19 @@
 //! The limit on a mind's events and mail, and the count of what it has dropped.
 
 use super::backlog::Backlog;
-use super::{Address, Game, Mind};
+use crate::mind::{Address, Game, Mind};
 
 /// How many events can wait in a mind, and how many letters in its outbox. Events that multiply
 /// in each think would otherwise fill all memory.
-pub(super) const MAX_WAITING: usize = 1 << 20;
+pub(in crate::mind) const MAX_WAITING: usize = 1 << 20;
 
 impl<G: Game> Backlog<G> {
     /// Counts an event or a letter that there is no room for. Only the first gets a warning.
     #[cold]
-    pub(super) fn overflow(&mut self, agent: Address, place: &str, event: &G::Event) {
+    pub(in crate::mind) fn overflow(&mut self, agent: Address, place: &str, event: &G::Event) {
         let pending = self.open();
         if pending.dropped == 0 {
-            let name = super::blame::event_word(G::event_name(event));
+            let name = crate::mind::observe::blame::event_word(G::event_name(event));
             log::warn!(
                 "agent {agent}: dropped `{name}`, because its {place} is full, with {MAX_WAITING}; \
                  look for an event that causes several more. `Mind::dropped_events` counts any others"
@@ -39,7 +39,7 @@ impl<G: Game> Mind<G> {
 
     /// Drops the newest event if it is one too many. Hooks send to the backlog, and cannot see
     /// whether another event waits in `first_event`.
-    pub(super) fn drop_event_over_limit(&mut self) {
+    pub(in crate::mind) fn drop_event_over_limit(&mut self) {
         if self.waiting_events() > MAX_WAITING
             && let Some(event) = self.backlog.open().events.pop_back()
         {

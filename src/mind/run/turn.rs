@@ -2,16 +2,20 @@
 
 use std::ops::ControlFlow::Continue;
 
-use super::queues::{LaneSet, Phase, Queues, SlotId};
-use super::session::Session;
-use super::task_context::{FollowUps, Timers};
+use super::state_runner::StateRunner;
 use super::think::{Flow, Step};
-use super::{FinishedTask, Game, Lane, Mind, Status, StoredTask, TaskContext, Turns};
+use crate::mind::context::task::{FollowUps, Timers};
+use crate::mind::store::queues::{LaneSet, Phase, Queues, SlotId};
+use crate::mind::{FinishedTask, Game, Lane, Mind, Status, StoredTask, TaskContext, Turns};
 use crate::time::Nanos;
 
 impl<G: Game> Mind<G> {
     #[inline(always)]
-    pub(super) fn take_turns(&mut self, owner: &mut G::Owner<'_>, step: &mut Step) -> Flow {
+    pub(in crate::mind) fn take_turns(
+        &mut self,
+        owner: &mut G::Owner<'_>,
+        step: &mut Step,
+    ) -> Flow {
         if G::TURNS == Turns::All {
             for lane in Lane::all() {
                 if self.queues.runnable().has(lane.index()) && self.is_awake(lane) {
@@ -124,7 +128,7 @@ impl<G: Game> Mind<G> {
     }
 }
 
-impl<G: Game> Session<'_, '_, G> {
+impl<G: Game> StateRunner<'_, '_, G> {
     #[inline(always)]
     fn follow_up(&mut self, lane: Lane<G>, follow_ups: &mut FollowUps<G>) -> Flow {
         self.unless_despawned()?;

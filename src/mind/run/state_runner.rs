@@ -2,30 +2,30 @@
 
 use std::ops::ControlFlow::Continue;
 
-use super::backlog::{Request, RequestOf, StateChange};
-use super::erased::ErasedState;
-use super::overflow::MAX_WAITING;
-use super::panics::Caught;
-use super::stack::{Stack, Top};
 use super::think::{Flow, Step};
-use super::{Delivery, Game, Mind, StateContext, StoredEvent};
+use crate::mind::erased::ErasedState;
+use crate::mind::panics::Caught;
+use crate::mind::store::backlog::{Request, RequestOf, StateChange};
+use crate::mind::store::overflow::MAX_WAITING;
+use crate::mind::store::stack::{Stack, Top};
+use crate::mind::{Delivery, Game, Mind, StateContext, StoredEvent};
 use crate::save::show::Shown;
 use crate::time::Nanos;
 
 /// A mind, taken apart so that a state can be called with the rest of it.
-pub(super) struct Session<'a, 'o, G: Game> {
-    pub(super) cx: StateContext<'a, 'o, G>,
-    pub(super) stack: &'a mut Stack<G>,
-    pub(super) top: &'a mut Top,
+pub(in crate::mind) struct StateRunner<'a, 'o, G: Game> {
+    pub(in crate::mind) cx: StateContext<'a, 'o, G>,
+    pub(in crate::mind) stack: &'a mut Stack<G>,
+    pub(in crate::mind) top: &'a mut Top,
 }
 
 impl<G: Game> Mind<G> {
     #[inline(always)]
-    pub(super) fn session<'a, 'o>(
+    pub(in crate::mind) fn session<'a, 'o>(
         &'a mut self,
         owner: &'a mut G::Owner<'o>,
         step: &'a mut Step,
-    ) -> Session<'a, 'o, G> {
+    ) -> StateRunner<'a, 'o, G> {
         let cx = StateContext {
             owner,
             memory: &mut self.memory.0,
@@ -40,11 +40,15 @@ impl<G: Game> Mind<G> {
             leaving: false,
             default_think: None,
         };
-        Session { cx, stack: &mut self.stack, top: &mut self.top }
+        StateRunner { cx, stack: &mut self.stack, top: &mut self.top }
     }
 
     #[cold]
-    pub(super) fn apply_requests(&mut self, owner: &mut G::Owner<'_>, step: &mut Step) -> Flow {
+    pub(in crate::mind) fn apply_requests(
+        &mut self,
+        owner: &mut G::Owner<'_>,
+        step: &mut Step,
+    ) -> Flow {
         let was_within_limit = self.waiting_events() <= MAX_WAITING;
         let flow = Caught::catch(|| self.session(owner, step).apply_requests());
         if was_within_limit {
@@ -54,7 +58,7 @@ impl<G: Game> Mind<G> {
     }
 
     #[inline(never)]
-    pub(super) fn deliver_events(
+    pub(in crate::mind) fn deliver_events(
         &mut self,
         owner: &mut G::Owner<'_>,
         step: &mut Step,
@@ -70,7 +74,11 @@ impl<G: Game> Mind<G> {
     }
 
     #[inline(never)]
-    pub(super) fn let_state_think(&mut self, owner: &mut G::Owner<'_>, step: &mut Step) -> Flow {
+    pub(in crate::mind) fn let_state_think(
+        &mut self,
+        owner: &mut G::Owner<'_>,
+        step: &mut Step,
+    ) -> Flow {
         if self.stack.last().is_none_or(|top| top.sleep > self.clock) {
             return Continue(());
         }
@@ -81,7 +89,7 @@ impl<G: Game> Mind<G> {
     }
 }
 
-impl<G: Game> Session<'_, '_, G> {
+impl<G: Game> StateRunner<'_, '_, G> {
     fn apply_requests(&mut self) -> Flow {
         if *self.top == Top::Unstarted
             && let Some(first) = self.stack.pop()
@@ -153,7 +161,7 @@ impl<G: Game> Session<'_, '_, G> {
 
     /// Wakes the top state with a hook, and applies the change that it asks for.
     #[inline]
-    pub(super) fn wake_top(
+    pub(in crate::mind) fn wake_top(
         &mut self,
         hook: impl FnOnce(&mut dyn ErasedState<G>, &mut StateContext<G>),
     ) -> Flow {
@@ -166,7 +174,7 @@ impl<G: Game> Session<'_, '_, G> {
 
     /// Calls a hook on the top state, if there is one, and lets it sleep if it asks to.
     #[inline(always)]
-    pub(super) fn call_top(
+    pub(in crate::mind) fn call_top(
         &mut self,
         hook: impl FnOnce(&mut dyn ErasedState<G>, &mut StateContext<G>),
     ) {

@@ -9,43 +9,43 @@ use smallvec::SmallVec;
 
 use crate::time::Nanos;
 
-pub(super) const INLINE_LANES: usize = 4;
-pub(super) const MAX_LANES: usize = u16::BITS as usize;
+pub(in crate::mind) const INLINE_LANES: usize = 4;
+pub(in crate::mind) const MAX_LANES: usize = u16::BITS as usize;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct LaneSet(u16);
+pub(in crate::mind) struct LaneSet(u16);
 
 impl LaneSet {
-    pub(super) const EMPTY: Self = Self(0);
+    pub(in crate::mind) const EMPTY: Self = Self(0);
 
     #[inline]
-    pub(super) fn only(lane: usize) -> Self {
+    pub(in crate::mind) fn only(lane: usize) -> Self {
         Self(1 << lane)
     }
 
     #[inline]
-    pub(super) fn has(self, lane: usize) -> bool {
+    pub(in crate::mind) fn has(self, lane: usize) -> bool {
         self.0 >> lane & 1 == 1
     }
 
     #[inline]
-    pub(super) fn set(&mut self, lane: usize, member: bool) {
+    pub(in crate::mind) fn set(&mut self, lane: usize, member: bool) {
         self.0 = self.0 & !(1 << lane) | u16::from(member) << lane;
     }
 
     #[inline]
-    pub(super) fn complement(self) -> Self {
+    pub(in crate::mind) fn complement(self) -> Self {
         Self(!self.0)
     }
 
     #[inline]
-    pub(super) fn without(self, others: Self) -> Self {
+    pub(in crate::mind) fn without(self, others: Self) -> Self {
         Self(self.0 & !others.0)
     }
 
     /// The members in order, starting at `first` and wrapping round.
     #[inline]
-    pub(super) fn starting_at(self, first: usize) -> impl Iterator<Item = usize> {
+    pub(in crate::mind) fn starting_at(self, first: usize) -> impl Iterator<Item = usize> {
         let mut left = self.0.rotate_right(first as u32);
         std::iter::from_fn(move || {
             let offset = (left != 0).then(|| left.trailing_zeros() as usize)?;
@@ -56,7 +56,7 @@ impl LaneSet {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct SlotId(u32);
+pub(in crate::mind) struct SlotId(u32);
 
 impl SlotId {
     const NONE: Self = Self(u32::MAX);
@@ -68,18 +68,18 @@ impl SlotId {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Phase {
+pub(in crate::mind) enum Phase {
     New,
     Running,
     Suspended,
 }
 
 #[derive(Clone)]
-pub(super) struct Slot<T> {
+pub(in crate::mind) struct Slot<T> {
     task: Option<T>,
     /// When a running task started, or how long a suspended one has run.
-    pub(super) clock: Nanos,
-    pub(super) phase: Phase,
+    pub(in crate::mind) clock: Nanos,
+    pub(in crate::mind) phase: Phase,
     next: SlotId,
     lane: u8,
     /// For a parked task, the place of its state in the stack.
@@ -88,22 +88,22 @@ pub(super) struct Slot<T> {
 
 impl<T> Slot<T> {
     #[inline(always)]
-    pub(super) fn fill(&mut self, task: T) {
+    pub(in crate::mind) fn fill(&mut self, task: T) {
         self.task.get_or_insert(task);
     }
 
     #[inline]
-    pub(super) fn task(&self) -> &T {
+    pub(in crate::mind) fn task(&self) -> &T {
         self.task.as_ref().expect("a linked slot holds a task")
     }
 
     #[inline]
-    pub(super) fn task_mut(&mut self) -> &mut T {
+    pub(in crate::mind) fn task_mut(&mut self) -> &mut T {
         self.task.as_mut().expect("a linked slot holds a task")
     }
 
     #[inline]
-    pub(super) fn lane(&self) -> usize {
+    pub(in crate::mind) fn lane(&self) -> usize {
         self.lane.into()
     }
 }
@@ -128,23 +128,23 @@ struct Rare {
 }
 
 #[derive(Clone)]
-pub(super) struct Queues<T> {
+pub(in crate::mind) struct Queues<T> {
     slots: SmallVec<[Slot<T>; 2]>,
     queues: [Queue; INLINE_LANES],
     free: SlotId,
     /// The tasks of suspended states: highest state first, then by lane, then front to back.
     parked: SlotId,
     busy: LaneSet,
-    pub(super) disabled: LaneSet,
-    pub(super) standing: LaneSet,
+    pub(in crate::mind) disabled: LaneSet,
+    pub(in crate::mind) standing: LaneSet,
     /// The search for the next turn starts after this lane.
-    pub(super) last_turn: u8,
+    pub(in crate::mind) last_turn: u8,
     rare: Option<Box<Rare>>,
 }
 
 impl<T> Queues<T> {
     #[inline]
-    pub(super) fn new(lanes: usize) -> Self {
+    pub(in crate::mind) fn new(lanes: usize) -> Self {
         let extra_queues = vec![Queue::EMPTY; lanes - INLINE_LANES];
         Self {
             slots: SmallVec::new(),
@@ -179,41 +179,41 @@ impl<T> Queues<T> {
     }
 
     #[inline]
-    pub(super) fn slot(&self, id: SlotId) -> &Slot<T> {
+    pub(in crate::mind) fn slot(&self, id: SlotId) -> &Slot<T> {
         &self.slots[id.0 as usize]
     }
 
     #[inline]
-    pub(super) fn slot_mut(&mut self, id: SlotId) -> &mut Slot<T> {
+    pub(in crate::mind) fn slot_mut(&mut self, id: SlotId) -> &mut Slot<T> {
         &mut self.slots[id.0 as usize]
     }
 
     /// The lanes that hold a task.
     #[inline]
-    pub(super) fn busy(&self) -> LaneSet {
+    pub(in crate::mind) fn busy(&self) -> LaneSet {
         self.busy
     }
 
     /// The busy lanes that are enabled.
     #[inline]
-    pub(super) fn runnable(&self) -> LaneSet {
+    pub(in crate::mind) fn runnable(&self) -> LaneSet {
         self.busy.without(self.disabled)
     }
 
     /// The moment from which a busy lane's next `dt` counts. While that is still to come, the
     /// lane is asleep.
     #[inline]
-    pub(super) fn since(&self, lane: usize) -> Nanos {
+    pub(in crate::mind) fn since(&self, lane: usize) -> Nanos {
         self.queue(lane).since
     }
 
     #[inline]
-    pub(super) fn set_since(&mut self, lane: usize, since: Nanos) {
+    pub(in crate::mind) fn set_since(&mut self, lane: usize, since: Nanos) {
         self.queue_mut(lane).since = since;
     }
 
     #[inline]
-    pub(super) fn front(&self, lane: usize) -> Option<SlotId> {
+    pub(in crate::mind) fn front(&self, lane: usize) -> Option<SlotId> {
         self.queue(lane).front.get()
     }
 
@@ -224,13 +224,13 @@ impl<T> Queues<T> {
 
     /// A lane's tasks, front to back.
     #[inline]
-    pub(super) fn live(&self, lane: usize) -> impl Iterator<Item = SlotId> {
+    pub(in crate::mind) fn live(&self, lane: usize) -> impl Iterator<Item = SlotId> {
         self.list(self.queue(lane).front)
     }
 
     /// Every parked task with its state's level, in the order of [`unpark`](Self::unpark).
     #[inline]
-    pub(super) fn parked(&self) -> impl Iterator<Item = (usize, SlotId)> {
+    pub(in crate::mind) fn parked(&self) -> impl Iterator<Item = (usize, SlotId)> {
         self.list(self.parked).map(|id| (self.slot(id).level.into(), id))
     }
 
@@ -253,7 +253,7 @@ impl<T> Queues<T> {
 
     /// Adds a slot to the back of a lane. [`fill`](Slot::fill) it at once.
     #[inline(always)]
-    pub(super) fn add_back(&mut self, lane: usize) -> &mut Slot<T> {
+    pub(in crate::mind) fn add_back(&mut self, lane: usize) -> &mut Slot<T> {
         let id = self.vacancy(lane, SlotId::NONE);
         self.link_back(lane, id);
         self.slot_mut(id)
@@ -261,7 +261,7 @@ impl<T> Queues<T> {
 
     /// Adds a slot to the front of a lane. [`fill`](Slot::fill) it at once.
     #[inline]
-    pub(super) fn add_front(&mut self, lane: usize) -> &mut Slot<T> {
+    pub(in crate::mind) fn add_front(&mut self, lane: usize) -> &mut Slot<T> {
         let next = self.queue(lane).front;
         let id = self.vacancy(lane, next);
         let queue = self.queue_mut(lane);
@@ -275,7 +275,7 @@ impl<T> Queues<T> {
 
     /// Frees a slot that is in no list.
     #[inline]
-    pub(super) fn remove(&mut self, id: SlotId) -> T {
+    pub(in crate::mind) fn remove(&mut self, id: SlotId) -> T {
         if self.slot(id).phase == Phase::Suspended {
             self.take_paused_sleep(id);
         }
@@ -287,7 +287,7 @@ impl<T> Queues<T> {
 
     /// Puts a task that is in no list at the back of its lane.
     #[inline]
-    pub(super) fn relink(&mut self, id: SlotId) {
+    pub(in crate::mind) fn relink(&mut self, id: SlotId) {
         let slot = self.slot_mut(id);
         slot.next = SlotId::NONE;
         let lane = slot.lane();
@@ -307,18 +307,18 @@ impl<T> Queues<T> {
 
     /// The task at the front of a lane that is busy.
     #[inline(always)]
-    pub(super) fn busy_front(&self, lane: usize) -> SlotId {
+    pub(in crate::mind) fn busy_front(&self, lane: usize) -> SlotId {
         self.queue(lane).front
     }
 
     /// The task at the back of a lane that is busy.
     #[inline]
-    pub(super) fn busy_back(&self, lane: usize) -> SlotId {
+    pub(in crate::mind) fn busy_back(&self, lane: usize) -> SlotId {
         self.queue(lane).back
     }
 
     #[inline]
-    pub(super) fn unlink_front(&mut self, lane: usize) -> Option<SlotId> {
+    pub(in crate::mind) fn unlink_front(&mut self, lane: usize) -> Option<SlotId> {
         let id = self.front(lane)?;
         let next = self.slot(id).next;
         self.queue_mut(lane).front = next;
@@ -327,7 +327,7 @@ impl<T> Queues<T> {
     }
 
     /// Parks a lane's tasks for the state at `level`. Park from the last lane to the first.
-    pub(super) fn park(&mut self, lane: usize, level: usize) {
+    pub(in crate::mind) fn park(&mut self, lane: usize, level: usize) {
         let Some(front) = self.front(lane) else { return };
         let (mut id, back) = (front, self.queue(lane).back);
         while id != SlotId::NONE {
@@ -342,24 +342,24 @@ impl<T> Queues<T> {
 
     /// Unlinks the next parked task of the state at `level`, which is the highest that has any.
     #[inline]
-    pub(super) fn unpark(&mut self, level: usize) -> Option<SlotId> {
+    pub(in crate::mind) fn unpark(&mut self, level: usize) -> Option<SlotId> {
         let id = self.parked.get().filter(|&id| usize::from(self.slot(id).level) >= level)?;
         self.parked = self.slot(id).next;
         Some(id)
     }
 
-    pub(super) fn paused_sleep(&self, id: SlotId) -> Nanos {
+    pub(in crate::mind) fn paused_sleep(&self, id: SlotId) -> Nanos {
         self.rare.as_ref().and_then(|rare| rare.paused_sleeps.get(&id).copied()).unwrap_or_default()
     }
 
     #[inline]
-    pub(super) fn pause_sleep(&mut self, id: SlotId, left: Nanos) {
+    pub(in crate::mind) fn pause_sleep(&mut self, id: SlotId, left: Nanos) {
         if left > Nanos::ZERO {
             self.rare.get_or_insert_default().paused_sleeps.insert(id, left);
         }
     }
 
-    pub(super) fn take_paused_sleep(&mut self, id: SlotId) -> Nanos {
+    pub(in crate::mind) fn take_paused_sleep(&mut self, id: SlotId) -> Nanos {
         self.rare.as_mut().and_then(|rare| rare.paused_sleeps.remove(&id)).unwrap_or_default()
     }
 }

@@ -1,9 +1,9 @@
 //! What registering a task or a state means.
 
-use super::missing::{MissingState, MissingTask};
 use super::records::{StoredEvent, StoredMemory};
 use super::saved::SavedMind;
-use super::{BoxedState, Game, Mind, State, StoredTask, Task};
+use super::stand_ins::{MissingState, MissingTask};
+use crate::mind::{BoxedState, Game, Mind, State, StoredTask, Task};
 use crate::registry::{Registry, RegistryError};
 use crate::save::{UnknownName, Versions};
 

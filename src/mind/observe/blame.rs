@@ -3,17 +3,17 @@
 use crate::save::show::plain_name;
 
 /// A state, a task or the game, and one of its hooks.
-pub(super) type Hook = (&'static str, &'static str);
+pub(in crate::mind) type Hook = (&'static str, &'static str);
 
 #[derive(Clone)]
-pub(super) struct Cause {
+pub(in crate::mind) struct Cause {
     /// In a word or two, with none of its values.
-    pub(super) label: String,
-    pub(super) text: String,
+    pub(in crate::mind) label: String,
+    pub(in crate::mind) text: String,
 }
 
 #[derive(Default)]
-pub(super) struct Blame {
+pub(in crate::mind) struct Blame {
     /// The last hook that could have asked for a change.
     asker: Hook,
     /// What the last event or finished task was: in a word, and in full.
@@ -27,51 +27,51 @@ pub(super) struct Blame {
 }
 
 impl Blame {
-    pub(super) fn start_think(&mut self) {
+    pub(in crate::mind) fn start_think(&mut self) {
         self.heard = None;
     }
 
     /// A change from now on is the doing of this hook.
-    pub(super) fn hook(&mut self, who: &'static str, hook: &'static str) {
+    pub(in crate::mind) fn hook(&mut self, who: &'static str, hook: &'static str) {
         (self.asker, self.known) = ((who, hook), None);
     }
 
     /// The next change has waited: it is the one that was put off, or else the host's.
-    pub(super) fn request(&mut self) {
+    pub(in crate::mind) fn request(&mut self) {
         self.known = Some(self.put_off.take().unwrap_or_else(Cause::host));
     }
 
-    pub(super) fn shut_down(&mut self) {
+    pub(in crate::mind) fn shut_down(&mut self) {
         (self.known, self.put_off) = (Some(self.despawn.take().unwrap_or_else(Cause::host)), None);
     }
 
-    pub(super) fn put_off(&mut self) {
+    pub(in crate::mind) fn put_off(&mut self) {
         self.put_off = Some(self.cause());
     }
 
-    pub(super) fn state_despawns(&mut self) {
+    pub(in crate::mind) fn state_despawns(&mut self) {
         let cause = self.cause();
         self.despawn.get_or_insert_with(|| Cause::despawn(&cause.text));
     }
 
-    pub(super) fn task_despawns(&mut self, (task, hook): Hook) {
+    pub(in crate::mind) fn task_despawns(&mut self, (task, hook): Hook) {
         self.despawn.get_or_insert_with(|| Cause::despawn(&format!("{}.{hook}", plain_name(task))));
     }
 
-    pub(super) fn despawner(&self) -> &str {
+    pub(in crate::mind) fn despawner(&self) -> &str {
         self.despawn.as_ref().map_or("despawn", |cause| &cause.text)
     }
 
-    pub(super) fn event(&mut self, name: &str, text: String) {
+    pub(in crate::mind) fn event(&mut self, name: &str, text: String) {
         let name = event_word(name);
         (self.subject, self.heard) = ((name.to_owned(), text), Some(name.to_owned()));
     }
 
-    pub(super) fn finished_task(&mut self, words: String) {
+    pub(in crate::mind) fn finished_task(&mut self, words: String) {
         self.subject = (words.clone(), words);
     }
 
-    pub(super) fn cause(&self) -> Cause {
+    pub(in crate::mind) fn cause(&self) -> Cause {
         let (who, hook) = (plain_name(self.asker.0), self.asker.1);
         match (&self.known, hook, &self.heard) {
             (Some(known), ..) => known.clone(),
@@ -99,6 +99,6 @@ impl Cause {
 }
 
 /// Events that are not an enum have no names.
-pub(super) fn event_word(name: &str) -> &str {
+pub(in crate::mind) fn event_word(name: &str) -> &str {
     if name.is_empty() { "event" } else { name }
 }

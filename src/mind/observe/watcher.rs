@@ -2,19 +2,19 @@
 //!
 //! It lives in the backlog, so a mind with none pays one null check for a hook.
 
-use super::backlog::Backlog;
-use super::erased::ErasedTask;
 use super::recording::Recording;
-use super::{Game, Mind, Outcome, TaskContext};
+use crate::mind::erased::ErasedTask;
+use crate::mind::store::backlog::Backlog;
+use crate::mind::{Game, Mind, Outcome, TaskContext};
 
 #[derive(Default)]
-pub(super) struct Watcher {
+pub(in crate::mind) struct Watcher {
     hooks: Option<Vec<String>>,
-    pub(super) recording: Option<Recording>,
+    pub(in crate::mind) recording: Option<Recording>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum TaskHook {
+pub(in crate::mind) enum TaskHook {
     Init,
     Perform,
     Suspend,
@@ -23,7 +23,7 @@ pub(super) enum TaskHook {
 }
 
 impl TaskHook {
-    pub(super) fn words(self) -> &'static str {
+    pub(in crate::mind) fn words(self) -> &'static str {
         match self {
             Self::Init => "init",
             Self::Perform => "perform",
@@ -38,13 +38,13 @@ impl TaskHook {
 
 impl<G: Game> Backlog<G> {
     #[inline(always)]
-    pub(super) fn watcher(&mut self) -> Option<&mut Watcher> {
+    pub(in crate::mind) fn watcher(&mut self) -> Option<&mut Watcher> {
         self.get_mut()?.watcher.as_deref_mut()
     }
 
     /// Runs `write` only if the mind is being recorded.
     #[inline(always)]
-    pub(super) fn record(&mut self, write: impl FnOnce(&mut Recording)) {
+    pub(in crate::mind) fn record(&mut self, write: impl FnOnce(&mut Recording)) {
         #[cold]
         #[inline(never)]
         fn out_of_line(watcher: &mut Watcher, write: impl FnOnce(&mut Recording)) {
@@ -58,7 +58,7 @@ impl<G: Game> Backlog<G> {
 
     /// Notes that a state's hook is about to run.
     #[inline]
-    pub(super) fn note(&mut self, state: &'static str, hook: &'static str) {
+    pub(in crate::mind) fn note(&mut self, state: &'static str, hook: &'static str) {
         if let Some(watcher) = self.watcher() {
             watcher.note_state(state, hook);
         }
@@ -66,7 +66,7 @@ impl<G: Game> Backlog<G> {
 
     /// Takes back the last note, whose hook proved to be one that the type does not have.
     #[inline]
-    pub(super) fn retract_note(&mut self) {
+    pub(in crate::mind) fn retract_note(&mut self) {
         self.watcher().and_then(|watcher| watcher.hooks.as_mut()?.pop());
     }
 }
@@ -86,7 +86,7 @@ impl Watcher {
 impl<G: Game> TaskContext<'_, '_, G> {
     /// Notes that a task's hook is about to run.
     #[inline(always)]
-    pub(super) fn note(&mut self, task: &dyn ErasedTask<G>, hook: TaskHook) {
+    pub(in crate::mind) fn note(&mut self, task: &dyn ErasedTask<G>, hook: TaskHook) {
         if self.backlog.watcher().is_some() {
             self.tell_watcher(task, hook);
         }
@@ -105,7 +105,7 @@ impl<G: Game> TaskContext<'_, '_, G> {
 }
 
 impl<G: Game> Mind<G> {
-    pub(super) fn watcher(&mut self) -> &mut Watcher {
+    pub(in crate::mind) fn watcher(&mut self) -> &mut Watcher {
         self.backlog.open().watcher.get_or_insert_default()
     }
 

@@ -41,14 +41,14 @@ fn keep_spare(key: TypeId, cell: Box<dyn Any>) {
 }
 
 /// How a trait object holds its value.
-pub(super) trait Holder: Send + Sync + 'static {
+pub(in crate::mind) trait Holder: Send + Sync + 'static {
     type Value;
 
     fn get(&self) -> &Self::Value;
     fn get_mut(&mut self) -> &mut Self::Value;
 }
 
-pub(super) struct InPlace<T>(pub(super) T);
+pub(in crate::mind) struct InPlace<T>(pub(in crate::mind) T);
 
 impl<T: Send + Sync + 'static> Holder for InPlace<T> {
     type Value = T;
@@ -65,11 +65,11 @@ impl<T: Send + Sync + 'static> Holder for InPlace<T> {
 }
 
 /// Both options are `Some` until it is dropped.
-pub(super) struct Spilled<T: 'static>(Option<Box<Option<T>>>);
+pub(in crate::mind) struct Spilled<T: 'static>(Option<Box<Option<T>>>);
 
 impl<T> Spilled<T> {
     #[inline]
-    pub(super) fn new(value: T) -> Self {
+    pub(in crate::mind) fn new(value: T) -> Self {
         let spare = take_spare(TypeId::of::<T>()).and_then(|cell| cell.downcast().ok());
         let mut cell: Box<Option<T>> = spare.unwrap_or_default();
         *cell = Some(value);

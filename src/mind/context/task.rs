@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use smallvec::SmallVec;
 
-use super::backlog::{Backlog, Placement};
-use super::erased::ErasedTask;
-use super::{Address, Game, Lane, Outcome, RegisteredTask, StoredTask, Subsystem};
 use crate::generator::Generator;
+use crate::mind::erased::ErasedTask;
+use crate::mind::store::backlog::{Backlog, Placement};
+use crate::mind::{Address, Game, Lane, Outcome, RegisteredTask, StoredTask, Subsystem};
 use crate::time::Nanos;
 
 /// What a task can see and do in its hooks.
@@ -23,37 +23,37 @@ pub struct TaskContext<'a, 'o, G: Game> {
     pub memory: &'a mut G::Memory,
     /// This agent's own generator, which is saved with it.
     pub rng: &'a mut Generator,
-    pub(super) backlog: &'a mut Backlog<G>,
-    pub(super) address: Address,
-    pub(super) lane: Lane<G>,
-    pub(super) now: Nanos,
-    pub(super) timers: Timers,
+    pub(in crate::mind) backlog: &'a mut Backlog<G>,
+    pub(in crate::mind) address: Address,
+    pub(in crate::mind) lane: Lane<G>,
+    pub(in crate::mind) now: Nanos,
+    pub(in crate::mind) timers: Timers,
     /// Atomic only so that the context stays `Sync`.
-    pub(super) dt_was_read: AtomicBool,
+    pub(in crate::mind) dt_was_read: AtomicBool,
     /// They wait for the end of the turn, because the task is borrowed from the queue.
-    pub(super) follow_ups: FollowUps<G>,
+    pub(in crate::mind) follow_ups: FollowUps<G>,
 }
 
 /// An option, so that the usual turn, which has none, neither sets up nor drops a list.
-pub(super) type FollowUps<G> = Option<SmallVec<[(Placement, StoredTask<G>); 2]>>;
+pub(in crate::mind) type FollowUps<G> = Option<SmallVec<[(Placement, StoredTask<G>); 2]>>;
 
 /// The times that are one task's own. A composite's children each have theirs.
 #[derive(Clone, Copy)]
-pub(super) struct Timers {
-    pub(super) dt: Nanos,
+pub(in crate::mind) struct Timers {
+    pub(in crate::mind) dt: Nanos,
     /// When it would have started, had it never been suspended.
-    pub(super) started: Nanos,
+    pub(in crate::mind) started: Nanos,
     /// It sleeps while this is later than now.
-    pub(super) wake: Nanos,
+    pub(in crate::mind) wake: Nanos,
 }
 
 impl Timers {
     #[inline]
-    pub(super) fn since(started: Nanos) -> Self {
+    pub(in crate::mind) fn since(started: Nanos) -> Self {
         Self { dt: Nanos::ZERO, started, wake: Nanos::ZERO }
     }
 
-    pub(super) fn resumed(now: Nanos, elapsed: Nanos, sleep: Nanos) -> Self {
+    pub(in crate::mind) fn resumed(now: Nanos, elapsed: Nanos, sleep: Nanos) -> Self {
         Self { wake: now + sleep, ..Self::since(now - elapsed) }
     }
 }
@@ -142,7 +142,7 @@ impl<G: Game> TaskContext<'_, '_, G> {
             .record(|recording| recording.blame.task_despawns(recording.tasks.running_hook()));
     }
 
-    pub(super) fn is_despawning(&self) -> bool {
+    pub(in crate::mind) fn is_despawning(&self) -> bool {
         self.backlog.has_despawned()
     }
 
@@ -161,14 +161,14 @@ impl<G: Game> TaskContext<'_, '_, G> {
 
     /// A number for a child that starts or resumes. Only a recording reads it.
     #[inline]
-    pub(super) fn new_tag(&mut self) -> u32 {
+    pub(in crate::mind) fn new_tag(&mut self) -> u32 {
         let mut tag = 0;
         self.backlog.record(|recording| tag = recording.tasks.new_tag());
         tag
     }
 
     /// Calls `hook` with a child's timers, and gives back when the child is to wake.
-    pub(super) fn as_child<T>(
+    pub(in crate::mind) fn as_child<T>(
         &mut self,
         tag: u32,
         timers: Timers,
@@ -183,7 +183,7 @@ impl<G: Game> TaskContext<'_, '_, G> {
 
     /// Ends `task`, and drops the follow-ups that it asks for meanwhile.
     #[inline]
-    pub(super) fn interrupt(&mut self, task: &mut dyn ErasedTask<G>) {
+    pub(in crate::mind) fn interrupt(&mut self, task: &mut dyn ErasedTask<G>) {
         let asked_before = self.follow_ups.as_ref().map_or(0, SmallVec::len);
         task.finish(self, Outcome::Interrupted);
         if let Some(follow_ups) = &mut self.follow_ups {

@@ -1,9 +1,9 @@
 //! Operations on queues, with the hooks that they call: placing, suspending and interrupting.
 
-use super::backlog::Placement;
-use super::queues::{Phase, Queues, Slot, SlotId};
-use super::task_context::{FollowUps, Timers};
-use super::{Game, Lane, StateContext, StoredTask, TaskContext};
+use crate::mind::context::task::{FollowUps, Timers};
+use crate::mind::store::backlog::Placement;
+use crate::mind::store::queues::{Phase, Queues, Slot, SlotId};
+use crate::mind::{Game, Lane, StateContext, StoredTask, TaskContext};
 
 impl<'o, G: Game> StateContext<'_, 'o, G> {
     /// A task's context, and the queues to find the task in.
@@ -45,7 +45,12 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
 
     // Inlined, so that the task is built in its slot and not copied there.
     #[inline(always)]
-    pub(super) fn place(&mut self, lane: Lane<G>, placement: Placement, task: StoredTask<G>) {
+    pub(in crate::mind) fn place(
+        &mut self,
+        lane: Lane<G>,
+        placement: Placement,
+        task: StoredTask<G>,
+    ) {
         let slot = match placement {
             Placement::Queue => self.make_room_at_back(lane),
             Placement::Push | Placement::Switch => self.make_room_in_front(lane, placement),
@@ -72,7 +77,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
     }
 
     /// Lets each running task hear an event.
-    pub(super) fn tell_tasks(&mut self, event: &G::Event) {
+    pub(in crate::mind) fn tell_tasks(&mut self, event: &G::Event) {
         for lane in self.queues.busy().starting_at(0) {
             let slot = self.queues.slot_mut(self.queues.busy_front(lane));
             if slot.phase == Phase::Running && slot.task_mut().overhear(event) {
@@ -82,13 +87,13 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
     }
 
     #[cold]
-    pub(super) fn place_follow_ups(&mut self, lane: Lane<G>, follow_ups: FollowUps<G>) {
+    pub(in crate::mind) fn place_follow_ups(&mut self, lane: Lane<G>, follow_ups: FollowUps<G>) {
         for (placement, task) in follow_ups.into_iter().flatten() {
             self.place(lane, placement, task);
         }
     }
 
-    pub(super) fn suspend_front(&mut self, lane: Lane<G>) {
+    pub(in crate::mind) fn suspend_front(&mut self, lane: Lane<G>) {
         let (now, index) = (self.now, lane.index());
         let front = self.queues.front(index);
         let Some(id) = front.filter(|&id| self.queues.slot(id).phase == Phase::Running) else {
@@ -109,7 +114,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
     }
 
     #[inline]
-    pub(super) fn clear(&mut self, lane: Lane<G>) {
+    pub(in crate::mind) fn clear(&mut self, lane: Lane<G>) {
         while self.interrupt_front(lane) {}
     }
 
@@ -123,7 +128,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
     }
 
     /// Ends a task that is in no list. It leaves its slot first, so a panic cannot end it twice.
-    pub(super) fn interrupt(&mut self, id: SlotId) {
+    pub(in crate::mind) fn interrupt(&mut self, id: SlotId) {
         let slot = self.queues.slot(id);
         let (lane, phase, clock) = (Lane::at(slot.lane()), slot.phase, slot.clock);
         let mut task = self.queues.remove(id);
@@ -138,7 +143,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
     /// Brings back the queues of the state at `level`. In a lane that has become standing
     /// meanwhile, they wait behind its tasks.
     #[inline]
-    pub(super) fn unpark(&mut self, level: usize) {
+    pub(in crate::mind) fn unpark(&mut self, level: usize) {
         while let Some(id) = self.queues.unpark(level) {
             self.rouse(self.queues.slot(id).lane());
             self.queues.relink(id);

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{
+use crate::mind::{
     BoxedState, BoxedTask, Game, RegisteredState, RegisteredTask, State, StateContext, Status,
     StoredTask, Task, TaskContext,
 };
@@ -14,7 +14,7 @@ use crate::save::Options;
 const NAME: &str = "npc_mind::Missing";
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct MissingTask;
+pub(in crate::mind) struct MissingTask;
 
 impl<G: Game> Task<G> for MissingTask {
     fn perform(&mut self, _: &mut TaskContext<G>) -> Status {
@@ -28,8 +28,8 @@ impl<G: Game> RegisteredTask<G> for MissingTask {
 
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "")]
-pub(super) struct MissingState<G: Game> {
-    pub(super) successor: Option<BoxedState<G>>,
+pub(in crate::mind) struct MissingState<G: Game> {
+    pub(in crate::mind) successor: Option<BoxedState<G>>,
 }
 
 impl<G: Game> Clone for MissingState<G> {
@@ -63,7 +63,7 @@ impl<G: Game> BoxedState<G> {
 
     /// For a state that is held inside another: if it is a stand-in, starts its replacement in its
     /// place, or with none ends the state that holds it. It says whether it was one.
-    pub(super) fn leave_stand_in(&mut self, cx: &mut StateContext<G>) -> bool {
+    pub(in crate::mind) fn leave_stand_in(&mut self, cx: &mut StateContext<G>) -> bool {
         let Some(missing) = self.get_mut::<MissingState<G>>() else { return false };
         match missing.successor.take() {
             Some(successor) => {

@@ -3,9 +3,9 @@
 
 use std::any::{TypeId, type_name};
 
-use super::missing::{MissingState, MissingTask};
 use super::saved::SavedMind;
-use super::{BoxedState, Game, Mind, StoredTask};
+use super::stand_ins::{MissingState, MissingTask};
+use crate::mind::{BoxedState, Game, Mind, StoredTask};
 use crate::registry::Registry;
 use crate::save::{CatalogOf, Payload, Record, UnknownName, serde_as_record};
 

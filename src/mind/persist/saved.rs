@@ -7,20 +7,20 @@ use serde::de::Error;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::backlog::{Backlog, RequestOf, StateChange};
-use super::boxed_task::mend_started;
-use super::missing::MissingState;
-use super::queues::{LaneSet, Phase, Queues, SlotId};
 use super::records::StoredMemory;
-use super::stack::{Frame, MAX_STATES, Top};
-use super::{Address, BoxedState, Game, Lane, Mind, StoredTask};
+use super::stand_ins::MissingState;
 use crate::generator::Generator;
+use crate::mind::boxed_task::mend_started;
+use crate::mind::store::backlog::{Backlog, RequestOf, StateChange};
+use crate::mind::store::queues::{LaneSet, Phase, Queues, SlotId};
+use crate::mind::store::stack::{Frame, MAX_STATES, Top};
+use crate::mind::{Address, BoxedState, Game, Lane, Mind, StoredTask};
 use crate::save::{Held, SaveError};
 use crate::time::Nanos;
 
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "", rename = "Mind")]
-pub(super) struct SavedMind<'a, G: Game> {
+pub(in crate::mind) struct SavedMind<'a, G: Game> {
     address: Address,
     clock: Nanos,
     rng: Generator,
@@ -79,7 +79,7 @@ enum Progress {
 type Tasks<G> = Queues<StoredTask<G>>;
 
 impl<'a, G: Game> SavedMind<'a, G> {
-    pub(super) fn of(mind: &'a Mind<G>) -> Self {
+    pub(in crate::mind) fn of(mind: &'a Mind<G>) -> Self {
         let Mind { clock, queues, stack, top, first_event, backlog, address, rng, memory } = mind;
 
         let mut pending = backlog.clone();
@@ -106,7 +106,7 @@ impl<'a, G: Game> SavedMind<'a, G> {
         }
     }
 
-    pub(super) fn into_mind(self) -> Result<Mind<G>, SaveError> {
+    pub(in crate::mind) fn into_mind(self) -> Result<Mind<G>, SaveError> {
         let Self {
             address,
             clock,

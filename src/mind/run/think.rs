@@ -3,25 +3,25 @@
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use super::backlog::RequestOf;
-use super::panics::HeldPanic;
-use super::queues::LaneSet;
-use super::stack::Top;
-use super::{Game, Lane, Mind};
+use crate::mind::panics::HeldPanic;
+use crate::mind::store::backlog::RequestOf;
+use crate::mind::store::queues::LaneSet;
+use crate::mind::store::stack::Top;
+use crate::mind::{Game, Lane, Mind};
 use crate::prefetch;
 use crate::time::Nanos;
 
 /// Breaks when the think must end early: the agent has despawned, or has had all the changes of
 /// state that it may.
-pub(super) type Flow = ControlFlow<()>;
+pub(in crate::mind) type Flow = ControlFlow<()>;
 
 /// What lasts for one think.
-pub(super) struct Step {
+pub(in crate::mind) struct Step {
     /// The clock as the last think left it.
-    pub(super) before: Nanos,
+    pub(in crate::mind) before: Nanos,
     /// Lanes that the last think left empty, and that have had no task since.
-    pub(super) idle: LaneSet,
-    pub(super) changes: u8,
+    pub(in crate::mind) idle: LaneSet,
+    pub(in crate::mind) changes: u8,
 }
 
 impl<G: Game> Mind<G> {
@@ -142,7 +142,7 @@ impl<G: Game> Mind<G> {
     }
 
     #[inline(always)]
-    pub(super) fn has_requests(&self) -> bool {
+    pub(in crate::mind) fn has_requests(&self) -> bool {
         matches!(self.top, Top::Unstarted | Top::Missing) || self.backlog.has_requests()
     }
 

@@ -2,20 +2,20 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
-use super::backlog::{RequestOf, StateChange};
-use super::panics::{Caught, HeldPanic};
-use super::queues::LaneSet;
-use super::recording::Recording;
-use super::session::Session;
-use super::stack::{Frame, MAX_STATES, Top};
+use super::state_runner::StateRunner;
 use super::think::Flow;
-use super::{BoxedState, Game, Lane};
+use crate::mind::observe::recording::Recording;
+use crate::mind::panics::{Caught, HeldPanic};
+use crate::mind::store::backlog::{RequestOf, StateChange};
+use crate::mind::store::queues::LaneSet;
+use crate::mind::store::stack::{Frame, MAX_STATES, Top};
+use crate::mind::{BoxedState, Game, Lane};
 use crate::time::Nanos;
 
 const MAX_CHANGES: u8 = 32;
 
-impl<G: Game> Session<'_, '_, G> {
-    pub(super) fn change_state(&mut self, change: StateChange<BoxedState<G>>) -> Flow {
+impl<G: Game> StateRunner<'_, '_, G> {
+    pub(in crate::mind) fn change_state(&mut self, change: StateChange<BoxedState<G>>) -> Flow {
         if self.cx.step.changes == MAX_CHANGES {
             self.note_suspect();
             return self.put_off(change);
@@ -27,7 +27,7 @@ impl<G: Game> Session<'_, '_, G> {
 
     /// Applies the change that the last hook asked for, and each one that follows from it.
     #[inline(always)]
-    pub(super) fn apply_changes(&mut self) -> Flow {
+    pub(in crate::mind) fn apply_changes(&mut self) -> Flow {
         if self.cx.change.is_none() { self.unless_despawned() } else { self.apply_despite_panics() }
     }
 
@@ -84,7 +84,7 @@ impl<G: Game> Session<'_, '_, G> {
     }
 
     #[inline(always)]
-    pub(super) fn unless_despawned(&self) -> Flow {
+    pub(in crate::mind) fn unless_despawned(&self) -> Flow {
         if self.cx.backlog.has_despawned() { Break(()) } else { Continue(()) }
     }
 
@@ -172,7 +172,7 @@ impl<G: Game> Session<'_, '_, G> {
         self.despite_panic(held, |_| drop(frame));
     }
 
-    pub(super) fn leave_all(&mut self, held: &mut HeldPanic) {
+    pub(in crate::mind) fn leave_all(&mut self, held: &mut HeldPanic) {
         self.leave_top(held);
         while !self.stack.is_empty() {
             self.leave_top(held);
@@ -194,7 +194,7 @@ impl<G: Game> Session<'_, '_, G> {
 
     /// A task leaves its queue before its `on_finish`, so each try gets further than the last.
     #[inline(always)]
-    pub(super) fn clear(&mut self, lane: Lane<G>, held: &mut HeldPanic) {
+    pub(in crate::mind) fn clear(&mut self, lane: Lane<G>, held: &mut HeldPanic) {
         while self.cx.queues.busy().has(lane.index()) {
             self.despite_panic(held, |it| it.cx.clear(lane));
         }

@@ -8,9 +8,9 @@ use std::ops::{Deref, DerefMut};
 
 use smallbox::{SmallBox, smallbox};
 
-use super::erased::{ErasedState, ErasedTask};
-use super::spill::{InPlace, Spilled};
-use super::{BoxedState, BoxedTask, Game, RegisteredState, RegisteredTask};
+use super::pool::{InPlace, Spilled};
+use crate::mind::erased::{ErasedState, ErasedTask};
+use crate::mind::{BoxedState, BoxedTask, Game, RegisteredState, RegisteredTask};
 
 type TaskSpace = [u64; 2];
 type StateSpace = [u64; 1];
@@ -20,14 +20,14 @@ const fn fits<T, Space>() -> bool {
 }
 
 /// A task of any registered type: inline up to 16 bytes, and on the heap beyond.
-pub(super) struct StoredTask<G: Game>(SmallBox<dyn ErasedTask<G>, TaskSpace>);
+pub(in crate::mind) struct StoredTask<G: Game>(SmallBox<dyn ErasedTask<G>, TaskSpace>);
 
 /// A state of any registered type: inline up to 8 bytes, and on the heap beyond.
-pub(super) type StoredState<G> = SmallBox<dyn ErasedState<G>, StateSpace>;
+pub(in crate::mind) type StoredState<G> = SmallBox<dyn ErasedState<G>, StateSpace>;
 
 impl<G: Game> StoredTask<G> {
     #[inline]
-    pub(super) fn new<T: RegisteredTask<G>>(task: T) -> Self {
+    pub(in crate::mind) fn new<T: RegisteredTask<G>>(task: T) -> Self {
         match cast::<T, BoxedTask<G>>(task) {
             Ok(boxed) => boxed.unbox(),
             Err(task) if const { fits::<T, TaskSpace>() } => Self(smallbox!(InPlace(task))),
@@ -37,7 +37,7 @@ impl<G: Game> StoredTask<G> {
 }
 
 #[inline]
-pub(super) fn store_state<G: Game, S: RegisteredState<G>>(state: S) -> StoredState<G> {
+pub(in crate::mind) fn store_state<G: Game, S: RegisteredState<G>>(state: S) -> StoredState<G> {
     match cast::<S, BoxedState<G>>(state) {
         Ok(boxed) => boxed.0,
         Err(state) if const { fits::<S, StateSpace>() } => smallbox!(InPlace(state)),

@@ -2,18 +2,18 @@
 
 use smallvec::SmallVec;
 
-use super::{BoxedState, Game, Mind};
+use crate::mind::{BoxedState, Game, Mind};
 use crate::time::Nanos;
 
-pub(super) const MAX_STATES: usize = 256;
+pub(in crate::mind) const MAX_STATES: usize = 256;
 
 /// Bottom first. A state and one pushed over it need no heap.
-pub(super) type Stack<G> = SmallVec<[Frame<G>; 2]>;
+pub(in crate::mind) type Stack<G> = SmallVec<[Frame<G>; 2]>;
 
-pub(super) struct Frame<G: Game> {
-    pub(super) state: BoxedState<G>,
+pub(in crate::mind) struct Frame<G: Game> {
+    pub(in crate::mind) state: BoxedState<G>,
     /// On top, the moment at which it wakes. Beneath, how much sleep it has left.
-    pub(super) sleep: Nanos,
+    pub(in crate::mind) sleep: Nanos,
 }
 
 impl<G: Game> Clone for Frame<G> {
@@ -24,7 +24,7 @@ impl<G: Game> Clone for Frame<G> {
 
 /// What a think must know of the top state, without calling it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Top {
+pub(in crate::mind) enum Top {
     /// It has no `think` of its own, or the stack is empty.
     Thinkless,
     /// It has a `think`, or has not been asked yet.
@@ -38,18 +38,18 @@ pub(super) enum Top {
 }
 
 impl<G: Game> Mind<G> {
-    pub(super) fn set_first_state(&mut self, state: BoxedState<G>) {
+    pub(in crate::mind) fn set_first_state(&mut self, state: BoxedState<G>) {
         self.stack.push(Frame { state, sleep: Nanos::ZERO });
         self.top = Top::Unstarted;
     }
 
     /// The states that have been entered, bottom first.
     #[inline]
-    pub(super) fn frames(&self) -> &[Frame<G>] {
+    pub(in crate::mind) fn frames(&self) -> &[Frame<G>] {
         if self.top == Top::Unstarted { &[] } else { &self.stack }
     }
 
-    pub(super) fn frames_mut(&mut self) -> &mut [Frame<G>] {
+    pub(in crate::mind) fn frames_mut(&mut self) -> &mut [Frame<G>] {
         if self.top == Top::Unstarted { &mut [] } else { &mut self.stack }
     }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use super::Outcome;
 use super::blame::Hook;
 use super::watcher::TaskHook;
+use crate::mind::Outcome;
 use crate::save::Payload;
 use crate::save::show::{Shown, plain_name};
 use crate::time::Nanos;
@@ -14,7 +14,7 @@ use crate::trace::{Ending, SpanId, Tape};
 const MOST_OPEN: usize = 1024;
 
 #[derive(Default)]
-pub(super) struct TaskSpans {
+pub(in crate::mind) struct TaskSpans {
     /// The tag of each child that the running hook is within, outermost first.
     path: Vec<u32>,
     /// The last hook at each depth.
@@ -31,45 +31,45 @@ struct Open {
 
 /// Only children have tags. This tells the task in front of a queue from a suspended one.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct RunningTask {
-    pub(super) lane: &'static str,
-    pub(super) name: &'static str,
-    pub(super) started: Nanos,
+pub(in crate::mind) struct RunningTask {
+    pub(in crate::mind) lane: &'static str,
+    pub(in crate::mind) name: &'static str,
+    pub(in crate::mind) started: Nanos,
 }
 
 impl TaskSpans {
     /// A panic may have left the last think inside a child.
-    pub(super) fn start_think(&mut self) {
+    pub(in crate::mind) fn start_think(&mut self) {
         self.path.clear();
     }
 
-    pub(super) fn new_tag(&mut self) -> u32 {
+    pub(in crate::mind) fn new_tag(&mut self) -> u32 {
         self.tags = self.tags.wrapping_add(1);
         self.tags
     }
 
-    pub(super) fn enter_child(&mut self, tag: u32) {
+    pub(in crate::mind) fn enter_child(&mut self, tag: u32) {
         self.path.push(tag);
     }
 
-    pub(super) fn leave_child(&mut self) {
+    pub(in crate::mind) fn leave_child(&mut self) {
         self.path.pop();
     }
 
-    pub(super) fn depth(&self) -> usize {
+    pub(in crate::mind) fn depth(&self) -> usize {
         self.path.len()
     }
 
     /// Leaves the children that a panic has unwound out of.
-    pub(super) fn return_to(&mut self, depth: usize) {
+    pub(in crate::mind) fn return_to(&mut self, depth: usize) {
         self.path.truncate(depth);
     }
 
-    pub(super) fn running_hook(&self) -> Hook {
+    pub(in crate::mind) fn running_hook(&self) -> Hook {
         self.hooks.get(self.path.len()).copied().unwrap_or_default()
     }
 
-    pub(super) fn hook(
+    pub(in crate::mind) fn hook(
         &mut self,
         tape: &Tape,
         task: RunningTask,
@@ -114,7 +114,7 @@ impl TaskSpans {
     }
 }
 
-pub(super) fn ending(outcome: Outcome) -> Ending {
+pub(in crate::mind) fn ending(outcome: Outcome) -> Ending {
     match outcome {
         Outcome::Done => Ending::Done,
         Outcome::Failed => Ending::Failed,

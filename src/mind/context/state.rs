@@ -4,13 +4,13 @@ use std::any::TypeId;
 use std::fmt;
 use std::time::Duration;
 
-use super::backlog::{Backlog, Placement, StateChange};
-use super::queues::Queues;
-use super::think::Step;
-use super::{
+use crate::generator::Generator;
+use crate::mind::run::think::Step;
+use crate::mind::store::backlog::{Backlog, Placement, StateChange};
+use crate::mind::store::queues::Queues;
+use crate::mind::{
     Address, BoxedState, Game, Lane, RegisteredState, RegisteredTask, StoredTask, Subsystem, Task,
 };
-use crate::generator::Generator;
 use crate::time::Nanos;
 
 /// What a state can see and do in its hooks.
@@ -24,18 +24,18 @@ pub struct StateContext<'a, 'o, G: Game> {
     pub memory: &'a mut G::Memory,
     /// This agent's own generator, which is saved with it.
     pub rng: &'a mut Generator,
-    pub(super) queues: &'a mut Queues<StoredTask<G>>,
-    pub(super) backlog: &'a mut Backlog<G>,
-    pub(super) address: Address,
-    pub(super) now: Nanos,
-    pub(super) step: &'a mut Step,
+    pub(in crate::mind) queues: &'a mut Queues<StoredTask<G>>,
+    pub(in crate::mind) backlog: &'a mut Backlog<G>,
+    pub(in crate::mind) address: Address,
+    pub(in crate::mind) now: Nanos,
+    pub(in crate::mind) step: &'a mut Step,
     /// When the running hook has asked to wake.
-    pub(super) wake: Option<Nanos>,
-    pub(super) change: Option<StateChange<BoxedState<G>>>,
+    pub(in crate::mind) wake: Option<Nanos>,
+    pub(in crate::mind) change: Option<StateChange<BoxedState<G>>>,
     /// The running hook is `on_suspend` or `on_finish`.
-    pub(super) leaving: bool,
+    pub(in crate::mind) leaving: bool,
     /// The last state whose `think` proved to be the trait's default.
-    pub(super) default_think: Option<TypeId>,
+    pub(in crate::mind) default_think: Option<TypeId>,
 }
 
 impl<G: Game> StateContext<'_, '_, G> {

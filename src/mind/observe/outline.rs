@@ -2,18 +2,18 @@
 
 use std::fmt;
 
-use super::erased::ErasedTask;
-use super::queues::{Phase, SlotId};
 use super::recording::STATES;
-use super::{BoxedState, Game, Lane, Mind};
+use crate::mind::erased::ErasedTask;
+use crate::mind::store::queues::{Phase, SlotId};
+use crate::mind::{BoxedState, Game, Lane, Mind};
 use crate::save::show::{Shown, plain_name};
 use crate::trace::Row;
 
 /// The stack, or one queue. Its first row is its heading.
 #[derive(PartialEq)]
-pub(super) struct Section {
-    pub(super) name: &'static str,
-    pub(super) rows: Vec<Row>,
+pub(in crate::mind) struct Section {
+    pub(in crate::mind) name: &'static str,
+    pub(in crate::mind) rows: Vec<Row>,
 }
 
 impl Section {
@@ -24,7 +24,7 @@ impl Section {
 }
 
 impl<G: Game> Mind<G> {
-    pub(super) fn outline(&self) -> Vec<Section> {
+    pub(in crate::mind) fn outline(&self) -> Vec<Section> {
         let mut states = Section::new(STATES, "");
         for (level, frame) in self.frames().iter().enumerate() {
             let (name, parameters) =
@@ -85,7 +85,7 @@ fn add_with_children<G: Game>(
 }
 
 impl<G: Game> BoxedState<G> {
-    pub(super) fn parameters(&self) -> String {
+    pub(in crate::mind) fn parameters(&self) -> String {
         let parameters = Shown::new(self.0.payload()).parameters();
         // A data state's one parameter is the name that it is shown by.
         if parameters == format!(" {{ name: {:?} }}", self.name()) {

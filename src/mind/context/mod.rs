@@ -1,0 +1,4 @@
+//! What a hook can see and do.
+
+pub(super) mod state;
+pub(super) mod task;
