@@ -109,13 +109,13 @@ impl<G: Game> Task<G> for Utility<G> {
 
     fn perform(&mut self, cx: &mut TaskContext<G>) -> Status {
         if self.running.is_none() || self.commitment_left(cx).is_zero() {
-            let mut scores = cx.is_recorded().then(Vec::new);
+            let mut scores = cx.is_observed().then(Vec::new);
             let best =
                 self.best(&cx.facts(), |score| scores.iter_mut().for_each(|all| all.push(score)));
             if self.running.is_none() || best != Some(self.chosen) {
-                cx.note_for_recording("Utility", || {
-                    describe_choice(best, &scores.unwrap_or_default())
-                });
+                if let Some(scores) = scores {
+                    cx.note("Utility", &describe_choice(best, &scores));
+                }
                 let Some(best) = best else { return Status::Failed };
                 stop(&mut self.running, cx);
                 (self.chosen, self.chosen_at) = (best, cx.elapsed());

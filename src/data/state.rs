@@ -187,7 +187,7 @@ impl<G: DataGame> State<G> for DataState {
             return cx.end_state();
         };
         if script.fingerprint != self.fingerprint {
-            cx.note_for_recording(self.shown(), || "has new tasks, so it starts again".to_owned());
+            cx.note(self.shown(), &"has new tasks, so it starts again");
             return cx.switch_state(self.clone());
         }
         self.name.adopt(&script.name);

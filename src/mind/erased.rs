@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId, type_name};
 
-use super::observe::watcher::TaskHook;
+use super::observe::event::{MindEvent, TaskHook};
 use super::panics::{Caught, HeldPanic, Suspect};
 use super::store::pool::Holder;
 use super::{
@@ -55,10 +55,11 @@ pub(super) trait ErasedTask<G: Game>: Send + Sync {
 }
 
 impl<G: Game> dyn ErasedTask<G> {
-    /// The note is made on this side of the call, where the usual think knows that nobody watches.
+    /// Tells the observers outside the virtual call. The fast path has already checked that there
+    /// are none, so the compiler can drop this check.
     #[inline(always)]
     pub(super) fn run(&mut self, cx: &mut TaskContext<G>) -> Status {
-        cx.note(self, TaskHook::Perform);
+        cx.notify_hook(self, TaskHook::Perform);
         self.run_unnoted(cx)
     }
 }
@@ -83,7 +84,7 @@ impl<G: Game, T: RegisteredTask<G>, H: Holder<Value = T>> ErasedTask<G> for H {
     }
 
     fn start(&mut self, cx: &mut TaskContext<G>) {
-        cx.note(self, TaskHook::Init);
+        cx.notify_hook(self, TaskHook::Init);
         let suspect = Suspect(T::NAME);
         self.get_mut().init(cx);
         suspect.acquit();
@@ -108,14 +109,14 @@ impl<G: Game, T: RegisteredTask<G>, H: Holder<Value = T>> ErasedTask<G> for H {
     fn suspend(&mut self, cx: &mut TaskContext<G>) {
         let suspect = Suspect(T::NAME);
         self.get_mut().children_mut().iter_mut().for_each(|child| child.suspend_with_parent(cx));
-        cx.note(self, TaskHook::Suspend);
+        cx.notify_hook(self, TaskHook::Suspend);
         self.get_mut().on_suspend(cx);
         suspect.acquit();
     }
 
     fn resume(&mut self, cx: &mut TaskContext<G>) {
         let suspect = Suspect(T::NAME);
-        cx.note(self, TaskHook::Resume);
+        cx.notify_hook(self, TaskHook::Resume);
         self.get_mut().on_resume(cx);
         for child in self.get_mut().children_mut() {
             // A parent that sleeps along with its child must see that the child has changed its mind.
@@ -135,7 +136,7 @@ impl<G: Game, T: RegisteredTask<G>, H: Holder<Value = T>> ErasedTask<G> for H {
     }
 
     fn finish_alone(&mut self, cx: &mut TaskContext<G>, outcome: Outcome) {
-        cx.note(self, TaskHook::Finish(outcome));
+        cx.notify_hook(self, TaskHook::Finish(outcome));
         let suspect = Suspect(T::NAME);
         self.get_mut().on_finish(cx, outcome);
         suspect.acquit();
@@ -150,14 +151,11 @@ fn finish_with_children<G: Game>(
     outcome: Outcome,
 ) {
     let (suspect, mut held, timers) = (Suspect(task.name()), HeldPanic::default(), cx.timers);
-    let mut depth = 0;
-    cx.backlog.record(|recording| depth = recording.tasks.depth());
     for child in task.offspring().iter_mut().filter(|child| child.is_started()) {
         if let Err(caught) = Caught::catch(|| child.interrupt(cx)) {
             held.hold(caught, cx.address);
             // The panic has left the context set up for the child.
             cx.timers = timers;
-            cx.backlog.record(|recording| recording.tasks.return_to(depth));
         }
     }
     if let Err(caught) = Caught::catch(|| task.finish_alone(cx, outcome)) {
@@ -192,43 +190,43 @@ impl<G: Game, S: RegisteredState<G>, H: Holder<Value = S>> ErasedState<G> for H 
     }
 
     fn start(&mut self, cx: &mut StateContext<G>) {
-        cx.backlog.note(self.get().shown_name(), "init");
+        cx.notify_hook(self.get().shown_name(), "init");
         self.get_mut().init(cx);
     }
 
     fn run(&mut self, cx: &mut StateContext<G>) -> bool {
-        cx.backlog.note(self.get().shown_name(), "think");
+        cx.notify_hook(self.get().shown_name(), "think");
         self.get_mut().think(cx);
         // By type, because a state with a `think` may forward to one without.
         let is_own = cx.default_think != Some(TypeId::of::<S>());
         if !is_own {
-            cx.backlog.retract_note();
+            cx.backlog.notify(MindEvent::ThinkWasDefault);
         }
         is_own
     }
 
     fn hear_event(&mut self, cx: &mut StateContext<G>, event: &G::Event) {
-        cx.backlog.note(self.get().shown_name(), "on_event");
+        cx.notify_hook(self.get().shown_name(), "on_event");
         self.get_mut().on_event(cx, event);
     }
 
     fn hear_task(&mut self, cx: &mut StateContext<G>, task: &FinishedTask<G>) {
-        cx.backlog.note(self.get().shown_name(), "on_task_finished");
+        cx.notify_hook(self.get().shown_name(), "on_task_finished");
         self.get_mut().on_task_finished(cx, task);
     }
 
     fn suspend(&mut self, cx: &mut StateContext<G>) {
-        cx.backlog.note(self.get().shown_name(), "on_suspend");
+        cx.notify_hook(self.get().shown_name(), "on_suspend");
         self.get_mut().on_suspend(cx);
     }
 
     fn resume(&mut self, cx: &mut StateContext<G>) {
-        cx.backlog.note(self.get().shown_name(), "on_resume");
+        cx.notify_hook(self.get().shown_name(), "on_resume");
         self.get_mut().on_resume(cx);
     }
 
     fn finish(&mut self, cx: &mut StateContext<G>) {
-        cx.backlog.note(self.get().shown_name(), "on_finish");
+        cx.notify_hook(self.get().shown_name(), "on_finish");
         self.get_mut().on_finish(cx);
     }
 }

@@ -27,6 +27,8 @@ pub use context::task::TaskContext;
 pub(crate) use event_names::is_same_variant;
 pub use game::{Delivery, Game, Line, Turns};
 pub use mail::{Address, Mail};
+pub(crate) use observe::event::{MindEvent, Observer};
+use observe::observers::Observers;
 pub(crate) use panics::{Caught, Culprit};
 pub(crate) use persist::records::StoredEvent;
 use persist::records::StoredMemory;
@@ -98,7 +100,11 @@ impl<G: Game> Mind<G> {
     /// Changes the mind's address, as when the host's entity ids change.
     pub fn set_address(&mut self, address: Address) {
         self.address = address;
-        self.backlog.record(|recording| recording.tape.set_address(address.id()));
+        self.backlog.notify(MindEvent::AddressChanged(address));
+    }
+
+    pub(crate) fn observers(&mut self) -> &mut Observers {
+        &mut self.backlog.open().observers
     }
 
     /// The mind's address. It is 0 until the host sets one.

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::mind::{MindEvent, Observer};
 use crate::{
     BoxedTask, FinishedTask, Game, Mind, Outcome, RegisteredState, RegisteredTask, State,
     StateContext, Subsystem, Task,
@@ -42,9 +43,10 @@ impl<G: Game> Harness<G> {
     }
 
     /// Runs a mind that the test has set up or restored.
-    pub fn for_mind(mut mind: Mind<G>) -> Self {
-        mind.take_hook_log();
-        Self { mind }
+    pub fn for_mind(mind: Mind<G>) -> Self {
+        let mut harness = Self { mind };
+        harness.take_hooks();
+        harness
     }
 
     /// The mind, to read its memory, stack and queues.
@@ -85,7 +87,10 @@ impl<G: Game> Harness<G> {
     /// The hooks that have run since the last call, in order, such as `"Walk.init"` and
     /// `"Walk.on_finish(Done)"`. Those of a composite's children are there too.
     pub fn take_hooks(&mut self) -> Vec<String> {
-        let mut hooks = self.mind.take_hook_log();
+        // The test may have put another mind in place, which has no log yet.
+        let observers = self.mind.observers();
+        let HookLog(mut hooks) = *observers.remove().unwrap_or_default();
+        observers.add(Box::<HookLog>::default());
         hooks.retain(|hook| !hook.starts_with(NAME));
         hooks
     }
@@ -116,6 +121,22 @@ impl<G: Game> Harness<G> {
 impl<G: Game> fmt::Debug for Harness<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Harness").field(&self.mind).finish()
+    }
+}
+
+#[derive(Default)]
+struct HookLog(Vec<String>);
+
+impl Observer for HookLog {
+    fn observe(&mut self, event: MindEvent<'_>) {
+        match event {
+            MindEvent::StateHook { state, hook } => self.0.push(format!("{state}.{hook}")),
+            MindEvent::TaskHook { task, hook, .. } => {
+                self.0.push(format!("{task}.{}", hook.name()))
+            }
+            MindEvent::ThinkWasDefault => _ = self.0.pop(),
+            _ => {}
+        }
     }
 }
 

@@ -5,6 +5,7 @@ use std::fmt;
 use std::time::Duration;
 
 use crate::generator::Generator;
+use crate::mind::observe::event::MindEvent;
 use crate::mind::run::think::Step;
 use crate::mind::store::backlog::{Backlog, Placement, StateChange};
 use crate::mind::store::queues::Queues;
@@ -178,7 +179,19 @@ impl<G: Game> StateContext<'_, '_, G> {
     /// ask [`Mind::has_despawned`](crate::Mind::has_despawned).
     pub fn despawn(&mut self) {
         self.backlog.open().despawned = true;
-        self.backlog.record(|recording| recording.blame.state_despawns());
+        self.backlog.notify(MindEvent::DespawnedByState);
+    }
+
+    /// Tells the observers that a state's hook is about to run.
+    #[inline]
+    pub(in crate::mind) fn notify_hook(&mut self, state: &'static str, hook: &'static str) {
+        self.backlog.notify(MindEvent::StateHook { state, hook });
+    }
+
+    /// Lets a data state tell the observers why it does something.
+    #[cfg(feature = "data")]
+    pub(crate) fn note(&mut self, who: &'static str, text: &dyn fmt::Display) {
+        self.backlog.notify(MindEvent::Note { who, text });
     }
 
     #[inline]
@@ -192,8 +205,8 @@ impl<G: Game> StateContext<'_, '_, G> {
 
     #[cold]
     fn report_ignored(&self, change: &StateChange<BoxedState<G>>) {
-        let address = self.address;
-        match &self.change {
+        let (address, change) = (self.address, change.by_name());
+        match self.change.as_ref().map(StateChange::by_name) {
             Some(first) if !self.leaving => log::warn!(
                 "agent {address}: ignored {change}, because the same hook had asked for {first}"
             ),
@@ -205,12 +218,23 @@ impl<G: Game> StateContext<'_, '_, G> {
     }
 }
 
-impl<G: Game> fmt::Display for StateChange<BoxedState<G>> {
+impl<G: Game> StateChange<BoxedState<G>> {
+    pub(in crate::mind) fn by_name(&self) -> StateChange<&'static str> {
+        match self {
+            Self::Push(state) => StateChange::Push(state.name()),
+            Self::Switch(state) => StateChange::Switch(state.name()),
+            Self::Reset(state) => StateChange::Reset(state.name()),
+            Self::End => StateChange::End,
+        }
+    }
+}
+
+impl fmt::Display for StateChange<&'static str> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Push(state) => write!(f, "`push_state({})`", state.name()),
-            Self::Switch(state) => write!(f, "`switch_state({})`", state.name()),
-            Self::Reset(state) => write!(f, "`reset_state({})`", state.name()),
+            Self::Push(state) => write!(f, "`push_state({state})`"),
+            Self::Switch(state) => write!(f, "`switch_state({state})`"),
+            Self::Reset(state) => write!(f, "`reset_state({state})`"),
             Self::End => f.write_str("`end_state()`"),
         }
     }

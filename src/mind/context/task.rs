@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use crate::generator::Generator;
 use crate::mind::erased::ErasedTask;
+use crate::mind::observe::event::{MindEvent, TaskHook};
 use crate::mind::store::backlog::{Backlog, Placement};
 use crate::mind::{Address, Game, Lane, Outcome, RegisteredTask, StoredTask, Subsystem};
 use crate::time::Nanos;
@@ -138,8 +139,32 @@ impl<G: Game> TaskContext<'_, '_, G> {
     /// ask [`Mind::has_despawned`](crate::Mind::has_despawned).
     pub fn despawn(&mut self) {
         self.backlog.open().despawned = true;
-        self.backlog
-            .record(|recording| recording.blame.task_despawns(recording.tasks.running_hook()));
+        self.backlog.notify(MindEvent::DespawnedByTask);
+    }
+
+    pub(crate) fn is_observed(&self) -> bool {
+        self.backlog.is_observed()
+    }
+
+    /// Lets a ready-made task tell the observers why it does something.
+    pub(crate) fn note(&mut self, who: &'static str, text: &dyn fmt::Display) {
+        self.backlog.notify(MindEvent::Note { who, text });
+    }
+
+    /// Tells the observers that a task's hook is about to run.
+    #[inline]
+    pub(in crate::mind) fn notify_hook(&mut self, task: &dyn ErasedTask<G>, hook: TaskHook) {
+        if self.backlog.is_observed() {
+            self.describe_hook(task, hook);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn describe_hook(&mut self, task: &dyn ErasedTask<G>, hook: TaskHook) {
+        let (subsystem, started) = (self.lane.name(), self.timers.started);
+        let (task, fields) = (task.name(), task.payload());
+        self.backlog.notify(MindEvent::TaskHook { subsystem, task, fields, started, hook });
     }
 
     pub(in crate::mind) fn is_despawning(&self) -> bool {
@@ -159,12 +184,10 @@ impl<G: Game> TaskContext<'_, '_, G> {
         }
     }
 
-    /// A number for a child that starts or resumes. Only a recording reads it.
+    /// A number for a child that starts or resumes. Only observers read it.
     #[inline]
     pub(in crate::mind) fn new_tag(&mut self) -> u32 {
-        let mut tag = 0;
-        self.backlog.record(|recording| tag = recording.tasks.new_tag());
-        tag
+        self.backlog.get_mut().map_or(0, |pending| pending.observers.new_tag())
     }
 
     /// Calls `hook` with a child's timers, and gives back when the child is to wake.
@@ -175,9 +198,8 @@ impl<G: Game> TaskContext<'_, '_, G> {
         hook: impl FnOnce(&mut Self) -> T,
     ) -> (T, Nanos) {
         let own = std::mem::replace(&mut self.timers, timers);
-        self.backlog.record(|recording| recording.tasks.enter_child(tag));
-        let result = hook(self);
-        self.backlog.record(|recording| recording.tasks.leave_child());
+        self.backlog.notify(MindEvent::ChildEntered { tag });
+        let result = hook(InChild(self).0);
         (result, std::mem::replace(&mut self.timers, own).wake)
     }
 
@@ -189,6 +211,16 @@ impl<G: Game> TaskContext<'_, '_, G> {
         if let Some(follow_ups) = &mut self.follow_ups {
             follow_ups.truncate(asked_before);
         }
+    }
+}
+
+/// Tells the observers when a child's hook is over, even if it has panicked.
+struct InChild<'c, 'a, 'o, G: Game>(&'c mut TaskContext<'a, 'o, G>);
+
+impl<G: Game> Drop for InChild<'_, '_, '_, G> {
+    #[inline]
+    fn drop(&mut self) {
+        self.0.backlog.notify(MindEvent::ChildLeft);
     }
 }
 

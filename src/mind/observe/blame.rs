@@ -1,5 +1,6 @@
 //! Which hook is behind a change of state, for a recording.
 
+use super::event::event_word;
 use crate::save::show::plain_name;
 
 /// A state, a task or the game, and one of its hooks.
@@ -96,9 +97,4 @@ impl Cause {
     fn despawn(hook: &str) -> Self {
         Self { label: "despawn".to_owned(), text: format!("despawn in {hook}") }
     }
-}
-
-/// Events that are not an enum have no names.
-pub(in crate::mind) fn event_word(name: &str) -> &str {
-    if name.is_empty() { "event" } else { name }
 }

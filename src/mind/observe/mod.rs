@@ -1,8 +1,9 @@
-//! Telling a recorder or a test what a mind does.
+//! Telling observers, such as a recorder or a test, what a mind does.
 
-pub(super) mod blame;
-pub(super) mod outline;
-pub(super) mod recorded;
-pub(super) mod recording;
-pub(super) mod task_spans;
-pub(super) mod watcher;
+mod blame;
+pub(super) mod event;
+pub(super) mod observers;
+mod outline;
+mod recorded;
+mod recording;
+mod task_spans;

@@ -86,14 +86,14 @@ fn add_with_children<G: Game>(
 
 impl<G: Game> BoxedState<G> {
     pub(in crate::mind) fn parameters(&self) -> String {
-        let parameters = Shown::new(self.0.payload()).parameters();
-        // A data state's one parameter is the name that it is shown by.
-        if parameters == format!(" {{ name: {:?} }}", self.name()) {
-            String::new()
-        } else {
-            parameters
-        }
+        state_parameters(self.name(), self.0.payload())
     }
+}
+
+pub(super) fn state_parameters(name: &str, fields: &dyn crate::save::Payload) -> String {
+    let parameters = Shown::new(fields).parameters();
+    // A data state's one parameter is the name that it is shown by.
+    if parameters == format!(" {{ name: {name:?} }}") { String::new() } else { parameters }
 }
 
 /// The stack from the bottom up and then each queue, as a tree with parameters.

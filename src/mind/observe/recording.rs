@@ -1,11 +1,14 @@
 //! Turning a mind's hooks into the entries of its track.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 
-use super::blame::{Blame, Cause, event_word};
-use super::outline::Section;
+use super::blame::{Blame, Cause};
+use super::event::{MindEvent, Observer, TaskHook, event_word};
+use super::outline::{Section, state_parameters};
 use super::task_spans::{RunningTask, TaskSpans, ending};
-use super::watcher::TaskHook;
+use crate::mind::store::backlog::StateChange;
+use crate::mind::store::stack::MAX_STATES;
 use crate::mind::{Address, Outcome};
 use crate::save::show::{Shown, plain_name};
 use crate::save::{ChangeDetector, Payload};
@@ -23,21 +26,107 @@ pub(in crate::mind) struct Recording {
     /// Whether the tree has changed since it was written, and a hash that tells of other changes.
     pub(in crate::mind) is_stale: bool,
     pub(in crate::mind) signature: u64,
-    states: Vec<SpanId>,
+    states: Vec<(&'static str, SpanId)>,
+    describe_event: DescribeEvent,
+    record_result: fn(&mut Self, &mut dyn Any),
     sections: Vec<Section>,
     memory: ChangeDetector,
     fields: BTreeMap<String, String>,
 }
 
+type DescribeEvent = fn(&dyn Any) -> (&str, &dyn Payload);
+
+impl Observer for Recording {
+    fn observe(&mut self, event: MindEvent<'_>) {
+        let from_top = |depth| self.states.iter().nth_back(depth).map(|&(name, _)| name);
+        match event {
+            MindEvent::ThinkStarted { now } => self.start_think(now),
+            MindEvent::ShuttingDown => {
+                if let Some(top) = from_top(0) {
+                    self.blame.shut_down();
+                    self.change("shut_down()".to_owned(), Some(top), None);
+                }
+            }
+            MindEvent::AddressChanged(address) => self.tape.set_address(address.id()),
+            MindEvent::StateHook { state, hook } => self.blame.hook(state, hook),
+            MindEvent::ThinkWasDefault => {}
+            MindEvent::GameHook(hook) => self.blame.hook("Game", hook),
+            MindEvent::TaskHook { subsystem, task, fields, started, hook } => {
+                self.task(subsystem, task, started, hook, fields)
+            }
+            MindEvent::ChildEntered { tag } => self.tasks.enter_child(tag),
+            MindEvent::ChildLeft => self.tasks.leave_child(),
+            MindEvent::TaskFinished { task, outcome } => self.finished(task, outcome),
+            MindEvent::ChangeRequested => self.blame.request(),
+            MindEvent::ChangePutOff => self.blame.put_off(),
+            MindEvent::Changing(change) => {
+                let to = match change {
+                    StateChange::Push(_) if self.states.len() == MAX_STATES => return,
+                    StateChange::End if self.states.is_empty() => return,
+                    StateChange::End => from_top(1),
+                    StateChange::Push(to) | StateChange::Switch(to) | StateChange::Reset(to) => {
+                        Some(to)
+                    }
+                };
+                self.change(change.to_string().replace('`', ""), from_top(0), to);
+            }
+            MindEvent::StateEntered { state, fields } => {
+                self.enter_state(state, state_parameters(state, fields))
+            }
+            MindEvent::StateNeverEntered(state) => self.never_enter(state),
+            MindEvent::StateLeft => self.leave_state(),
+            MindEvent::TaskLinked { .. }
+            | MindEvent::TaskUnlinked { .. }
+            | MindEvent::QueueParked { .. }
+            | MindEvent::TaskUnparked => self.is_stale = true,
+            MindEvent::EventDelivered(event) => {
+                let (name, event) = (self.describe_event)(event);
+                self.event(name, event);
+                self.blame.hook("Game", "on_event");
+            }
+            MindEvent::EventPassedOn(event) => {
+                let (name, event) = (self.describe_event)(event);
+                self.blame.event(name, Shown::new(event).text());
+            }
+            MindEvent::MailSent { to, delay, event } => {
+                let (name, event) = (self.describe_event)(event);
+                self.mail(to, delay, name, event);
+            }
+            MindEvent::DespawnedByState => self.blame.state_despawns(),
+            MindEvent::DespawnedByTask => self.blame.task_despawns(self.tasks.running_hook()),
+            MindEvent::Note { who, text } => self.tape.mark(MarkKind::Note, who, text.to_string()),
+        }
+    }
+
+    fn after_think(&mut self, mind: &mut dyn Any) {
+        (self.record_result)(self, mind);
+    }
+}
+
 impl Recording {
-    pub(in crate::mind) fn new(tape: Tape) -> Self {
+    pub(in crate::mind) fn new(
+        tape: Tape,
+        describe_event: DescribeEvent,
+        record_result: fn(&mut Self, &mut dyn Any),
+    ) -> Self {
         let (tasks, blame, signature, states, sections, memory, fields) = Default::default();
-        Self { tape, tasks, blame, is_stale: true, signature, states, sections, memory, fields }
+        Self {
+            tape,
+            tasks,
+            blame,
+            is_stale: true,
+            signature,
+            states,
+            sections,
+            memory,
+            fields,
+            describe_event,
+            record_result,
+        }
     }
 
     pub(in crate::mind) fn start_think(&mut self, now: Nanos) {
         self.tape.set_own_clock(now);
-        self.tasks.start_think();
         self.blame.start_think();
     }
 
@@ -55,12 +144,13 @@ impl Recording {
 
     pub(in crate::mind) fn enter_state(&mut self, name: &'static str, parameters: String) {
         self.is_stale = true;
-        self.states.push(self.tape.begin(STATES, self.states.len(), plain_name(name), parameters));
+        self.states
+            .push((name, self.tape.begin(STATES, self.states.len(), plain_name(name), parameters)));
     }
 
     pub(in crate::mind) fn leave_state(&mut self) {
         self.is_stale = true;
-        self.states.pop().into_iter().for_each(|span| self.tape.end(span, Ending::Ended));
+        self.states.pop().into_iter().for_each(|(_, span)| self.tape.end(span, Ending::Ended));
     }
 
     /// The agent has despawned on its way to this state.

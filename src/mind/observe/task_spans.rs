@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::blame::Hook;
-use super::watcher::TaskHook;
+use super::event::TaskHook;
 use crate::mind::Outcome;
 use crate::save::Payload;
 use crate::save::show::{Shown, plain_name};
@@ -19,7 +19,6 @@ pub(in crate::mind) struct TaskSpans {
     path: Vec<u32>,
     /// The last hook at each depth.
     hooks: Vec<Hook>,
-    tags: u32,
     open: VecDeque<Open>,
 }
 
@@ -38,31 +37,12 @@ pub(in crate::mind) struct RunningTask {
 }
 
 impl TaskSpans {
-    /// A panic may have left the last think inside a child.
-    pub(in crate::mind) fn start_think(&mut self) {
-        self.path.clear();
-    }
-
-    pub(in crate::mind) fn new_tag(&mut self) -> u32 {
-        self.tags = self.tags.wrapping_add(1);
-        self.tags
-    }
-
     pub(in crate::mind) fn enter_child(&mut self, tag: u32) {
         self.path.push(tag);
     }
 
     pub(in crate::mind) fn leave_child(&mut self) {
         self.path.pop();
-    }
-
-    pub(in crate::mind) fn depth(&self) -> usize {
-        self.path.len()
-    }
-
-    /// Leaves the children that a panic has unwound out of.
-    pub(in crate::mind) fn return_to(&mut self, depth: usize) {
-        self.path.truncate(depth);
     }
 
     pub(in crate::mind) fn running_hook(&self) -> Hook {
@@ -78,7 +58,7 @@ impl TaskSpans {
     ) {
         let depth = self.path.len();
         self.hooks.resize(depth, Hook::default());
-        self.hooks.push((task.name, hook.words()));
+        self.hooks.push((task.name, hook.name()));
         let begin = |note: &str| {
             let detail = Shown::new(fields).parameters() + note;
             tape.begin(task.lane, depth, plain_name(task.name), detail)

@@ -1,6 +1,7 @@
 //! Operations on queues, with the hooks that they call: placing, suspending and interrupting.
 
 use crate::mind::context::task::{FollowUps, Timers};
+use crate::mind::observe::event::MindEvent;
 use crate::mind::store::backlog::Placement;
 use crate::mind::store::queues::{Phase, Queues, Slot, SlotId};
 use crate::mind::{Game, Lane, StateContext, StoredTask, TaskContext};
@@ -60,7 +61,8 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
 
     fn make_room_at_back(&mut self, lane: Lane<G>) -> &mut Slot<StoredTask<G>> {
         self.rouse(lane.index());
-        self.queues.add_back(lane.index())
+        self.queues.add_back(lane.index());
+        self.linked(lane.index(), self.queues.busy_back(lane.index()), false)
     }
 
     fn make_room_in_front(
@@ -73,7 +75,14 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
             Placement::Push | Placement::Queue => self.suspend_front(lane),
         }
         self.rouse(lane.index());
-        self.queues.add_front(lane.index())
+        self.queues.add_front(lane.index());
+        self.linked(lane.index(), self.queues.busy_front(lane.index()), true)
+    }
+
+    #[inline]
+    fn linked(&mut self, queue: usize, slot: SlotId, at_front: bool) -> &mut Slot<StoredTask<G>> {
+        self.backlog.notify(MindEvent::TaskLinked { queue, slot, at_front });
+        self.queues.slot_mut(slot)
     }
 
     /// Lets each running task hear an event.
@@ -122,6 +131,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
     #[inline]
     fn interrupt_front(&mut self, lane: Lane<G>) -> bool {
         let Some(id) = self.queues.unlink_front(lane.index()) else { return false };
+        self.backlog.notify(MindEvent::TaskUnlinked { queue: lane.index() });
         self.stop_sleeping(lane.index());
         self.interrupt(id);
         true
@@ -133,7 +143,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
         let (lane, phase, clock) = (Lane::at(slot.lane()), slot.phase, slot.clock);
         let mut task = self.queues.remove(id);
         let started = match phase {
-            Phase::New => return self.backlog.record(|recording| recording.is_stale = true),
+            Phase::New => return,
             Phase::Running => clock,
             Phase::Suspended => self.now - clock,
         };
@@ -145,8 +155,11 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
     #[inline]
     pub(in crate::mind) fn unpark(&mut self, level: usize) {
         while let Some(id) = self.queues.unpark(level) {
-            self.rouse(self.queues.slot(id).lane());
+            let lane = self.queues.slot(id).lane();
+            self.backlog.notify(MindEvent::TaskUnparked);
+            self.rouse(lane);
             self.queues.relink(id);
+            self.linked(lane, id, false);
         }
     }
 }

@@ -4,12 +4,12 @@ use std::ops::ControlFlow::Continue;
 
 use super::think::{Flow, Step};
 use crate::mind::erased::ErasedState;
+use crate::mind::observe::event::MindEvent;
 use crate::mind::panics::Caught;
 use crate::mind::store::backlog::{Request, RequestOf, StateChange};
 use crate::mind::store::overflow::MAX_WAITING;
 use crate::mind::store::stack::{Stack, Top};
 use crate::mind::{Delivery, Game, Mind, StateContext, StoredEvent};
-use crate::save::show::Shown;
 use crate::time::Nanos;
 
 /// A mind, taken apart so that a state can be called with the rest of it.
@@ -112,9 +112,7 @@ impl<G: Game> StateRunner<'_, '_, G> {
         match request {
             RequestOf::State(change) => return self.change_state(change),
             RequestOf::Deliver(event) => {
-                cx.backlog.record(|recording| {
-                    recording.blame.event(G::event_name(&event.0), Shown::new(&event.0).text())
-                });
+                cx.backlog.notify(MindEvent::EventPassedOn(&event.0));
                 return self.tell_state(&event.0);
             }
             RequestOf::Task { placement, subsystem, task } => cx.place(subsystem, placement, task),
@@ -133,10 +131,7 @@ impl<G: Game> StateRunner<'_, '_, G> {
 
     #[inline]
     fn deliver(&mut self, event: StoredEvent<G>) -> Flow {
-        self.cx.backlog.record(|recording| {
-            recording.event(G::event_name(&event.0), &event.0);
-            recording.blame.hook("Game", "on_event");
-        });
+        self.cx.backlog.notify(MindEvent::EventDelivered(&event.0));
         self.cx.tell_tasks(&event.0);
         if self.stack.is_empty() {
             return Continue(());

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 use std::time::Duration;
 
+use crate::mind::observe::event::MindEvent;
 use crate::mind::panics::HeldPanic;
 use crate::mind::store::backlog::RequestOf;
 use crate::mind::store::queues::LaneSet;
@@ -43,10 +44,11 @@ impl<G: Game> Mind<G> {
         let flow = if self.has_only_turns() {
             let step = &mut self.start_step(dt);
             self.take_turns(owner, step)
-        } else if self.backlog.watcher().is_some() {
-            self.watched(self.clock + dt, |mind| mind.run_steps(owner, dt))
         } else {
-            self.run_steps(owner, dt)
+            self.backlog.notify(MindEvent::ThinkStarted { now: self.clock + dt });
+            let flow = self.run_steps(owner, dt);
+            self.show_to_observers();
+            flow
         };
         if flow.is_break() && self.has_despawned() {
             self.shut_down(owner);
@@ -105,18 +107,11 @@ impl<G: Game> Mind<G> {
     /// goes on.
     #[inline(never)]
     pub fn shut_down(&mut self, owner: &mut G::Owner<'_>) {
-        if self.backlog.watcher().is_some() {
-            self.watched(self.clock, |mind| mind.unwind(owner));
-        } else {
-            self.unwind(owner);
-        }
-    }
-
-    fn unwind(&mut self, owner: &mut G::Owner<'_>) {
+        self.backlog.notify(MindEvent::ThinkStarted { now: self.clock });
         if self.top == Top::Unstarted {
             self.stack.clear();
         }
-        self.record_shut_down();
+        self.backlog.notify(MindEvent::ShuttingDown);
         let step = &mut self.advance_clock(Nanos::ZERO);
         let (mut session, mut held) = (self.session(owner, step), HeldPanic::default());
         session.leave_all(&mut held);
@@ -129,6 +124,17 @@ impl<G: Game> Mind<G> {
             pending.events.clear();
         }
         held.release();
+        self.show_to_observers();
+    }
+
+    /// Ends a think or a shut-down. The observers leave the mind while they look at it.
+    #[inline]
+    fn show_to_observers(&mut self) {
+        if self.backlog.is_observed() {
+            let mut observers = std::mem::take(self.observers());
+            observers.after_think(self);
+            *self.observers() = observers;
+        }
     }
 
     /// Whether it has no state and no task, as after [`shut_down`](Self::shut_down).

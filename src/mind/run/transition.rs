@@ -4,7 +4,7 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use super::state_runner::StateRunner;
 use super::think::Flow;
-use crate::mind::observe::recording::Recording;
+use crate::mind::observe::event::MindEvent;
 use crate::mind::panics::{Caught, HeldPanic};
 use crate::mind::store::backlog::{RequestOf, StateChange};
 use crate::mind::store::queues::LaneSet;
@@ -20,7 +20,7 @@ impl<G: Game> StateRunner<'_, '_, G> {
             self.note_suspect();
             return self.put_off(change);
         }
-        self.cx.backlog.record(|recording| recording.blame.request());
+        self.cx.backlog.notify(MindEvent::ChangeRequested);
         self.cx.change = Some(change);
         self.apply_changes()
     }
@@ -50,7 +50,6 @@ impl<G: Game> StateRunner<'_, '_, G> {
     #[cold]
     fn hold(&mut self, held: &mut HeldPanic, caught: Caught) {
         self.cx.change = None;
-        self.cx.backlog.record(|recording| recording.tasks.return_to(0));
         let top = self.stack.last().map(|frame| frame.state.name());
         held.hold(caught.in_state(top), self.cx.address);
     }
@@ -66,7 +65,9 @@ impl<G: Game> StateRunner<'_, '_, G> {
                 return self.put_off_unless_reset(change);
             }
             self.cx.step.changes += 1;
-            self.record_change(&change);
+            if self.cx.backlog.is_observed() {
+                self.cx.backlog.notify(MindEvent::Changing(change.by_name()));
+            }
             match change {
                 StateChange::Push(state) => self.push(state, held),
                 StateChange::Switch(state) => {
@@ -112,9 +113,7 @@ impl<G: Game> StateRunner<'_, '_, G> {
                 self.despite_panic(held, |it| it.call_top(|state, cx| state.resume(cx)));
             }
             None => {
-                self.cx
-                    .backlog
-                    .record(|recording| recording.blame.hook("Game", "on_last_state_ended"));
+                self.cx.backlog.notify(MindEvent::GameHook("on_last_state_ended"));
                 self.despite_panic(held, |it| G::on_last_state_ended(&mut it.cx));
             }
         }
@@ -122,9 +121,12 @@ impl<G: Game> StateRunner<'_, '_, G> {
 
     fn enter(&mut self, state: BoxedState<G>, held: &mut HeldPanic) {
         if self.cx.backlog.has_despawned() {
-            return self.cx.backlog.record(|recording| recording.never_enter(state.name()));
+            return self.cx.backlog.notify(MindEvent::StateNeverEntered(state.name()));
         }
-        self.cx.backlog.record(|recording| recording.enter_state(state.name(), state.parameters()));
+        if self.cx.backlog.is_observed() {
+            let (state, fields) = (state.name(), state.0.payload());
+            self.cx.backlog.notify(MindEvent::StateEntered { state, fields });
+        }
         self.stack.push(Frame { state, sleep: Nanos::ZERO });
         *self.top = Top::Thinking;
         self.despite_panic(held, |it| it.call_top(|state, cx| state.start(cx)));
@@ -143,6 +145,7 @@ impl<G: Game> StateRunner<'_, '_, G> {
                 // A lane that `on_suspend` took back from standing still has a running task.
                 self.suspend_front(lane, held);
                 self.cx.queues.park(lane.index(), level);
+                self.cx.backlog.notify(MindEvent::QueueParked { queue: lane.index() });
             }
         }
         let frame = &mut self.stack[level];
@@ -158,11 +161,12 @@ impl<G: Game> StateRunner<'_, '_, G> {
     fn leave_top(&mut self, held: &mut HeldPanic) {
         self.clear_owned_lanes(held);
         while let Some(id) = self.cx.queues.unpark(self.stack.len().saturating_sub(1)) {
+            self.cx.backlog.notify(MindEvent::TaskUnparked);
             self.despite_panic(held, |it| it.cx.interrupt(id));
         }
         *self.top = Top::Thinkless;
         let Some(mut frame) = self.stack.pop() else { return };
-        self.cx.backlog.record(Recording::leave_state);
+        self.cx.backlog.notify(MindEvent::StateLeft);
         self.cx.leaving = true;
         if let Err(caught) = Caught::catch(|| frame.state.0.finish(&mut self.cx)) {
             self.hold(held, caught.in_state(Some(frame.state.name())));
@@ -219,7 +223,7 @@ impl<G: Game> StateRunner<'_, '_, G> {
         if requests.iter().skip(1).any(is_reset) {
             requests.pop_front();
         } else {
-            self.cx.backlog.record(|recording| recording.blame.put_off());
+            self.cx.backlog.notify(MindEvent::ChangePutOff);
         }
         flow
     }
@@ -227,10 +231,11 @@ impl<G: Game> StateRunner<'_, '_, G> {
     #[cold]
     fn put_off(&mut self, change: StateChange<BoxedState<G>>) -> Flow {
         log::warn!(
-            "agent {}: {MAX_CHANGES} changes of state in one think, among {}; {change} waits for \
+            "agent {}: {MAX_CHANGES} changes of state in one think, among {}; {} waits for \
              the next",
             self.cx.address,
             distinct(self.cx.backlog.open().suspects.iter().copied()),
+            change.by_name(),
         );
         self.cx.backlog.open().requests.push_front(RequestOf::State(change));
         Break(())

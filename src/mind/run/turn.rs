@@ -5,6 +5,7 @@ use std::ops::ControlFlow::Continue;
 use super::state_runner::StateRunner;
 use super::think::{Flow, Step};
 use crate::mind::context::task::{FollowUps, Timers};
+use crate::mind::observe::event::MindEvent;
 use crate::mind::store::queues::{LaneSet, Phase, Queues, SlotId};
 use crate::mind::{FinishedTask, Game, Lane, Mind, Status, StoredTask, TaskContext, Turns};
 use crate::time::Nanos;
@@ -113,6 +114,7 @@ impl<G: Game> Mind<G> {
         let (mut cx, queues) = self.for_turn(owner, lane, Timers::since(started));
         let id = queues.busy_front(lane.index());
         queues.unlink_front(lane.index());
+        cx.backlog.notify(MindEvent::TaskUnlinked { queue: lane.index() });
         queues.set_since(lane.index(), cx.now);
         let mut finished = FinishedTask { task: queues.remove(id), lane, outcome };
         if follow_ups.is_some() {
@@ -123,7 +125,12 @@ impl<G: Game> Mind<G> {
         let follow_ups = &mut cx.follow_ups;
         let mut session = self.session(owner, step);
         session.follow_up(lane, follow_ups)?;
-        session.cx.backlog.record(|recording| recording.finished(finished.task.name(), outcome));
+        if session.cx.backlog.is_observed() {
+            session
+                .cx
+                .backlog
+                .notify(MindEvent::TaskFinished { task: finished.task.name(), outcome });
+        }
         session.wake_top(|state, cx| state.hear_task(cx, &finished))
     }
 }

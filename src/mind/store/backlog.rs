@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, VecDeque};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::overflow::MAX_WAITING;
-use crate::mind::observe::watcher::Watcher;
+use crate::mind::observe::event::MindEvent;
+use crate::mind::observe::observers::Observers;
 use crate::mind::{Address, BoxedState, Game, Lane, Mail, StoredEvent, StoredTask};
 use crate::time::Nanos;
 
 /// A change to the stack of states.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(in crate::mind) enum StateChange<S> {
     Push(S),
     Switch(S),
@@ -77,9 +78,9 @@ pub(in crate::mind) struct Pending<G: Game> {
     /// The states seen once a think's changes start to look like a loop.
     #[serde(skip)]
     pub(in crate::mind) suspects: Vec<&'static str>,
-    /// It is neither saved nor cloned.
+    /// They are neither saved nor cloned.
     #[serde(skip)]
-    pub(in crate::mind) watcher: Option<Box<Watcher>>,
+    pub(in crate::mind) observers: Observers,
 }
 
 /// [`Pending`] behind one pointer, because most minds never have any.
@@ -107,9 +108,22 @@ impl<G: Game> Backlog<G> {
                 dropped: 0,
                 newly_dropped: 0,
                 suspects: Vec::new(),
-                watcher: None,
+                observers: Observers::default(),
             })
         })
+    }
+
+    /// Check this first where an event takes work to make, such as a virtual call for a name.
+    #[inline(always)]
+    pub(in crate::mind) fn is_observed(&self) -> bool {
+        self.get().is_some_and(|pending| !pending.observers.is_empty())
+    }
+
+    #[inline]
+    pub(in crate::mind) fn notify(&mut self, event: MindEvent<'_>) {
+        if let Some(pending) = self.get_mut() {
+            pending.observers.notify(event);
+        }
     }
 
     #[inline]
@@ -163,7 +177,7 @@ impl<G: Game> Backlog<G> {
         if self.open().outbox.len() >= MAX_WAITING {
             return self.overflow(from, "outbox", &event);
         }
-        self.record(|recording| recording.mail(to, delay, G::event_name(&event), &event));
+        self.notify(MindEvent::MailSent { to, delay, event: &event });
         self.open().outbox.push_back(Mail::new(from, to, delay, event));
     }
 }
@@ -211,7 +225,7 @@ impl<G: Game> Clone for Backlog<G> {
                 dropped: pending.dropped,
                 newly_dropped: 0,
                 suspects: Vec::new(),
-                watcher: None,
+                observers: Observers::default(),
             })
         }))
     }

@@ -13,7 +13,7 @@ impl<G: Game> Backlog<G> {
     pub(in crate::mind) fn overflow(&mut self, agent: Address, place: &str, event: &G::Event) {
         let pending = self.open();
         if pending.dropped == 0 {
-            let name = crate::mind::observe::blame::event_word(G::event_name(event));
+            let name = crate::mind::observe::event::event_word(G::event_name(event));
             log::warn!(
                 "agent {agent}: dropped `{name}`, because its {place} is full, with {MAX_WAITING}; \
                  look for an event that causes several more. `Mind::dropped_events` counts any others"

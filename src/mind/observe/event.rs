@@ -1,0 +1,141 @@
+//! What a mind tells its observers. Nothing here is generic, so an observer is compiled once.
+
+use std::any::Any;
+use std::fmt::Display;
+
+use crate::mind::store::backlog::StateChange;
+use crate::mind::store::queues::SlotId;
+use crate::mind::{Address, Outcome};
+use crate::save::Payload;
+use crate::time::Nanos;
+
+/// Something that watches one mind, such as a recorder or a test's log of hooks.
+pub(crate) trait Observer: Any + Send + Sync {
+    fn observe(&mut self, event: MindEvent<'_>);
+
+    /// Runs after each think and shut-down. `mind` is the `Mind<G>`, which must be left as it is.
+    /// It is mutable because a task lends its children only through `&mut`.
+    fn after_think(&mut self, _mind: &mut dyn Any) {}
+}
+
+/// One step of a mind's work. A hook is announced just before it runs.
+///
+/// A game's event is lent as `Any`. An observer that wants its name or its fields brings the code
+/// for that along, so a game with no such observer compiles none.
+#[derive(Clone, Copy)]
+#[expect(private_interfaces, reason = "only the mind's own observers look at its storage")]
+pub(crate) enum MindEvent<'a> {
+    /// A think or a shut-down starts, and will leave the clock at `now`.
+    ThinkStarted {
+        now: Nanos,
+    },
+    ShuttingDown,
+    AddressChanged(Address),
+
+    StateHook {
+        state: &'static str,
+        hook: &'static str,
+    },
+    /// The `think` that was just announced proved to be the trait's default.
+    ThinkWasDefault,
+    /// A hook of the `Game` itself that may change state.
+    GameHook(&'static str),
+    TaskHook {
+        subsystem: &'static str,
+        task: &'static str,
+        fields: &'a dyn Payload,
+        /// When it would have started, had it never been suspended.
+        started: Nanos,
+        hook: TaskHook,
+    },
+    /// The task hooks from here to the matching `ChildLeft` are those of a composite's child. The
+    /// tag tells it from its siblings.
+    ChildEntered {
+        tag: u32,
+    },
+    /// It is sent when a panic unwinds out of the child, too.
+    ChildLeft,
+    /// The top state is about to hear that a task has ended.
+    TaskFinished {
+        task: &'static str,
+        outcome: Outcome,
+    },
+
+    /// The next change of state comes from the queue of requests, and not from the last hook.
+    ChangeRequested,
+    /// The change that the last hook asked for waits for the next think.
+    ChangePutOff,
+    /// It is about to apply, unless it is a push on a full stack or the end of no state.
+    Changing(StateChange<&'static str>),
+    StateEntered {
+        state: &'static str,
+        fields: &'a dyn Payload,
+    },
+    /// The agent has despawned on its way to this state.
+    StateNeverEntered(&'static str),
+    StateLeft,
+
+    // These four cover every change to the lists of tasks, so that an observer can follow a long
+    // queue without walking it.
+    /// A new or unparked task has joined one end of a queue.
+    TaskLinked {
+        queue: usize,
+        slot: SlotId,
+        at_front: bool,
+    },
+    /// The task at the front of a queue has left it.
+    TaskUnlinked {
+        queue: usize,
+    },
+    /// A whole queue has moved to the front of the parked tasks, for the top state.
+    QueueParked {
+        queue: usize,
+    },
+    /// The first of the parked tasks has left them.
+    TaskUnparked,
+
+    /// An event is about to go to the tasks, the game and the top state.
+    EventDelivered(&'a dyn Any),
+    /// An event from a think that was cut short is about to reach the top state.
+    EventPassedOn(&'a dyn Any),
+    MailSent {
+        to: Address,
+        delay: Nanos,
+        event: &'a dyn Any,
+    },
+    DespawnedByState,
+    DespawnedByTask,
+    /// A ready-made task or state says why it does something.
+    Note {
+        who: &'static str,
+        text: &'a dyn Display,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum TaskHook {
+    Init,
+    Perform,
+    Suspend,
+    Resume,
+    Finish(Outcome),
+}
+
+impl TaskHook {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Init => "init",
+            Self::Perform => "perform",
+            Self::Suspend => "on_suspend",
+            Self::Resume => "on_resume",
+            Self::Finish(Outcome::Done) => "on_finish(Done)",
+            Self::Finish(Outcome::Failed) => "on_finish(Failed)",
+            Self::Finish(Outcome::Interrupted) => "on_finish(Interrupted)",
+        }
+    }
+}
+
+/// Events that are not an enum have no names.
+pub(in crate::mind) fn event_word(name: &str) -> &str {
+    if name.is_empty() { "event" } else { name }
+}
