@@ -89,6 +89,8 @@ pub mod trigger;
 
 pub use crowd::Crowd;
 pub use generator::Generator;
+#[cfg(feature = "inspect")]
+pub use inspect::LogTail;
 pub use mind::{
     Address, BoxedState, BoxedTask, Delivery, FinishedTask, Game, Line, Mail, Mind, Outcome,
     RegisteredState, RegisteredTask, State, StateContext, StateView, Status, Subsystem, Task,

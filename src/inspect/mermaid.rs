@@ -7,13 +7,15 @@ use super::timeline::Timelines;
 use crate::trace::{MarkKind, Transition};
 
 pub(super) fn write(timelines: &Timelines) -> String {
-    let mut counts = BTreeMap::<&Transition, u64>::new();
+    let mut counts = BTreeMap::<_, u64>::new();
     for (_, mark) in timelines.all.iter().flat_map(|timeline| &timeline.marks) {
         if let MarkKind::Change(transition) = &mark.kind {
-            *counts.entry(transition).or_default() += 1;
+            let Transition { from, to, label } = &**transition;
+            *counts.entry((*from, *to, &**label)).or_default() += 1;
         }
     }
-    let states = Vec::from_iter(BTreeSet::from_iter(counts.keys().flat_map(|it| [it.from, it.to])));
+    let states =
+        Vec::from_iter(BTreeSet::from_iter(counts.keys().flat_map(|&(from, to, _)| [from, to])));
     let node = |state| states.partition_point(|&other| other < state);
 
     let mut text = "flowchart LR\n".to_owned();
@@ -23,8 +25,8 @@ pub(super) fn write(timelines: &Timelines) -> String {
             None => writeln!(text, "    s{number}((\"no state\"))"),
         };
     }
-    for (Transition { from, to, label }, count) in counts {
-        let (from, to, label) = (node(*from), node(*to), escape(label));
+    for ((from, to, label), count) in counts {
+        let (from, to, label) = (node(from), node(to), escape(label));
         let _ = writeln!(text, "    s{from} -->|\"{label} ×{count}\"| s{to}");
     }
     text

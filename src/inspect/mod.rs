@@ -6,6 +6,7 @@ mod mermaid;
 mod timeline;
 mod trace_events;
 
+pub use log::LogTail;
 use timeline::Timelines;
 
 use crate::Recorder;
@@ -21,7 +22,12 @@ impl Recorder {
 
     /// Each track as text, with a line for each thing that happened.
     pub fn to_log(&self) -> String {
-        log::write(self)
+        self.tail_log().read()
+    }
+
+    /// A reader that gives the text of [`to_log`](Self::to_log) a piece at a time, as it grows.
+    pub fn tail_log(&self) -> LogTail {
+        LogTail::new(self.clone())
     }
 
     /// The Trace Event JSON that Perfetto opens, in game time.

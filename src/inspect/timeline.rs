@@ -1,10 +1,13 @@
 //! Tracks laid out for drawing: each span with both its ends, in a row where it overlaps no other.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use crate::Recorder;
 use crate::time::Nanos;
-use crate::trace::{Content, Ending, Mark, Part, Row, Span, SpanId, Stamp, Track, What};
+use crate::trace::{
+    Cursor, Ending, FieldValue, Mark, Part, Row, Span, SpanId, Timestamp, TraceEvent, Track,
+};
 
 pub(super) struct Timelines {
     pub(super) all: Vec<Timeline>,
@@ -19,8 +22,8 @@ pub(super) struct Timeline {
     pub(super) first_frame: u64,
     pub(super) lanes: Vec<Lane>,
     pub(super) marks: Vec<(u64, Mark)>,
-    pub(super) values: Vec<(u64, String, Content)>,
-    pub(super) outlines: Vec<(u64, &'static str, Vec<Row>)>,
+    pub(super) values: Vec<(u64, String, FieldValue)>,
+    pub(super) outlines: Vec<(u64, &'static str, Arc<[Row]>)>,
 }
 
 pub(super) struct Lane {
@@ -40,26 +43,31 @@ impl Timelines {
     pub(super) fn of(recorder: &Recorder) -> Self {
         let now = recorder.now();
         // With no frames from the host, each moment at which something happened is one.
-        let moments = |track: &Track| {
-            let times = track.entries().map(|(stamp, _)| stamp.time);
-            // The frame after its last must be no later in time, or what it had open would last until then.
-            Vec::from_iter(times.chain([track.latest, track.latest + Nanos::saturating(1)]))
-        };
-        let moments = (now.frame == 0).then(|| recorder.map_tracks(moments).concat());
-        let moments = Vec::from_iter(BTreeSet::from_iter(moments.unwrap_or_default()));
+        let mut moments = BTreeSet::new();
+        if now.frame == 0 {
+            recorder.for_each_track(|track| {
+                moments.extend(track.read(&mut Cursor::default()).1.map(|(stamp, _)| stamp.time));
+                // The frame after its last must be no later in time, or what it had open would
+                // last until then.
+                moments.extend([track.latest, track.latest + Nanos::saturating(1)]);
+            });
+        }
+        let moments = Vec::from_iter(moments);
         let mut times = BTreeMap::from_iter((0..).zip(moments.iter().copied()));
         times.entry(now.frame).or_insert(now.time);
 
         let last = times.last_key_value().map_or(0, |(&frame, _)| frame);
-        let mut frame_of = |stamp: Stamp| match now.frame {
+        let mut frame_of = |stamp: Timestamp| match now.frame {
             0 => moments.partition_point(|&moment| moment < stamp.time) as u64,
             _ => {
                 times.insert(stamp.frame, if stamp.frame == 0 { Nanos::ZERO } else { stamp.time });
                 stamp.frame
             }
         };
-        let all =
-            recorder.map_tracks(|track| Builder::new(track).build(track, last, &mut frame_of));
+        let mut all = Vec::new();
+        recorder.for_each_track(|track| {
+            all.push(Builder::new(track).build(track, last, &mut frame_of))
+        });
         Self { all, times }
     }
 
@@ -84,13 +92,26 @@ type Place = (usize, usize, usize);
 
 impl Builder {
     fn new(track: &Track) -> Self {
-        let (first_frame, lanes, marks, values, outlines) = Default::default();
-        let (name, part, dropped) = (track.name.clone(), track.part, track.dropped);
-        let timeline =
-            Timeline { name, part, dropped, first_frame, lanes, marks, values, outlines };
-        let (lanes, rows, free_rows, open, paths, sections) = Default::default();
-        let mut builder = Self { timeline, lanes, rows, free_rows, open, paths, sections };
-        if let Part::Mind { lanes, .. } = part {
+        let timeline = Timeline {
+            name: track.name.to_string(),
+            part: track.part,
+            dropped: 0,
+            first_frame: 0,
+            lanes: Vec::new(),
+            marks: Vec::new(),
+            values: Vec::new(),
+            outlines: Vec::new(),
+        };
+        let mut builder = Self {
+            timeline,
+            lanes: BTreeMap::new(),
+            rows: BTreeMap::new(),
+            free_rows: BTreeSet::new(),
+            open: BTreeMap::new(),
+            paths: BTreeSet::new(),
+            sections: BTreeSet::new(),
+        };
+        if let Part::Mind { lanes, .. } = track.part {
             ["states"].into_iter().chain(lanes()).for_each(|lane| _ = builder.lane(lane));
         }
         builder
@@ -100,18 +121,20 @@ impl Builder {
         mut self,
         track: &Track,
         last: u64,
-        frame_of: &mut impl FnMut(Stamp) -> u64,
+        frame_of: &mut impl FnMut(Timestamp) -> u64,
     ) -> Timeline {
-        let (mut entries, mut latest) = (track.entries().peekable(), None);
-        while let Some((stamp, what)) = entries.next() {
+        let (dropped, entries) = track.read(&mut Cursor::default());
+        self.timeline.dropped = dropped;
+        let (mut entries, mut latest) = (entries.peekable(), None);
+        while let Some((stamp, event)) = entries.next() {
             // Parts that think on several threads may read the clock in either order.
             let frame = frame_of(stamp).max(latest.unwrap_or(0));
             if latest.replace(frame).is_none() {
                 self.timeline.first_frame = frame;
             }
             // A part that is dropped for good still shows in its last frame.
-            let is_final = matches!(what, What::Closed) && entries.peek().is_none();
-            self.add(frame + u64::from(is_final), what);
+            let is_final = matches!(event, TraceEvent::Closed) && entries.peek().is_none();
+            self.add(frame + u64::from(is_final), event);
         }
         self.end_all(last + 1);
         for ((lane, ..), row) in self.rows {
@@ -120,37 +143,40 @@ impl Builder {
         self.timeline
     }
 
-    fn add(&mut self, frame: u64, what: &What) {
-        match what {
-            What::Begin(id, span) => self.begin(*id, span, frame),
-            What::End(id, ending) => self.end(*id, *ending, frame),
-            What::Mark(mark) => self.timeline.marks.push((frame, mark.clone())),
-            What::Value(path, value) => {
+    fn add(&mut self, frame: u64, event: &TraceEvent) {
+        match event {
+            TraceEvent::Begin(id, span) => self.begin(*id, span, frame),
+            TraceEvent::End(id, ending) => self.end(*id, *ending, frame),
+            TraceEvent::Mark(mark) => self.timeline.marks.push((frame, mark.clone())),
+            TraceEvent::Value(path, value) => {
                 self.paths.insert(path.clone());
                 self.timeline.values.push((frame, path.clone(), value.clone()));
             }
-            What::Outline(section, rows) => {
+            TraceEvent::Outline(section, rows) => {
                 self.sections.insert(section);
                 self.timeline.outlines.push((frame, section, rows.clone()));
             }
-            What::Closed => {
+            TraceEvent::Closed => {
                 self.end_all(frame);
                 let Timeline { values, outlines, .. } = &mut self.timeline;
                 values.extend(
                     std::mem::take(&mut self.paths)
                         .into_iter()
-                        .map(|it| (frame, it, Content::Unlisted)),
+                        .map(|it| (frame, it, FieldValue::Unlisted)),
                 );
-                outlines.extend(self.sections.iter().map(|&section| (frame, section, Vec::new())));
+                outlines
+                    .extend(self.sections.iter().map(|&section| (frame, section, Arc::default())));
             }
         }
     }
 
     fn lane(&mut self, name: &str) -> usize {
-        *self.lanes.entry(name.to_owned()).or_insert_with(|| {
-            self.timeline.lanes.push(Lane { name: name.to_owned(), rows: Vec::new() });
-            self.timeline.lanes.len() - 1
-        })
+        if let Some(&known) = self.lanes.get(name) {
+            return known;
+        }
+        self.lanes.insert(name.to_owned(), self.timeline.lanes.len());
+        self.timeline.lanes.push(Lane { name: name.to_owned(), rows: Vec::new() });
+        self.timeline.lanes.len() - 1
     }
 
     fn begin(&mut self, id: SpanId, span: &Span, frame: u64) {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::timeline::{Timeline, Timelines};
-use crate::trace::{Content, MarkKind, receiver};
+use crate::trace::{FieldValue, MarkKind, receiver};
 
 /// The thread of a track's marks and memory. Its rows follow.
 const MARKS: usize = 0;
@@ -31,7 +31,7 @@ fn write_track(timeline: &Timeline, micros: impl Fn(u64) -> u64, add: &mut impl 
         for bar in row {
             let (start, detail) = (micros(bar.from), bar.span.detail.trim());
             add(json!({
-                "ph": "X", "tid": thread, "cat": lane.name, "name": bar.span.name,
+                "ph": "X", "tid": thread, "cat": lane.name, "name": *bar.span.name,
                 "ts": start, "dur": micros(bar.to).saturating_sub(start),
                 "args": { "frame": bar.from, "outcome": bar.ending.word(), "parameters": detail },
             }));
@@ -46,13 +46,13 @@ fn write_track(timeline: &Timeline, micros: impl Fn(u64) -> u64, add: &mut impl 
     };
     for (frame, mark) in &timeline.marks {
         let detail = match mark.kind {
-            MarkKind::Mail(to) => &format!("{} to {}", mark.detail, receiver(to)),
-            _ => &mark.detail,
+            MarkKind::Mail(to) => &*format!("{} to {}", mark.detail, receiver(to)),
+            _ => &*mark.detail,
         };
         instant(*frame, mark.kind.word(), &mark.name, Some(detail));
     }
     for (frame, path, value) in &timeline.values {
-        if !matches!(value, Content::Unlisted) {
+        if !matches!(value, FieldValue::Unlisted) {
             instant(*frame, "memory", format!("memory {path}").trim_end(), value.text());
         }
     }

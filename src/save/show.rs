@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::path::Step;
 use super::read::{self, Node};
 use super::shape::Tag;
-use super::{Limits, Options, Payload, write};
+use super::{Limits, Options, Payload, envelope, write};
 use crate::names::RESERVED_PREFIX;
 
 const LONGEST: usize = 300;
@@ -30,6 +30,15 @@ impl Shown {
 
     pub(crate) fn of_save(save: Result<Vec<u8>, super::SaveError>) -> Self {
         Self(save.map_err(|error| error.to_string()))
+    }
+
+    /// A hash of its bytes, unless it could not be saved.
+    pub(crate) fn checksum(&self) -> Option<u64> {
+        self.0.as_deref().ok().map(envelope::stored_checksum)
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.0.as_ref().map_or(0, Vec::len)
     }
 
     /// All of it, such as `Noise { x: 3, y: 4 }`.

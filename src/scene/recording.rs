@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use super::boxed::Hook;
 use super::{BoxedObject, ObjectId, Scene, SceneGame};
-use crate::save::show::{Shown, plain_name};
-use crate::trace::{Ending, MarkKind, Part, Recorder, SpanId, Tape};
+use crate::save::show::plain_name;
+use crate::trace::{Ending, MarkKind, Part, Recorder, Span, SpanId, Style, Text, TrackWriter};
 
 pub(super) struct Recording {
-    pub(super) tape: Tape,
+    pub(super) track: TrackWriter,
     /// An object has left the scene by its last hook, so its name is kept here.
     objects: BTreeMap<ObjectId, (String, Option<SpanId>)>,
 }
@@ -19,12 +19,12 @@ impl<G: SceneGame> Scene<G> {
     /// play, is paused, expires and is despawned, and when it gains or loses a child.
     pub fn record(&mut self, recorder: &Recorder, name: impl Into<String>) {
         self.stop_recording();
-        let tape = recorder.open(Part::Scene, name.into(), self.now);
-        let mut recording = Recording { tape, objects: BTreeMap::new() };
+        let track = recorder.open(Part::Scene, &name.into(), self.now);
+        let mut recording = Recording { track, objects: BTreeMap::new() };
         for node in self.branch(ObjectId::ROOT).skip(1).filter_map(|id| self.node(id)) {
             let object =
                 node.object.as_ref().filter(|_| node.has_begun() && !node.life.heard_pause);
-            let span = object.map(|object| begin(&recording.tape, &node.name, object));
+            let span = object.map(|object| begin(&recording.track, &node.name, object));
             recording.objects.insert(node.id, (node.name.clone(), span));
         }
         self.recording = Some(Box::new(recording));
@@ -45,20 +45,20 @@ impl<G: SceneGame> Scene<G> {
             Hook::ChildAdded(child) | Hook::ChildRemoved(child) => (name_of(id), name_of(child)),
             _ => (name_of(id), None),
         };
-        let Some(Recording { tape, objects }) = self.recording.as_deref_mut() else { return };
+        let Some(Recording { track, objects }) = self.recording.as_deref_mut() else { return };
         let (name, span) = objects.entry(id).or_default();
         known.into_iter().for_each(|known| *name = known);
-        let note = |what| tape.mark(MarkKind::Note, name.clone(), what);
+        let note = |what: String| track.mark(MarkKind::Note, name.clone(), what);
         match hook {
             Hook::Init => note("init".to_owned()),
-            Hook::BeginPlay | Hook::Resume => *span = Some(begin(tape, name, object)),
-            Hook::Pause => span.take().into_iter().for_each(|it| tape.end(it, Ending::Suspended)),
+            Hook::BeginPlay | Hook::Resume => *span = Some(begin(track, name, object)),
+            Hook::Pause => span.take().into_iter().for_each(|it| track.end(it, Ending::Suspended)),
             Hook::ChildAdded(_) => note(format!("gains {}", child.unwrap_or_default())),
             Hook::ChildRemoved(_) => note(format!("loses {}", child.unwrap_or_default())),
             Hook::Expired => note("expires".to_owned()),
             Hook::AfterDespawn => {
                 note("is despawned".to_owned());
-                span.take().into_iter().for_each(|it| tape.end(it, Ending::Done));
+                span.take().into_iter().for_each(|it| track.end(it, Ending::Done));
                 objects.remove(&id);
             }
             Hook::Update | Hook::AfterInit | Hook::AfterBeginPlay | Hook::BeforeDespawn => {}
@@ -66,7 +66,8 @@ impl<G: SceneGame> Scene<G> {
     }
 }
 
-fn begin<G: SceneGame>(tape: &Tape, name: &str, object: &BoxedObject<G>) -> SpanId {
-    let detail = format!(": {}{}", plain_name(object.name()), Shown::new(&*object.0).parameters());
-    tape.begin("objects", 0, name.to_owned(), detail)
+fn begin<G: SceneGame>(track: &TrackWriter, name: &str, object: &BoxedObject<G>) -> SpanId {
+    let parameters = track.texts().text(&*object.0, Style::Parameters);
+    let detail = Text::join([": ".into(), plain_name(object.name()).into(), parameters]);
+    track.begin(Span { lane: "objects".into(), depth: 0, name: name.to_owned().into(), detail })
 }

@@ -29,7 +29,7 @@ impl<G: SceneGame> Scene<G> {
             return report;
         }
         self.now = self.now + dt.into();
-        self.recording.iter_mut().for_each(|recording| recording.tape.set_own_clock(self.now));
+        self.recording.iter_mut().for_each(|recording| recording.track.set_own_clock(self.now));
         let count = self.list_due();
         for position in 0..count {
             let Some(&id) = self.due.get(position) else { break };

@@ -96,7 +96,7 @@ impl Schedule {
         if self.directory.events.has_recent() {
             Arc::make_mut(&mut self.directory).events.clear_recent();
         }
-        self.recording.iter_mut().for_each(|recording| recording.tape.set_own_clock(self.now));
+        self.recording.iter_mut().for_each(|recording| recording.track.set_own_clock(self.now));
     }
 
     fn end_frame(&mut self, runs: usize) -> Result<Report, FrameError> {

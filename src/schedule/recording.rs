@@ -9,10 +9,10 @@ use super::{Failure, Schedule};
 use crate::save::Options;
 use crate::save::show::Shown;
 use crate::time::Nanos;
-use crate::trace::{Ending, MarkKind, Part, Recorder, SpanId, Tape};
+use crate::trace::{Ending, MarkKind, Part, Recorder, Span, SpanId, Style, Text, TrackWriter};
 
 pub(super) struct Recording {
-    pub(super) tape: Tape,
+    pub(super) track: TrackWriter,
     /// A span lasts for as long as its job runs in every frame.
     spans: BTreeMap<JobKey, SpanId>,
 }
@@ -23,8 +23,8 @@ impl Schedule {
     /// the arguments of one-time jobs, and each failure. Record its systems apart.
     pub fn record(&mut self, recorder: &Recorder, name: impl Into<String>) {
         self.stop_recording();
-        let tape = recorder.open(Part::Schedule, name.into(), self.now);
-        self.recording = Some(Recording { tape, spans: BTreeMap::new() });
+        let track = recorder.open(Part::Schedule, &name.into(), self.now);
+        self.recording = Some(Recording { track, spans: BTreeMap::new() });
     }
 
     /// Undoes [`record`](Self::record). The recorder keeps what it has.
@@ -33,38 +33,47 @@ impl Schedule {
     }
 
     pub(super) fn record_frame(&mut self, failures: &[Failure]) {
-        let Some(Recording { tape, spans }) = &mut self.recording else { return };
+        let Some(Recording { track, spans }) = &mut self.recording else { return };
         let mut before = std::mem::take(spans);
         for job in self.jobs.values().filter(|job| job.last_frame == self.frames) {
-            let begin = || tape.begin(job.name.clone(), 0, job.name.clone(), String::new());
+            let begin = || {
+                let name = Text::from(job.name.clone());
+                track.begin(Span { lane: name.clone(), depth: 0, name, detail: "".into() })
+            };
             match before.remove(&job.key).unwrap_or_else(begin) {
                 span if failures.iter().any(|it| it.job == job.name) => {
-                    tape.end(span, Ending::Failed)
+                    track.end(span, Ending::Failed)
                 }
                 span => _ = spans.insert(job.key, span),
             }
         }
-        before.into_values().for_each(|span| tape.end(span, Ending::Done));
+        before.into_values().for_each(|span| track.end(span, Ending::Done));
     }
 }
 
 impl Recording {
     pub(super) fn failures(&self, failures: &[Failure]) {
         for failure in failures {
-            self.tape.mark(MarkKind::Failure, failure.job.clone(), failure.to_string());
+            self.track.mark(MarkKind::Failure, failure.job.clone(), failure.to_string());
         }
     }
 
     /// After a restore, a key may be another job's.
     pub(super) fn restored(&mut self, now: Nanos) {
         let spans = std::mem::take(&mut self.spans);
-        spans.into_values().for_each(|span| self.tape.end(span, Ending::Running));
-        self.tape.set_own_clock(now);
+        spans.into_values().for_each(|span| self.track.end(span, Ending::Running));
+        self.track.set_own_clock(now);
     }
 
     #[cold]
     pub(super) fn runs(&self, job: &Entry, queue: &Queue) {
-        let runs = Shown::of_save((job.args.save)(queue, &Options::new().never_verify())).text();
-        self.tape.mark(MarkKind::Event, job.name.clone(), format!("{} runs with {runs}", job.name));
+        let runs = Shown::of_save((job.args.save)(queue, &Options::new().never_verify()));
+        let (name, runs) =
+            (Text::from(job.name.clone()), self.track.texts().text_of_save(runs, Style::Whole));
+        self.track.mark(
+            MarkKind::Event,
+            name.clone(),
+            Text::join([name, " runs with ".into(), runs]),
+        );
     }
 }

@@ -1,18 +1,15 @@
 //! What a game holds to record its parts.
 
-use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::track::lock;
-use super::{Part, Stamp, Tape, Track};
+use super::tracks::Tracks;
+use super::{Part, TextCache, Timestamp, Track, TrackWriter, lock};
 use crate::time::Nanos;
 
 const DEFAULT_CAPACITY: usize = 1 << 14;
-/// Agents come and go for as long as a game runs.
-const MAX_CLOSED_TRACKS: usize = 256;
 
 /// Keeps the recent history of the parts that are given to it, each on a track of its own.
 ///
@@ -22,27 +19,20 @@ const MAX_CLOSED_TRACKS: usize = 256;
 #[derive(Clone)]
 pub struct Recorder(Arc<Shared>);
 
-struct Shared {
-    capacity: usize,
-    clock: Arc<Clock>,
-    tracks: Mutex<Vec<Arc<Mutex<Track>>>>,
-}
-
 #[derive(Default)]
-pub(super) struct Clock {
+pub(super) struct Shared {
+    capacity: usize,
+    /// The host's frame, and its time in nanoseconds.
     frame: AtomicU64,
     time: AtomicU64,
-    closings: AtomicU64,
+    pub(super) tracks: Mutex<Tracks>,
+    pub(super) texts: TextCache,
 }
 
-impl Clock {
-    pub(super) fn count_closing(&self) -> u64 {
-        self.closings.fetch_add(1, Relaxed)
-    }
-
-    pub(super) fn read(&self) -> Stamp {
+impl Shared {
+    pub(super) fn now(&self) -> Timestamp {
         let time = Nanos::saturating(self.time.load(Relaxed).into());
-        Stamp { frame: self.frame.load(Relaxed), time }
+        Timestamp { frame: self.frame.load(Relaxed), time }
     }
 }
 
@@ -55,45 +45,33 @@ impl Recorder {
     /// A recorder that keeps the last `entries` of each track, and at least one. Each new track
     /// pushes out those of parts that are gone, but for the last 255 to go.
     pub fn with_capacity(entries: usize) -> Self {
-        let (clock, tracks) = Default::default();
-        Self(Arc::new(Shared { capacity: entries.max(1), clock, tracks }))
+        Self(Arc::new(Shared { capacity: entries.max(1), ..Shared::default() }))
     }
 
     /// Starts the next frame, `dt` after the last. Call it before each frame's updates, so that all
     /// tracks share one timeline. If it is never called, each part is placed by its own clock.
     pub fn next_frame(&self, dt: Duration) {
-        let Clock { frame, time, .. } = &*self.0.clock;
+        let Shared { frame, time, .. } = &*self.0;
         frame.fetch_add(1, Relaxed);
         time.store((self.now().time + dt.into()).count(), Relaxed);
     }
 
-    pub(crate) fn now(&self) -> Stamp {
-        self.0.clock.read()
+    pub(crate) fn now(&self) -> Timestamp {
+        self.0.now()
     }
 
     /// A track to write on. It goes on with one of that name whose part is gone, as after a restore.
-    pub(crate) fn open(&self, part: Part, name: String, own_clock: Nanos) -> Tape {
-        let mut tracks = lock(&self.0.tracks);
-        let is_closed = |track: &Arc<Mutex<Track>>| Arc::strong_count(track) == 1;
-        let mut closed = tracks.iter().filter(|track| is_closed(track));
-        let track = closed.find(|track| lock(track).is_for(part, &name)).cloned();
-        let track = track.unwrap_or_else(|| {
-            let closing =
-                |track: &Arc<Mutex<Track>>| is_closed(track).then(|| lock(track).closed_after);
-            let closings = BTreeSet::from_iter(tracks.iter().filter_map(closing));
-            if let Some(&oldest_kept) = closings.iter().nth_back(MAX_CLOSED_TRACKS - 2) {
-                tracks.retain(|track| closing(track).is_none_or(|closing| closing >= oldest_kept));
-            }
-            let track = Arc::new(Mutex::new(Track::new(name, part, self.0.capacity)));
-            Arc::clone(tracks.push_mut(track))
-        });
-        lock(&track).part = part;
-        Tape::new(track, Arc::clone(&self.0.clock), own_clock)
+    pub(crate) fn open(&self, part: Part, name: &str, own_clock: Nanos) -> TrackWriter {
+        let track = lock(&self.0.tracks).open(part, name, self.0.capacity);
+        TrackWriter::new(track, Arc::clone(&self.0), own_clock)
     }
 
-    /// Each track in turn, in the order opened.
-    pub(crate) fn map_tracks<T>(&self, mut visit: impl FnMut(&Track) -> T) -> Vec<T> {
-        lock(&self.0.tracks).iter().map(|track| visit(&lock(track))).collect()
+    /// Visits each track, in the order opened. It returns how many entries there have been in
+    /// tracks that the recorder holds no longer.
+    pub(crate) fn for_each_track(&self, mut visit: impl FnMut(&Track)) -> u64 {
+        let tracks = lock(&self.0.tracks);
+        tracks.all.values().for_each(|track| visit(&lock(track)));
+        tracks.removed_entries
     }
 }
 
@@ -107,7 +85,7 @@ impl fmt::Debug for Recorder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Recorder")
             .field("frame", &self.now().frame)
-            .field("tracks", &lock(&self.0.tracks).len())
+            .field("tracks", &lock(&self.0.tracks).all.len())
             .finish_non_exhaustive()
     }
 }

@@ -1,11 +1,9 @@
 //! The bounded history of one part.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
-use super::entry::Text;
-use super::recorder::Clock;
-use super::{Ending, Mark, MarkKind, Span, SpanId, Stamp, What};
+use super::{SpanId, Text, Timestamp, TraceEvent};
 use crate::time::Nanos;
 
 #[derive(Clone, Copy)]
@@ -27,19 +25,30 @@ impl Part {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct TrackId(pub(super) u64);
+
+/// A reader's place in one track: how many entries lie behind it. The default is the very start.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Cursor(u64);
+
+impl Cursor {
+    pub(crate) fn position(self) -> u64 {
+        self.0
+    }
+}
+
 pub(crate) struct Track {
-    pub(crate) name: String,
+    pub(crate) id: TrackId,
+    pub(crate) name: Arc<str>,
     pub(crate) part: Part,
-    pub(crate) dropped: u64,
-    /// The latest moment that its part's own clock has shown.
+    /// The latest moment that its part's own clock has shown before the host's first frame.
     pub(crate) latest: Nanos,
-    /// How many tracks had closed before this one last did.
-    pub(super) closed_after: u64,
+    pub(super) entries: VecDeque<(Timestamp, TraceEvent)>,
     capacity: usize,
-    entries: VecDeque<(Stamp, What)>,
+    dropped: u64,
     /// The dropped entries that still hold at the first one kept.
-    lasting: BTreeMap<Subject, What>,
-    spans: u64,
+    lasting: BTreeMap<Subject, TraceEvent>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -50,130 +59,62 @@ enum Subject {
 }
 
 impl Track {
-    pub(super) fn new(name: String, part: Part, capacity: usize) -> Self {
-        let (dropped, latest, closed_after, entries, lasting, spans) = Default::default();
-        Self { name, part, dropped, latest, closed_after, capacity, entries, lasting, spans }
+    pub(super) fn new(id: TrackId, name: Arc<str>, part: Part, capacity: usize) -> Self {
+        let (entries, lasting) = (VecDeque::new(), BTreeMap::new());
+        Self { id, name, part, latest: Nanos::ZERO, entries, capacity, dropped: 0, lasting }
     }
 
-    pub(super) fn is_for(&self, part: Part, name: &str) -> bool {
-        self.name == name && self.part.word() == part.word()
+    /// How many entries it has ever had.
+    pub(super) fn written(&self) -> u64 {
+        self.dropped + self.entries.len() as u64
     }
 
-    /// A whole story, oldest first, as if the recording had started at the first entry kept.
-    pub(crate) fn entries(&self) -> impl Iterator<Item = (Stamp, &What)> {
+    /// Moves `cursor` to the end. It returns how many entries after the cursor had been dropped,
+    /// and the others, oldest first.
+    ///
+    /// After such a gap the entries start with all that still holds, such as open spans and the
+    /// fields of memory, so the reader can start afresh.
+    pub(crate) fn read<'a>(
+        &'a self,
+        cursor: &mut Cursor,
+    ) -> (u64, impl Iterator<Item = (Timestamp, &'a TraceEvent)> + use<'a>) {
+        let Cursor(from) = std::mem::replace(cursor, Cursor(self.written()));
+        let missed = self.dropped.saturating_sub(from);
         let start = self.entries.front().map(|&(stamp, _)| stamp).unwrap_or_default();
-        let lasting = self.lasting.values().map(move |what| (start, what));
-        lasting.chain(self.entries.iter().map(|(stamp, what)| (*stamp, what)))
+        let lasting = (missed > 0).then(|| self.lasting.values()).into_iter().flatten();
+        let kept = self.entries.range(from.saturating_sub(self.dropped) as usize..);
+        let kept = kept.map(|(stamp, event)| (*stamp, event));
+        (missed, lasting.map(move |event| (start, event)).chain(kept))
     }
 
-    fn push(&mut self, stamp: Stamp, what: What) {
+    pub(super) fn push(&mut self, stamp: Timestamp, event: TraceEvent) {
         if self.entries.len() == self.capacity
             && let Some((_, oldest)) = self.entries.pop_front()
         {
             self.dropped += 1;
             self.keep_if_lasting(oldest);
         }
-        self.entries.push_back((stamp, what));
+        self.entries.push_back((stamp, event));
     }
 
-    fn keep_if_lasting(&mut self, mut what: What) {
-        let (subject, lasts) = match &mut what {
-            What::Begin(id, span) => {
-                span.detail += " (began earlier)";
+    fn keep_if_lasting(&mut self, mut event: TraceEvent) {
+        let (subject, lasts) = match &mut event {
+            TraceEvent::Begin(id, span) => {
+                span.detail = Text::join([span.detail.clone(), " (began earlier)".into()]);
                 (Subject::Span(*id), true)
             }
-            What::End(id, _) => (Subject::Span(*id), false),
-            What::Value(path, value) => (Subject::Value(path.clone()), value.text().is_some()),
-            What::Outline(section, _) => (Subject::Outline(section), true),
-            What::Mark(_) => return,
-            What::Closed => return self.lasting.clear(),
+            TraceEvent::End(id, _) => (Subject::Span(*id), false),
+            TraceEvent::Value(path, value) => {
+                (Subject::Value(path.clone()), value.text().is_some())
+            }
+            TraceEvent::Outline(section, _) => (Subject::Outline(section), true),
+            TraceEvent::Mark(_) => return,
+            TraceEvent::Closed => return self.lasting.clear(),
         };
         if lasts {
-            self.lasting.insert(subject, what)
+            self.lasting.insert(subject, event)
         } else {
             self.lasting.remove(&subject)
         };
     }
-}
-
-/// A part's end of its track.
-pub(crate) struct Tape {
-    track: Arc<Mutex<Track>>,
-    clock: Arc<Clock>,
-    /// It stamps the entries until the host starts a frame.
-    own_clock: Nanos,
-    /// How far restores have put the part's clock back. A timeline only goes forwards.
-    rewound: Nanos,
-}
-
-impl Tape {
-    pub(super) fn new(track: Arc<Mutex<Track>>, clock: Arc<Clock>, now: Nanos) -> Self {
-        let own_clock = lock(&track).latest;
-        let mut tape = Self { track, clock, own_clock, rewound: Nanos::ZERO };
-        tape.set_own_clock(now);
-        tape
-    }
-
-    pub(crate) fn set_own_clock(&mut self, now: Nanos) {
-        self.rewound = self.rewound.max(self.own_clock - now);
-        self.own_clock = now + self.rewound;
-        lock(&self.track).latest = self.own_clock;
-    }
-
-    pub(crate) fn set_address(&self, new: u64) {
-        if let Part::Mind { address, .. } = &mut lock(&self.track).part {
-            *address = new;
-        }
-    }
-
-    /// Says that the last change of state has led to none.
-    pub(crate) fn cut_change_short(&self) {
-        for (_, what) in lock(&self.track).entries.iter_mut().rev() {
-            if let What::Mark(Mark { kind: MarkKind::Change(transition), .. }) = what {
-                transition.to = None;
-                break;
-            }
-        }
-    }
-
-    pub(crate) fn write(&self, what: What) {
-        let shared = self.clock.read();
-        let stamp =
-            if shared.frame == 0 { Stamp { frame: 0, time: self.own_clock } } else { shared };
-        lock(&self.track).push(stamp, what);
-    }
-
-    pub(crate) fn begin(
-        &self,
-        lane: impl Into<Text>,
-        depth: usize,
-        name: impl Into<Text>,
-        detail: String,
-    ) -> SpanId {
-        let mut track = lock(&self.track);
-        track.spans += 1;
-        let id = SpanId(track.spans);
-        drop(track);
-        self.write(What::Begin(id, Span { lane: lane.into(), depth, name: name.into(), detail }));
-        id
-    }
-
-    pub(crate) fn end(&self, span: SpanId, ending: Ending) {
-        self.write(What::End(span, ending));
-    }
-
-    pub(crate) fn mark(&self, kind: MarkKind, name: impl Into<Text>, detail: String) {
-        self.write(What::Mark(Mark { kind, name: name.into(), detail }));
-    }
-}
-
-impl Drop for Tape {
-    fn drop(&mut self) {
-        self.write(What::Closed);
-        lock(&self.track).closed_after = self.clock.count_closing();
-    }
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -136,7 +136,7 @@ impl<'a, A: Clone, F: FnMut(&A, &mut Firing<'_, A>)> Update<'a, A, F> {
             return None;
         }
         triggers.now = triggers.now + dt;
-        triggers.recording.iter_mut().for_each(|it| it.tape.set_own_clock(triggers.now));
+        triggers.recording.iter_mut().for_each(|it| it.track.set_own_clock(triggers.now));
         triggers.running = Some(Running { firing: None, armed_at_start: triggers.len() });
         triggers.has_warned = false;
         Some(Self { triggers, act, lent_rng: None, report: Report::default() })

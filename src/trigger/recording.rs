@@ -4,10 +4,10 @@ use serde::Serialize;
 
 use super::{Trigger, TriggerId, Triggers};
 use crate::save::show::Shown;
-use crate::trace::{MarkKind, Part, Recorder, Tape};
+use crate::trace::{MarkKind, Part, Recorder, Style, Text, TrackWriter};
 
 pub(super) struct Recording<A> {
-    pub(super) tape: Tape,
+    pub(super) track: TrackWriter,
     show: fn(&A) -> Shown,
 }
 
@@ -20,8 +20,8 @@ impl<A> Triggers<A> {
         A: Serialize,
     {
         self.stop_recording();
-        let tape = recorder.open(Part::Triggers, name.into(), self.now);
-        self.recording = Some(Box::new(Recording { tape, show: |action| Shown::new(action) }));
+        let track = recorder.open(Part::Triggers, &name.into(), self.now);
+        self.recording = Some(Box::new(Recording { track, show: |action| Shown::new(action) }));
     }
 
     /// Undoes [`record`](Self::record). The recorder keeps what it has.
@@ -33,14 +33,15 @@ impl<A> Triggers<A> {
 impl<A> Recording<A> {
     #[cold]
     pub(super) fn name(&self, name: &str) {
-        self.tape.mark(MarkKind::Event, name.to_owned(), name.to_owned());
+        self.track.mark(MarkKind::Event, name.to_owned(), name.to_owned());
     }
 
     #[cold]
     pub(super) fn firing(&self, id: TriggerId, trigger: &Trigger<A>) {
         let name = trigger.label.clone().unwrap_or_else(|| format!("#{}", id.0));
-        let verb = if trigger.loaded_by.is_empty() { "fires" } else { "loads" };
-        let (action, when) = ((self.show)(&trigger.action).text(), trigger.condition().words());
-        self.tape.mark(MarkKind::Note, name, format!("{verb} {action}, {when}"));
+        let verb = if trigger.loaded_by.is_empty() { "fires " } else { "loads " };
+        let action = self.track.texts().text_of_save((self.show)(&trigger.action), Style::Whole);
+        let when = format!(", {}", trigger.condition().words());
+        self.track.mark(MarkKind::Note, name, Text::join([verb.into(), action, when.into()]));
     }
 }

@@ -5,11 +5,14 @@ mod causes;
 mod clocks;
 #[path = "../common/mod.rs"]
 mod common;
+mod costs;
 mod exports;
 mod fields;
 mod game;
 mod minds;
+mod outlines;
 mod parts;
+mod tail;
 
 use npc_mind::Recorder;
 use serde_json::Value;

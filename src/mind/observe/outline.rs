@@ -1,125 +1,288 @@
-//! A mind as a tree of text.
+//! A mind as rows of text, in one section for the stack and one for each queue.
+//!
+//! A recording shows both ends of a long section, and how many rows lie between. A mind's queues
+//! can be walked only from the front, so an [`Outline`] follows the mind's events with lists of
+//! its own, which it can read from either end, and which know their number of rows.
 
+use std::collections::VecDeque;
 use std::fmt;
+use std::ops::ControlFlow::{self, Break, Continue};
 
-use super::recording::STATES;
-use crate::mind::erased::ErasedTask;
-use crate::mind::store::queues::{Phase, SlotId};
-use crate::mind::{BoxedState, Game, Lane, Mind};
-use crate::save::show::{Shown, plain_name};
-use crate::trace::Row;
+use super::event::{MindEvent, Observer, TaskHook};
+use crate::mind::store::queues::SlotId;
+use crate::save::Payload;
+use crate::save::show::plain_name;
+use crate::trace::{Row, Style, Text, TextCache};
 
-/// The stack, or one queue. Its first row is its heading.
-#[derive(PartialEq)]
-pub(in crate::mind) struct Section {
-    pub(in crate::mind) name: &'static str,
-    pub(in crate::mind) rows: Vec<Row>,
+pub(super) const STATES: &str = "states";
+
+/// What an outline reads from a mind.
+pub(super) trait MindView {
+    /// The name and the fields of a state, counting from the bottom of the stack.
+    fn state(&self, level: usize) -> (&'static str, &dyn Payload);
+    fn queue_status(&self, queue: usize) -> QueueStatus;
+    /// Visits a task and all the children within it, until `visit` breaks.
+    fn walk(&mut self, slot: SlotId, order: Order, visit: VisitTask<'_>) -> ControlFlow<()>;
 }
 
-impl Section {
-    fn new(name: &'static str, status: &'static str) -> Self {
-        let heading = Row { depth: 0, name: name.into(), parameters: String::new(), status };
-        Self { name, rows: vec![heading] }
+pub(super) type VisitTask<'a> = &'a mut dyn FnMut(TaskRow<'_>) -> ControlFlow<()>;
+
+pub(super) struct TaskRow<'a> {
+    /// How many composites it is within.
+    pub(super) depth: usize,
+    pub(super) name: &'static str,
+    pub(super) fields: &'a dyn Payload,
+    pub(super) status: &'static str,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct QueueStatus {
+    pub(super) is_standing: bool,
+    pub(super) is_disabled: bool,
+    pub(super) is_asleep: bool,
+}
+
+/// From the first row of a section, or from its last.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Order {
+    Forwards,
+    Backwards,
+}
+
+impl Order {
+    pub(super) fn next<T>(self, items: &mut dyn DoubleEndedIterator<Item = T>) -> Option<T> {
+        if self == Self::Forwards { items.next() } else { items.next_back() }
     }
 }
 
-impl<G: Game> Mind<G> {
-    pub(in crate::mind) fn outline(&self) -> Vec<Section> {
-        let mut states = Section::new(STATES, "");
-        for (level, frame) in self.frames().iter().enumerate() {
-            let (name, parameters) =
-                (plain_name(frame.state.name()).into(), frame.state.parameters());
-            let status = if level + 1 < self.frames().len() { "suspended" } else { "" };
-            states.rows.push(Row { depth: 1, name, parameters, status });
-            for (_, id) in self.queues.parked().filter(|&(parked_at, _)| parked_at == level) {
-                self.add_task(&mut states.rows, 2, id, "parked");
+pub(super) struct Outline {
+    /// The parked tasks of each state, from the bottom of the stack.
+    parked: Vec<TaskList>,
+    queues: Vec<Queue>,
+    /// Whether a state or a task has started, stopped or moved since `take_changed`.
+    has_changed: bool,
+}
+
+struct Queue {
+    name: &'static str,
+    status: QueueStatus,
+    tasks: TaskList,
+}
+
+impl Observer for Outline {
+    fn observe(&mut self, event: MindEvent<'_>) {
+        match event {
+            MindEvent::StateEntered { .. } => self.parked.push(TaskList::default()),
+            MindEvent::StateLeft => _ = self.parked.pop(),
+            MindEvent::TaskLinked { queue, slot, at_front } => {
+                self.queues[queue].tasks.add(slot, at_front);
             }
+            MindEvent::TaskUnlinked { queue } => self.queues[queue].tasks.remove_front(),
+            MindEvent::QueueParked { queue } => {
+                let Some(parked) = self.parked.last_mut() else { return };
+                for (slot, _) in std::mem::take(&mut self.queues[queue].tasks).tasks.iter().rev() {
+                    parked.add(*slot, true);
+                }
+            }
+            MindEvent::TaskUnparked => {
+                let Some(parked) = self.parked.last_mut() else { return };
+                parked.remove_front();
+            }
+            MindEvent::TaskHook { subsystem, hook, .. } => {
+                if let Some(queue) = self.queues.iter_mut().find(|it| it.name == subsystem) {
+                    queue.tasks.uncount_front();
+                }
+                if matches!(hook, TaskHook::Perform) {
+                    return;
+                }
+            }
+            _ => return,
         }
-        std::iter::once(states).chain(Lane::all().map(|lane| self.queue(lane))).collect()
+        self.has_changed = true;
+    }
+}
+
+impl Outline {
+    /// The outline of an empty mind with these subsystems.
+    pub(super) fn new(subsystems: Vec<&'static str>) -> Self {
+        let queue =
+            |name| Queue { name, status: QueueStatus::default(), tasks: TaskList::default() };
+        let queues = subsystems.into_iter().map(queue).collect();
+        Self { parked: Vec::new(), queues, has_changed: true }
     }
 
-    fn queue(&self, lane: Lane<G>) -> Section {
-        let subsystem = lane.subsystem();
-        let status = match (self.is_standing(subsystem), self.is_enabled(subsystem)) {
-            (false, true) => "",
-            (true, true) => "standing",
-            (false, false) => "disabled",
-            (true, false) => "standing, disabled",
-        };
-        let mut section = Section::new(lane.name(), status);
-        for id in self.queues.live(lane.index()) {
-            let status = match self.queues.slot(id).phase {
-                Phase::New => "waiting",
-                Phase::Running if self.queues.since(lane.index()) > self.clock => "asleep",
-                Phase::Running => "",
-                Phase::Suspended => "suspended",
+    /// Whether the rows may differ from those at the last call, in more than their parameters.
+    pub(super) fn take_changed(&mut self, mind: &dyn MindView) -> bool {
+        for (index, queue) in self.queues.iter_mut().enumerate() {
+            let status = mind.queue_status(index);
+            self.has_changed |= std::mem::replace(&mut queue.status, status) != status;
+        }
+        std::mem::take(&mut self.has_changed)
+    }
+
+    /// Each section's name and rows, of which the first is its heading.
+    pub(super) fn sections(
+        &mut self,
+        mind: &mut dyn MindView,
+        texts: &TextCache,
+        most_rows: usize,
+    ) -> Vec<(&'static str, Vec<Row>)> {
+        let mut sections = Vec::with_capacity(1 + self.queues.len());
+        let mut reader = RowReader { mind, texts, most_rows };
+
+        let count = self.parked.iter_mut().map(|tasks| 1 + tasks.count_rows(reader.mind)).sum();
+        let mut items = self.parked.iter().enumerate().flat_map(|(level, tasks)| {
+            let status = if level + 1 < self.parked.len() { "suspended" } else { "" };
+            std::iter::once(Item::State { level, status }).chain(tasks.slots().map(Item::Parked))
+        });
+        sections.push((STATES, reader.section(plain_row(0, STATES, ""), count, &mut items)));
+
+        for (index, Queue { name, tasks, .. }) in self.queues.iter_mut().enumerate() {
+            let QueueStatus { is_standing, is_disabled, .. } = reader.mind.queue_status(index);
+            let status = match (is_standing, is_disabled) {
+                (false, false) => "",
+                (true, false) => "standing",
+                (false, true) => "disabled",
+                (true, true) => "standing, disabled",
             };
-            self.add_task(&mut section.rows, 1, id, status);
+            let count = tasks.count_rows(reader.mind);
+            let mut items = tasks.slots().map(Item::Queued);
+            sections.push((name, reader.section(plain_row(0, *name, status), count, &mut items)));
         }
-        section
+        sections
     }
 
-    fn add_task(&self, rows: &mut Vec<Row>, depth: usize, id: SlotId, status: &'static str) {
-        // A copy, because a task lends its children only through `&mut`.
-        add_with_children(rows, depth, &mut *self.queues.slot(id).task().clone(), status);
-    }
-}
-
-fn add_with_children<G: Game>(
-    rows: &mut Vec<Row>,
-    depth: usize,
-    task: &mut dyn ErasedTask<G>,
-    status: &'static str,
-) {
-    let (name, parameters) =
-        (plain_name(task.name()).into(), Shown::new(task.payload()).parameters());
-    rows.push(Row { depth, name, parameters, status });
-    for child in task.offspring() {
-        let status = match (child.is_running(), child.is_started()) {
-            (true, _) => "",
-            (false, true) => "suspended",
-            (false, false) => "waiting",
-        };
-        add_with_children(rows, depth + 1, child.erased(), status);
-    }
-}
-
-impl<G: Game> BoxedState<G> {
-    pub(in crate::mind) fn parameters(&self) -> String {
-        state_parameters(self.name(), self.0.payload())
-    }
-}
-
-pub(super) fn state_parameters(name: &str, fields: &dyn crate::save::Payload) -> String {
-    let parameters = Shown::new(fields).parameters();
-    // A data state's one parameter is the name that it is shown by.
-    if parameters == format!(" {{ name: {name:?} }}") { String::new() } else { parameters }
-}
-
-/// The stack from the bottom up and then each queue, as a tree with parameters.
-///
-/// ```text
-/// states
-///   Patrol (suspended)
-///     Walk { to: 5 } (parked)
-///   Search
-/// senses (standing)
-///   Watch
-/// movement
-///   Sequence
-///     Wait { time: 2s }
-///   Walk { to: 9 } (waiting)
-/// communication
-/// action
-/// ```
-impl<G: Game> fmt::Display for Mind<G> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Row { depth, name, parameters, status } in
-            self.outline().into_iter().flat_map(|it| it.rows)
-        {
+    /// Writes every row, each on a line.
+    pub(super) fn print(
+        &mut self,
+        mind: &mut dyn MindView,
+        f: &mut fmt::Formatter<'_>,
+    ) -> fmt::Result {
+        let sections = self.sections(mind, &TextCache::default(), usize::MAX);
+        for Row { depth, name, parameters, status } in sections.into_iter().flat_map(|it| it.1) {
             write!(f, "{:1$}{name}{parameters}", "", 2 * depth)?;
             if status.is_empty() { writeln!(f) } else { writeln!(f, " ({status})") }?;
         }
         Ok(())
     }
+}
+
+/// The tasks of one queue, or those that are parked for one state.
+#[derive(Default)]
+struct TaskList {
+    /// Each with the number of rows that it and its children take, or 0 if that is yet to be
+    /// counted. Tasks join and run only at the ends of a list, so that is where the zeros are.
+    tasks: VecDeque<(SlotId, usize)>,
+    /// The sum of those numbers.
+    rows: usize,
+}
+
+impl TaskList {
+    fn slots(&self) -> impl DoubleEndedIterator<Item = SlotId> + Clone {
+        self.tasks.iter().map(|&(slot, _)| slot)
+    }
+
+    fn add(&mut self, slot: SlotId, at_front: bool) {
+        if at_front { self.tasks.push_front((slot, 0)) } else { self.tasks.push_back((slot, 0)) }
+    }
+
+    fn remove_front(&mut self) {
+        self.uncount_front();
+        self.tasks.pop_front();
+    }
+
+    /// Any hook may change how many children the task in front has.
+    fn uncount_front(&mut self) {
+        self.rows -= self.tasks.front_mut().map_or(0, |(_, rows)| std::mem::take(rows));
+    }
+
+    fn count_rows(&mut self, mind: &mut dyn MindView) -> usize {
+        for order in [Order::Forwards, Order::Backwards] {
+            let mut tasks = self.tasks.iter_mut();
+            while let Some((slot, rows @ 0)) = order.next(&mut tasks) {
+                let _ = mind.walk(*slot, order, &mut |_| {
+                    *rows += 1;
+                    Continue(())
+                });
+                self.rows += *rows;
+            }
+        }
+        self.rows
+    }
+}
+
+/// A state, or a task with its children.
+#[derive(Clone)]
+enum Item {
+    State { level: usize, status: &'static str },
+    Parked(SlotId),
+    Queued(SlotId),
+}
+
+struct RowReader<'a> {
+    mind: &'a mut dyn MindView,
+    texts: &'a TextCache,
+    most_rows: usize,
+}
+
+impl RowReader<'_> {
+    /// The rows of `items`, which take `count`, under a heading. If they are too many it leaves out
+    /// the middle, as a queue matters at its front and a stack at its top.
+    fn section(
+        &mut self,
+        heading: Row,
+        count: usize,
+        items: &mut (impl DoubleEndedIterator<Item = Item> + Clone),
+    ) -> Vec<Row> {
+        let most = self.most_rows;
+        let mut rows = Vec::with_capacity(most.min(1 + count));
+        rows.push(heading);
+        if count < most {
+            self.read(&mut rows, usize::MAX, items, Order::Forwards);
+        } else {
+            self.read(&mut rows, most / 2, &mut items.clone(), Order::Forwards);
+            rows.push(plain_row(1, format!("… {} more", count + 2 - most), ""));
+            let tail = rows.len();
+            self.read(&mut rows, most, items, Order::Backwards);
+            rows[tail..].reverse();
+        }
+        rows
+    }
+
+    /// Adds to `rows` until they number `until`.
+    fn read(
+        &mut self,
+        rows: &mut Vec<Row>,
+        until: usize,
+        items: &mut dyn DoubleEndedIterator<Item = Item>,
+        order: Order,
+    ) {
+        let Self { mind, texts, .. } = self;
+        while rows.len() < until {
+            let (slot, is_parked) = match order.next(items) {
+                None => return,
+                Some(Item::Parked(slot)) => (slot, true),
+                Some(Item::Queued(slot)) => (slot, false),
+                Some(Item::State { level, status }) => {
+                    let (name, fields) = mind.state(level);
+                    let parameters = texts.text(fields, Style::StateParameters(name));
+                    rows.push(Row { depth: 1, name: plain_name(name).into(), parameters, status });
+                    continue;
+                }
+            };
+            let _ = mind.walk(slot, order, &mut |TaskRow { depth, name, fields, status }| {
+                rows.push(Row {
+                    depth: depth + if is_parked { 2 } else { 1 },
+                    name: plain_name(name).into(),
+                    parameters: texts.text(fields, Style::Parameters),
+                    status: if is_parked && depth == 0 { "parked" } else { status },
+                });
+                if rows.len() < until { Continue(()) } else { Break(()) }
+            });
+        }
+    }
+}
+
+fn plain_row(depth: usize, name: impl Into<Text>, status: &'static str) -> Row {
+    Row { depth, name: name.into(), parameters: "".into(), status }
 }

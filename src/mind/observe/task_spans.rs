@@ -2,19 +2,19 @@
 
 use std::collections::VecDeque;
 
-use super::blame::Hook;
+use super::causes::Hook;
 use super::event::TaskHook;
 use crate::mind::Outcome;
 use crate::save::Payload;
-use crate::save::show::{Shown, plain_name};
+use crate::save::show::plain_name;
 use crate::time::Nanos;
-use crate::trace::{Ending, SpanId, Tape};
+use crate::trace::{Ending, Span, SpanId, Style, Text, TrackWriter};
 
 /// A composite that drops its children with no `interrupt` would open spans for ever.
 const MOST_OPEN: usize = 1024;
 
 #[derive(Default)]
-pub(in crate::mind) struct TaskSpans {
+pub(super) struct TaskSpans {
     /// The tag of each child that the running hook is within, outermost first.
     path: Vec<u32>,
     /// The last hook at each depth.
@@ -30,28 +30,28 @@ struct Open {
 
 /// Only children have tags. This tells the task in front of a queue from a suspended one.
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::mind) struct RunningTask {
-    pub(in crate::mind) lane: &'static str,
-    pub(in crate::mind) name: &'static str,
-    pub(in crate::mind) started: Nanos,
+pub(super) struct RunningTask {
+    pub(super) subsystem: &'static str,
+    pub(super) name: &'static str,
+    pub(super) started: Nanos,
 }
 
 impl TaskSpans {
-    pub(in crate::mind) fn enter_child(&mut self, tag: u32) {
+    pub(super) fn enter_child(&mut self, tag: u32) {
         self.path.push(tag);
     }
 
-    pub(in crate::mind) fn leave_child(&mut self) {
+    pub(super) fn leave_child(&mut self) {
         self.path.pop();
     }
 
-    pub(in crate::mind) fn running_hook(&self) -> Hook {
+    pub(super) fn running_hook(&self) -> Hook {
         self.hooks.get(self.path.len()).copied().unwrap_or_default()
     }
 
-    pub(in crate::mind) fn hook(
+    pub(super) fn hook(
         &mut self,
-        tape: &Tape,
+        track: &TrackWriter,
         task: RunningTask,
         hook: TaskHook,
         fields: &dyn Payload,
@@ -59,42 +59,49 @@ impl TaskSpans {
         let depth = self.path.len();
         self.hooks.resize(depth, Hook::default());
         self.hooks.push((task.name, hook.name()));
-        let begin = |note: &str| {
-            let detail = Shown::new(fields).parameters() + note;
-            tape.begin(task.lane, depth, plain_name(task.name), detail)
+        let begin = |note: &'static str| {
+            let mut detail = track.texts().text(fields, Style::Parameters);
+            if !note.is_empty() {
+                detail = Text::join([detail, note.into()]);
+            }
+            let (lane, name) = (task.subsystem.into(), plain_name(task.name).into());
+            track.begin(Span { lane, depth, name, detail })
         };
         let ending = match hook {
             TaskHook::Perform => return,
-            TaskHook::Init => return self.keep_open(tape, task, begin("")),
-            TaskHook::Resume => return self.keep_open(tape, task, begin(" (goes on)")),
+            TaskHook::Init => return self.keep_open(track, task, begin("")),
+            TaskHook::Resume => return self.keep_open(track, task, begin(" (goes on)")),
             TaskHook::Suspend => Ending::Suspended,
             TaskHook::Finish(outcome) => ending(outcome),
         };
-        let is_it = |open: &Open| open.task == task && open.path.last() == self.path.last();
+        let is_it = |open: &Open| open.path.last() == self.path.last() && open.task == task;
         let Some(open) = self.open.iter().position(is_it).and_then(|at| self.open.remove(at))
         else {
-            return tape.end(begin(" (suspended)"), ending);
+            return track.end(begin(" (suspended)"), ending);
         };
+        // Children that are still open were dropped with no `on_finish`. They end with their parent.
         self.open.retain(|other| {
-            let is_orphan = other.task.lane == task.lane && other.path.starts_with(&open.path);
-            is_orphan.then(|| tape.end(other.span, Ending::Ended)).is_none()
+            let is_orphan =
+                other.task.subsystem == task.subsystem && other.path.starts_with(&open.path);
+            is_orphan.then(|| track.end(other.span, Ending::Ended)).is_none()
         });
-        tape.end(open.span, ending);
+        track.end(open.span, ending);
     }
 
-    fn keep_open(&mut self, tape: &Tape, task: RunningTask, span: SpanId) {
+    /// At the limit it ends the oldest of the deepest spans, which is the likeliest to be dropped.
+    fn keep_open(&mut self, track: &TrackWriter, task: RunningTask, span: SpanId) {
         if self.open.len() >= MOST_OPEN {
             let depth = self.open.iter().map(|open| open.path.len()).max();
             let oldest = self.open.iter().position(|open| Some(open.path.len()) == depth);
             oldest
                 .and_then(|at| self.open.remove(at))
-                .inspect(|it| tape.end(it.span, Ending::Ended));
+                .inspect(|it| track.end(it.span, Ending::Ended));
         }
         self.open.push_back(Open { task, path: self.path.clone(), span });
     }
 }
 
-pub(in crate::mind) fn ending(outcome: Outcome) -> Ending {
+pub(super) fn ending(outcome: Outcome) -> Ending {
     match outcome {
         Outcome::Done => Ending::Done,
         Outcome::Failed => Ending::Failed,

@@ -1,43 +1,43 @@
-//! One thing that has happened. Every part tells its story in these terms.
+//! One thing that has happened. Every kind of part is recorded in these terms.
 
-use std::borrow::Cow;
+use std::sync::Arc;
 
+use super::Text;
 use crate::ids;
 use crate::time::Nanos;
 
-pub(crate) type Text = Cow<'static, str>;
-
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Stamp {
+pub(crate) struct Timestamp {
     pub(crate) frame: u64,
     pub(crate) time: Nanos,
 }
 
+/// The position in its track of the entry that began a span.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct SpanId(pub(super) u64);
 
 #[derive(Clone)]
-pub(crate) enum What {
+pub(crate) enum TraceEvent {
     Begin(SpanId, Span),
     End(SpanId, Ending),
     Mark(Mark),
     /// The field of memory at this path has changed.
-    Value(String, Content),
+    Value(String, FieldValue),
     /// The stack, or a queue, now looks like this.
-    Outline(&'static str, Vec<Row>),
+    Outline(&'static str, Arc<[Row]>),
     /// The part is recorded no longer, which ends all that it had open.
     Closed,
 }
 
 #[derive(Clone)]
-pub(crate) enum Content {
+pub(crate) enum FieldValue {
     Now(String),
     Gone,
     /// It has no line of its own any more, and has not gone: its parts or its parent have one.
     Unlisted,
 }
 
-impl Content {
+impl FieldValue {
     pub(crate) fn text(&self) -> Option<&str> {
         if let Self::Now(text) = self { Some(text) } else { None }
     }
@@ -50,7 +50,7 @@ pub(crate) struct Span {
     /// How many composites or states it is within.
     pub(crate) depth: usize,
     pub(crate) name: Text,
-    pub(crate) detail: String,
+    pub(crate) detail: Text,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,7 +83,7 @@ impl Ending {
 pub(crate) struct Mark {
     pub(crate) kind: MarkKind,
     pub(crate) name: Text,
-    pub(crate) detail: String,
+    pub(crate) detail: Text,
 }
 
 #[derive(Clone)]
@@ -117,20 +117,30 @@ impl MarkKind {
     }
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone)]
 pub(crate) struct Transition {
     pub(crate) from: Option<&'static str>,
     pub(crate) to: Option<&'static str>,
     /// The cause in a word or two, with none of its values.
-    pub(crate) label: String,
+    pub(crate) label: Text,
 }
 
 /// One line of a mind's tree.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq, Hash)]
 pub(crate) struct Row {
     pub(crate) depth: usize,
     pub(crate) name: Text,
-    pub(crate) parameters: String,
+    pub(crate) parameters: Text,
     /// Empty for what simply runs.
     pub(crate) status: &'static str,
+}
+
+impl Row {
+    /// Whether two lists read the same. Parameters come last, as comparing may format them.
+    pub(crate) fn are_same(a: &[Self], b: &[Self]) -> bool {
+        let pairs = || a.iter().zip(b);
+        a.len() == b.len()
+            && pairs().all(|(a, b)| (a.depth, &a.name, a.status) == (b.depth, &b.name, b.status))
+            && pairs().all(|(a, b)| a.parameters == b.parameters)
+    }
 }

@@ -1,0 +1,181 @@
+//! The observer that turns a mind's events into the entries of its track.
+
+use std::any::Any;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::causes::{Cause, Causes};
+use super::event::{MindEvent, Observer, event_word};
+use super::memory_fields::MemoryFields;
+use super::outline::{MindView, Outline, STATES};
+use super::task_spans::{RunningTask, TaskSpans, ending};
+use crate::mind::store::backlog::StateChange;
+use crate::mind::store::stack::MAX_STATES;
+use crate::save::Payload;
+use crate::save::show::plain_name;
+use crate::time::Nanos;
+use crate::trace::{
+    Ending, MarkKind, Row, Span, SpanId, Style, Text, TraceEvent, TrackWriter, Transition,
+};
+
+/// Each change keeps a copy of its section, so a long queue would cost its length squared.
+const MOST_ROWS: usize = 64;
+
+/// The functions that know the game's types, for what a mind lends as `Any`.
+pub(super) struct GameCode {
+    /// An event's name and its fields.
+    pub(super) describe_event: fn(&dyn Any) -> (&str, &dyn Payload),
+    /// Calls [`MindRecorder::write_changes`].
+    pub(super) look_at_mind: fn(&mut dyn Any, &mut MindRecorder),
+}
+
+pub(super) struct MindRecorder {
+    track: TrackWriter,
+    game: GameCode,
+    /// The stack, from the bottom up.
+    states: Vec<(&'static str, SpanId)>,
+    tasks: TaskSpans,
+    causes: Causes,
+    memory: MemoryFields,
+    outline: Outline,
+    /// The rows of each section of the outline, as last recorded.
+    sections: Vec<Arc<[Row]>>,
+}
+
+impl Observer for MindRecorder {
+    fn observe(&mut self, event: MindEvent<'_>) {
+        self.outline.observe(event);
+        match event {
+            MindEvent::ThinkStarted { now } => {
+                self.track.set_own_clock(now);
+                self.causes.start_think();
+            }
+            MindEvent::ShuttingDown if self.states.is_empty() => {}
+            MindEvent::ShuttingDown => {
+                self.causes.shut_down();
+                self.write_transition("shut_down()".into(), None);
+            }
+            MindEvent::AddressChanged(address) => self.track.set_address(address.id()),
+
+            MindEvent::StateHook { state, hook } => self.causes.hook(state, hook),
+            MindEvent::GameHook(hook) => self.causes.hook("Game", hook),
+            MindEvent::TaskHook { subsystem, task, fields, started, hook } => {
+                let task = RunningTask { subsystem, name: task, started };
+                self.tasks.hook(&self.track, task, hook, fields);
+            }
+            MindEvent::ChildEntered { tag } => self.tasks.enter_child(tag),
+            MindEvent::ChildLeft => self.tasks.leave_child(),
+            MindEvent::TaskFinished { task, outcome } => {
+                self.causes.finished_task(task, ending(outcome));
+            }
+
+            MindEvent::ChangeRequested => self.causes.request(),
+            MindEvent::ChangePutOff => self.causes.put_off(),
+            MindEvent::Changing(change) => self.write_change(change),
+            MindEvent::StateEntered { state, fields } => self.enter_state(state, fields),
+            MindEvent::StateNeverEntered(state) => {
+                self.track.cut_change_short();
+                let why = Text::join(["never starts, after ".into(), self.causes.despawner()]);
+                self.track.mark(MarkKind::Note, plain_name(state), why);
+            }
+            MindEvent::StateLeft => {
+                if let Some((_, span)) = self.states.pop() {
+                    self.track.end(span, Ending::Ended);
+                }
+            }
+
+            MindEvent::EventDelivered(event) => {
+                let (name, text) = self.hear(event);
+                self.track.mark(MarkKind::Event, name, text);
+                self.causes.hook("Game", "on_event");
+            }
+            MindEvent::EventPassedOn(event) => _ = self.hear(event),
+            MindEvent::MailSent { to, delay, event } => self.write_mail(to.id(), delay, event),
+            MindEvent::DespawnedByState => self.causes.state_despawns(),
+            MindEvent::DespawnedByTask => self.causes.task_despawns(self.tasks.running_hook()),
+            MindEvent::Note { who, text } => self.track.mark(MarkKind::Note, who, text.to_string()),
+            _ => {}
+        }
+    }
+
+    fn after_think(&mut self, mind: &mut dyn Any) {
+        (self.game.look_at_mind)(mind, self);
+    }
+}
+
+impl MindRecorder {
+    pub(super) fn new(track: TrackWriter, subsystems: Vec<&'static str>, game: GameCode) -> Self {
+        Self {
+            track,
+            game,
+            states: Vec::new(),
+            tasks: TaskSpans::default(),
+            causes: Causes::default(),
+            memory: MemoryFields::default(),
+            outline: Outline::new(subsystems),
+            sections: Vec::new(),
+        }
+    }
+
+    /// Records what a think has changed in memory, the stack and the queues.
+    pub(super) fn write_changes(&mut self, memory: &dyn Payload, mind: &mut dyn MindView) {
+        self.memory.write_changes(&self.track, memory);
+        if !self.outline.take_changed(mind) {
+            return;
+        }
+        let sections = self.outline.sections(mind, self.track.texts(), MOST_ROWS);
+        self.sections.resize_with(sections.len(), Arc::default);
+        for (recorded, (name, rows)) in self.sections.iter_mut().zip(sections) {
+            if !Row::are_same(recorded, &rows) {
+                *recorded = rows.into();
+                self.track.write(TraceEvent::Outline(name, Arc::clone(recorded)));
+            }
+        }
+    }
+
+    fn enter_state(&mut self, state: &'static str, fields: &dyn Payload) {
+        let span = self.track.begin(Span {
+            lane: STATES.into(),
+            depth: self.states.len(),
+            name: plain_name(state).into(),
+            detail: self.track.texts().text(fields, Style::StateParameters(state)),
+        });
+        self.states.push((state, span));
+    }
+
+    /// Records a change that is about to apply, unless it will do nothing.
+    fn write_change(&mut self, change: StateChange<&'static str>) {
+        let to = match change {
+            StateChange::Push(_) if self.states.len() == MAX_STATES => return,
+            StateChange::End if self.states.is_empty() => return,
+            StateChange::End => self.states.iter().nth_back(1).map(|&(state, _)| state),
+            StateChange::Push(to) | StateChange::Switch(to) | StateChange::Reset(to) => Some(to),
+        };
+        self.write_transition(change.to_string().replace('`', "").into(), to);
+    }
+
+    fn write_transition(&mut self, request: Text, to: Option<&'static str>) {
+        let Cause { label, text } = self.causes.cause();
+        let from = self.states.last().map(|&(state, _)| plain_name(state));
+        let transition = Transition { from, to: to.map(plain_name), label };
+        self.track.mark(MarkKind::Change(Box::new(transition)), request, text);
+    }
+
+    /// Takes an event as the cause of what follows, and returns its name and its text.
+    fn hear(&mut self, event: &dyn Any) -> (Text, Text) {
+        let (name, fields) = (self.game.describe_event)(event);
+        let name = Text::from(event_word(name).to_owned());
+        let text = self.track.texts().text(fields, Style::Whole);
+        self.causes.event(name.clone(), text.clone());
+        (name, text)
+    }
+
+    fn write_mail(&mut self, to: u64, delay: Nanos, event: &dyn Any) {
+        let (name, fields) = (self.game.describe_event)(event);
+        let mut text = self.track.texts().text(fields, Style::Whole);
+        if delay > Nanos::ZERO {
+            text = Text::join([text, format!(", after {:?}", Duration::from(delay)).into()]);
+        }
+        self.track.mark(MarkKind::Mail(to), name.to_owned(), text);
+    }
+}

@@ -1,0 +1,197 @@
+//! Recording and printing a mind: the code that has to know the game's types.
+//!
+//! Only [`Mind::record`] and `Display` reach it, so a game that uses neither compiles none of it.
+
+use std::any::Any;
+use std::fmt;
+use std::ops::ControlFlow::{self, Continue};
+
+use super::event::{MindEvent, Observer, TaskHook};
+use super::mind_recorder::{GameCode, MindRecorder};
+use super::outline::{MindView, Order, Outline, QueueStatus, TaskRow, VisitTask};
+use crate::mind::erased::ErasedTask;
+use crate::mind::store::queues::{Phase, Queues, SlotId};
+use crate::mind::store::stack::Frame;
+use crate::mind::{Game, Lane, Mind, StoredTask};
+use crate::save::Payload;
+use crate::time::Nanos;
+use crate::trace::{Part, Recorder};
+
+/// Recording.
+impl<G: Game> Mind<G> {
+    /// Records this mind from now on, on the track `name`: each change of state with its cause, each
+    /// task, events, mail, and what changes in memory.
+    ///
+    /// A restored or cloned mind is not recorded. Once this one is dropped or no longer recorded,
+    /// give the other the same name, and the track goes on.
+    pub fn record(&mut self, recorder: &Recorder, name: impl Into<String>) {
+        self.stop_recording();
+        let part = Part::Mind { address: self.address.id(), lanes: subsystem_names::<G> };
+        let track = recorder.open(part, &name.into(), self.clock);
+        let game = GameCode { describe_event: describe_event::<G>, look_at_mind: look_at::<G> };
+        let mut observer = Box::new(MindRecorder::new(track, subsystem_names::<G>(), game));
+        self.replay_contents(&mut *observer);
+        self.replay_running_tasks(&mut *observer);
+        observer.after_think(self);
+        self.observers().add(observer);
+    }
+
+    /// Undoes [`record`](Self::record). The recorder keeps what it has.
+    pub fn stop_recording(&mut self) {
+        if self.backlog.is_observed() {
+            self.observers().remove::<MindRecorder>();
+        }
+    }
+
+    /// Tells a new observer of events that would have built today's stack and queues.
+    fn replay_contents(&self, observer: &mut dyn Observer) {
+        let link = |queue, slot| MindEvent::TaskLinked { queue, slot, at_front: false };
+        for (level, frame) in self.frames().iter().enumerate() {
+            let (state, fields) = (frame.state.name(), frame.state.0.payload());
+            observer.observe(MindEvent::StateEntered { state, fields });
+            // The first queue is still empty, so they can all pass through it.
+            for (parked_at, slot) in self.queues.parked() {
+                if parked_at == level {
+                    observer.observe(link(0, slot));
+                }
+            }
+            observer.observe(MindEvent::QueueParked { queue: 0 });
+        }
+        for queue in 0..Lane::<G>::COUNT {
+            for slot in self.queues.live(queue) {
+                observer.observe(link(queue, slot));
+            }
+        }
+    }
+
+    /// Tells a new observer of the tasks that are running, as if they had just resumed.
+    fn replay_running_tasks(&mut self, observer: &mut dyn Observer) {
+        let mut last_tag = 0;
+        for lane in Lane::<G>::all() {
+            let Some(id) = self.queues.front(lane.index()) else { continue };
+            let slot = self.queues.slot_mut(id);
+            if let (Phase::Running, started) = (slot.phase, slot.clock) {
+                replay_task(observer, &mut last_tag, lane.name(), &mut **slot.task_mut(), started);
+            }
+        }
+    }
+}
+
+fn replay_task<G: Game>(
+    observer: &mut dyn Observer,
+    last_tag: &mut u32,
+    subsystem: &'static str,
+    task: &mut dyn ErasedTask<G>,
+    started: Nanos,
+) {
+    let (name, fields, hook) = (task.name(), task.payload(), TaskHook::Resume);
+    observer.observe(MindEvent::TaskHook { subsystem, task: name, fields, started, hook });
+    for child in task.offspring() {
+        // These tags count down, and those of children that start later count up.
+        *last_tag = last_tag.wrapping_sub(1);
+        if let Some(started) = child.retag(*last_tag) {
+            observer.observe(MindEvent::ChildEntered { tag: *last_tag });
+            replay_task(observer, last_tag, subsystem, child.erased(), started);
+            observer.observe(MindEvent::ChildLeft);
+        }
+    }
+}
+
+fn subsystem_names<G: Game>() -> Vec<&'static str> {
+    Lane::<G>::all().map(Lane::name).collect()
+}
+
+fn describe_event<G: Game>(event: &dyn Any) -> (&str, &dyn Payload) {
+    let event = event.downcast_ref::<G::Event>().expect("a mind lends its own game's events");
+    (G::event_name(event), event)
+}
+
+fn look_at<G: Game>(mind: &mut dyn Any, recorder: &mut MindRecorder) {
+    let mind = mind.downcast_mut::<Mind<G>>().expect("a mind lends itself");
+    let view = &mut View { stack: &mind.stack, queues: &mut mind.queues, clock: mind.clock };
+    recorder.write_changes(&mind.memory.0, view);
+}
+
+/// The stack from the bottom up and then each queue, as a tree with parameters.
+///
+/// ```text
+/// states
+///   Patrol (suspended)
+///     Walk { to: 5 } (parked)
+///   Search
+/// senses (standing)
+///   Watch
+/// movement
+///   Sequence
+///     Wait { time: 2s }
+///   Walk { to: 9 } (waiting)
+/// communication
+/// action
+/// ```
+impl<G: Game> fmt::Display for Mind<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut outline = Outline::new(subsystem_names::<G>());
+        self.replay_contents(&mut outline);
+        // A copy, because a task lends its children only through `&mut`.
+        let queues = &mut self.queues.clone();
+        outline.print(&mut View { stack: &self.stack, queues, clock: self.clock }, f)
+    }
+}
+
+struct View<'a, G: Game> {
+    stack: &'a [Frame<G>],
+    queues: &'a mut Queues<StoredTask<G>>,
+    clock: Nanos,
+}
+
+impl<G: Game> MindView for View<'_, G> {
+    fn state(&self, level: usize) -> (&'static str, &dyn Payload) {
+        let state = &self.stack[level].state;
+        (state.name(), state.0.payload())
+    }
+
+    fn queue_status(&self, queue: usize) -> QueueStatus {
+        QueueStatus {
+            is_standing: self.queues.standing.has(queue),
+            is_disabled: self.queues.disabled.has(queue),
+            is_asleep: self.queues.since(queue) > self.clock,
+        }
+    }
+
+    fn walk(&mut self, slot: SlotId, order: Order, visit: VisitTask<'_>) -> ControlFlow<()> {
+        let status = match self.queues.slot(slot).phase {
+            Phase::New => "waiting",
+            Phase::Running if self.queue_status(self.queues.slot(slot).lane()).is_asleep => {
+                "asleep"
+            }
+            Phase::Running => "",
+            Phase::Suspended => "suspended",
+        };
+        walk_tree(&mut **self.queues.slot_mut(slot).task_mut(), 0, status, order, visit)
+    }
+}
+
+fn walk_tree<G: Game>(
+    task: &mut dyn ErasedTask<G>,
+    depth: usize,
+    status: &'static str,
+    order: Order,
+    visit: VisitTask<'_>,
+) -> ControlFlow<()> {
+    if order == Order::Forwards {
+        visit(TaskRow { depth, name: task.name(), fields: task.payload(), status })?;
+    }
+    let mut children = task.offspring().iter_mut();
+    while let Some(child) = order.next(&mut children) {
+        let status = match (child.is_running(), child.is_started()) {
+            (true, _) => "",
+            (false, true) => "suspended",
+            (false, false) => "waiting",
+        };
+        walk_tree(child.erased(), depth + 1, status, order, visit)?;
+    }
+    if order == Order::Backwards {
+        visit(TaskRow { depth, name: task.name(), fields: task.payload(), status })?;
+    }
+    Continue(())
+}
