@@ -47,10 +47,11 @@
 //! a [`Crowd`] runs many minds, a [`Scene`] and [`Triggers`] hold the rest of a level's logic, a
 //! [`Schedule`] runs the frame, [`save`] stores whole games, and a [`Recorder`] shows what happened.
 
-// `forbid` on each module instead, but for the one that `smallbox!` keeps from it: `mind/store/inline.rs`.
+// `forbid` on each module instead, but for those that use `smallbox!`: `any_box` and `mind`.
 #![deny(unsafe_code)]
 #![warn(missing_docs, missing_debug_implementations, unreachable_pub)]
 
+mod any_box;
 #[forbid(unsafe_code)]
 pub mod behaviour;
 #[forbid(unsafe_code)]
@@ -98,9 +99,10 @@ pub use mind::{
 };
 /// The version of `rand` whose traits [`Generator`] implements.
 pub use rand;
-pub use registry::{Registry, RegistryError};
+pub use registry::Registry;
 #[doc(no_inline)]
 pub use save::SaveError;
+pub use save::record::RegistryError;
 pub use scene::Scene;
 pub use schedule::Schedule;
 pub use trace::Recorder;
@@ -126,7 +128,7 @@ pub mod __private {
     pub use crate::behaviour::{RegisteredCondition, RegisteredScorer};
     pub use crate::names::default_name;
     pub use crate::registry::{DefaultOf, NoDefault, Submission};
-    pub use crate::save::versioned::{
+    pub use crate::save::record::versioned::{
         Migration, Versioned, load_versioned, save_versioned, versions_rise,
     };
     pub use crate::scene::{BoxedObject, RegisteredObject};

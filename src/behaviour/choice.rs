@@ -3,11 +3,11 @@
 use rand::RngExt;
 
 use super::dropped::Choice;
-use super::parts::{Running, Shared, generic_struct, ready_made, run_only};
+use super::parts::{Running, Shared, ready_made, run_only, wired_struct};
 use super::{BoxedCondition, Condition, RegisteredCondition};
 use crate::{BoxedTask, Game, RegisteredTask, Status, Task, TaskContext};
 
-generic_struct! {
+wired_struct! {
     pub(super) struct Weighted {
         task: Choice<G>,
         #[serde(default = "one")]

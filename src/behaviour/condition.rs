@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use super::Facts;
 use super::parts::ready_made;
 use super::question::question_kind;
-use crate::save::{Payload, Record, Versions};
+use crate::save::Record;
 use crate::{Game, Registry};
 
 /// A yes-or-no question about an agent. Its fields are its parameters.

@@ -5,12 +5,11 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
 use super::{
     Cooldown, Fallback, If, Parallel, RandomChoice, Repeat, Retry, Sequence, Timeout, Utility,
     While,
 };
+use crate::save::Wired;
 use crate::{BoxedTask, Game, RegisteredTask};
 
 /// The task of an option in a `Utility` or a `RandomChoice`. It is saved as that task alone.
@@ -118,14 +117,14 @@ impl<G: Game> fmt::Debug for Choice<G> {
     }
 }
 
-impl<G: Game> Serialize for Choice<G> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.task.serialize(serializer)
-    }
-}
+impl<G: Game> Wired for Choice<G> {
+    type Wire<'a> = <BoxedTask<G> as Wired>::Wire<'a>;
 
-impl<'de, G: Game> Deserialize<'de> for Choice<G> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        BoxedTask::deserialize(deserializer).map(Self::of)
+    fn to_wire(&self) -> Self::Wire<'_> {
+        self.task.to_wire()
+    }
+
+    fn from_wire(wire: Self::Wire<'static>) -> Self {
+        Self::of(BoxedTask::from_wire(wire))
     }
 }

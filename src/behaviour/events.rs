@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::parts::{Shared, plain_ready_made, ready_made};
 use crate::mind::{StoredEvent, is_same_variant};
 use crate::names::nearest;
-use crate::save::UnknownName;
-use crate::{Address, Game, RegisteredTask, Status, Task, TaskContext};
+use crate::save::{Kind, UnknownName};
+use crate::{Address, Game, RegisteredTask, Registry, Status, Task, TaskContext};
 
 /// Sleeps until an event of one name comes, then is done. The event still goes to the top state.
 ///
@@ -42,6 +42,17 @@ impl WaitForEvent {
     /// game has no such name, the task logs an error and fails.
     pub fn named(event: impl Into<String>) -> Self {
         Self { event: EventName(Shared::new(event.into())), heard: false }
+    }
+
+    pub(super) fn unknown_name<G: Game>(&self) -> Option<UnknownName> {
+        let name = &*self.event.0;
+        let fault = check_event_name::<G>(name).err().filter(|_| !self.heard)?;
+        let cause = format!(
+            "a `WaitForEvent` would wait for ever, because {fault}. If the event was renamed, give it \
+             `#[serde(alias = \"{name}\")]`. If it is gone for good, restore with \
+             `save::Options::drop_unknown`"
+        );
+        Some(UnknownName { kind: Kind::Event, name: name.clone(), cause })
     }
 }
 
@@ -83,17 +94,14 @@ pub(crate) fn check_event_name<G: Game>(name: &str) -> Result<(), String> {
     }
 }
 
-plain_ready_made!(RegisteredTask WaitForEvent {
-    fn unknown_name(&self) -> Option<UnknownName> {
-        let name = &*self.event.0;
-        let fault = check_event_name::<G>(name).err().filter(|_| !self.heard)?;
-        let cause = format!(
-            "a `WaitForEvent` would wait for ever, because {fault}. If the event was renamed, give it \
-             `#[serde(alias = \"{name}\")]`"
-        );
-        Some(UnknownName { kind: "event", name: name.clone(), cause })
-    }
-});
+plain_ready_made!(RegisteredTask WaitForEvent);
+
+/// Registers [`WaitForEvent`], so that a restore checks the name in each.
+pub(super) fn register_wait<G: Game>(registry: &mut Registry<G>) {
+    registry.add_task_with_names::<WaitForEvent>(|task| {
+        crate::mind::stored_task::<G, WaitForEvent>(task)?.unknown_name::<G>()
+    });
+}
 
 ready_made! {
     /// Sends an event, to the agent's own mind or to another, and is done.

@@ -66,7 +66,8 @@ use crate::{Game, Registry};
 
 pub(crate) fn register<G: Game>(registry: &mut Registry<G>) {
     registry.add_task::<Wait>().add_task::<RandomWait>().add_task::<Bark>();
-    registry.add_task::<WaitForEvent>().add_task::<SendEvent<G>>();
+    events::register_wait(registry);
+    registry.add_task::<SendEvent<G>>();
     registry.add_task::<Sequence<G>>().add_task::<Fallback<G>>().add_task::<Parallel<G>>();
     registry.add_task::<RandomChoice<G>>().add_task::<If<G>>().add_task::<Utility<G>>();
     registry.add_task::<Repeat<G>>().add_task::<Retry<G>>().add_task::<While<G>>();

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::parts::{ready_made, run_only};
+use super::parts::{plain_wired, ready_made, run_only};
 use super::{BoxedCondition, Condition, RegisteredCondition};
 use crate::{BoxedTask, Game, RegisteredTask, Status, Task, TaskContext};
 
@@ -61,6 +61,8 @@ pub(crate) enum Ending {
     Done,
     Failed,
 }
+
+plain_wired!(Ending);
 
 ready_made! {
     /// Runs its task to the end, and then ends in one way whatever that did.

@@ -3,16 +3,18 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::parts::{Shared, ready_made, sleep_with};
+use super::parts::{Shared, plain_wired, ready_made, sleep_with};
 use crate::{BoxedTask, Game, RegisteredTask, Status, Task, TaskContext};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Rule {
+pub(crate) enum Rule {
     All,
     Any,
     Race,
 }
+
+plain_wired!(Rule);
 
 ready_made! {
     /// Gives each of its tasks a turn, in order and with the whole `dt`, in each of its own.

@@ -6,35 +6,40 @@
 use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use smallvec::SmallVec;
 
-use crate::{BoxedTask, Game, Status, TaskContext};
+use crate::save::Wired;
+use crate::save::record::list_to_wire;
+use crate::{Address, BoxedTask, Game, Status, TaskContext};
 
 /// Declares a type that is generic over the game, and registers it under the reserved prefix.
-/// Deriving `Clone` and `Debug` would ask them of the game too.
 macro_rules! ready_made {
-    (
-        $(#[$attribute:meta])*
-        $registered:ident $name:ident { $($(#[$serde:meta])* $field:ident: $type:ty,)* }
-    ) => {
-        $crate::behaviour::parts::generic_struct! {
+    ($(#[$attribute:meta])* $registered:ident $name:ident { $($fields:tt)* }) => {
+        $crate::behaviour::parts::wired_struct! {
             $(#[$attribute])*
-            pub struct $name { $($(#[$serde])* $field: $type,)* }
+            pub struct $name { $($fields)* }
         }
+
+        $crate::save::serde_as_wire!($name<G: $crate::Game>, $crate::mind::catalog::<G>);
 
         impl<G: $crate::Game> $registered<G> for $name<G> {
             const NAME: &'static str = concat!("npc_mind::", stringify!($name));
+
+            fn versions() -> $crate::save::Versions<Self> {
+                type Wire = <$name<$crate::mind::AnyGame> as $crate::save::Wired>::Wire<'static>;
+                $crate::save::wire_versions!(Wire, $crate::mind::catalog::<G>)
+            }
         }
     };
 }
 
 /// Registers a type that is the same in every game.
 macro_rules! plain_ready_made {
-    ($registered:ident $name:ident $({ $($items:tt)* })?) => {
+    ($registered:ident $name:ident) => {
         impl<G: $crate::Game> $registered<G> for $name {
-            $($($items)*)?
-
             const NAME: &'static str = concat!("npc_mind::", stringify!($name));
 
             fn versions() -> $crate::save::Versions<Self> {
@@ -49,17 +54,38 @@ macro_rules! plain_ready_made {
     };
 }
 
-macro_rules! generic_struct {
+/// Declares a struct that is generic over the game, with its wire struct and the conversions.
+/// Deriving `Clone` and `Debug` would ask them of the game too.
+macro_rules! wired_struct {
     (
         $(#[$attribute:meta])*
         $visibility:vis struct $name:ident { $($(#[$serde:meta])* $field:ident: $type:ty,)* }
     ) => {
         $(#[$attribute])*
-        #[derive(serde::Serialize, serde::Deserialize)]
-        #[serde(bound = "")]
-        $visibility struct $name<G: $crate::Game> {
-            $($(#[$serde])* pub(in crate::behaviour) $field: $type,)*
-        }
+        $visibility struct $name<G: $crate::Game> { $(pub(in crate::behaviour) $field: $type,)* }
+
+        const _: () = {
+            type Generic<G> = self::$name<G>;
+
+            // A field's wire type is the same in every game, so any game will do to name it.
+            type G = $crate::mind::AnyGame;
+
+            #[derive(serde::Serialize, serde::Deserialize)]
+            #[serde(bound = "")]
+            pub(crate) struct $name<'a> { $($(#[$serde])* $field: <$type as $crate::save::Wired>::Wire<'a>,)* }
+
+            impl<G: $crate::Game> $crate::save::Wired for Generic<G> {
+                type Wire<'a> = $name<'a>;
+
+                fn to_wire(&self) -> $name<'_> {
+                    $name { $($field: $crate::save::Wired::to_wire(&self.$field)),* }
+                }
+
+                fn from_wire(wire: $name<'static>) -> Self {
+                    Self { $($field: $crate::save::Wired::from_wire(wire.$field)),* }
+                }
+            }
+        };
 
         impl<G: $crate::Game> Clone for $name<G> {
             fn clone(&self) -> Self {
@@ -74,7 +100,27 @@ macro_rules! generic_struct {
         }
     };
 }
-pub(super) use {generic_struct, plain_ready_made, ready_made};
+
+/// Lets types that are the same in every game be their own wire form.
+macro_rules! plain_wired {
+    ($($type:ty),*) => {$(
+        impl $crate::save::Wired for $type {
+            type Wire<'a> = Self;
+
+            fn to_wire(&self) -> Self {
+                Clone::clone(self)
+            }
+
+            fn from_wire(wire: Self) -> Self {
+                wire
+            }
+        }
+    )*};
+}
+
+plain_wired!(bool, u32, usize, f32, Duration, Address, Shared<String>);
+
+pub(super) use {plain_ready_made, plain_wired, ready_made, wired_struct};
 
 /// A part that never changes once built, so that copying a tree allocates nothing.
 #[derive(Clone, Default, PartialEq)]
@@ -115,6 +161,35 @@ impl<T: Serialize> Serialize for Shared<T> {
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Shared<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         T::deserialize(deserializer).map(Self::new)
+    }
+}
+
+impl<T: Wired> Wired for Shared<Vec<T>> {
+    type Wire<'a> = Vec<T::Wire<'a>>;
+
+    fn to_wire(&self) -> Self::Wire<'_> {
+        list_to_wire(self)
+    }
+
+    fn from_wire(wire: Self::Wire<'static>) -> Self {
+        Self::new(Vec::from_wire(wire))
+    }
+}
+
+/// The children that a `Parallel` is running.
+impl<G: Game> Wired for SmallVec<[BoxedTask<G>; 4]> {
+    type Wire<'a> = <Vec<BoxedTask<G>> as Wired>::Wire<'a>;
+
+    fn to_wire(&self) -> Self::Wire<'_> {
+        list_to_wire(self)
+    }
+
+    fn from_wire(wire: Self::Wire<'static>) -> Self {
+        let mut children = Self::new();
+        for child in wire {
+            children.push(BoxedTask::from_wire(child));
+        }
+        children
     }
 }
 

@@ -52,9 +52,9 @@ macro_rules! question_kind {
             $registered<G: Game>: $trait, $hint
         }
 
-        trait Erased<G: Game>: Payload + std::any::Any + Send + Sync {
+        trait Erased<G: Game>: Send + Sync {
             fn answer(&self, facts: &Facts<G>) -> $answer;
-            fn names(&self) -> (&'static str, &'static str);
+            fn contents(&self) -> $crate::save::Contents<'_>;
         }
 
         impl<G: Game, T: $registered<G>> Erased<G> for T {
@@ -62,8 +62,9 @@ macro_rules! question_kind {
                 self.$ask(facts)
             }
 
-            fn names(&self) -> (&'static str, &'static str) {
-                (T::NAME, std::any::type_name::<T>())
+            fn contents(&self) -> $crate::save::Contents<'_> {
+                let key = &const { $crate::save::TypeKey::of::<T>(T::NAME) };
+                $crate::save::Contents { key, payload: self }
             }
         }
 
@@ -79,7 +80,7 @@ macro_rules! question_kind {
 
             /// Its registered name.
             pub fn name(&self) -> &'static str {
-                Erased::names(&*self.0).0
+                Erased::contents(&*self.0).key.name
             }
         }
 
@@ -107,18 +108,11 @@ macro_rules! question_kind {
         }
 
         impl<G: Game> Record for $boxed<G> {
-            const KIND: &'static str = $kind;
+            const KIND: $crate::save::Kind = $crate::save::Kind::$trait;
+            const CATALOG: $crate::save::CatalogOf = $crate::mind::catalog::<G>;
 
-            fn catalog() -> $crate::save::CatalogOf<Self> {
-                Registry::<G>::get().map(Registry::catalog)
-            }
-
-            fn held_type(&self) -> (std::any::TypeId, &'static str) {
-                ((&*self.0 as &dyn std::any::Any).type_id(), Erased::names(&*self.0).1)
-            }
-
-            fn with_payload<T>(&self, visit: impl FnOnce(&dyn Payload) -> T) -> T {
-                visit(&*self.0)
+            fn with_contents(&self, visit: impl FnOnce($crate::save::Contents<'_>)) {
+                visit(Erased::contents(&*self.0));
             }
 
             fn stand_in(_: Option<&Self>) -> Option<Self> {
@@ -126,18 +120,20 @@ macro_rules! question_kind {
             }
         }
 
-        $crate::save::serde_as_record!($boxed<G: Game>);
+        $crate::save::serde_as_record!($boxed<G: Game>, $trait);
 
         impl<G: Game> Registry<G> {
             #[doc = concat!("Adds a ", $kind, ", from [`Game::register`].")]
             #[track_caller]
             pub fn $add<T: $registered<G>>(&mut self) -> &mut Self {
-                self.add_record::<T, _>(T::NAME, T::FORMER_NAMES, T::versions().map($boxed::<G>::new))
+                let wrap = $boxed::<G>::new;
+                self.catalog.add($crate::registry::describe(T::NAME, T::FORMER_NAMES, T::versions(), wrap));
+                self
             }
 
             #[doc = concat!("The names of the registered ", $kind, "s, sorted.")]
             pub fn $names(&self) -> impl Iterator<Item = &'static str> {
-                self.catalog::<Versions<$boxed<G>>>().names()
+                self.catalog.names($crate::save::Kind::$trait)
             }
         }
     };

@@ -3,10 +3,10 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::parts::{plain_ready_made, ready_made};
+use super::parts::{plain_ready_made, plain_wired, ready_made};
 use super::question::question_kind;
 use super::{Curve, Facts};
-use crate::save::{Payload, Record, Versions};
+use crate::save::Record;
 use crate::{Game, Registry};
 
 /// How much an agent wants something, for a [`Utility`](super::Utility). Its fields are its
@@ -66,13 +66,15 @@ impl<G: Game> Scorer<G> for Curved<G> {
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Rule {
+pub(crate) enum Rule {
     Product,
     Sum,
     Mean,
     Max,
     Min,
 }
+
+plain_wired!(Rule, Curve);
 
 ready_made! {
     /// Makes one score of several. With none it is 0, and one that is not a number counts as 0.

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use super::dropped::Choice;
-use super::parts::{Running, Shared, generic_struct, ready_made, run_copy, stop};
+use super::parts::{Running, Shared, ready_made, run_copy, stop, wired_struct};
 use super::{BoxedScorer, Facts, RegisteredScorer, Scorer};
 use crate::{BoxedTask, Game, RegisteredTask, Status, Task, TaskContext};
 
-generic_struct! {
+wired_struct! {
     pub(super) struct Scored {
         score: BoxedScorer<G>,
         task: Choice<G>,

@@ -6,10 +6,9 @@ use super::load::Faults;
 use super::node::Node;
 use super::state;
 use crate::behaviour::check_event_name;
-use crate::behaviour::{BoxedCondition, BoxedScorer};
 use crate::names::{RESERVED_PREFIX, nearest};
-use crate::save::Record;
-use crate::{BoxedState, Game, Registry};
+use crate::save::Kind;
+use crate::{Game, Registry};
 
 #[derive(Clone)]
 pub(super) struct Names {
@@ -25,18 +24,10 @@ pub(super) struct Names {
 
 impl Names {
     pub(super) fn of<G: Game>(registry: &Registry<G>) -> Self {
-        let registered = BTreeMap::from([
-            ("task", spellings(registry.task_names())),
-            ("state", spellings(registry.state_names())),
-            ("condition", spellings(registry.condition_names())),
-            ("scorer", spellings(registry.scorer_names())),
-        ]);
-        let former = BTreeMap::from([
-            ("task", registry.task_renames().collect()),
-            renames::<BoxedState<G>>(),
-            renames::<BoxedCondition<G>>(),
-            renames::<BoxedScorer<G>>(),
-        ]);
+        let kinds = [Kind::Task, Kind::State, Kind::Condition, Kind::Scorer];
+        let catalog = &registry.catalog;
+        let registered = kinds.map(|kind| (kind.name(), spellings(catalog.names(kind)))).into();
+        let former = kinds.map(|kind| (kind.name(), catalog.renames(kind).collect())).into();
         Self {
             registered,
             former,
@@ -104,10 +95,6 @@ impl Names {
             format!("there is no {kind} `{name}`{}", nearest(name, known))
         })
     }
-}
-
-fn renames<R: Record>() -> (&'static str, BTreeMap<&'static str, &'static str>) {
-    (R::KIND, R::catalog().into_iter().flat_map(|catalog| catalog.renames()).collect())
 }
 
 /// The library's types go without their prefix too, unless the game has one of that name.

@@ -20,7 +20,7 @@ impl<G: Game> BoxedState<G> {
 
     /// Builds the state registered as `name` from its fields, in any serde format.
     pub fn from_name<'de, D: Deserializer<'de>>(name: &str, fields: D) -> Result<Self, D::Error> {
-        Self::build(name, None, fields)
+        Self::build(name, fields)
     }
 
     /// Its registered name.

@@ -3,12 +3,12 @@
 use std::fmt;
 use std::time::Duration;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::context::task::Timers;
 use super::erased::ErasedTask;
 use super::{Game, Outcome, RegisteredTask, Status, StoredTask, Task, TaskContext};
-use crate::save::{Held, Record, SaveError};
+use crate::save::Record;
 use crate::time::Nanos;
 
 /// A task of any registered type. It can be cloned, saved, handed to a mind, or run as the child
@@ -41,12 +41,12 @@ use crate::time::Nanos;
 /// }
 /// ```
 pub struct BoxedTask<G: Game> {
-    task: StoredTask<G>,
-    progress: Progress,
+    pub(super) task: StoredTask<G>,
+    pub(super) progress: Progress,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-enum Progress {
+pub(super) enum Progress {
     #[default]
     New,
     /// Both are moments on the mind's clock. `wake` is zero unless it has asked to sleep.
@@ -62,10 +62,6 @@ enum Progress {
         sleep: Nanos,
         with_parent: bool,
     },
-    /// A stand-in for a task that had started. Restoring its mind makes it `New`, and wakes the
-    /// parents that were asleep with that task.
-    #[serde(skip)]
-    Replaced,
 }
 
 impl<G: Game> BoxedTask<G> {
@@ -101,7 +97,7 @@ impl<G: Game> BoxedTask<G> {
     /// # Ok::<(), serde_json::Error>(())
     /// ```
     pub fn from_name<'de, D: Deserializer<'de>>(name: &str, fields: D) -> Result<Self, D::Error> {
-        StoredTask::build(name, None, fields).map(Self::unstarted)
+        StoredTask::build(name, fields).map(Self::unstarted)
     }
 
     /// Its registered name.
@@ -122,7 +118,7 @@ impl<G: Game> BoxedTask<G> {
     /// Whether it has had `init` and not yet `on_finish`. Once it has ended, another `perform`
     /// starts it again, with its fields as it left them.
     pub fn is_started(&self) -> bool {
-        !matches!(self.progress, Progress::New | Progress::Replaced)
+        !matches!(self.progress, Progress::New)
     }
 
     pub(super) fn is_running(&self) -> bool {
@@ -149,7 +145,7 @@ impl<G: Game> BoxedTask<G> {
     pub fn sleep_left(&self, cx: &TaskContext<G>) -> Duration {
         match self.progress {
             Progress::Running { wake, .. } => (wake - cx.now).into(),
-            Progress::New | Progress::Replaced | Progress::Suspended { .. } => Duration::ZERO,
+            Progress::New | Progress::Suspended { .. } => Duration::ZERO,
         }
     }
 
@@ -191,7 +187,7 @@ impl<G: Game> BoxedTask<G> {
     /// Ends it with [`Outcome::Interrupted`], if it has started.
     pub fn interrupt(&mut self, cx: &mut TaskContext<G>) {
         let (started, tag) = match std::mem::take(&mut self.progress) {
-            Progress::New | Progress::Replaced => return,
+            Progress::New => return,
             Progress::Running { started, tag, .. } => (started, tag),
             Progress::Suspended { elapsed, .. } => (cx.now - elapsed, cx.new_tag()),
         };
@@ -219,24 +215,6 @@ impl<G: Game> BoxedTask<G> {
         self.progress = Progress::Suspended { elapsed, sleep, with_parent };
     }
 
-    /// See [`mend_started`]. It says whether the parent must wake.
-    fn mend(&mut self) -> Result<bool, SaveError> {
-        Ok(match &mut self.progress {
-            Progress::New => false,
-            Progress::Replaced => {
-                self.progress = Progress::New;
-                true
-            }
-            Progress::Running { wake: sleep, .. } | Progress::Suspended { sleep, .. } => {
-                let wakes = mend_started(&mut *self.task)?;
-                if wakes {
-                    *sleep = Nanos::ZERO;
-                }
-                wakes
-            }
-        })
-    }
-
     /// Calls a hook that leaves the task running.
     fn call<T>(
         &mut self,
@@ -253,17 +231,6 @@ impl<G: Game> BoxedTask<G> {
         }
         result
     }
-}
-
-/// Sees that a started task which has just been restored cannot sleep for ever.
-///
-/// It says whether the task must wake, because a child that it slept with is gone. A wait for an
-/// event that is gone is an error.
-pub(super) fn mend_started<G: Game>(task: &mut dyn ErasedTask<G>) -> Result<bool, SaveError> {
-    if let Some(unknown) = task.unknown_name() {
-        return Err(SaveError::unknown_name(&unknown.cause));
-    }
-    task.offspring().iter_mut().try_fold(false, |wakes, child| Ok(child.mend()? | wakes))
 }
 
 impl<G: Game> Task<G> for BoxedTask<G> {
@@ -323,33 +290,5 @@ impl<G: Game> Clone for BoxedTask<G> {
 impl<G: Game> fmt::Debug for BoxedTask<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("BoxedTask").field(&self.name()).finish()
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(bound = "", rename = "BoxedTask")]
-struct SavedChild<'a, G: Game> {
-    task: Held<'a, StoredTask<G>>,
-    #[serde(default)]
-    progress: Progress,
-}
-
-impl<G: Game> Serialize for BoxedTask<G> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let progress = if self.is_started() { self.progress } else { Progress::New };
-        SavedChild { task: Held::Lent(&self.task), progress }.serialize(serializer)
-    }
-}
-
-impl<'de, G: Game> Deserialize<'de> for BoxedTask<G> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let SavedChild { task, progress } = SavedChild::deserialize(deserializer)?;
-        let progress = match (&task, progress) {
-            (Held::StandIn(_), Progress::Running { .. } | Progress::Suspended { .. }) => {
-                Progress::Replaced
-            }
-            _ => progress,
-        };
-        Ok(Self { task: task.into_owned(), progress })
     }
 }

@@ -1,6 +1,6 @@
 //! Tasks and states as trait objects.
 
-use std::any::{Any, TypeId, type_name};
+use std::any::{Any, TypeId};
 
 use super::observe::event::{MindEvent, TaskHook};
 use super::panics::{Caught, HeldPanic, Suspect};
@@ -9,22 +9,17 @@ use super::{
     BoxedState, BoxedTask, FinishedTask, Game, Outcome, RegisteredState, RegisteredTask,
     StateContext, Status, StoredTask, Task, TaskContext,
 };
-use crate::save::{Payload, UnknownName};
+use crate::save::{Contents, TypeKey};
 
 /// The methods that tasks and states share.
 macro_rules! value_methods {
     (declare) => {
         fn name(&self) -> &'static str;
-        fn held_type(&self) -> (TypeId, &'static str);
         fn as_any(&self) -> &dyn Any;
         fn as_any_mut(&mut self) -> &mut dyn Any;
-        fn payload(&self) -> &dyn Payload;
+        fn contents(&self) -> Contents<'_>;
     };
     (define $type:ident) => {
-        fn held_type(&self) -> (TypeId, &'static str) {
-            (TypeId::of::<$type>(), type_name::<$type>())
-        }
-
         fn as_any(&self) -> &dyn Any {
             self.get()
         }
@@ -33,8 +28,8 @@ macro_rules! value_methods {
             self.get_mut()
         }
 
-        fn payload(&self) -> &dyn Payload {
-            self.get()
+        fn contents(&self) -> Contents<'_> {
+            Contents { key: &const { TypeKey::of::<$type>($type::NAME) }, payload: self.get() }
         }
     };
 }
@@ -43,7 +38,6 @@ macro_rules! value_methods {
 pub(super) trait ErasedTask<G: Game>: Send + Sync {
     value_methods!(declare);
     fn duplicate(&self) -> StoredTask<G>;
-    fn unknown_name(&self) -> Option<UnknownName>;
     fn offspring(&mut self) -> &mut [BoxedTask<G>];
     fn start(&mut self, cx: &mut TaskContext<G>);
     fn run_unnoted(&mut self, cx: &mut TaskContext<G>) -> Status;
@@ -73,10 +67,6 @@ impl<G: Game, T: RegisteredTask<G>, H: Holder<Value = T>> ErasedTask<G> for H {
 
     fn duplicate(&self) -> StoredTask<G> {
         StoredTask::new(self.get().clone())
-    }
-
-    fn unknown_name(&self) -> Option<UnknownName> {
-        self.get().unknown_name()
     }
 
     fn offspring(&mut self) -> &mut [BoxedTask<G>] {

@@ -3,7 +3,7 @@
 use serde::de::value::{Error, StrDeserializer};
 use serde::de::{DeserializeOwned, DeserializeSeed, Deserializer, EnumAccess, Error as _, Visitor};
 
-use crate::save::identifier::derived_number;
+use crate::save::bridge::derived_number;
 
 /// They include aliases. There are none if `T` is not an enum.
 pub(super) fn variants_of<T: DeserializeOwned>() -> &'static [&'static str] {

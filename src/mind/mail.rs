@@ -40,14 +40,11 @@ impl fmt::Display for Address {
 }
 
 /// An event on its way from one agent to another: see [`Mind::take_mail`](crate::Mind::take_mail).
-#[derive(Serialize, Deserialize)]
-#[serde(bound = "")]
 pub struct Mail<G: Game> {
     pub(crate) from: Address,
     pub(crate) to: Address,
-    #[serde(default)]
     pub(crate) delay: Nanos,
-    event: StoredEvent<G>,
+    pub(super) event: StoredEvent<G>,
 }
 
 impl<G: Game> Mail<G> {

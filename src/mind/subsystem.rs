@@ -3,15 +3,15 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use serde::de::{self, DeserializeSeed, EnumAccess, VariantAccess, Visitor};
+use serde::de;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Game;
 use super::store::queues::{INLINE_LANES, MAX_LANES};
-use crate::names::nearest;
 
 const LONGEST_NAME: usize = 24;
-const BUILT_IN_NAMES: [&str; INLINE_LANES] = ["senses", "movement", "communication", "action"];
+pub(super) const BUILT_IN_NAMES: [&str; INLINE_LANES] =
+    ["senses", "movement", "communication", "action"];
 const BUILT_IN: [Subsystem; INLINE_LANES] =
     [Subsystem::SENSES, Subsystem::MOVEMENT, Subsystem::COMMUNICATION, Subsystem::ACTION];
 
@@ -196,50 +196,3 @@ impl<G> Clone for Lane<G> {
 }
 
 impl<G> Copy for Lane<G> {}
-
-// As an enum, so that a save holds each name once, in its table.
-impl<G: Game> Serialize for Lane<G> {
-    #[inline]
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_unit_variant("Subsystem", self.0.into(), self.name())
-    }
-}
-
-impl<'de, G: Game> Deserialize<'de> for Lane<G> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_enum("Subsystem", &BUILT_IN_NAMES, LaneVisitor(PhantomData))
-    }
-}
-
-struct LaneVisitor<G>(PhantomData<G>);
-
-impl<'de, G: Game> DeserializeSeed<'de> for LaneVisitor<G> {
-    type Value = Lane<G>;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Lane<G>, D::Error> {
-        deserializer.deserialize_identifier(self)
-    }
-}
-
-impl<'de, G: Game> Visitor<'de> for LaneVisitor<G> {
-    type Value = Lane<G>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a subsystem's name")
-    }
-
-    fn visit_enum<A: EnumAccess<'de>>(self, data: A) -> Result<Lane<G>, A::Error> {
-        let (lane, contents) = data.variant_seed(self)?;
-        contents.unit_variant().map(|()| lane)
-    }
-
-    fn visit_str<E: de::Error>(self, name: &str) -> Result<Lane<G>, E> {
-        Lane::all().find(|lane| lane.name() == name).ok_or_else(|| {
-            E::custom(format_args!(
-                "the game has no subsystem `{name}`{}. Keep it in `Game::EXTRA_SUBSYSTEMS` for as \
-                 long as saves may hold it",
-                nearest(name, Lane::<G>::all().map(Lane::name)),
-            ))
-        })
-    }
-}

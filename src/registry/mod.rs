@@ -1,7 +1,5 @@
-//! Names to types, for each game apart. This module knows nothing of what it holds.
+//! Gathering each game's registered types into its catalogue.
 
-mod catalog;
-mod error;
 mod macros;
 
 use std::any::{Any, TypeId};
@@ -10,18 +8,17 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::{PoisonError, RwLock};
 
-pub(crate) use catalog::{Catalog, Entry, LIBRARY_CURES};
-pub use error::RegistryError;
 pub use macros::{DefaultOf, NoDefault};
+
+use crate::save::record::{BoxInfo, Catalog, RegistryError, TypeInfo};
+use crate::save::{Record, TypeKey, Versions};
 
 /// The types that game `G` has registered, by name.
 ///
 /// The registration macros fill it, so most games never see it. [`Registry::get`] checks it at
 /// start-up and lists it, and [`Game::register`](crate::Game::register) adds to it by hand.
 pub struct Registry<G> {
-    catalogs: BTreeMap<TypeId, Box<dyn AnyCatalog>>,
-    /// Only the library may use the reserved prefix, and it goes first.
-    open_to_game: bool,
+    pub(crate) catalog: Catalog,
     game: PhantomData<fn() -> G>,
 }
 
@@ -33,21 +30,22 @@ pub struct Submission(pub fn(&mut dyn Any));
 
 inventory::collect!(Submission);
 
-trait AnyCatalog: Any + Send + Sync {
-    /// Indexes the entries and returns what is wrong with them.
-    fn seal(&mut self) -> Vec<String>;
+type Built = Result<&'static (dyn Any + Send + Sync), RegistryError>;
+
+/// The registry that is stored under `key`, which `build` makes on first use.
+fn get_or_build(key: TypeId, build: &dyn Fn() -> Built) -> Built {
+    static BUILT: RwLock<BTreeMap<TypeId, Built>> = RwLock::new(BTreeMap::new());
+    let known = BUILT.read().unwrap_or_else(PoisonError::into_inner).get(&key).cloned();
+    known.unwrap_or_else(|| {
+        // Built outside the lock, because it runs the game's code.
+        let built = build();
+        BUILT.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert(built).clone()
+    })
 }
 
-impl<V: Send + Sync + 'static> AnyCatalog for Catalog<V> {
-    fn seal(&mut self) -> Vec<String> {
-        Catalog::seal(self)
-    }
+fn add_submissions(registry: &mut dyn Any) {
+    inventory::iter::<Submission>.into_iter().for_each(|submission| (submission.0)(registry));
 }
-
-type Built<G> = Result<Registry<G>, RegistryError>;
-
-static BUILT: RwLock<BTreeMap<TypeId, &'static (dyn Any + Send + Sync)>> =
-    RwLock::new(BTreeMap::new());
 
 impl<G: 'static> Registry<G> {
     /// The game's registry, built on first use from `library`, the macros and `game`.
@@ -55,56 +53,42 @@ impl<G: 'static> Registry<G> {
         library: fn(&mut Self),
         game: fn(&mut Self),
     ) -> Result<&'static Self, RegistryError> {
-        let key = TypeId::of::<G>();
-        let known = BUILT.read().unwrap_or_else(PoisonError::into_inner).get(&key).copied();
-        let built = known.unwrap_or_else(|| {
-            // Built outside the lock, because it runs the game's code.
-            let built: Built<G> = Self::build(library, game);
-            let mut all = BUILT.write().unwrap_or_else(PoisonError::into_inner);
-            *all.entry(key).or_insert_with(|| Box::leak(Box::new(built)))
-        });
-        let built: &Built<G> = built.downcast_ref().expect("stored under its game's type");
-        built.as_ref().map_err(Clone::clone)
-    }
-
-    fn build(library: fn(&mut Self), game: fn(&mut Self)) -> Built<G> {
-        let mut registry =
-            Self { catalogs: BTreeMap::new(), open_to_game: false, game: PhantomData };
-        library(&mut registry);
-        registry.open_to_game = true;
-        for submission in inventory::iter::<Submission> {
-            (submission.0)(&mut registry);
-        }
-        game(&mut registry);
-
-        let catalogs = registry.catalogs.values_mut();
-        let problems: Vec<String> = catalogs.flat_map(|catalog| catalog.seal()).collect();
-        if problems.is_empty() { Ok(registry) } else { Err(RegistryError::new(problems)) }
+        let built: &dyn Any = get_or_build(TypeId::of::<G>(), &|| {
+            let mut registry = Self { catalog: Catalog::default(), game: PhantomData };
+            library(&mut registry);
+            registry.catalog.is_open_to_game = true;
+            add_submissions(&mut registry);
+            game(&mut registry);
+            registry.catalog.seal()?;
+            Ok(Box::leak(Box::new(registry)))
+        })?;
+        Ok(built.downcast_ref().expect("stored under its game's type"))
     }
 
     /// Lets `add` use the reserved prefix, for types of the library that a game opts in to.
     #[cfg(feature = "data")]
     pub(crate) fn as_library(&mut self, add: impl FnOnce(&mut Self)) -> &mut Self {
-        let was_open = std::mem::replace(&mut self.open_to_game, false);
+        let was_open = std::mem::replace(&mut self.catalog.is_open_to_game, false);
         add(self);
-        self.open_to_game = was_open;
+        self.catalog.is_open_to_game = was_open;
         self
     }
+}
 
-    /// Adds to the catalog of `V`s. `kind` is what errors call them.
-    pub(crate) fn add<V: Send + Sync + 'static>(&mut self, kind: &'static str, entry: Entry<V>) {
-        let catalog = self.catalogs.entry(TypeId::of::<V>());
-        let catalog: &mut dyn Any =
-            &mut **catalog.or_insert_with(|| Box::new(Catalog::<V>::new(kind)));
-        let catalog: &mut Catalog<V> = catalog.downcast_mut().expect("stored under its type");
-        catalog.add(entry, self.open_to_game);
-    }
-
-    pub(crate) fn catalog<V: 'static>(&self) -> &Catalog<V> {
-        let catalog = self.catalogs.get(&TypeId::of::<V>());
-        let catalog = catalog.and_then(|catalog| (&**catalog as &dyn Any).downcast_ref());
-        catalog.expect("the library adds an entry to each catalog that it reads")
-    }
+/// The descriptor of the type `T`, which `wrap` puts in the box of its kind.
+#[track_caller]
+pub(crate) fn describe<T: 'static, R: Record>(
+    name: &'static str,
+    former_names: &'static [&'static str],
+    versions: Versions<T>,
+    wrap: impl Fn(T) -> R + Send + Sync + 'static,
+) -> TypeInfo {
+    TypeInfo::new(
+        TypeKey::of::<T>(name),
+        former_names,
+        versions.boxed(wrap),
+        &const { BoxInfo::of::<R>() },
+    )
 }
 
 impl<G> fmt::Debug for Registry<G> {

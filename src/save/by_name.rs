@@ -6,9 +6,8 @@ use std::marker::PhantomData;
 use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::read::Decoder;
-use super::record::PEEK;
-use super::shape::Tag;
+use super::bridge::{self, PEEK};
+use super::format1::tag::Tag;
 
 /// Saves a map such as `enum_map::EnumMap` with its keys, so that a patch may reorder or add variants.
 ///
@@ -106,7 +105,7 @@ impl<'de, V: Visitor<'de, Value: Deserialize<'de>>> Visitor<'de> for EitherForm<
     }
 
     fn visit_newtype_struct<D: Deserializer<'de>>(self, from: D) -> Result<V::Value, D::Error> {
-        match Decoder::take_lent() {
+        match bridge::take_decoder() {
             Some(saved) if saved.tag != self.form => V::Value::deserialize(from),
             _ if self.form == Tag::Map => from.deserialize_map(self.visitor),
             _ => from.deserialize_seq(self.visitor),

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use super::envelope::FORMAT_VERSION;
 use super::error::SaveError;
+use super::format1::envelope::FORMAT_VERSION;
+use super::format1::read::{Decoder, SavedType};
 use super::options::Options;
-use super::read::Decoder;
 
 /// The names, versions and counts in a save. It prints as a table.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,7 +42,7 @@ impl Options {
     /// Lists what a save holds, as [`describe`] does, within these limits.
     pub fn describe(&self, bytes: &[u8]) -> Result<Description, SaveError> {
         let decoder = Decoder::open(bytes, self)?;
-        let describe = |saved: &super::read::SavedType| TypeDescription {
+        let describe = |saved: &SavedType| TypeDescription {
             kind: saved.kind.to_string(),
             name: saved.name.to_string(),
             version: saved.version,

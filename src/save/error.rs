@@ -4,12 +4,9 @@ use std::fmt::{self, Display};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::bridge::take_passed_error;
 use super::path::{Place, Step};
 use crate::names::nearest;
-use crate::registry::RegistryError;
-
-pub(super) const NEEDS_MIGRATION: &str =
-    "Such a change needs a new version with a migration, or a field of a new name";
 
 /// A save or a restore was refused. Nothing that existed before it has changed.
 ///
@@ -19,6 +16,8 @@ pub struct SaveError(Box<Details>);
 struct Details {
     kind: SaveErrorKind,
     cause: String,
+    /// Advice that follows the cause. It depends on whether the load was a trial.
+    cure: Option<&'static str>,
     place: Place,
     action: Option<&'static str>,
     /// For one of several saves that make up a whole, which it is.
@@ -45,7 +44,7 @@ pub enum SaveErrorKind {
     Unsaveable,
     /// It is beyond one of the [`Limits`](super::Limits).
     Limit,
-    /// The game's registrations are at fault: see [`RegistryError`].
+    /// The game's registrations are at fault: see [`RegistryError`](crate::RegistryError).
     Registry,
     /// The file could not be read or written: see [`SaveError::io_error`].
     Io,
@@ -79,6 +78,7 @@ impl SaveError {
         Self(Box::new(Details {
             kind,
             cause,
+            cure: None,
             place,
             action: None,
             part: None,
@@ -97,15 +97,18 @@ impl SaveError {
         Self::new(SaveErrorKind::Incompatible, cause)
     }
 
+    /// The saved value and today's type differ in a way that names cannot bridge.
     #[cold]
-    pub(crate) fn unsaveable(cause: impl Display) -> Self {
-        Self::new(SaveErrorKind::Unsaveable, cause)
+    pub(super) fn needs_migration(cause: impl Display) -> Self {
+        let mut error = Self::incompatible(cause);
+        error.0.cure =
+            Some("Such a change needs a new version with a migration, or a field of a new name");
+        error
     }
 
     #[cold]
-    pub(crate) fn unknown_name(cause: &str) -> Self {
-        let cure = "If it is gone for good, restore with `save::Options::drop_unknown`";
-        Self::new(SaveErrorKind::UnknownName, format_args!("{cause}. {cure}"))
+    pub(crate) fn unsaveable(cause: impl Display) -> Self {
+        Self::new(SaveErrorKind::Unsaveable, cause)
     }
 
     pub(super) fn io(doing: &str, error: io::Error) -> Self {
@@ -119,6 +122,11 @@ impl SaveError {
     pub(super) fn within(mut self, step: Step, rust_type: Option<&'static str>) -> Self {
         self.0.place.enclose(step, rust_type);
         self
+    }
+
+    #[cold]
+    pub(super) fn in_variant(self, name: &str, rust_type: Option<&'static str>) -> Self {
+        self.within(Step::Variant(name.to_owned()), rust_type)
     }
 
     pub(super) fn at(mut self, place: Place) -> Self {
@@ -146,21 +154,15 @@ impl SaveError {
         self.0.kind = SaveErrorKind::Unsaveable;
         let cure = "Its `Serialize` and `Deserialize` must agree, with no `skip_serializing_if` in \
                     a tuple struct";
-        let cause = self.0.cause.replace(NEEDS_MIGRATION, cure);
-        self.0.cause = format!("it would not load back: {cause}");
+        self.0.cure = self.0.cure.and(Some(cure));
+        self.0.cause = format!("it would not load back: {}", self.0.cause);
         self
-    }
-}
-
-impl From<RegistryError> for SaveError {
-    fn from(error: RegistryError) -> Self {
-        Self::new(SaveErrorKind::Registry, error)
     }
 }
 
 impl Display for SaveError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { cause, place, action, part, file, .. } = &*self.0;
+        let Details { cause, cure, place, action, part, file, .. } = &*self.0;
         if let Some(file) = file {
             write!(f, "{}: ", file.display())?;
         }
@@ -171,7 +173,8 @@ impl Display for SaveError {
             (None, true) => write!(f, "{place}: ")?,
             (None, false) => {}
         }
-        f.write_str(cause)
+        f.write_str(cause)?;
+        cure.iter().try_for_each(|cure| write!(f, ". {cure}"))
     }
 }
 
@@ -186,13 +189,13 @@ impl std::error::Error for SaveError {}
 
 impl serde::ser::Error for SaveError {
     fn custom<T: Display>(cause: T) -> Self {
-        Self::unsaveable(cause)
+        take_passed_error().unwrap_or_else(|| Self::unsaveable(cause))
     }
 }
 
 impl serde::de::Error for SaveError {
     fn custom<T: Display>(cause: T) -> Self {
-        Self::incompatible(cause)
+        take_passed_error().unwrap_or_else(|| Self::incompatible(cause))
     }
 
     fn missing_field(field: &'static str) -> Self {

@@ -19,46 +19,41 @@
 //! # Ok::<(), npc_mind::SaveError>(())
 //! ```
 
+pub(crate) mod bridge;
 mod by_name;
 mod change;
-mod change_detector;
-pub(crate) mod codec;
 mod describe;
-pub(crate) mod difference;
-mod envelope;
 mod error;
 mod file;
-pub(crate) mod identifier;
+mod format1;
 mod limits;
 mod options;
 mod path;
-mod read;
-mod record;
-mod shape;
-pub(crate) mod show;
+pub(crate) mod record;
+mod value;
 mod verify;
-pub(crate) mod versioned;
-mod versions;
-mod write;
 
 use std::path::Path;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub(crate) use bridge::GameScope;
 pub use by_name::{map_by_name, set_by_name};
 pub use change::{Change, FieldChange, Restored};
-pub(crate) use change_detector::ChangeDetector;
 pub use describe::{Description, TypeDescription, describe};
 pub use error::{SaveError, SaveErrorKind};
+pub(crate) use format1::codec;
+pub(crate) use format1::write::Payload;
 pub use limits::Limits;
 pub use options::Options;
-#[doc(hidden)]
-pub use record::UnknownName;
-pub(crate) use record::{CatalogOf, Held, Payload, Record, serde_as_record};
-#[cfg(feature = "data")]
-pub(crate) use record::{record_kind, record_renames};
-pub use versions::Versions;
+pub use record::Versions;
+pub(crate) use record::{
+    AnyRecord, CatalogOf, Contents, Kind, Origin, Record, Source, TypeKey, UnknownName, Wired,
+    serde_as_record, serde_as_wire, wire_versions,
+};
+pub(crate) use value::change_detector::ChangeDetector;
+pub(crate) use value::{difference, show};
 
 /// Saves `value`, with one table of names for all the minds in it.
 ///

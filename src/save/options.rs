@@ -1,6 +1,6 @@
 //! Saving and restoring with other than the default settings.
 
-use std::any::{Any, type_name_of_val};
+use std::any::{Any, TypeId, type_name_of_val};
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
@@ -11,9 +11,10 @@ use serde::de::DeserializeOwned;
 use super::change::Restored;
 
 use super::error::SaveError;
+use super::file;
+use super::format1::{read, write};
 use super::limits::Limits;
 use super::verify::Verify;
-use super::{envelope, file, read, write};
 
 /// Settings for saving and restoring. The functions of [this module](super) use the defaults.
 #[derive(Clone)]
@@ -166,7 +167,7 @@ impl Options {
 
     /// Hashes `value`, as [`digest`](super::digest) does.
     pub fn digest<T: Serialize + ?Sized>(&self, value: &T) -> Result<u64, SaveError> {
-        write::encode(value, self.limits).map(|bytes| envelope::stored_checksum(&bytes))
+        write::digest(value, self.limits)
     }
 
     pub(crate) fn replace<R: Send + Sync + 'static>(mut self, name: &str, with: R) -> Self {
@@ -174,9 +175,10 @@ impl Options {
         self
     }
 
-    pub(super) fn replacement<R: 'static>(&self, name: &str) -> Option<&R> {
+    /// What replaces the saved `name`, in a box of the type `box_type`.
+    pub(super) fn replacement(&self, name: &str, box_type: TypeId) -> Option<&dyn Any> {
         let named = self.replacements.iter().rev().filter(|(known, _)| known == name);
-        named.into_iter().find_map(|(_, with)| with.downcast_ref())
+        named.map(|(_, with)| &**with as &dyn Any).find(|&with| with.type_id() == box_type)
     }
 }
 

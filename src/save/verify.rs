@@ -10,13 +10,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh64::xxh64;
 
-use super::difference::{self, Order};
 use super::error::SaveError;
+use super::format1::read;
+use super::format1::write::{self, Encoded};
 use super::limits::Limits;
 use super::options::Options;
 use super::path::Step;
-use super::read;
-use super::write::{self, Encoded};
+use super::value::difference::{self, Order};
 
 /// Which saves are loaded back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,7 +85,7 @@ fn reload<T: Serialize + DeserializeOwned>(
 ) -> Result<(Vec<u8>, bool), SaveError> {
     let loaded = read::decode_and_audit::<T>(bytes, &Options::new().with_limits(limits));
     let (loaded, has_discarded) = loaded.map_err(SaveError::into_unsaveable)?;
-    Ok((write::encode(&loaded.value, limits)?, has_discarded))
+    Ok((write::encode_whole(&loaded.value, limits)?.bytes, has_discarded))
 }
 
 /// Says whether some value was passed over.

@@ -1,13 +1,14 @@
 //! Objects of any registered type, as values.
 
-use std::any::{Any, TypeId, type_name};
+use std::any::Any;
 use std::fmt;
 
 use serde::Deserializer;
 
 use super::{Folder, Object, ObjectContext, ObjectId, SceneGame};
-use crate::registry::{Registry, RegistryError};
-use crate::save::{CatalogOf, Payload, Record, Versions, serde_as_record};
+use crate::registry::{Registry, describe};
+use crate::save::record::RegistryError;
+use crate::save::{CatalogOf, Contents, Kind, Payload, Record, TypeKey, Versions, serde_as_record};
 
 /// An object that game `G` can save by name. [`register_object!`](crate::register_object)
 /// implements it.
@@ -54,7 +55,7 @@ pub(super) trait Erased<G: SceneGame>: Payload + Any + Send + Sync {
     fn waits_for_children(&self) -> bool;
     fn renew(&mut self, prototype: &BoxedObject<G>);
     fn duplicate(&self) -> BoxedObject<G>;
-    fn names(&self) -> (&'static str, &'static str);
+    fn contents(&self) -> Contents<'_>;
 }
 
 impl<G: SceneGame, T: RegisteredObject<G>> Erased<G> for T {
@@ -95,8 +96,8 @@ impl<G: SceneGame, T: RegisteredObject<G>> Erased<G> for T {
         BoxedObject::new(self.clone())
     }
 
-    fn names(&self) -> (&'static str, &'static str) {
-        (T::NAME, type_name::<T>())
+    fn contents(&self) -> Contents<'_> {
+        Contents { key: &const { TypeKey::of::<T>(T::NAME) }, payload: self }
     }
 }
 
@@ -111,12 +112,12 @@ impl<G: SceneGame> BoxedObject<G> {
 
     /// Builds the object registered as `name` from its fields, in any serde format.
     pub fn from_name<'de, D: Deserializer<'de>>(name: &str, fields: D) -> Result<Self, D::Error> {
-        Self::build(name, None, fields)
+        Self::build(name, fields)
     }
 
     /// Its registered name.
     pub fn name(&self) -> &'static str {
-        self.0.names().0
+        self.0.contents().key.name
     }
 
     /// The object, if it is a `T`.
@@ -138,35 +139,27 @@ impl<G: SceneGame> Registry<BoxedObject<G>> {
 
     /// The names of the registered objects, sorted.
     pub fn object_names(&self) -> impl Iterator<Item = &'static str> {
-        self.catalog::<Versions<BoxedObject<G>>>().names()
+        self.catalog.names(Kind::Object)
     }
 
     /// Adds an object, from [`SceneGame::register`].
     #[track_caller]
     pub fn add_object<T: RegisteredObject<G>>(&mut self) -> &mut Self {
-        self.add_record::<T, _>(T::NAME, T::FORMER_NAMES, T::versions().map(BoxedObject::<G>::new));
-        #[cfg(feature = "data")]
-        if T::LEVEL_DEFAULT.is_some() {
-            let make = || Box::new(T::LEVEL_DEFAULT.expect("checked above")()) as _;
-            self.set_default::<Versions<BoxedObject<G>>>(TypeId::of::<T>(), make);
+        let mut info = describe(T::NAME, T::FORMER_NAMES, T::versions(), BoxedObject::<G>::new);
+        if cfg!(feature = "data") && T::LEVEL_DEFAULT.is_some() {
+            info.default = Some(|| Box::new(T::LEVEL_DEFAULT.expect("checked above")()));
         }
+        self.catalog.add(info);
         self
     }
 }
 
 impl<G: SceneGame> Record for BoxedObject<G> {
-    const KIND: &'static str = "object";
+    const KIND: Kind = Kind::Object;
+    const CATALOG: CatalogOf = || Ok(&Registry::<Self>::objects()?.catalog);
 
-    fn catalog() -> CatalogOf<Self> {
-        Registry::<Self>::objects().map(Registry::catalog)
-    }
-
-    fn held_type(&self) -> (TypeId, &'static str) {
-        ((&*self.0 as &dyn Any).type_id(), self.0.names().1)
-    }
-
-    fn with_payload<T>(&self, visit: impl FnOnce(&dyn Payload) -> T) -> T {
-        visit(&*self.0)
+    fn with_contents(&self, visit: impl FnOnce(Contents<'_>)) {
+        visit(self.0.contents());
     }
 
     fn stand_in(_: Option<&Self>) -> Option<Self> {
@@ -174,7 +167,7 @@ impl<G: SceneGame> Record for BoxedObject<G> {
     }
 }
 
-serde_as_record!(BoxedObject<G: SceneGame>);
+serde_as_record!(BoxedObject<G: SceneGame>, Object);
 
 impl<G: SceneGame> Clone for BoxedObject<G> {
     fn clone(&self) -> Self {

@@ -6,6 +6,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::mind::{MindEvent, Observer};
+use crate::mind::{SavedChild, StoredEvent, catalog};
+use crate::save::record::BareEvent;
+use crate::save::{Versions, Wired, serde_as_wire, wire_versions};
 use crate::{
     BoxedTask, FinishedTask, Game, Mind, Outcome, RegisteredState, RegisteredTask, State,
     StateContext, Subsystem, Task,
@@ -143,12 +146,45 @@ impl Observer for HookLog {
 const NAME: &str = "npc_mind::Harness";
 
 /// The state that a task under test belongs to.
-#[derive(Serialize, Deserialize)]
-#[serde(bound = "")]
 pub(crate) struct Holder<G: Game> {
     finished: Option<(BoxedTask<G>, Outcome)>,
     events: Vec<G::Event>,
 }
+
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "", rename = "Holder")]
+pub(crate) struct SavedHolder<'a> {
+    finished: Option<(SavedChild<'a>, Outcome)>,
+    events: Vec<BareEvent<'a>>,
+}
+
+impl<G: Game> Wired for Holder<G> {
+    type Wire<'a> = SavedHolder<'a>;
+
+    fn to_wire(&self) -> SavedHolder<'_> {
+        let mut saved = SavedHolder { finished: None, events: Vec::new() };
+        if let Some((task, outcome)) = &self.finished {
+            saved.finished = Some((task.to_wire(), *outcome));
+        }
+        for event in &self.events {
+            saved.events.push(BareEvent::Borrowed(event));
+        }
+        saved
+    }
+
+    fn from_wire(saved: SavedHolder<'static>) -> Self {
+        let mut holder = Self::watching();
+        if let Some((task, outcome)) = saved.finished {
+            holder.finished = Some((BoxedTask::from_wire(task), outcome));
+        }
+        for event in saved.events {
+            holder.events.push(event.into_box().take::<StoredEvent<G>>().0);
+        }
+        holder
+    }
+}
+
+serde_as_wire!(Holder<G: Game>, catalog::<G>);
 
 impl<G: Game> Holder<G> {
     fn watching() -> Self {
@@ -174,4 +210,8 @@ impl<G: Game> State<G> for Holder<G> {
 
 impl<G: Game> RegisteredState<G> for Holder<G> {
     const NAME: &'static str = NAME;
+
+    fn versions() -> Versions<Self> {
+        wire_versions!(SavedHolder<'static>, catalog::<G>)
+    }
 }

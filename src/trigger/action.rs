@@ -1,6 +1,6 @@
 //! Actions that are registered types, and so can be named in level files.
 
-use std::any::{Any, TypeId, type_name};
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,8 +10,9 @@ use serde::de::DeserializeOwned;
 
 use super::{Actions, Cancel, Firing, Raise, Report, TriggerId, Triggers};
 use crate::generator::Generator;
-use crate::registry::{Registry, RegistryError};
-use crate::save::{CatalogOf, Payload, Record, Versions, serde_as_record};
+use crate::registry::{Registry, describe};
+use crate::save::record::RegistryError;
+use crate::save::{CatalogOf, Contents, Kind, Record, TypeKey, serde_as_record};
 
 /// A game whose triggers have registered actions. Implement it on an empty struct.
 pub trait TriggerGame: Sized + 'static {
@@ -88,9 +89,9 @@ crate::registry::registered_trait! {
     "add a line like this beside the type, with your own game and type: `register_action!(MyGame, MyAction);`"
 }
 
-trait Erased<G: TriggerGame>: Payload + Any + Send + Sync {
+trait Erased<G: TriggerGame>: Any + Send + Sync {
     fn run(&self, cx: &mut ActionContext<G>);
-    fn names(&self) -> (&'static str, &'static str);
+    fn contents(&self) -> Contents<'_>;
 }
 
 impl<G: TriggerGame, T: RegisteredAction<G>> Erased<G> for T {
@@ -98,8 +99,8 @@ impl<G: TriggerGame, T: RegisteredAction<G>> Erased<G> for T {
         self.fire(cx);
     }
 
-    fn names(&self) -> (&'static str, &'static str) {
-        (T::NAME, type_name::<T>())
+    fn contents(&self) -> Contents<'_> {
+        Contents { key: &const { TypeKey::of::<T>(T::NAME) }, payload: self }
     }
 }
 
@@ -115,7 +116,7 @@ impl<G: TriggerGame> BoxedAction<G> {
 
     /// Its registered name.
     pub fn name(&self) -> &'static str {
-        Erased::names(&*self.0).0
+        Erased::contents(&*self.0).key.name
     }
 
     /// The action, if it is a `T`.
@@ -146,29 +147,23 @@ impl<G: TriggerGame> Registry<BoxedAction<G>> {
 
     /// The names of the registered actions, sorted.
     pub fn action_names(&self) -> impl Iterator<Item = &'static str> {
-        self.catalog::<Versions<BoxedAction<G>>>().names()
+        self.catalog.names(Kind::Action)
     }
 
     /// Adds an action, from [`TriggerGame::register`].
     #[track_caller]
     pub fn add_action<T: RegisteredAction<G>>(&mut self) -> &mut Self {
-        self.add_record::<T, _>(T::NAME, T::FORMER_NAMES, T::versions().map(BoxedAction::<G>::new))
+        self.catalog.add(describe(T::NAME, T::FORMER_NAMES, T::versions(), BoxedAction::<G>::new));
+        self
     }
 }
 
 impl<G: TriggerGame> Record for BoxedAction<G> {
-    const KIND: &'static str = "action";
+    const KIND: Kind = Kind::Action;
+    const CATALOG: CatalogOf = || Ok(&Registry::<Self>::actions()?.catalog);
 
-    fn catalog() -> CatalogOf<Self> {
-        Registry::<Self>::actions().map(Registry::catalog)
-    }
-
-    fn held_type(&self) -> (TypeId, &'static str) {
-        ((&*self.0 as &dyn Any).type_id(), Erased::names(&*self.0).1)
-    }
-
-    fn with_payload<T>(&self, visit: impl FnOnce(&dyn Payload) -> T) -> T {
-        visit(&*self.0)
+    fn with_contents(&self, visit: impl FnOnce(Contents<'_>)) {
+        visit(Erased::contents(&*self.0));
     }
 
     fn stand_in(_: Option<&Self>) -> Option<Self> {
@@ -176,7 +171,7 @@ impl<G: TriggerGame> Record for BoxedAction<G> {
     }
 }
 
-serde_as_record!(BoxedAction<G: TriggerGame>);
+serde_as_record!(BoxedAction<G: TriggerGame>, Action);
 
 impl<G: TriggerGame> Clone for BoxedAction<G> {
     fn clone(&self) -> Self {

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::{Action, ActionContext, BoxedAction, RegisteredAction, TriggerGame};
+use crate::save::{AnyRecord, Kind, Record, Versions, Wired, serde_as_wire, wire_versions};
 
 /// Raises a name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,11 +54,29 @@ impl<G: TriggerGame> RegisteredAction<G> for Cancel {
 }
 
 /// Runs several actions, in order.
-#[derive(Serialize, Deserialize)]
-#[serde(bound = "")]
 pub struct Actions<G: TriggerGame> {
     actions: Vec<BoxedAction<G>>,
 }
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Actions", bound = "")]
+pub(crate) struct ActionsWire<'a> {
+    actions: Vec<AnyRecord<'a, { Kind::Action as usize }>>,
+}
+
+impl<G: TriggerGame> Wired for Actions<G> {
+    type Wire<'a> = ActionsWire<'a>;
+
+    fn to_wire(&self) -> ActionsWire<'_> {
+        ActionsWire { actions: self.actions.to_wire() }
+    }
+
+    fn from_wire(wire: ActionsWire<'static>) -> Self {
+        Self { actions: Wired::from_wire(wire.actions) }
+    }
+}
+
+serde_as_wire!(Actions<G: TriggerGame>, BoxedAction::<G>::CATALOG);
 
 impl<G: TriggerGame> Actions<G> {
     /// None yet.
@@ -93,4 +112,8 @@ impl<G: TriggerGame> Action<G> for Actions<G> {
 
 impl<G: TriggerGame> RegisteredAction<G> for Actions<G> {
     const NAME: &'static str = "npc_mind::Actions";
+
+    fn versions() -> Versions<Self> {
+        wire_versions!(ActionsWire<'static>, BoxedAction::<G>::CATALOG)
+    }
 }

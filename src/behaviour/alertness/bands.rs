@@ -5,10 +5,12 @@ use std::error::Error;
 use std::fmt;
 use std::time::Duration;
 
-use crate::behaviour::parts::generic_struct;
+use crate::behaviour::parts::wired_struct;
+use crate::mind::catalog;
+use crate::save::serde_as_wire;
 use crate::{BoxedState, Game, RegisteredState};
 
-generic_struct! {
+wired_struct! {
     /// One range of an [`Alertness`](super::Alertness), from its threshold up to the next band's.
     pub struct Band {
         threshold: f32,
@@ -17,6 +19,8 @@ generic_struct! {
         state: Option<BoxedState<G>>,
     }
 }
+
+serde_as_wire!(Band<G: Game>, catalog::<G>);
 
 impl<G: Game> Band<G> {
     /// A band that starts at `threshold`. With no stimulus, the level falls from its top to its

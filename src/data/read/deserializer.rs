@@ -11,7 +11,8 @@ use super::{Fault, Reader, Role};
 use crate::behaviour::EVENT_NAME;
 use crate::data::duration;
 use crate::data::node::Value;
-use crate::save::record_kind;
+use crate::save::Kind;
+use crate::save::bridge::take_expected_record;
 
 type Visited<'de, V> = Result<<V as Visitor<'de>>::Value, Fault>;
 
@@ -207,9 +208,9 @@ impl<'de> Deserializer<'de> for &Reader<'_> {
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
-        let entries = match record_kind(&visitor).filter(|_| self.is_written()).as_deref() {
-            Some("event") => Ok(self.under("")),
-            Some(kind) if !matches!(kind, "mind" | "memory") => self.record(kind, &visitor),
+        let entries = match take_expected_record().filter(|_| self.is_written()) {
+            Some((Kind::Event, _)) => Ok(self.under("")),
+            Some((kind, game)) if !kind.is_nameless() => self.record(kind, game),
             _ if self.top().entries().is_some() => Ok(self.map_entries()),
             _ => Err(self.unexpected("a table")),
         };

@@ -13,7 +13,7 @@ use super::{Layers, Reader};
 use crate::data::capture::capture;
 use crate::data::node::{Node, Spot};
 use crate::names::RESERVED_PREFIX;
-use crate::save::Record;
+use crate::save::{Kind, Record};
 use crate::scene::{BoxedObject, SceneGame};
 
 /// A game's object types, for one load of a level.
@@ -36,14 +36,17 @@ impl Objects {
     /// It has no types if the registry is at fault, which reading an object reports.
     pub(in crate::data) fn of<G: SceneGame>() -> Self {
         let (mut spellings, mut defaults) = (BTreeMap::new(), BTreeMap::new());
-        if let Ok(catalog) = BoxedObject::<G>::catalog() {
-            // A later spelling replaces an earlier, in the order of `Record::build_written`.
+        if let Ok(catalog) = BoxedObject::<G>::CATALOG() {
+            // A later spelling replaces an earlier, in the order of `Catalog::as_written`.
             let short = |name: &'static str| Some((name.strip_prefix(RESERVED_PREFIX)?, name));
-            spellings.extend(catalog.names().filter_map(short));
-            spellings.extend(catalog.renames().chain(catalog.names().map(|name| (name, name))));
-            defaults.extend(catalog.names().filter_map(|name| {
-                let make = catalog.by_name(name)?.default?;
-                Some((name, Defaults { make, made: OnceCell::new() }))
+            spellings.extend(catalog.names(Kind::Object).filter_map(short));
+            spellings.extend(
+                catalog
+                    .renames(Kind::Object)
+                    .chain(catalog.names(Kind::Object).map(|name| (name, name))),
+            );
+            defaults.extend(catalog.types(Kind::Object).filter_map(|info| {
+                Some((info.key.name, Defaults { make: info.default?, made: OnceCell::new() }))
             }));
         }
         let can_read = |reader: &Reader| reader.read(PhantomData::<BoxedObject<G>>).is_ok();

@@ -1,13 +1,13 @@
 //! Reading a registered type: a task, a state, a condition, a scorer or an event.
 
-use serde::de::{Error, Expected};
+use serde::de::Error;
 
 use super::access::{Entries, Key, named};
 use super::{Fault, Reader, Role};
 use crate::data::node::Node;
 use crate::data::state;
-use crate::save::record_renames;
 use crate::save::show::plain_name;
+use crate::save::{CatalogOf, Kind};
 
 impl<'a> Reader<'a> {
     /// The same value under a key that files leave out, and that the code's default has.
@@ -20,7 +20,8 @@ impl<'a> Reader<'a> {
     }
 
     /// The one entry from a registered name to its parameters. Layers of the same name merge.
-    pub(super) fn record(&self, kind: &str, visitor: &dyn Expected) -> Result<Entries<'a>, Fault> {
+    pub(super) fn record(&self, record: Kind, game: CatalogOf) -> Result<Entries<'a>, Fault> {
+        let kind = record.name();
         let names = self.reading.names;
         let (name, parameters) = named(self.top()).ok_or_else(|| {
             Fault::custom(format_args!(
@@ -29,15 +30,15 @@ impl<'a> Reader<'a> {
         })?;
         let name = self.part([name]).ok_or(Fault::Reported)?;
         if !names.has_kind(kind) {
-            // The type that is being read knows its own registry: see `Record::build_written`.
+            // The type that is being read knows its own registry: see `Catalog::as_written`.
             let written = name.top().key();
-            let of_object = (kind == "object").then(|| self.object_parameters(name.top()));
+            let of_object = (record == Kind::Object).then(|| self.object_parameters(name.top()));
             let layers = of_object.flatten().unwrap_or_else(|| {
                 let is_same = |other: &Node| {
                     let name = other.key();
                     let name = name.split('@').next().unwrap_or_default();
                     // The code's defaults have a version, and the library's prefix.
-                    is_same_type(name, &written, visitor)
+                    is_same_type(name, &written, record, game)
                         || other.spot.is_none() && plain_name(name) == written
                 };
                 self.merging(|it| Some(named(it).filter(|it| is_same(it.0))?.1)).into()
@@ -68,11 +69,7 @@ impl<'a> Reader<'a> {
 }
 
 /// Whether two names, of which either may be a former one, stand for one type.
-fn is_same_type(one: &str, other: &str, visitor: &dyn Expected) -> bool {
-    one == other || {
-        let renames = record_renames(visitor);
-        let current =
-            |name| renames.iter().find(|it| it.0 == name).map_or(name, |it| it.1.as_str());
-        current(one) == current(other)
-    }
+fn is_same_type(one: &str, other: &str, kind: Kind, game: CatalogOf) -> bool {
+    let current = |name| Some(game().ok()?.by_name(kind, name)?.key.name);
+    one == other || current(one).is_some_and(|name| current(other) == Some(name))
 }

@@ -163,7 +163,7 @@ impl<G: Game> TaskContext<'_, '_, G> {
     #[inline(never)]
     fn describe_hook(&mut self, task: &dyn ErasedTask<G>, hook: TaskHook) {
         let (subsystem, started) = (self.lane.name(), self.timers.started);
-        let (task, fields) = (task.name(), task.payload());
+        let (task, fields) = (task.name(), task.contents().payload);
         self.backlog.notify(MindEvent::TaskHook { subsystem, task, fields, started, hook });
     }
 

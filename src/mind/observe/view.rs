@@ -47,7 +47,7 @@ impl<G: Game> Mind<G> {
     fn replay_contents(&self, observer: &mut dyn Observer) {
         let link = |queue, slot| MindEvent::TaskLinked { queue, slot, at_front: false };
         for (level, frame) in self.frames().iter().enumerate() {
-            let (state, fields) = (frame.state.name(), frame.state.0.payload());
+            let (state, fields) = (frame.state.name(), frame.state.0.contents().payload);
             observer.observe(MindEvent::StateEntered { state, fields });
             // The first queue is still empty, so they can all pass through it.
             for (parked_at, slot) in self.queues.parked() {
@@ -84,7 +84,7 @@ fn replay_task<G: Game>(
     task: &mut dyn ErasedTask<G>,
     started: Nanos,
 ) {
-    let (name, fields, hook) = (task.name(), task.payload(), TaskHook::Resume);
+    let (name, fields, hook) = (task.name(), task.contents().payload, TaskHook::Resume);
     observer.observe(MindEvent::TaskHook { subsystem, task: name, fields, started, hook });
     for child in task.offspring() {
         // These tags count down, and those of children that start later count up.
@@ -147,7 +147,7 @@ struct View<'a, G: Game> {
 impl<G: Game> MindView for View<'_, G> {
     fn state(&self, level: usize) -> (&'static str, &dyn Payload) {
         let state = &self.stack[level].state;
-        (state.name(), state.0.payload())
+        (state.name(), state.0.contents().payload)
     }
 
     fn queue_status(&self, queue: usize) -> QueueStatus {
@@ -179,7 +179,7 @@ fn walk_tree<G: Game>(
     visit: VisitTask<'_>,
 ) -> ControlFlow<()> {
     if order == Order::Forwards {
-        visit(TaskRow { depth, name: task.name(), fields: task.payload(), status })?;
+        visit(TaskRow { depth, name: task.name(), fields: task.contents().payload, status })?;
     }
     let mut children = task.offspring().iter_mut();
     while let Some(child) = order.next(&mut children) {
@@ -191,7 +191,7 @@ fn walk_tree<G: Game>(
         walk_tree(child.erased(), depth + 1, status, order, visit)?;
     }
     if order == Order::Backwards {
-        visit(TaskRow { depth, name: task.name(), fields: task.payload(), status })?;
+        visit(TaskRow { depth, name: task.name(), fields: task.contents().payload, status })?;
     }
     Continue(())
 }

@@ -1,25 +1,31 @@
 //! The five things in a mind that are saved under a version: itself, its memory, and its events,
 //! tasks and states.
 
-use std::any::{TypeId, type_name};
+use std::any::Any;
 
-use super::saved::SavedMind;
+use super::saved;
 use super::stand_ins::{MissingState, MissingTask};
 use crate::mind::{BoxedState, Game, Mind, StoredTask};
 use crate::registry::Registry;
-use crate::save::{CatalogOf, Payload, Record, UnknownName, serde_as_record};
+use crate::save::record::{Catalog, RegistryError};
+use crate::save::{CatalogOf, Contents, Kind, Record, TypeKey, serde_as_record};
 
-fn catalog<G: Game, R: Record>() -> CatalogOf<R> {
-    Registry::<G>::get().map(Registry::catalog)
+/// The catalogue of a game's minds, and of all that they hold.
+pub(crate) fn catalog<G: Game>() -> Result<&'static Catalog, RegistryError> {
+    Ok(&Registry::<G>::get()?.catalog)
 }
 
-#[inline]
-fn identify<T: 'static>() -> (TypeId, &'static str) {
-    (TypeId::of::<T>(), type_name::<T>())
+/// Stands for the game where a type is the same in every game, but must be named through one.
+pub(crate) struct AnyGame;
+
+impl Game for AnyGame {
+    type Owner<'a> = ();
+    type Memory = ();
+    type Event = ();
 }
 
 macro_rules! game_type_record {
-    ($record:ident, $type:ident, $kind:literal) => {
+    ($record:ident, $type:ident) => {
         pub(crate) struct $record<G: Game>(pub(crate) G::$type);
 
         impl<G: Game> Clone for $record<G> {
@@ -29,85 +35,61 @@ macro_rules! game_type_record {
         }
 
         impl<G: Game> Record for $record<G> {
-            const KIND: &'static str = $kind;
+            const KIND: Kind = Kind::$type;
+            const CATALOG: CatalogOf = catalog::<G>;
 
-            fn catalog() -> CatalogOf<Self> {
-                catalog::<G, Self>()
-            }
-
-            fn held_type(&self) -> (TypeId, &'static str) {
-                identify::<G::$type>()
-            }
-
-            fn with_payload<T>(&self, visit: impl FnOnce(&dyn Payload) -> T) -> T {
-                visit(&self.0)
+            fn with_contents(&self, visit: impl FnOnce(Contents<'_>)) {
+                visit(Contents { key: &const { TypeKey::of::<G::$type>("") }, payload: &self.0 });
             }
         }
 
-        serde_as_record!($record<G: Game>);
+        serde_as_record!($record<G: Game>, $type);
     };
 }
 
-game_type_record!(StoredMemory, Memory, "memory");
-game_type_record!(StoredEvent, Event, "event");
+game_type_record!(StoredMemory, Memory);
+game_type_record!(StoredEvent, Event);
 
 impl<G: Game> Record for Mind<G> {
-    const KIND: &'static str = "mind";
+    const KIND: Kind = Kind::Mind;
+    const CATALOG: CatalogOf = catalog::<G>;
 
-    fn catalog() -> CatalogOf<Self> {
-        catalog::<G, Self>()
-    }
-
-    fn held_type(&self) -> (TypeId, &'static str) {
-        identify::<Self>()
-    }
-
-    fn with_payload<T>(&self, visit: impl FnOnce(&dyn Payload) -> T) -> T {
-        visit(&SavedMind::of(self))
+    fn with_contents(&self, visit: impl FnOnce(Contents<'_>)) {
+        visit(Contents {
+            key: &const { TypeKey::of::<Self>("") },
+            payload: saved::save(self).as_payload(),
+        });
     }
 }
 
-serde_as_record!(Mind<G: Game>);
+serde_as_record!(Mind<G: Game>, Mind);
 
 impl<G: Game> Record for StoredTask<G> {
-    const KIND: &'static str = "task";
+    const KIND: Kind = Kind::Task;
+    const CATALOG: CatalogOf = catalog::<G>;
 
-    fn catalog() -> CatalogOf<Self> {
-        catalog::<G, Self>()
-    }
-
-    fn held_type(&self) -> (TypeId, &'static str) {
-        (**self).held_type()
-    }
-
-    fn with_payload<T>(&self, visit: impl FnOnce(&dyn Payload) -> T) -> T {
-        visit(self.payload())
+    fn with_contents(&self, visit: impl FnOnce(Contents<'_>)) {
+        visit(self.contents());
     }
 
     fn stand_in(replacement: Option<&Self>) -> Option<Self> {
         Some(replacement.cloned().unwrap_or_else(|| Self::new(MissingTask)))
     }
-
-    fn unknown_name(&self) -> Option<UnknownName> {
-        (**self).unknown_name()
-    }
 }
 
-serde_as_record!(StoredTask<G: Game>);
+serde_as_record!(StoredTask<G: Game>, Task);
+
+/// The task in a loaded record, if it is a `T`.
+pub(crate) fn stored_task<G: Game, T: 'static>(record: &dyn Any) -> Option<&T> {
+    record.downcast_ref::<StoredTask<G>>()?.as_any().downcast_ref()
+}
 
 impl<G: Game> Record for BoxedState<G> {
-    const KIND: &'static str = "state";
+    const KIND: Kind = Kind::State;
+    const CATALOG: CatalogOf = catalog::<G>;
 
-    fn catalog() -> CatalogOf<Self> {
-        catalog::<G, Self>()
-    }
-
-    fn held_type(&self) -> (TypeId, &'static str) {
-        self.0.held_type()
-    }
-
-    fn with_payload<T>(&self, visit: impl FnOnce(&dyn Payload) -> T) -> T {
-        visit(self.0.payload())
+    fn with_contents(&self, visit: impl FnOnce(Contents<'_>)) {
+        visit(self.0.contents());
     }
 
     fn stand_in(replacement: Option<&Self>) -> Option<Self> {
@@ -115,4 +97,4 @@ impl<G: Game> Record for BoxedState<G> {
     }
 }
 
-serde_as_record!(BoxedState<G: Game>);
+serde_as_record!(BoxedState<G: Game>, State);

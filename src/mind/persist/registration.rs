@@ -1,11 +1,15 @@
 //! What registering a task or a state means.
 
-use super::records::{StoredEvent, StoredMemory};
-use super::saved::SavedMind;
+use std::any::Any;
+
+use super::records::{StoredEvent, StoredMemory, catalog};
+use super::saved;
 use super::stand_ins::{MissingState, MissingTask};
-use crate::mind::{BoxedState, Game, Mind, State, StoredTask, Task};
-use crate::registry::{Registry, RegistryError};
-use crate::save::{UnknownName, Versions};
+use super::wire::SavedMind;
+use crate::mind::{BoxedState, Game, State, StoredTask, Task};
+use crate::registry::{Registry, describe};
+use crate::save::record::{RegistryError, wire_loader};
+use crate::save::{GameScope, Kind, UnknownName, Versions};
 
 /// A task that game `G` can save by name. [`register_task!`](crate::register_task) implements it.
 ///
@@ -27,12 +31,6 @@ pub trait RegisteredTask<G: Game>: Task<G> {
     /// Its version, and its migrations. The default is version 1.
     fn versions() -> Versions<Self> {
         Versions::new(1)
-    }
-
-    /// A name in this value that the game does not have, for a restore to refuse or report.
-    #[doc(hidden)]
-    fn unknown_name(&self) -> Option<UnknownName> {
-        None
     }
 }
 
@@ -75,39 +73,48 @@ impl<G: Game> Registry<G> {
 
     /// The names of the registered tasks, sorted. The library's start with `npc_mind::`.
     pub fn task_names(&self) -> impl Iterator<Item = &'static str> {
-        self.catalog::<Versions<StoredTask<G>>>().names()
-    }
-
-    /// Each name that a task had once, with its name today.
-    #[cfg(feature = "data")]
-    pub(crate) fn task_renames(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        self.catalog::<Versions<StoredTask<G>>>().renames()
+        self.catalog.names(Kind::Task)
     }
 
     /// The names of the registered states, sorted. The library's start with `npc_mind::`.
     pub fn state_names(&self) -> impl Iterator<Item = &'static str> {
-        self.catalog::<Versions<BoxedState<G>>>().names()
+        self.catalog.names(Kind::State)
     }
 
     /// Adds a task, from [`Game::register`].
     #[track_caller]
     pub fn add_task<T: RegisteredTask<G>>(&mut self) -> &mut Self {
-        self.add_record::<T, _>(T::NAME, T::FORMER_NAMES, T::versions().map(StoredTask::new))
+        self.catalog.add(describe(T::NAME, T::FORMER_NAMES, T::versions(), StoredTask::<G>::new));
+        self
+    }
+
+    /// Adds a task whose values name other things, which a restore checks with `find`.
+    pub(crate) fn add_task_with_names<T: RegisteredTask<G>>(
+        &mut self,
+        find: fn(&dyn Any) -> Option<UnknownName>,
+    ) {
+        let mut info = describe(T::NAME, T::FORMER_NAMES, T::versions(), StoredTask::<G>::new);
+        info.find_unknown_name = Some(find);
+        self.catalog.add(info);
     }
 
     /// Adds a state, from [`Game::register`].
     #[track_caller]
     pub fn add_state<S: RegisteredState<G>>(&mut self) -> &mut Self {
-        self.add_record::<S, _>(S::NAME, S::FORMER_NAMES, S::versions().map(BoxedState::new))
+        self.catalog.add(describe(S::NAME, S::FORMER_NAMES, S::versions(), BoxedState::<G>::new));
+        self
     }
 
     fn add_library(&mut self) {
-        let mind = Versions::<SavedMind<G>>::new(1).try_map(SavedMind::into_mind);
-        self.add_record::<Mind<G>, _>("", &[], mind)
-            .add_record::<G::Memory, _>("", &[], G::memory_versions().map(StoredMemory::<G>))
-            .add_record::<G::Event, _>("", &[], G::event_versions().map(StoredEvent::<G>))
-            .add_task::<MissingTask>()
-            .add_state::<MissingState<G>>();
+        let mind = Versions::only(|source| {
+            // A refusal of a started task is explained through the catalogue, too.
+            let _game = GameScope::enter(catalog::<G>);
+            saved::restore::<G>(wire_loader!(SavedMind<'static>)(catalog::<G>, source)?)
+        });
+        self.catalog.add(describe("", &[], mind, |mind| mind));
+        self.catalog.add(describe("", &[], G::memory_versions(), StoredMemory::<G>));
+        self.catalog.add(describe("", &[], G::event_versions(), StoredEvent::<G>));
+        self.add_task::<MissingTask>().add_state::<MissingState<G>>();
         crate::add_ready_made(self);
     }
 }

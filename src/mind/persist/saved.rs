@@ -1,186 +1,64 @@
-//! A mind as a save holds it: what it means, and nothing of how it is laid out in memory.
+//! Converting a mind, and a boxed task, to and from the structs in `wire.rs`.
 //!
-//! These names are part of the save format. Both conversions take their source apart field by
-//! field, so the compiler reports one that is left out.
+//! Each conversion takes its source apart field by field, so the compiler reports one that is left out.
 
-use serde::de::Error;
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::records::StoredMemory;
+use super::pending;
+use super::records::{StoredMemory, catalog};
 use super::stand_ins::MissingState;
-use crate::generator::Generator;
-use crate::mind::boxed_task::mend_started;
-use crate::mind::store::backlog::{Backlog, RequestOf, StateChange};
+use super::wire::{
+    AnyTask, ParkedTask, Progress, QueuedTask, SavedChild, SavedMind, SavedState, SavedSubsystem,
+};
 use crate::mind::store::queues::{LaneSet, Phase, Queues, SlotId};
 use crate::mind::store::stack::{Frame, MAX_STATES, Top};
-use crate::mind::{Address, BoxedState, Game, Lane, Mind, StoredTask};
-use crate::save::{Held, SaveError};
+use crate::mind::{BoxedState, BoxedTask, Game, Lane, Mind, StoredTask};
+use crate::save::{Origin, SaveError, Wired, serde_as_wire};
 use crate::time::Nanos;
-
-#[derive(Serialize, Deserialize)]
-#[serde(bound = "", rename = "Mind")]
-pub(in crate::mind) struct SavedMind<'a, G: Game> {
-    address: Address,
-    clock: Nanos,
-    rng: Generator,
-    memory: Held<'a, StoredMemory<G>>,
-    /// Bottom first.
-    states: SmallVec<[SavedState<'a, G>; 2]>,
-    top_state_thinks: bool,
-    /// Only those that hold a task or have a setting.
-    subsystems: SmallVec<[SavedSubsystem<'a, G>; 1]>,
-    next_turn: Lane<G>,
-    pending: Backlog<G>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(bound = "", rename = "State")]
-struct SavedState<'a, G: Game> {
-    state: Held<'a, BoxedState<G>>,
-    sleep: Nanos,
-    parked: Vec<ParkedTask<'a, G>>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(bound = "")]
-struct ParkedTask<'a, G: Game> {
-    subsystem: Lane<G>,
-    task: Held<'a, StoredTask<G>>,
-    progress: Progress,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(bound = "", rename = "Subsystem")]
-struct SavedSubsystem<'a, G: Game> {
-    name: Lane<G>,
-    enabled: bool,
-    standing: bool,
-    /// What its next `dt` has gathered so far.
-    owed: Nanos,
-    tasks: SmallVec<[QueuedTask<'a, G>; 2]>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(bound = "")]
-struct QueuedTask<'a, G: Game> {
-    task: Held<'a, StoredTask<G>>,
-    progress: Progress,
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-enum Progress {
-    New,
-    Running { elapsed: Nanos },
-    Asleep { elapsed: Nanos, sleep: Nanos },
-    Suspended { elapsed: Nanos, sleep: Nanos },
-}
 
 type Tasks<G> = Queues<StoredTask<G>>;
 
-impl<'a, G: Game> SavedMind<'a, G> {
-    pub(in crate::mind) fn of(mind: &'a Mind<G>) -> Self {
-        let Mind { clock, queues, stack, top, first_event, backlog, address, rng, memory } = mind;
-
-        let mut pending = backlog.clone();
-        if let Some(event) = first_event {
-            pending.open().events.push_front(event.clone());
-        }
-        if let (Top::Unstarted, [first]) = (top, &stack[..]) {
-            let enter = RequestOf::State(StateChange::Push(first.state.clone()));
-            pending.open().requests.push_front(enter);
-        }
-
-        Self {
-            address: *address,
-            clock: *clock,
-            rng: rng.clone(),
-            memory: Held::Lent(memory),
-            states: save_states(mind.frames(), queues, *clock),
-            top_state_thinks: *top == Top::Thinking,
-            subsystems: Lane::all()
-                .filter_map(|lane| save_subsystem(queues, lane, *clock))
-                .collect(),
-            next_turn: Lane::at((usize::from(queues.last_turn) + 1) % Lane::<G>::COUNT),
-            pending,
-        }
-    }
-
-    pub(in crate::mind) fn into_mind(self) -> Result<Mind<G>, SaveError> {
-        let Self {
-            address,
-            clock,
-            rng,
-            memory,
-            states,
-            top_state_thinks,
-            subsystems,
-            next_turn,
-            pending,
-        } = self;
-        let mut mind = Mind::blank(rng, memory.into_owned());
-        (mind.address, mind.clock, mind.backlog) = (address, clock, pending);
-        mind.queues.last_turn =
-            (next_turn.index().checked_sub(1).unwrap_or(Lane::<G>::COUNT - 1)) as u8;
-
-        // Parking passes through the live queues, so it comes first.
-        restore_states(&mut mind, states)?;
-        let mut seen = LaneSet::EMPTY;
-        for subsystem in subsystems {
-            require(!seen.has(subsystem.name.index()), "a subsystem is listed twice")?;
-            seen.set(subsystem.name.index(), true);
-            restore_subsystem(&mut mind.queues, subsystem, clock)?;
-        }
-
-        mind.top = match mind.stack.last() {
-            None => Top::Thinkless,
-            Some(top) if top.state.get::<MissingState<G>>().is_some() => Top::Missing,
-            Some(_) if top_state_thinks => Top::Thinking,
-            Some(_) => Top::ThinklessWhenSaved,
-        };
-        move_pending_inline(&mut mind);
-        Ok(mind)
-    }
-}
-
-fn save_states<'a, G: Game>(
-    frames: &'a [Frame<G>],
-    queues: &'a Tasks<G>,
-    now: Nanos,
-) -> SmallVec<[SavedState<'a, G>; 2]> {
-    let mut states = SmallVec::<[_; 2]>::new();
-    for (level, Frame { state, sleep }) in frames.iter().enumerate() {
-        let sleep = if level + 1 == frames.len() { *sleep - now } else { *sleep };
-        states.push(SavedState { state: Held::Lent(state), sleep, parked: Vec::new() });
+pub(super) fn save<G: Game>(mind: &Mind<G>) -> SavedMind<'_> {
+    let Mind { clock, queues, top, address, rng, memory, stack: _, first_event: _, backlog: _ } =
+        mind;
+    let mut saved = SavedMind {
+        address: *address,
+        clock: *clock,
+        rng: rng.clone(),
+        memory: memory.to_wire(),
+        states: SmallVec::new(),
+        top_state_thinks: *top == Top::Thinking,
+        subsystems: SmallVec::new(),
+        next_turn: Lane::<G>::at((usize::from(queues.last_turn) + 1) % Lane::<G>::COUNT).save(),
+        pending: pending::save(mind),
+    };
+    let frames = mind.frames();
+    for Frame { state, sleep } in frames {
+        let sleep = if saved.states.len() + 1 == frames.len() { *sleep - *clock } else { *sleep };
+        saved.states.push(SavedState { state: state.to_wire(), sleep, parked: Vec::new() });
     }
     for (level, id) in queues.parked() {
-        let QueuedTask { task, progress } = save_task(queues, id, now);
-        let subsystem = Lane::at(queues.slot(id).lane());
-        states[level].parked.push(ParkedTask { subsystem, task, progress });
+        let QueuedTask { task, progress } = save_task(queues, id, *clock);
+        let subsystem = Lane::<G>::at(queues.slot(id).lane()).save();
+        saved.states[level].parked.push(ParkedTask { subsystem, task, progress });
     }
-    states
+    for lane in 0..Lane::<G>::COUNT {
+        let (enabled, standing) = (!queues.disabled.has(lane), queues.standing.has(lane));
+        let busy = queues.busy().has(lane);
+        if busy || standing || !enabled {
+            let (name, mut tasks) = (Lane::<G>::at(lane).save(), SmallVec::new());
+            for id in queues.live(lane) {
+                tasks.push(save_task(queues, id, *clock));
+            }
+            let owed = if busy { *clock - queues.since(lane) } else { Nanos::ZERO };
+            saved.subsystems.push(SavedSubsystem { name, enabled, standing, owed, tasks });
+        }
+    }
+    saved
 }
 
 #[inline]
-fn save_subsystem<G: Game>(
-    queues: &Tasks<G>,
-    name: Lane<G>,
-    now: Nanos,
-) -> Option<SavedSubsystem<'_, G>> {
-    let lane = name.index();
-    let (enabled, standing) = (!queues.disabled.has(lane), queues.standing.has(lane));
-    let busy = queues.busy().has(lane);
-    (busy || standing || !enabled).then(|| SavedSubsystem {
-        name,
-        enabled,
-        standing,
-        owed: if busy { now - queues.since(lane) } else { Nanos::ZERO },
-        tasks: queues.live(lane).map(|id| save_task(queues, id, now)).collect(),
-    })
-}
-
-#[inline]
-fn save_task<G: Game>(queues: &Tasks<G>, id: SlotId, now: Nanos) -> QueuedTask<'_, G> {
+fn save_task<G: Game>(queues: &Tasks<G>, id: SlotId, now: Nanos) -> QueuedTask<'_> {
     let slot = queues.slot(id);
     let progress = match slot.phase {
         Phase::New => Progress::New,
@@ -192,77 +70,107 @@ fn save_task<G: Game>(queues: &Tasks<G>, id: SlotId, now: Nanos) -> QueuedTask<'
             Progress::Suspended { elapsed: slot.clock, sleep: queues.paused_sleep(id) }
         }
     };
-    QueuedTask { task: Held::Lent(slot.task()), progress }
+    QueuedTask { task: slot.task().to_wire(), progress }
 }
 
-fn restore_states<G: Game>(
-    mind: &mut Mind<G>,
-    states: SmallVec<[SavedState<'_, G>; 2]>,
-) -> Result<(), SaveError> {
+pub(super) fn restore<G: Game>(saved: SavedMind<'static>) -> Result<Mind<G>, SaveError> {
+    let SavedMind {
+        address,
+        clock,
+        rng,
+        memory,
+        states,
+        top_state_thinks,
+        subsystems,
+        next_turn,
+        pending,
+    } = saved;
+    let mut mind = Mind::blank(rng, StoredMemory::from_wire(memory));
+    (mind.address, mind.clock) = (address, clock);
+    let next_turn = Lane::<G>::restore(next_turn)?.index();
+    mind.queues.last_turn = next_turn.checked_sub(1).unwrap_or(Lane::<G>::COUNT - 1) as u8;
+
+    // Parking passes through the live queues, so it comes first.
     let height = states.len();
     require(height <= MAX_STATES, "its stack is over 256 states high")?;
-    for (level, SavedState { state, mut sleep, parked }) in states.into_iter().enumerate() {
-        // The sleep may be that of a state inside it, whose stand-in must get a hook.
-        if matches!(state, Held::Patched(_)) {
-            sleep = Nanos::ZERO;
-        }
-        if level + 1 == height {
-            require(parked.is_empty(), "its top state has parked tasks")?;
-            sleep = mind.clock + sleep;
-        }
-        mind.stack.push(Frame { state: state.into_owned(), sleep });
-        if parked.is_empty() {
-            continue;
-        }
-        for ParkedTask { subsystem, task, progress } in parked {
-            let task = QueuedTask { task, progress };
-            restore_task(&mut mind.queues, subsystem.index(), task, mind.clock, false)?;
-        }
-        Lane::<G>::all().rev().for_each(|lane| mind.queues.park(lane.index(), level));
+    for state in states {
+        restore_state(&mut mind, state, height)?;
     }
-    Ok(())
+    let mut seen = LaneSet::EMPTY;
+    for SavedSubsystem { name, enabled, standing, owed, tasks } in subsystems {
+        let (lane, queues) = (Lane::<G>::restore(name)?.index(), &mut mind.queues);
+        require(!seen.has(lane), "a subsystem is listed twice")?;
+        require(owed <= clock, "a subsystem is owed more time than has passed")?;
+        seen.set(lane, true);
+        queues.disabled.set(lane, !enabled);
+        queues.standing.set(lane, standing);
+        queues.set_since(lane, clock - owed);
+        for QueuedTask { task, progress } in tasks {
+            let is_in_front = !queues.busy().has(lane);
+            restore_task(queues, lane, task, progress, clock, is_in_front)?;
+        }
+    }
+    mind.top = match mind.stack.last() {
+        None => Top::Thinkless,
+        Some(top) if top.state.get::<MissingState<G>>().is_some() => Top::Missing,
+        Some(_) if top_state_thinks => Top::Thinking,
+        Some(_) => Top::ThinklessWhenSaved,
+    };
+    if let Some(saved) = pending {
+        pending::restore(&mut mind, *saved)?;
+    }
+    Ok(mind)
 }
 
 #[inline]
-fn restore_subsystem<G: Game>(
-    queues: &mut Tasks<G>,
-    SavedSubsystem { name, enabled, standing, owed, tasks }: SavedSubsystem<'_, G>,
-    now: Nanos,
+fn restore_state<G: Game>(
+    mind: &mut Mind<G>,
+    saved: SavedState<'static>,
+    height: usize,
 ) -> Result<(), SaveError> {
-    let lane = name.index();
-    queues.disabled.set(lane, !enabled);
-    queues.standing.set(lane, standing);
-    require(owed <= now, "a subsystem is owed more time than has passed")?;
-    queues.set_since(lane, now - owed);
-    for (position, task) in tasks.into_iter().enumerate() {
-        restore_task(queues, lane, task, now, position == 0)?;
+    let (SavedState { state, mut sleep, parked }, level) = (saved, mind.stack.len());
+    // The sleep may be that of a state inside it, whose stand-in must get a hook.
+    if state.origin() == Origin::LostChild {
+        sleep = Nanos::ZERO;
+    }
+    if level + 1 == height {
+        require(parked.is_empty(), "its top state has parked tasks")?;
+        sleep = mind.clock + sleep;
+    }
+    mind.stack.push(Frame { state: BoxedState::from_wire(state), sleep });
+    if parked.is_empty() {
+        return Ok(());
+    }
+    for ParkedTask { subsystem, task, progress } in parked {
+        let lane = Lane::<G>::restore(subsystem)?.index();
+        restore_task(&mut mind.queues, lane, task, progress, mind.clock, false)?;
+    }
+    for lane in (0..Lane::<G>::COUNT).rev() {
+        mind.queues.park(lane, level);
     }
     Ok(())
 }
 
-#[inline]
 fn restore_task<G: Game>(
     queues: &mut Tasks<G>,
     lane: usize,
-    QueuedTask { task, progress }: QueuedTask<'_, G>,
+    task: AnyTask<'static>,
+    progress: Progress,
     now: Nanos,
     may_run: bool,
 ) -> Result<(), SaveError> {
-    let progress = if matches!(task, Held::StandIn(_)) { Progress::New } else { progress };
-    queues.add_back(lane).fill(task.into_owned());
+    let progress = mend(&task, progress)?;
+    queues.add_back(lane).fill(StoredTask::from_wire(task));
     let id = queues.busy_back(lane);
-    let wakes =
-        !matches!(progress, Progress::New) && mend_started(&mut **queues.slot_mut(id).task_mut())?;
-    let cut = |sleep| if wakes { Nanos::ZERO } else { sleep };
     let (phase, elapsed) = match progress {
         Progress::New => return Ok(()),
         Progress::Running { elapsed } => (Phase::Running, elapsed),
         Progress::Asleep { elapsed, sleep } => {
-            queues.set_since(lane, now + cut(sleep));
+            queues.set_since(lane, now + sleep);
             (Phase::Running, elapsed)
         }
         Progress::Suspended { elapsed, sleep } => {
-            queues.pause_sleep(id, cut(sleep));
+            queues.pause_sleep(id, sleep);
             (Phase::Suspended, elapsed)
         }
     };
@@ -274,21 +182,41 @@ fn restore_task<G: Game>(
     Ok(())
 }
 
-/// Puts a first state and a first event back where they need no heap.
-fn move_pending_inline<G: Game>(mind: &mut Mind<G>) {
-    let Some(pending) = mind.backlog.get_mut() else { return };
-    mind.first_event = pending.events.pop_front();
-    match pending.requests.pop_front() {
-        Some(RequestOf::State(StateChange::Push(first))) if mind.stack.is_empty() => {
-            mind.set_first_state(first);
-        }
-        Some(other) => pending.requests.push_front(other),
-        None => {}
+/// A stand-in starts afresh, and a task that has lost a child wakes.
+#[inline]
+fn mend(task: &AnyTask<'_>, mut progress: Progress) -> Result<Progress, SaveError> {
+    if matches!(progress, Progress::New) {
+        return Ok(progress);
     }
-    mind.backlog.free_if_empty();
+    match (task.origin_of_started()?, &mut progress) {
+        (Origin::StandIn, _) => progress = Progress::New,
+        (Origin::LostChild, Progress::Asleep { sleep, .. } | Progress::Suspended { sleep, .. }) => {
+            *sleep = Nanos::ZERO
+        }
+        _ => {}
+    }
+    Ok(progress)
 }
 
 #[inline]
 fn require(holds: bool, fault: &str) -> Result<(), SaveError> {
-    if holds { Ok(()) } else { Err(SaveError::custom(format_args!("no mind can be so: {fault}"))) }
+    if holds {
+        Ok(())
+    } else {
+        Err(SaveError::incompatible(format_args!("no mind can be so: {fault}")))
+    }
 }
+
+impl<G: Game> Wired for BoxedTask<G> {
+    type Wire<'a> = SavedChild<'a>;
+
+    fn to_wire(&self) -> SavedChild<'_> {
+        SavedChild { task: self.task.to_wire(), progress: self.progress }
+    }
+
+    fn from_wire(SavedChild { task, progress }: SavedChild<'static>) -> Self {
+        Self { task: StoredTask::from_wire(task), progress }
+    }
+}
+
+serde_as_wire!(BoxedTask<G: Game>, catalog::<G>);

@@ -5,11 +5,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::records::catalog;
+use super::wire::AnyState;
 use crate::mind::{
     BoxedState, BoxedTask, Game, RegisteredState, RegisteredTask, State, StateContext, Status,
     StoredTask, Task, TaskContext,
 };
-use crate::save::Options;
+use crate::save::{Options, Versions, Wired, serde_as_wire, wire_versions};
 
 const NAME: &str = "npc_mind::Missing";
 
@@ -26,11 +28,29 @@ impl<G: Game> RegisteredTask<G> for MissingTask {
     const NAME: &'static str = NAME;
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(bound = "")]
 pub(in crate::mind) struct MissingState<G: Game> {
     pub(in crate::mind) successor: Option<BoxedState<G>>,
 }
+
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "", rename = "MissingState")]
+pub(crate) struct SavedMissingState<'a> {
+    successor: Option<AnyState<'a>>,
+}
+
+impl<G: Game> Wired for MissingState<G> {
+    type Wire<'a> = SavedMissingState<'a>;
+
+    fn to_wire(&self) -> SavedMissingState<'_> {
+        SavedMissingState { successor: self.successor.to_wire() }
+    }
+
+    fn from_wire(wire: SavedMissingState<'static>) -> Self {
+        Self { successor: Wired::from_wire(wire.successor) }
+    }
+}
+
+serde_as_wire!(MissingState<G: Game>, catalog::<G>);
 
 impl<G: Game> Clone for MissingState<G> {
     fn clone(&self) -> Self {
@@ -53,6 +73,10 @@ impl<G: Game> State<G> for MissingState<G> {
 
 impl<G: Game> RegisteredState<G> for MissingState<G> {
     const NAME: &'static str = NAME;
+
+    fn versions() -> Versions<Self> {
+        wire_versions!(SavedMissingState<'static>, catalog::<G>)
+    }
 }
 
 impl<G: Game> BoxedState<G> {

@@ -124,7 +124,7 @@ impl<G: Game> StateRunner<'_, '_, G> {
             return self.cx.backlog.notify(MindEvent::StateNeverEntered(state.name()));
         }
         if self.cx.backlog.is_observed() {
-            let (state, fields) = (state.name(), state.0.payload());
+            let (state, fields) = (state.name(), state.0.contents().payload);
             self.cx.backlog.notify(MindEvent::StateEntered { state, fields });
         }
         self.stack.push(Frame { state, sleep: Nanos::ZERO });

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use super::overflow::MAX_WAITING;
 use crate::mind::observe::event::MindEvent;
@@ -58,28 +58,20 @@ pub(in crate::mind) enum RequestOf<L, T, S, E> {
 pub(in crate::mind) type Request<G> =
     RequestOf<Lane<G>, StoredTask<G>, BoxedState<G>, StoredEvent<G>>;
 
-#[derive(Serialize, Deserialize)]
-#[serde(bound = "")]
 pub(in crate::mind) struct Pending<G: Game> {
     pub(in crate::mind) requests: VecDeque<Request<G>>,
     pub(in crate::mind) events: VecDeque<StoredEvent<G>>,
     pub(in crate::mind) outbox: VecDeque<Mail<G>>,
-    #[serde(default)]
     pub(in crate::mind) despawned: bool,
     /// When each last started.
-    #[serde(default)]
     pub(in crate::mind) cooldowns: BTreeMap<String, Nanos>,
     /// How many events and letters there has been no room for.
-    #[serde(skip)]
     pub(in crate::mind) dropped: u64,
     /// Those of them that a crowd has yet to count. It does so before it can be saved.
-    #[serde(skip)]
     pub(in crate::mind) newly_dropped: u64,
     /// The states seen once a think's changes start to look like a loop.
-    #[serde(skip)]
     pub(in crate::mind) suspects: Vec<&'static str>,
     /// They are neither saved nor cloned.
-    #[serde(skip)]
     pub(in crate::mind) observers: Observers,
 }
 
@@ -141,7 +133,7 @@ impl<G: Game> Backlog<G> {
         self.get().is_some_and(|pending| pending.despawned)
     }
 
-    fn is_empty(&self) -> bool {
+    pub(in crate::mind) fn is_empty(&self) -> bool {
         self.get().is_none_or(
             |Pending { requests, events, outbox, despawned, cooldowns, dropped, .. }| {
                 requests.is_empty()
@@ -152,12 +144,6 @@ impl<G: Game> Backlog<G> {
                     && *dropped == 0
             },
         )
-    }
-
-    pub(in crate::mind) fn free_if_empty(&mut self) {
-        if self.is_empty() {
-            self.0 = None;
-        }
     }
 
     pub(in crate::mind) fn send(&mut self, agent: Address, event: G::Event) {
@@ -185,30 +171,6 @@ impl<G: Game> Backlog<G> {
 impl<G: Game> Default for Backlog<G> {
     fn default() -> Self {
         Self(None)
-    }
-}
-
-impl<G: Game> Serialize for Backlog<G> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let with_count = self.get().filter(|pending| pending.dropped > 0).map(|pending| {
-            let mut copy = self.clone();
-            copy.open().requests.push_back(RequestOf::Dropped(pending.dropped));
-            copy
-        });
-        with_count.as_ref().unwrap_or(self).0.serialize(serializer)
-    }
-}
-
-impl<'de, G: Game> Deserialize<'de> for Backlog<G> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut backlog = Self(Option::deserialize(deserializer)?);
-        if let Some(pending) = backlog.get_mut()
-            && let Some(&RequestOf::Dropped(count)) = pending.requests.back()
-        {
-            pending.dropped = count;
-            pending.requests.pop_back();
-        }
-        Ok(backlog)
     }
 }
 

@@ -1,0 +1,161 @@
+//! Converting what waits between thinks to and from its saved form: requests, events and mail.
+
+use std::borrow::Cow;
+
+use super::records::{StoredEvent, catalog};
+use super::wire::{SavedMail, SavedPending, SavedRequest, SubsystemName};
+use crate::mind::store::backlog::{Request, RequestOf, StateChange};
+use crate::mind::store::stack::Top;
+use crate::mind::{BoxedState, Game, Lane, Mail, Mind, StoredTask};
+use crate::names::nearest;
+use crate::save::{SaveError, Wired, serde_as_wire};
+
+/// It is `None` if nothing waits, so a mind saves the same whether or not something once did.
+pub(super) fn save<G: Game>(mind: &Mind<G>) -> Option<Box<SavedPending<'_>>> {
+    if mind.backlog.is_empty() && mind.first_event.is_none() && mind.top != Top::Unstarted {
+        return None;
+    }
+    let mut saved = Box::<SavedPending<'_>>::default();
+    if let (Top::Unstarted, [first]) = (mind.top, &mind.stack[..]) {
+        saved.requests.push(RequestOf::State(StateChange::Push(first.state.to_wire())));
+    }
+    if let Some(event) = &mind.first_event {
+        saved.events.push(event.to_wire());
+    }
+    let Some(pending) = mind.backlog.get() else { return Some(saved) };
+    for request in &pending.requests {
+        saved.requests.push(save_request(request));
+    }
+    if pending.dropped > 0 {
+        saved.requests.push(RequestOf::Dropped(pending.dropped));
+    }
+    for event in &pending.events {
+        saved.events.push(event.to_wire());
+    }
+    for letter in &pending.outbox {
+        saved.outbox.push(letter.to_wire());
+    }
+    (saved.despawned, saved.cooldowns) = (pending.despawned, Cow::Borrowed(&pending.cooldowns));
+    Some(saved)
+}
+
+/// A first state and a first event go back where they need no heap.
+pub(super) fn restore<G: Game>(
+    mind: &mut Mind<G>,
+    saved: SavedPending<'static>,
+) -> Result<(), SaveError> {
+    let SavedPending { requests, events, outbox, despawned, cooldowns } = saved;
+    for (position, request) in requests.into_iter().enumerate() {
+        match restore_request(request)? {
+            RequestOf::State(StateChange::Push(first))
+                if position == 0 && mind.stack.is_empty() =>
+            {
+                mind.set_first_state(first);
+            }
+            RequestOf::Dropped(count) => mind.backlog.open().dropped = count,
+            request => mind.backlog.open().requests.push_back(request),
+        }
+    }
+    for event in events {
+        match (&mind.first_event, StoredEvent::from_wire(event)) {
+            (None, event) => mind.first_event = Some(event),
+            (Some(_), event) => mind.backlog.open().events.push_back(event),
+        }
+    }
+    for letter in outbox {
+        mind.backlog.open().outbox.push_back(Mail::from_wire(letter));
+    }
+    if despawned || !cooldowns.is_empty() {
+        let pending = mind.backlog.open();
+        (pending.despawned, pending.cooldowns) = (despawned, cooldowns.into_owned());
+    }
+    Ok(())
+}
+
+fn save_request<G: Game>(request: &Request<G>) -> SavedRequest<'_> {
+    use RequestOf::*;
+    match *request {
+        State(StateChange::Push(ref state)) => State(StateChange::Push(state.to_wire())),
+        State(StateChange::Switch(ref state)) => State(StateChange::Switch(state.to_wire())),
+        State(StateChange::Reset(ref state)) => State(StateChange::Reset(state.to_wire())),
+        State(StateChange::End) => State(StateChange::End),
+        Task { placement, subsystem, ref task } => {
+            Task { placement, subsystem: subsystem.save(), task: task.to_wire() }
+        }
+        ClearTasks { subsystem } => ClearTasks { subsystem: subsystem.save() },
+        SetEnabled { subsystem, enabled } => SetEnabled { subsystem: subsystem.save(), enabled },
+        SetStanding { subsystem, standing } => {
+            SetStanding { subsystem: subsystem.save(), standing }
+        }
+        Sleep(time) => Sleep(time),
+        Deliver(ref event) => Deliver(event.to_wire()),
+        Dropped(count) => Dropped(count),
+    }
+}
+
+fn restore_request<G: Game>(request: SavedRequest<'static>) -> Result<Request<G>, SaveError> {
+    use RequestOf::*;
+    let (state, find) = (BoxedState::from_wire, Lane::restore);
+    Ok(match request {
+        State(StateChange::Push(saved)) => State(StateChange::Push(state(saved))),
+        State(StateChange::Switch(saved)) => State(StateChange::Switch(state(saved))),
+        State(StateChange::Reset(saved)) => State(StateChange::Reset(state(saved))),
+        State(StateChange::End) => State(StateChange::End),
+        Task { placement, subsystem, task } => {
+            Task { placement, subsystem: find(subsystem)?, task: StoredTask::from_wire(task) }
+        }
+        ClearTasks { subsystem } => ClearTasks { subsystem: find(subsystem)? },
+        SetEnabled { subsystem, enabled } => SetEnabled { subsystem: find(subsystem)?, enabled },
+        SetStanding { subsystem, standing } => {
+            SetStanding { subsystem: find(subsystem)?, standing }
+        }
+        Sleep(time) => Sleep(time),
+        Deliver(event) => Deliver(StoredEvent::from_wire(event)),
+        Dropped(count) => Dropped(count),
+    })
+}
+
+impl<G: Game> Wired for Mail<G> {
+    type Wire<'a> = SavedMail<'a>;
+
+    fn to_wire(&self) -> SavedMail<'_> {
+        let &Self { from, to, delay, ref event } = self;
+        SavedMail { from, to, delay, event: event.to_wire() }
+    }
+
+    fn from_wire(SavedMail { from, to, delay, event }: SavedMail<'static>) -> Self {
+        Self { from, to, delay, event: StoredEvent::from_wire(event) }
+    }
+}
+
+serde_as_wire!(Mail<G: Game>, catalog::<G>);
+
+impl<G: Game> Lane<G> {
+    pub(super) fn save(self) -> SubsystemName {
+        SubsystemName::Known(self.index() as u8, self.name())
+    }
+
+    #[inline]
+    pub(super) fn restore(saved: SubsystemName) -> Result<Self, SaveError> {
+        match saved {
+            SubsystemName::Known(index, _) => Ok(Self::at(index.into())),
+            SubsystemName::Extra(name) => {
+                find_extra(&name, Self::COUNT, |at| Self::at(at).name()).map(Self::at)
+            }
+        }
+    }
+}
+
+fn find_extra(
+    name: &str,
+    count: usize,
+    name_of: fn(usize) -> &'static str,
+) -> Result<usize, SaveError> {
+    (0..count).map(name_of).position(|known| known == name).ok_or_else(|| {
+        SaveError::incompatible(format_args!(
+            "the game has no subsystem `{name}`{}. Keep it in `Game::EXTRA_SUBSYSTEMS` for as long \
+             as saves may hold it",
+            nearest(name, (0..count).map(name_of)),
+        ))
+    })
+}

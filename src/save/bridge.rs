@@ -1,0 +1,173 @@
+//! Every way in which saving reaches past serde's interface, and why.
+//!
+//! serde lets a value neither see which format it is in nor reach that format's state, and a derived
+//! `Deserialize` takes no arguments. It also tells a format little about the type that it serves.
+//! Nothing else in `save/` has a thread-local or reads a type's name for anything but a message.
+
+use std::any::type_name;
+use std::cell::Cell;
+use std::hash::{Hash, Hasher};
+
+use super::SaveError;
+use super::format1::read::LentDecoder;
+use super::format1::write::LentEncoder;
+use super::record::{CatalogOf, Kind};
+
+/// A record announces itself as a newtype of this name. A save's writer or reader answers by
+/// lending its encoder or decoder, which the record takes at once. Any other format ignores the
+/// name, and the record finds nothing lent.
+pub(super) const MARK: &str = "$npc_mind::Record";
+
+/// A save's reader lends its decoder to a newtype of this name too, and reads on as usual. So a
+/// value can see in which form it was saved.
+pub(super) const PEEK: &str = "$npc_mind::Peek";
+
+thread_local! {
+    static ENCODER: Cell<Option<LentEncoder>> = const { Cell::new(None) };
+    static DECODER: Cell<Option<LentDecoder>> = const { Cell::new(None) };
+    static GAME: Cell<Option<(Kind, CatalogOf)>> = const { Cell::new(None) };
+    static FAILURE: Cell<Option<SaveError>> = const { Cell::new(None) };
+static LOST_CHILDREN: Cell<u32> = const { Cell::new(0) };
+static EXPECTED: Cell<Option<(Kind, CatalogOf)>> = const { Cell::new(None) };
+}
+
+pub(super) fn lend_encoder(encoder: Option<LentEncoder>) {
+    ENCODER.set(encoder);
+}
+
+pub(super) fn take_encoder() -> Option<LentEncoder> {
+    ENCODER.take()
+}
+
+pub(super) fn lend_decoder(decoder: LentDecoder) {
+    DECODER.set(Some(decoder));
+}
+
+pub(super) fn take_decoder() -> Option<LentDecoder> {
+    DECODER.take()
+}
+
+/// Gives `error` to a format's `Error::custom`, which takes only text. If that error type is
+/// [`SaveError`], it takes the whole error from here, with its kind and place.
+#[cold]
+pub(crate) fn pass_error<E>(error: SaveError, custom: fn(String) -> E) -> E {
+    let text = error.to_string();
+    FAILURE.set(Some(error));
+    let passed = custom(text);
+    FAILURE.take();
+    passed
+}
+
+pub(super) fn take_passed_error() -> Option<SaveError> {
+    FAILURE.take()
+}
+
+/// Counts a started task that a stand-in has replaced. Its parents may be asleep with it, and may
+/// hold it in any field. Each sees that the count has risen while it was being read.
+pub(super) fn count_lost_child() {
+    LOST_CHILDREN.set(LOST_CHILDREN.get().wrapping_add(1));
+}
+
+pub(super) fn lost_children() -> u32 {
+    LOST_CHILDREN.get()
+}
+
+/// Names the game whose records are being loaded, until it is dropped.
+///
+/// A wire struct is the same for every game, so the records in it learn their game from here. Each
+/// generic type enters its game before it loads its wire struct.
+pub(crate) struct GameScope(Option<(Kind, CatalogOf)>);
+
+impl GameScope {
+    pub(crate) fn enter(game: CatalogOf) -> Self {
+        Self::enter_alone(Kind::Mind, game)
+    }
+
+    /// For a save whose root is one record of `kind`.
+    pub(super) fn enter_alone(kind: Kind, game: CatalogOf) -> Self {
+        Self(GAME.replace(Some((kind, game))))
+    }
+
+    pub(super) fn current() -> CatalogOf {
+        Self::get().1
+    }
+
+    pub(super) fn lone_kind() -> Kind {
+        Self::get().0
+    }
+
+    fn get() -> (Kind, CatalogOf) {
+        GAME.get().expect("a wire struct is loaded only within its game's scope")
+    }
+}
+
+impl Drop for GameScope {
+    fn drop(&mut self) {
+        GAME.set(self.0);
+    }
+}
+
+/// In a text format a record is a plain map, which has no name to carry a mark. So it says here
+/// what it is, just before it asks for that map.
+pub(super) fn expect_record(record: Option<(Kind, CatalogOf)>) {
+    EXPECTED.set(record);
+}
+
+/// For the reader of data files, which spell records in their own way: the record that is asking
+/// for a map, if one is.
+#[cfg(feature = "data")]
+pub(crate) fn take_expected_record() -> Option<(Kind, CatalogOf)> {
+    EXPECTED.take()
+}
+
+/// Whether this type is a hash map or set, or an iterator over one, and so must be sorted to save.
+///
+/// Sorting every map instead would lose the order of those that keep one, such as `IndexMap`.
+pub(super) fn is_unordered(rust_type: &str) -> bool {
+    let mut name = rust_type.trim_start_matches('&');
+    // Look through adapters, such as `Map<Iter<..>, _>`, to their source.
+    while name.starts_with("core::iter::") {
+        name = name.split_once('<').map_or("", |(_, source)| source);
+    }
+    name.starts_with("std::collections::hash::") || name.starts_with("hashbrown::")
+}
+
+/// Whether a sequence is being read as a well-known set, which would drop an item that it gets twice.
+#[inline(always)]
+pub(super) fn is_set<T>() -> bool {
+    let name = type_name::<T>().as_bytes();
+    name.starts_with(b"std::collections::hash::set::")
+        || name.starts_with(b"alloc::collections::btree::set::")
+        || name.starts_with(b"hashbrown::set::")
+        || name.starts_with(b"indexmap::set::")
+}
+
+/// The number of the field or variant that a derived `Deserialize` has read as `identifier`.
+/// It is `None` for a hand-written one, of which nothing can be told.
+///
+/// serde lists aliases among the names of a type, and does not say which belong together. But the
+/// derived code turns each name into a variant of a private enum, and aliases give the same one.
+pub(crate) fn derived_number<T>(identifier: &T) -> Option<u64> {
+    type_name::<T>().ends_with("::__Field").then(|| {
+        // Hashing is the one way to see a discriminant's number.
+        let mut number = Number(0);
+        std::mem::discriminant(identifier).hash(&mut number);
+        number.0
+    })
+}
+
+struct Number(u64);
+
+impl Hasher for Number {
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.0 = self.0.rotate_left(8) ^ u64::from(byte));
+    }
+
+    fn write_isize(&mut self, number: isize) {
+        self.0 = number as u64;
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}

@@ -1,0 +1,192 @@
+//! Reading a struct whose fields have changed, and reporting how.
+
+use std::fmt;
+
+use serde::de::value::StrDeserializer;
+use serde::de::{DeserializeSeed, MapAccess};
+
+use super::access::value_before_key;
+use super::table::Part;
+use super::walk::Reader;
+use crate::names::short_type_name;
+use crate::save::bridge::derived_number;
+use crate::save::error::SaveError;
+use crate::save::format1::tag::Tag;
+use crate::save::path::Step;
+
+/// What a report calls a struct, or a variant of an enum.
+#[derive(Clone, Copy)]
+pub(super) struct Owner<'a> {
+    pub(super) name: &'static str,
+    pub(super) variant: Option<&'a str>,
+}
+
+impl Owner<'_> {
+    #[inline]
+    pub(super) fn named(name: &'static str) -> Self {
+        Self { name, variant: None }
+    }
+}
+
+impl fmt::Display for Owner<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&short_type_name(self.name))?;
+        self.variant.iter().try_for_each(|variant| write!(f, "::{variant}"))
+    }
+}
+
+pub(super) struct ByName<'a> {
+    reader: Reader<'a>,
+    owner: Owner<'a>,
+    /// The decoder's progress at the start.
+    start: u64,
+    saved: std::slice::Iter<'a, Part>,
+    /// Today's names, with their aliases. It is `None` where serde does not say.
+    wanted: Option<&'static [&'static str]>,
+    value: Option<(&'a Part, Reader<'a>)>,
+    /// Kept only for a restore that lists fields.
+    dropped: Vec<&'a str>,
+    /// It is an adjacently tagged enum, whose unit variants have no second field.
+    is_tagged_enum: bool,
+}
+
+impl<'a> ByName<'a> {
+    pub(super) fn new(
+        reader: Reader<'a>,
+        owner: Owner<'a>,
+        wanted: Option<&'static [&'static str]>,
+    ) -> Result<Self, SaveError> {
+        let (start, saved) = (reader.decoder.progress(), reader.shape.parts.iter());
+        reader.count_if_empty()?;
+        Ok(Self {
+            reader,
+            owner,
+            start,
+            saved,
+            wanted,
+            value: None,
+            dropped: Vec::new(),
+            is_tagged_enum: false,
+        })
+    }
+
+    /// Moves past a struct that has lost all of its fields.
+    pub(super) fn drop_all(reader: Reader<'a>, owner: Owner<'a>) -> Result<(), SaveError> {
+        Self::new(reader.deeper()?, owner, Some(&[]))?.finish()
+    }
+
+    pub(super) fn finish(mut self) -> Result<(), SaveError> {
+        while self.advance()?.is_some() {}
+        if self.reader.decoder.options.lists_fields {
+            self.report();
+        }
+        Ok(())
+    }
+
+    /// Moves to the next field that today's type has. Removed ones are never shown to it, so
+    /// `deny_unknown_fields` does not turn away old saves.
+    fn advance(&mut self) -> Result<Option<&'a str>, SaveError> {
+        let decoder = self.reader.decoder;
+        if let Some((_, unread)) = self.value.take() {
+            unread.skip()?;
+        }
+        while let Some(part) = self.saved.next() {
+            let (name, start) = (part.name(), decoder.start_key_edit());
+            let value = self.reader.part(part)?;
+            if value.shape.tag == Tag::Absent {
+                value.skip()?;
+            } else if let Some(position) = self.position(name) {
+                decoder.edit_key(decoder.start_key_edit(), Some(position as u64));
+                self.value = Some((part, value));
+                return Ok(Some(name));
+            } else {
+                value.discard()?;
+                decoder.edit_key(start, None);
+                self.note_dropped(name);
+            }
+        }
+        Ok(None)
+    }
+
+    fn position(&self, name: &str) -> Option<usize> {
+        match self.wanted {
+            Some(wanted) => wanted.iter().position(|&known| known == name),
+            None => Some(self.saved.len()),
+        }
+    }
+
+    fn note_dropped(&mut self, name: &'a str) {
+        if self.reader.decoder.options.lists_fields {
+            self.dropped.push(name);
+        }
+    }
+
+    /// Today's names, if the restore needs to know which are aliases.
+    fn names_to_learn(&self) -> Option<&'static [&'static str]> {
+        self.wanted.filter(|_| self.reader.decoder.options.lists_fields)
+    }
+
+    fn name_to_try(&self) -> Option<&'static str> {
+        self.reader.decoder.learnt.borrow_mut().aliases.unknown(self.names_to_learn()?)
+    }
+
+    fn learn(&self, name: &str, number: Option<u64>) {
+        if let Some(names) = self.names_to_learn() {
+            self.reader.decoder.learnt.borrow_mut().aliases.learn(names, name, number);
+        }
+    }
+
+    fn report(&self) {
+        let (decoder, owner) = (self.reader.decoder, self.owner);
+        let is_saved = |name: &str| self.reader.shape.parts.iter().any(|part| part.name() == name);
+        let defaulted = match self.wanted.filter(|_| !self.is_tagged_enum) {
+            Some(wanted) => decoder.learnt.borrow_mut().aliases.missing(wanted, is_saved),
+            None => Vec::new(),
+        };
+        for (names, is_dropped) in [(&self.dropped, true), (&defaulted, false)] {
+            for name in names {
+                decoder.note_field(self.start, format!("{owner}.{name}"), is_dropped);
+            }
+        }
+        if decoder.options.is_strict && !self.dropped.is_empty() && !defaulted.is_empty() {
+            decoder.note_refusal(self.start, || {
+                SaveError::incompatible(format_args!(
+                    "`{owner}` has lost `{}` and gained `{}`, which a strict restore refuses. If \
+                     a field was renamed, give it `#[serde(alias = \"{}\")]`; if not, give the \
+                     type a new version",
+                    self.dropped.join("`, `"),
+                    defaulted.join("`, `"),
+                    self.dropped[0],
+                ))
+            });
+        }
+    }
+}
+
+impl<'de> MapAccess<'de> for ByName<'de> {
+    type Error = SaveError;
+
+    fn next_key_seed<K: DeserializeSeed<'de>>(
+        &mut self,
+        seed: K,
+    ) -> Result<Option<K::Value>, SaveError> {
+        let saved = self.advance()?;
+        // After the last field the seed is spare, and can show which field some other name is.
+        let Some(name) = saved.or_else(|| self.name_to_try()) else { return Ok(None) };
+        let key = seed.deserialize(StrDeserializer::new(name));
+        self.learn(name, key.as_ref().ok().and_then(derived_number));
+        if saved.is_some() { key.map(Some) } else { Ok(None) }
+    }
+
+    fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, SaveError> {
+        let (part, value) = self.value.take().ok_or_else(value_before_key)?;
+        // A derived struct's seeds are empty. That of an adjacent tag holds the enum's variants.
+        self.is_tagged_enum |= size_of::<V>() > 0 && value.shape.tag == Tag::Enum;
+        let start = self.reader.decoder.progress();
+        let read = value.read_seed(seed, || Step::Field(part.name().to_owned()));
+        if self.wanted.is_none() && self.reader.decoder.last_ignored.get() == Some(start) {
+            self.note_dropped(part.name());
+        }
+        read
+    }
+}

@@ -1,0 +1,161 @@
+//! Reading a save. Every byte is read as the saved shape says, never as today's type says, so a
+//! changed type cannot shift what follows it.
+
+mod access;
+mod aliases;
+mod by_name;
+mod cursor;
+mod deserializer;
+mod head;
+mod key_edits;
+mod keyed;
+mod lent;
+mod number;
+mod report;
+mod table;
+mod tree;
+mod walk;
+
+use std::any::type_name;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use serde::de::DeserializeOwned;
+
+use super::envelope;
+use crate::save::change::Restored;
+use crate::save::error::SaveError;
+use crate::save::options::Options;
+use crate::save::path::Step;
+use aliases::Aliases;
+use cursor::Cursor;
+pub(in crate::save) use head::{Head, Opened};
+use key_edits::KeyEdits;
+
+pub(in crate::save) use lent::LentDecoder;
+use report::Report;
+pub(in crate::save) use table::SavedType;
+use table::Table;
+pub(in crate::save) use tree::{Node, tree};
+pub(crate) use walk::Reader;
+
+pub(in crate::save) fn decode<T: DeserializeOwned>(
+    bytes: &[u8],
+    options: &Options,
+) -> Result<Restored<T>, SaveError> {
+    decode_and_audit(bytes, options).map(|(restored, _)| restored)
+}
+
+/// Says too whether some saved value was passed over and not read.
+pub(in crate::save) fn decode_and_audit<T: DeserializeOwned>(
+    bytes: &[u8],
+    options: &Options,
+) -> Result<(Restored<T>, bool), SaveError> {
+    let mut learnt = Learnt::default();
+    loop {
+        let (decoder, known) = (Decoder::open(bytes, options)?, learnt.named_only.len());
+        decoder.learnt.replace(learnt);
+        let value = Reader::root(&decoder).and_then(|root| {
+            root.read(|reader| T::deserialize(reader), || (Step::Root, Some(type_name::<T>())))
+        });
+        learnt = decoder.learnt.take();
+        let is_unsure = learnt.aliases.needs_another_pass() && value.is_ok();
+        if learnt.named_only.len() == known && !is_unsure {
+            let value = value?;
+            decoder.cursor.expect_end()?;
+            return Ok((decoder.report.take().attach(value)?, decoder.has_discarded.get()));
+        }
+    }
+}
+
+/// What a restore finds out about today's types. serde gives a visitor one try, so some findings
+/// start the restore again.
+#[derive(Default)]
+struct Learnt {
+    /// The field lists of hand-written structs that refused to be read by position.
+    named_only: Vec<&'static [&'static str]>,
+    aliases: Aliases,
+}
+
+/// The state of one restore. It is shared, so that records can borrow it: see `bridge.rs`.
+pub(in crate::save) struct Decoder {
+    pub(in crate::save) table: Table,
+    pub(in crate::save) cursor: Cursor,
+    pub(in crate::save) options: Options,
+    empty_values: Cell<u64>,
+    pub(in crate::save) keys: KeyEdits,
+    report: RefCell<Report>,
+    /// How many states have been dropped or replaced.
+    pub(in crate::save) lost_states: Cell<u32>,
+    has_discarded: Cell<bool>,
+    /// The progress at the start of the last value that a visitor chose to ignore.
+    last_ignored: Cell<Option<u64>>,
+    /// A value that starts before this progress holds something to report, or a failure.
+    trouble_before: Cell<u64>,
+    /// A read failed partway, so the cursor is in the middle of a value.
+    derailed: Cell<bool>,
+    learnt: RefCell<Learnt>,
+}
+
+impl Decoder {
+    /// Checks the envelope and reads the tables.
+    pub(in crate::save) fn open(bytes: &[u8], options: &Options) -> Result<Rc<Self>, SaveError> {
+        let contents = envelope::open(bytes, &options.limits)?;
+        let cursor = Cursor::new(bytes[..contents.end].to_vec(), contents.start);
+        Ok(Rc::new(Self {
+            table: Table::read(&cursor, &options.limits)?,
+            cursor,
+            options: options.clone(),
+            empty_values: Cell::new(0),
+            keys: KeyEdits::default(),
+            report: RefCell::default(),
+            lost_states: Cell::new(0),
+            has_discarded: Cell::new(false),
+            last_ignored: Cell::new(None),
+            trouble_before: Cell::new(0),
+            derailed: Cell::new(false),
+            learnt: RefCell::default(),
+        }))
+    }
+
+    /// A number that reading any value raises, even one that takes no bytes.
+    #[inline]
+    pub(in crate::save) fn progress(&self) -> u64 {
+        self.cursor.offset() as u64 + self.empty_values.get()
+    }
+
+    /// Values without bytes are the one thing that the size of a save does not bound.
+    #[inline]
+    fn count_empty_value(&self) -> Result<(), SaveError> {
+        self.empty_values.set(self.empty_values.get() + 1);
+        self.check_empty_values(0)
+    }
+
+    #[inline]
+    fn check_empty_values(&self, more: u64) -> Result<(), SaveError> {
+        let size = self.cursor.size() + envelope::CHECKSUM;
+        self.options.limits.check_empty_values(self.empty_values.get() + more, size)
+    }
+
+    /// The length of a sequence or map, refused at once if the save cannot hold that much.
+    #[inline]
+    fn take_collection_len(&self) -> Result<usize, SaveError> {
+        let len: u64 = self.cursor.take()?;
+        self.options.limits.check_items(len)?;
+        self.check_empty_values(len.saturating_sub(self.cursor.remaining() as u64))?;
+        Ok(len as usize)
+    }
+
+    /// Marks that `error` leaves the cursor inside a value.
+    #[cold]
+    fn derail(&self, error: SaveError) -> SaveError {
+        self.derailed.set(true);
+        self.note_trouble();
+        error
+    }
+
+    #[cold]
+    fn note_trouble(&self) {
+        self.trouble_before.set(self.trouble_before.get().max(self.progress()));
+    }
+}

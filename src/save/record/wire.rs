@@ -1,0 +1,209 @@
+//! Wire structs: the saved forms of the library's generic types, which are the same in every game.
+//!
+//! serde's derived code is large, and would be compiled again for each game. So a type such as
+//! `Sequence<G>` converts to and from a struct with the same serde names and no `G`. That struct's
+//! code is compiled once, in this crate, and a game compiles only the two conversions.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{DynRecord, Kind};
+use crate::any_box::AnyBox;
+use crate::save::bridge::{self, GameScope};
+use crate::save::format1::write::Payload;
+use crate::save::{SaveError, SaveErrorKind};
+
+/// A type that is saved as a wire struct, or can be a field of one.
+pub(crate) trait Wired: Sized + 'static {
+    /// It borrows when it is saved, and owns when it is loaded.
+    type Wire<'a>: Serialize + DeserializeOwned;
+
+    fn to_wire(&self) -> Self::Wire<'_>;
+
+    fn from_wire(wire: Self::Wire<'static>) -> Self;
+}
+
+impl<T: Wired> Wired for Option<T> {
+    type Wire<'a> = Option<T::Wire<'a>>;
+
+    fn to_wire(&self) -> Self::Wire<'_> {
+        Some(self.as_ref()?.to_wire())
+    }
+
+    fn from_wire(wire: Self::Wire<'static>) -> Self {
+        Some(T::from_wire(wire?))
+    }
+}
+
+// Plain loops, because iterator adapters would add a dozen functions to each game for each list.
+impl<T: Wired> Wired for Vec<T> {
+    type Wire<'a> = Vec<T::Wire<'a>>;
+
+    fn to_wire(&self) -> Self::Wire<'_> {
+        list_to_wire(self)
+    }
+
+    fn from_wire(wire: Self::Wire<'static>) -> Self {
+        let mut items = Self::with_capacity(wire.len());
+        for item in wire {
+            items.push(T::from_wire(item));
+        }
+        items
+    }
+}
+
+pub(crate) fn list_to_wire<T: Wired>(items: &[T]) -> Vec<T::Wire<'_>> {
+    let mut wire = Vec::with_capacity(items.len());
+    for item in items {
+        wire.push(item.to_wire());
+    }
+    wire
+}
+
+/// Implements `Serialize` and `Deserialize` for a [`Wired`] type whose records are in `$catalog`.
+macro_rules! serde_as_wire {
+    ($type:ident<G: $game:path>, $catalog:expr) => {
+        impl<G: $game> serde::Serialize for $type<G> {
+            fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+                serde::Serialize::serialize(&$crate::save::Wired::to_wire(self), to)
+            }
+        }
+
+        impl<'de, G: $game> serde::Deserialize<'de> for $type<G> {
+            fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                let _game = $crate::save::GameScope::enter($catalog);
+                serde::Deserialize::deserialize(from).map($crate::save::Wired::from_wire)
+            }
+        }
+    };
+}
+
+/// A function that loads the wire struct `$wire`. It is not generic and never inlined, which is
+/// what keeps its code in this crate.
+macro_rules! wire_loader {
+    ($wire:ty) => {{
+        #[inline(never)]
+        fn load(
+            game: $crate::save::CatalogOf,
+            source: $crate::save::Source<'_, '_>,
+        ) -> Result<$wire, $crate::SaveError> {
+            let _game = $crate::save::GameScope::enter(game);
+            source.load()
+        }
+        load
+    }};
+}
+
+/// The `versions()` of a [`Wired`] type that has only version 1.
+macro_rules! wire_versions {
+    ($wire:ty, $catalog:expr) => {
+        $crate::save::Versions::only(|source| {
+            Ok($crate::save::Wired::from_wire($crate::save::record::wire_loader!($wire)(
+                $catalog, source,
+            )?))
+        })
+    };
+}
+
+pub(crate) use {serde_as_wire, wire_loader, wire_versions};
+
+/// A record of the [`Kind`] numbered `KIND`, as a field of a wire struct.
+pub(crate) enum AnyRecord<'a, const KIND: usize> {
+    Borrowed(&'a dyn DynRecord),
+    Loaded(AnyBox, Origin),
+}
+
+/// How a loaded record relates to what was saved.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Saved,
+    /// A stand-in has replaced a started task or a state inside it, which it may be asleep with.
+    LostChild,
+    /// It holds a name that the game lacks, which is a fault only if it has started.
+    UnknownName,
+    /// Its type is gone, and this takes its place.
+    StandIn,
+}
+
+impl<const KIND: usize> AnyRecord<'_, KIND> {
+    pub(crate) fn origin(&self) -> Origin {
+        if let Self::Loaded(_, origin) = self { *origin } else { Origin::Saved }
+    }
+
+    /// The origin of a task that had started when it was saved. It must be called for each, as it
+    /// also tells the task's parents of a loss.
+    #[inline]
+    pub(crate) fn origin_of_started(&self) -> Result<Origin, SaveError> {
+        match self {
+            Self::Loaded(_, Origin::StandIn) => bridge::count_lost_child(),
+            Self::Loaded(value, Origin::UnknownName) => {
+                return Err(refuse_unknown_name(Kind::ALL[KIND], value));
+            }
+            _ => {}
+        }
+        Ok(self.origin())
+    }
+
+    #[inline]
+    pub(crate) fn into_box(self) -> AnyBox {
+        let Self::Loaded(value, _) = self else {
+            unreachable!("only a loaded wire struct is converted")
+        };
+        value
+    }
+}
+
+#[cold]
+fn refuse_unknown_name(kind: Kind, value: &AnyBox) -> SaveError {
+    let types = GameScope::current()().into_iter().flat_map(|catalog| catalog.types(kind));
+    let cause = types.filter_map(|info| info.unknown_name(value)).map(|it| it.cause).next();
+    SaveError::new(SaveErrorKind::UnknownName, cause.unwrap_or_default())
+}
+
+impl<const KIND: usize> Serialize for AnyRecord<'_, KIND> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let Self::Borrowed(record) = self else {
+            unreachable!("a loaded wire struct is never saved")
+        };
+        super::serialize(*record, to)
+    }
+}
+
+impl<'de, const KIND: usize> Deserialize<'de> for AnyRecord<'_, KIND> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let (value, origin) = super::deserialize(Kind::ALL[KIND], GameScope::current(), from)?;
+        Ok(Self::Loaded(value, origin))
+    }
+}
+
+/// A game's event with no name or version, as a field of a wire struct.
+pub(crate) enum BareEvent<'a> {
+    Borrowed(&'a dyn Payload),
+    /// In the box of its kind.
+    Loaded(AnyBox),
+}
+
+impl BareEvent<'_> {
+    pub(crate) fn into_box(self) -> AnyBox {
+        let Self::Loaded(event) = self else {
+            unreachable!("only a loaded wire struct is converted")
+        };
+        event
+    }
+}
+
+impl Serialize for BareEvent<'_> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let Self::Borrowed(event) = self else {
+            unreachable!("a loaded wire struct is never saved")
+        };
+        erased_serde::serialize(*event, to)
+    }
+}
+
+impl<'de> Deserialize<'de> for BareEvent<'_> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        super::text::build(Kind::Event, GameScope::current(), "", None, from)
+            .map(|(event, _)| Self::Loaded(event))
+    }
+}
