@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-/// SplitMix64. Tasks and states carry one as their script, so a restore must bring it back.
+/// SplitMix64. Tasks carry one as their script, so a restore must bring it back.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Dice(u64);
 

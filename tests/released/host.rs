@@ -32,7 +32,7 @@ pub fn play(seed: u64, quirk: Option<Quirk>) {
     let mut dice = Dice::new(seed);
     let mut host = Host {
         world: World::new(&mut dice, quirk),
-        frames: 15 + dice.below(30),
+        frames: 12 + dice.below(28),
         step: Duration::from_micros(dice.pick(&[10_000, 10_000, 16_667, 50_000])),
         calm: dice.pick(&[2, 3, 6, 20]),
         uses_json: dice.one_in(5),
@@ -85,6 +85,10 @@ impl Host {
             }
             if self.dice.one_in(6) {
                 mind.send(Event::random(&mut self.dice));
+            }
+            if self.dice.one_in(10) {
+                note!("stun");
+                mind.push_state(states::Stunned);
             }
             if let Some(restored) = self.perhaps_restore(&mind) {
                 mind = restored;
@@ -211,7 +215,7 @@ impl Host {
 
     /// Now and then notes a digest, or makes a copy of `game` to go on with.
     fn perhaps_restore<T: Clone + Serialize + DeserializeOwned>(&mut self, game: &T) -> Option<T> {
-        match self.dice.below(40) {
+        match self.dice.below(60) {
             0 | 1 => {
                 trace::line(
                     Column::Saves,

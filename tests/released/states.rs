@@ -15,7 +15,7 @@ use crate::{orders, trees};
 
 pub fn random(dice: &mut Dice) -> BoxedState<Play> {
     match dice.below(100) {
-        0 => {
+        0 if dice.one_in(3) => {
             BoxedState::new(Spin { left: dice.pick(&[30, 31, 32, 33, 70]), pushes: dice.one_in(3) })
         }
         1..6 => BoxedState::new(Watch { is_roused: false }),
@@ -25,21 +25,23 @@ pub fn random(dice: &mut Dice) -> BoxedState<Play> {
     }
 }
 
+/// Small enough to be stored inline.
 #[derive(Clone, Serialize, Deserialize)]
 struct Script {
     id: u16,
-    dice: Dice,
+    seed: u32,
 }
 register_state!(Play, Script);
 
 impl Script {
     fn new(dice: &mut Dice) -> Self {
-        Self { id: dice.below(1000) as u16, dice: dice.fork() }
+        Self { id: dice.below(1000) as u16, seed: dice.below(u32::MAX) }
     }
 
     /// What every hook does.
     fn act(&mut self, cx: &mut StateContext<Play>, hook: &str) {
-        let Self { id, dice } = self;
+        let (id, dice) = (self.id, &mut Dice::new(self.seed.into()));
+        self.seed = dice.below(u32::MAX);
         let (who, subsystem) = (cx.address().id(), dice.pick(&cx.owner.subsystems));
         let front = (cx.task_name(subsystem), cx.task::<Small>(subsystem).map(|task| task.id));
         note!("{who} state {id} {hook} now {:?} dt {:?} sees {front:?}", cx.now(), cx.dt());
@@ -134,6 +136,20 @@ scripted_state!(Holder.script holding held {
         self.held.think(cx);
     }
 });
+
+/// Ends after a think or two, so that the tasks beneath it are often suspended and resumed.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Stunned;
+register_state!(Play, Stunned);
+
+impl State<Play> for Stunned {
+    fn think(&mut self, cx: &mut StateContext<Play>) {
+        note!("stunned now {:?}", cx.now());
+        if !cx.rng.next_u32().is_multiple_of(3) {
+            cx.end_state();
+        }
+    }
+}
 
 /// Changes state as soon as it starts, again and again, to reach the limit of changes in a think.
 #[derive(Clone, Serialize, Deserialize)]
