@@ -24,7 +24,15 @@ pub struct Bare<G: Game>(Vec<(Body, Mind<G>)>);
 
 impl<G: Workload> Bare<G> {
     pub fn new(agents: u64) -> Self {
-        Self((0..agents).map(|agent| (Body::new(agent), G::mind(agent))).collect())
+        Self::of(agents, G::mind)
+    }
+
+    pub fn of(agents: u64, mind: fn(u64) -> Mind<G>) -> Self {
+        Self((0..agents).map(|agent| (Body::new(agent), mind(agent))).collect())
+    }
+
+    pub fn minds(&self) -> impl Iterator<Item = &Mind<G>> {
+        self.0.iter().map(|(_, mind)| mind)
     }
 }
 

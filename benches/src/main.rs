@@ -3,6 +3,7 @@
 mod crowds;
 mod hosts;
 mod measure;
+mod one_mind;
 mod plot;
 mod saves;
 mod scenes;
@@ -21,10 +22,10 @@ use lexopt::prelude::*;
 
 type Fallible = Result<(), Box<dyn Error>>;
 
-const PARTS: [&str; 6] = ["sentry", "siege", "crowds", "saves", "scenes", "schedules"];
+const PARTS: [&str; 7] = ["sentry", "siege", "crowds", "saves", "one-mind", "scenes", "schedules"];
 
 const HELP: &str = "\
-Usage: npc-mind-bench [sentry] [siege] [crowds] [saves] [scenes] [schedules] [OPTIONS]
+Usage: npc-mind-bench [sentry] [siege] [crowds] [saves] [one-mind] [scenes] [schedules] [OPTIONS]
 
 Prints the tables of docs/performance.md: all of them, or the parts named.
 
@@ -65,8 +66,10 @@ fn run() -> Fallible {
     if wants("sentry") {
         let contenders = thinking::select(sentry::CONTENDERS, &only);
         thinking::check_reference(&contenders)?;
-        let results = thinking::compare("Sentry", &contenders, &sizes)?;
+        let mut results = thinking::compare("Sentry", &contenders, &sizes)?;
         if let Some(path) = plot_file {
+            // The lines of the bare sentries' variants would lie on top of each other.
+            results.retain(|(name, _)| !name.starts_with("npc-mind, bare, "));
             plot::draw(&path, &sizes, &results)?;
         }
     }
@@ -78,6 +81,9 @@ fn run() -> Fallible {
     }
     if wants("saves") {
         saves::compare(&only)?;
+    }
+    if wants("one-mind") {
+        one_mind::compare()?;
     }
     if wants("scenes") {
         scenes::compare()?;

@@ -54,7 +54,7 @@ impl Task<Sentry> for Scan {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Patrol;
+pub(super) struct Patrol;
 register_state!(Sentry, Patrol);
 
 impl State<Sentry> for Patrol {
@@ -80,7 +80,7 @@ impl State<Sentry> for Patrol {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Look;
+pub(super) struct Look;
 register_state!(Sentry, Look);
 
 impl State<Sentry> for Look {

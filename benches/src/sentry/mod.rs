@@ -5,6 +5,7 @@ mod behave;
 pub mod bonsai;
 #[cfg(feature = "bevy-peers")]
 mod brain;
+mod history;
 pub mod minds;
 pub mod plain;
 
@@ -24,6 +25,15 @@ pub const CONTENDERS: &[Contender] = &[
         Box::new(plain::Sentries::padded(agents, plain::LIKE_A_MIND))
     }),
     Contender::new("npc-mind, bare", |agents| Box::new(Bare::<minds::Sentry>::new(agents))),
+    Contender::new("npc-mind, bare, after a letter", |agents| {
+        Box::new(Bare::of(agents, history::after_a_letter))
+    }),
+    Contender::new("npc-mind, bare, after a host request", |agents| {
+        Box::new(Bare::of(agents, history::after_a_request))
+    }),
+    Contender::new("npc-mind, bare, after a cooldown", |agents| {
+        Box::new(Bare::of(agents, history::after_a_cooldown))
+    }),
     Contender::new("npc-mind, crowd", |agents| Box::new(Crowded::<minds::Sentry>::new(agents))),
     Contender::new("bonsai-bt", |agents| Box::new(bonsai::Sentries::new(agents))),
     #[cfg(feature = "bevy-peers")]
