@@ -23,12 +23,51 @@ pub(super) const MARK: &str = "$npc_mind::Record";
 pub(super) const PEEK: &str = "$npc_mind::Peek";
 
 thread_local! {
+    static PURPOSE: Cell<Purpose> = const { Cell::new(Purpose::Save) };
     static ENCODER: Cell<Option<LentEncoder>> = const { Cell::new(None) };
     static DECODER: Cell<Option<LentDecoder>> = const { Cell::new(None) };
     static GAME: Cell<Option<(Kind, CatalogOf)>> = const { Cell::new(None) };
     static FAILURE: Cell<Option<SaveError>> = const { Cell::new(None) };
 static LOST_CHILDREN: Cell<u32> = const { Cell::new(0) };
 static EXPECTED: Cell<Option<(Kind, CatalogOf)>> = const { Cell::new(None) };
+}
+
+/// Why a value is being written. A recording writes values in every think, and needs less of them
+/// than a save does. Only `Serialize` can reach inside a value, and it takes no argument for this.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    Save,
+    /// To show its parameters. Tasks inside it need no payload, and lists only their first items.
+    Parameters,
+    /// To compare it with itself later. A part that never changes may write just its identity.
+    Comparison,
+}
+
+impl Purpose {
+    #[inline]
+    pub(crate) fn current() -> Self {
+        PURPOSE.get()
+    }
+
+    /// Every encoder sets it, so a save that a game makes within its own `Serialize` is whole.
+    pub(super) fn enter(self) -> PurposeScope {
+        PurposeScope(PURPOSE.replace(self))
+    }
+}
+
+/// Puts the outer purpose back when it is dropped.
+pub(super) struct PurposeScope(Purpose);
+
+impl Drop for PurposeScope {
+    fn drop(&mut self) {
+        PURPOSE.set(self.0);
+    }
+}
+
+/// How many items of a list are needed. An item and its comma take at least three bytes of a line,
+/// which is cut off after 300.
+pub(super) fn most_items() -> usize {
+    if Purpose::current() == Purpose::Parameters { 102 } else { usize::MAX }
 }
 
 pub(super) fn lend_encoder(encoder: Option<LentEncoder>) {

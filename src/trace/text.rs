@@ -129,7 +129,9 @@ pub(crate) struct TextCache(Mutex<HashMap<(u64, Style), Text>>);
 
 impl TextCache {
     pub(crate) fn text(&self, value: &dyn Payload, style: Style) -> Text {
-        self.text_of_save(Shown::new(value), style)
+        let shown =
+            if style == Style::Whole { Shown::new(value) } else { Shown::for_parameters(value) };
+        self.text_of_save(shown, style)
     }
 
     pub(crate) fn text_of_save(&self, value: Shown, style: Style) -> Text {

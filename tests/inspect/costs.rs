@@ -1,8 +1,10 @@
 //! What recording costs, counted in allocations and their bytes.
 
+use npc_mind::behaviour::{Parallel, Sequence, Wait};
 use npc_mind::prelude::*;
 use npc_mind::{Recorder, Triggers};
 
+use crate::common::ms;
 use crate::game::{Idle, Tower, recorded, step, think};
 
 fn allocated(work: impl FnOnce()) -> [u64; 2] {
@@ -49,6 +51,22 @@ fn a_recorded_think_does_not_cost_the_depth_of_the_stack() {
             mind.queue_task(Subsystem::ACTION, step(9));
             think(mind, recorder, 1);
         }
+    });
+}
+
+#[test]
+fn a_recorded_think_does_not_cost_the_length_of_a_sequence() {
+    assert_thinks_cost_the_same([200, 5000], |mind, _, tasks| {
+        let sequence = (0..tasks).fold(Sequence::new(), |all, _| all.then(step(2)));
+        mind.queue_task(Subsystem::ACTION, sequence);
+    });
+}
+
+#[test]
+fn a_recorded_think_does_not_cost_the_width_of_a_sleeping_parallel() {
+    assert_thinks_cost_the_same([200, 5000], |mind, _, tasks| {
+        let parallel = (0..tasks).fold(Parallel::all(), |all, _| all.with(Wait::new(ms(9000))));
+        mind.queue_task(Subsystem::ACTION, parallel);
     });
 }
 

@@ -3,12 +3,36 @@
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::fmt;
+use std::ops::Deref;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use crate::behaviour::parts::wired_struct;
 use crate::mind::catalog;
 use crate::save::serde_as_wire;
 use crate::{BoxedState, Game, RegisteredState};
+
+/// An alertness's bands, with their names. They never change once made.
+pub(super) struct Bands<G: Game> {
+    list: Vec<(String, Band<G>)>,
+    /// No others have it, so a recording can compare this in their place. It is never saved.
+    pub(super) id: u64,
+}
+
+impl<G: Game> Bands<G> {
+    pub(super) fn new(list: Vec<(String, Band<G>)>) -> Self {
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        Self { list, id: MADE.fetch_add(1, Ordering::Relaxed) }
+    }
+}
+
+impl<G: Game> Deref for Bands<G> {
+    type Target = [(String, Band<G>)];
+
+    fn deref(&self) -> &Self::Target {
+        &self.list
+    }
+}
 
 wired_struct! {
     /// One range of an [`Alertness`](super::Alertness), from its threshold up to the next band's.

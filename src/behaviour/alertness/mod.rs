@@ -5,12 +5,13 @@ mod saved;
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
+use bands::Bands;
 pub use bands::{AlertnessError, Band};
 use serde::{Deserialize, Serialize};
 
-use super::parts::Shared;
 use crate::{BoxedState, Game, StateContext};
 
 /// A level that stimuli raise and time lowers, through named bands. Keep it in the agent's memory.
@@ -35,7 +36,7 @@ use crate::{BoxedState, Game, StateContext};
 /// ```
 pub struct Alertness<G: Game> {
     /// Lowest first, and never empty.
-    bands: Shared<Vec<(String, Band<G>)>>,
+    bands: Arc<Bands<G>>,
     max: f32,
     hysteresis: f32,
     grace: Duration,
@@ -71,7 +72,7 @@ impl<G: Game> Alertness<G> {
         }
         let (hysteresis, grace, progress) = Default::default();
         Ok(Self {
-            bands: Shared::new(bands::arrange(named, max)?),
+            bands: Arc::new(Bands::new(bands::arrange(named, max)?)),
             max,
             hysteresis,
             grace,
@@ -210,7 +211,7 @@ impl<G: Game> Alertness<G> {
     #[cfg(feature = "data")]
     pub(crate) fn forget_states(&mut self, is_gone: impl Fn(&BoxedState<G>) -> bool) {
         let bands = self.bands.iter().map(|(name, band)| (name.clone(), band.without(&is_gone)));
-        self.bands = Shared::new(bands.collect());
+        self.bands = Arc::new(Bands::new(bands.collect()));
     }
 
     fn position(&self, now: Duration) -> usize {
@@ -264,7 +265,7 @@ impl<G: Game> fmt::Debug for Alertness<G> {
         f.debug_struct("Alertness")
             .field("level", &self.progress.level)
             .field("at", &self.progress.at)
-            .field("bands", &self.bands)
+            .field("bands", &&self.bands[..])
             .finish_non_exhaustive()
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Alertness, Band, Progress};
 use crate::Game;
+use crate::save::Purpose;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Alertness")]
@@ -25,6 +26,10 @@ struct Saved<Bands> {
 impl<G: Game> Serialize for Alertness<G> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let &Self { ref bands, max, hysteresis, grace, progress } = self;
+        if Purpose::current() == Purpose::Comparison {
+            return Saved { bands: bands.id, max, hysteresis, grace, progress }
+                .serialize(serializer);
+        }
         let bands: BTreeMap<_, _> = bands.iter().map(|(name, band)| (name, band)).collect();
         Saved { bands, max, hysteresis, grace, progress }.serialize(serializer)
     }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 use super::versions::Source;
 use super::{CatalogOf, DynRecord, Kind, Origin, TypeInfo, UnknownName};
 use crate::any_box::AnyBox;
-use crate::save::bridge::{self, GameScope, MARK};
+use crate::save::bridge::{self, GameScope, MARK, Purpose};
 use crate::save::change::Change;
 use crate::save::format1::read::{LentDecoder, Reader, SavedType};
 use crate::save::format1::write::LentEncoder;
@@ -43,7 +43,9 @@ fn write(record: &dyn DynRecord, encoder: &LentEncoder) -> Result<(), SaveError>
         // game's memory and its event, so the kind is added; a key is larger than any such number.
         let handle = (std::ptr::from_ref(contents.key).addr() + kind as usize, game as usize);
         let describe = || Ok(game()?.by_key(kind, contents.key)?.row());
-        written = encoder.write(handle, &describe, &|writer| contents.payload.write(writer));
+        let is_needless = kind == Kind::Task && Purpose::current() == Purpose::Parameters;
+        let payload = if is_needless { &() } else { contents.payload };
+        written = encoder.write(handle, &describe, &|writer| payload.write(writer));
     });
     written
 }

@@ -53,6 +53,7 @@ impl<T: Wired> Wired for Vec<T> {
 }
 
 pub(crate) fn list_to_wire<T: Wired>(items: &[T]) -> Vec<T::Wire<'_>> {
+    let items = &items[..items.len().min(bridge::most_items())];
     let mut wire = Vec::with_capacity(items.len());
     for item in items {
         wire.push(item.to_wire());

@@ -6,12 +6,13 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
 use crate::names::RESERVED_PREFIX;
-use crate::save::format1::read::{self, Node};
+use crate::save::bridge::Purpose;
+use crate::save::format1::read::{Decoder, Head, Reader};
 use crate::save::format1::tag::Tag;
 use crate::save::format1::{envelope, write};
-use crate::save::path::Step;
-use crate::save::{Limits, Options, Payload};
+use crate::save::{Limits, Options, Payload, SaveError};
 
+/// A line is cut off after this many bytes. `bridge::most_items` relies on it.
 const LONGEST: usize = 300;
 /// A struct or a list that is longer than this is split into its fields.
 const LONGEST_FIELD: usize = 48;
@@ -26,10 +27,15 @@ pub(crate) struct Shown(Result<Vec<u8>, String>);
 
 impl Shown {
     pub(crate) fn new(value: &dyn Payload) -> Self {
-        Self::of_save(write::encode_payload(value, Limits::default()))
+        Self::of_save(write::encode_payload(value, Limits::default(), Purpose::Save))
     }
 
-    pub(crate) fn of_save(save: Result<Vec<u8>, crate::save::SaveError>) -> Self {
+    /// Only as much of `value` as [`parameters`](Self::parameters) shows, however large it is.
+    pub(crate) fn for_parameters(value: &dyn Payload) -> Self {
+        Self::of_save(write::encode_payload(value, Limits::default(), Purpose::Parameters))
+    }
+
+    pub(crate) fn of_save(save: Result<Vec<u8>, SaveError>) -> Self {
         Self(save.map_err(|error| error.to_string()))
     }
 
@@ -44,40 +50,44 @@ impl Shown {
 
     /// All of it, such as `Noise { x: 3, y: 4 }`.
     pub(crate) fn text(&self) -> String {
-        self.tree().map_or_else(|fault| fault, |tree| line(&tree))
+        self.with_tree(|tree| line(&tree, LONGEST)).unwrap_or_else(|fault| fault)
     }
 
     /// What follows the name of a task or a state. Progress, absent options and child tasks are
     /// left out.
     pub(crate) fn parameters(&self) -> String {
-        let shown = |mut tree: Node| {
-            tree.retain_parts(&|step, part| match step {
-                Step::Field(name) => {
-                    !name.starts_with('_') && !is_nothing(part) && !holds_task(part)
-                }
-                _ => true,
-            });
-            if holds_task(&tree) { String::new() } else { clipped(|out| attach(out, &tree)) }
-        };
-        self.tree().map_or_else(|fault| format!(" {fault}"), shown)
+        let shown = self.with_tree(|mut tree| {
+            tree.keep_only_parameters();
+            let mut line = Line { text: String::new(), enough: LONGEST };
+            if !tree.holds_task() {
+                line.attach(&tree);
+            }
+            clip(line.text)
+        });
+        shown.unwrap_or_else(|fault| format!(" {fault}"))
     }
 
     /// Its fields, by their paths.
     pub(crate) fn fields(&self) -> BTreeMap<String, String> {
         let mut fields = BTreeMap::new();
-        match self.tree() {
-            Ok(tree) if tree.tag == Tag::Unit => {}
-            Ok(tree) => split(&tree, String::new(), &mut fields),
-            Err(fault) => _ = fields.insert(String::new(), fault),
-        }
+        let shown = self.with_tree(|tree| {
+            if tree.tag != Tag::Unit {
+                split(&tree, String::new(), &mut fields);
+            }
+        });
+        fields.extend(shown.err().map(|fault| (String::new(), fault)));
         fields
     }
 
-    fn tree(&self) -> Result<Node, String> {
-        let bytes = self.0.as_ref().map_err(Clone::clone);
-        let tree =
-            bytes.and_then(|it| read::tree(it, &Options::new()).map_err(|it| it.to_string()));
-        tree.map_err(|fault| clipped(|out| *out = format!("({fault})")))
+    /// The error is the text to show instead.
+    fn with_tree<T>(&self, show: impl FnOnce(Node<'_>) -> T) -> Result<T, String> {
+        let read = |bytes| {
+            let decoder = Decoder::open(bytes, &Options::new())?;
+            Node::read(Reader::root(&decoder)?, "").map(show)
+        };
+        let shown = self.0.as_deref().map_err(Clone::clone);
+        let shown = shown.and_then(|bytes| read(bytes).map_err(|error| error.to_string()));
+        shown.map_err(|fault| clip(format!("({fault})")))
     }
 }
 
@@ -86,83 +96,121 @@ pub(crate) fn plain_name(name: &str) -> &str {
     name.strip_prefix(RESERVED_PREFIX).unwrap_or(name)
 }
 
-fn split(node: &Node, path: String, fields: &mut BTreeMap<String, String>) {
+/// A saved value with all its parts. A map's part is an entry, whose parts are a key and a value.
+struct Node<'a> {
+    tag: Tag,
+    head: Head<'a>,
+    /// Its name, if it is a field of a struct.
+    field: &'a str,
+    parts: Vec<Self>,
+}
+
+impl<'a> Node<'a> {
+    fn read(reader: Reader<'a>, field: &'a str) -> Result<Self, SaveError> {
+        let mut value = reader.open_head()?;
+        let mut fields = value.field_names();
+        let mut parts = Vec::with_capacity(fields.size_hint().0);
+        while let Some(part) = value.next_part()? {
+            let mut part = Self::read(part, fields.next().unwrap_or_default())?;
+            if value.tag() == Tag::Map
+                && let Some(entry) = value.next_part()?
+            {
+                let parts = vec![part, Self::read(entry, "")?];
+                part = Self { tag: Tag::Unseen, head: Head::Word("an entry"), field: "", parts };
+            }
+            parts.push(part);
+        }
+        Ok(Self { tag: value.tag(), head: value.head, field, parts })
+    }
+
+    /// At every depth.
+    fn keep_only_parameters(&mut self) {
+        if self.tag == Tag::Struct {
+            self.parts
+                .retain(|it| !it.field.starts_with('_') && !it.is_nothing() && !it.holds_task());
+        }
+        self.parts.iter_mut().for_each(Self::keep_only_parameters);
+    }
+
+    fn is_nothing(&self) -> bool {
+        self.tag == Tag::Absent || (self.tag == Tag::Option && self.parts.is_empty())
+    }
+
+    fn holds_task(&self) -> bool {
+        matches!(self.head, Head::Record { kind: "task", .. })
+            || self.parts.iter().any(Self::holds_task)
+    }
+
+    fn duration(&self) -> Option<Duration> {
+        let number = |part: &Self, field| match part.head {
+            Head::Unsigned(number) if part.field == field => u64::try_from(number).ok(),
+            _ => None,
+        };
+        let [secs, nanos] = &self.parts[..] else { return None };
+        Duration::from_secs(number(secs, "secs")?)
+            .checked_add(Duration::from_nanos(number(nanos, "nanos")?))
+    }
+
+    fn head_text(&self) -> String {
+        self.head.text(self.tag, usize::MAX)
+    }
+
+    fn hash(&self, hasher: &mut DefaultHasher) {
+        self.head_text().hash(hasher);
+        self.parts.iter().for_each(|part| part.hash(hasher));
+    }
+}
+
+/// Adds `node` to `fields` as one line or, if that would be long, part by part.
+fn split(node: &Node<'_>, path: String, fields: &mut BTreeMap<String, String>) {
     if node.tag == Tag::Absent {
         return;
     }
-    let mut text = line(node);
+    let has_room = fields.len() < MOST_FIELDS;
+    let splits_if_long =
+        node.tag == Tag::Option || node.tag == Tag::Struct && node.duration().is_none();
+    let mut text = line(node, if splits_if_long && has_room { LONGEST_FIELD } else { LONGEST });
     let is_cut_off = text.len() > LONGEST;
     let can_split = match node.tag {
-        Tag::Struct => duration(node).is_none(),
-        Tag::Option => true,
-        Tag::Seq | Tag::Tuple | Tag::Map if is_cut_off => {
-            node.parts().count() <= MOST_RESCUED_ITEMS
-        }
-        Tag::Seq | Tag::Tuple => node.parts().count() <= MOST_SPLIT_ITEMS,
-        _ => false,
+        Tag::Seq | Tag::Tuple | Tag::Map if is_cut_off => node.parts.len() <= MOST_RESCUED_ITEMS,
+        Tag::Seq | Tag::Tuple => node.parts.len() <= MOST_SPLIT_ITEMS,
+        _ => splits_if_long,
     };
     let must_split = text.len() > LONGEST_FIELD || (path.is_empty() && node.tag == Tag::Struct);
-    if !(can_split && must_split) || fields.len() >= MOST_FIELDS {
+    if !(can_split && must_split && has_room) {
         if is_cut_off {
             // So that a change beyond the cut still shows.
             let mut hasher = DefaultHasher::new();
-            hash(node, &mut hasher);
+            node.hash(&mut hasher);
             let _ = write!(text, " #{:08x}", hasher.finish() as u32);
         }
         fields.insert(path, text);
         return;
     }
-    for (step, part) in node.parts() {
-        if node.tag == Tag::Map
-            && let [(_, key), (_, value)] = Vec::from_iter(part.parts())[..]
-        {
-            split(value, format!("{path}[{}]", line(key)), fields);
-            continue;
-        }
-        let path = match step {
+    for (index, part) in node.parts.iter().enumerate() {
+        let (part, path) = match (node.tag, &part.parts[..]) {
+            (Tag::Map, [key, value]) => (value, format!("{path}[{}]", line(key, LONGEST))),
+            (Tag::Option, _) => (part, path.clone()),
             // The library's types keep their progress in one struct, whose name adds nothing.
-            Step::Field(name) if name == "_progress" && part.tag == Tag::Struct => path.clone(),
-            Step::Field(name) if path.is_empty() => name.clone(),
-            Step::Field(name) => format!("{path}.{name}"),
-            Step::Item(index) => format!("{path}[{index}]"),
-            _ => path.clone(),
+            (Tag::Struct, _) if part.field == "_progress" && part.tag == Tag::Struct => {
+                (part, path.clone())
+            }
+            (Tag::Struct, _) if path.is_empty() => (part, part.field.to_owned()),
+            (Tag::Struct, _) => (part, [&path, ".", part.field].concat()),
+            _ => (part, format!("{path}[{index}]")),
         };
         split(part, path, fields);
     }
 }
 
-fn hash(node: &Node, hasher: &mut DefaultHasher) {
-    node.text.hash(hasher);
-    node.parts().for_each(|(_, part)| hash(part, hasher));
+/// The text of `node`. Once that is longer than `enough`, the rest may be missing.
+fn line(node: &Node<'_>, enough: usize) -> String {
+    let mut line = Line { text: String::with_capacity(LONGEST_FIELD), enough };
+    line.value(node);
+    clip(line.text)
 }
 
-fn is_nothing(node: &Node) -> bool {
-    node.tag == Tag::Absent || (node.tag == Tag::Option && node.parts().next().is_none())
-}
-
-fn holds_task(node: &Node) -> bool {
-    let is_task = |step: &Step| matches!(step, Step::Record { kind, .. } if kind == "task");
-    node.parts().any(|(step, part)| is_task(step) || holds_task(part))
-}
-
-fn duration(node: &Node) -> Option<Duration> {
-    let mut parts = node.parts();
-    let mut field = |wanted: &str| match parts.next()? {
-        (Step::Field(name), part) if name == wanted => part.text.parse::<u64>().ok(),
-        _ => None,
-    };
-    let time =
-        Duration::from_secs(field("secs")?).checked_add(Duration::from_nanos(field("nanos")?));
-    time.filter(|_| parts.next().is_none())
-}
-
-fn line(node: &Node) -> String {
-    clipped(|out| value(out, node))
-}
-
-fn clipped(write: impl FnOnce(&mut String)) -> String {
-    let mut text = String::new();
-    write(&mut text);
+fn clip(mut text: String) -> String {
     if text.len() > LONGEST {
         text.truncate(text.floor_char_boundary(LONGEST));
         text.push('…');
@@ -170,51 +218,60 @@ fn clipped(write: impl FnOnce(&mut String)) -> String {
     text
 }
 
-fn value(out: &mut String, node: &Node) {
-    if let Some(time) = duration(node) {
-        let _ = write!(out, "{time:?}");
-        return;
-    }
-    match (node.tag, node.parts().next()) {
-        (Tag::Unit, _) => out.push_str("()"),
-        (Tag::Struct, _) => list(out, node, "{ ", ", ", " }"),
-        (Tag::Tuple, _) => list(out, node, "(", ", ", ")"),
-        (Tag::Seq | Tag::Map, _) => list(out, node, "[", ", ", "]"),
-        (_, Some((Step::Variant(name) | Step::Record { name, .. }, part))) if !name.is_empty() => {
-            out.push_str(plain_name(name));
-            attach(out, part);
-        }
-        // An option's contents, or a map's key and value.
-        (_, Some(_)) => list(out, node, "", ": ", ""),
-        (_, None) => out.push_str(&node.text),
-    }
+struct Line {
+    text: String,
+    enough: usize,
 }
 
-/// Writes a value after the name of its variant or its type.
-fn attach(out: &mut String, node: &Node) {
-    let (open, close) = match node.tag {
-        Tag::Unit => return,
-        Tag::Struct if node.parts().next().is_none() => return,
-        Tag::Struct if duration(node).is_none() => (" ", ""),
-        Tag::Tuple => ("", ""),
-        _ => ("(", ")"),
-    };
-    out.push_str(open);
-    value(out, node);
-    out.push_str(close);
-}
-
-fn list(out: &mut String, node: &Node, open: &str, between: &str, close: &str) {
-    out.push_str(open);
-    for (position, (step, part)) in node.parts().enumerate() {
-        if out.len() > LONGEST {
+impl Line {
+    fn value(&mut self, node: &Node<'_>) {
+        if let Some(time) = node.duration() {
+            let _ = write!(self.text, "{time:?}");
             return;
         }
-        out.push_str(if position == 0 { "" } else { between });
-        if let Step::Field(name) = step {
-            let _ = write!(out, "{name}: ");
+        match (node.tag, node.head, node.parts.first()) {
+            (Tag::Unit, ..) => self.text.push_str("()"),
+            (Tag::Struct, ..) => self.list(node, "{ ", ", ", " }"),
+            (Tag::Tuple, ..) => self.list(node, "(", ", ", ")"),
+            (Tag::Seq | Tag::Map, ..) => self.list(node, "[", ", ", "]"),
+            (_, Head::Variant(name) | Head::Record { name, .. }, Some(part))
+                if !name.is_empty() =>
+            {
+                self.text.push_str(plain_name(name));
+                self.attach(part);
+            }
+            // An option's contents, or a map's key and value.
+            (.., Some(_)) => self.list(node, "", ": ", ""),
+            (.., None) => self.text.push_str(&node.head_text()),
         }
-        value(out, part);
     }
-    out.push_str(close);
+
+    /// Writes a value after the name of its variant or its type.
+    fn attach(&mut self, node: &Node<'_>) {
+        let (open, close) = match node.tag {
+            Tag::Unit => return,
+            Tag::Struct if node.parts.is_empty() => return,
+            Tag::Struct if node.duration().is_none() => (" ", ""),
+            Tag::Tuple => ("", ""),
+            _ => ("(", ")"),
+        };
+        self.text.push_str(open);
+        self.value(node);
+        self.text.push_str(close);
+    }
+
+    fn list(&mut self, node: &Node<'_>, open: &str, between: &str, close: &str) {
+        self.text.push_str(open);
+        for (position, part) in node.parts.iter().enumerate() {
+            if self.text.len() > self.enough {
+                return;
+            }
+            self.text.push_str(if position == 0 { "" } else { between });
+            if node.tag == Tag::Struct {
+                self.text.extend([part.field, ": "]);
+            }
+            self.value(part);
+        }
+        self.text.push_str(close);
+    }
 }

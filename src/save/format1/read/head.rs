@@ -144,7 +144,14 @@ impl<'a> Opened<'a> {
 
     /// The head in words. Of text and bytes it shows the first `longest`.
     pub(in crate::save) fn text(&self, longest: usize) -> String {
-        match self.head {
+        self.head.text(self.tag(), longest)
+    }
+}
+
+impl Head<'_> {
+    /// See [`Opened::text`].
+    pub(in crate::save) fn text(self, tag: Tag, longest: usize) -> String {
+        match self {
             Head::Word(word) | Head::Variant(word) => word.to_owned(),
             Head::Bool(flag) => flag.to_string(),
             Head::Char(letter) => format!("{letter:?}"),
@@ -152,7 +159,7 @@ impl<'a> Opened<'a> {
             Head::Bytes(bytes) => format!("{:?}", &bytes[..bytes.len().min(longest)]),
             Head::Unsigned(number) => number.to_string(),
             Head::Negative(number) => number.to_string(),
-            Head::Float(bits) if self.tag() == Tag::F32 => {
+            Head::Float(bits) if tag == Tag::F32 => {
                 format!("{:?}", f64::from_bits(bits) as f32)
             }
             Head::Float(bits) => format!("{:?}", f64::from_bits(bits)),

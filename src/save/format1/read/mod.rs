@@ -13,7 +13,6 @@ mod lent;
 mod number;
 mod report;
 mod table;
-mod tree;
 mod walk;
 
 use std::any::type_name;
@@ -36,7 +35,6 @@ pub(in crate::save) use lent::LentDecoder;
 use report::Report;
 pub(in crate::save) use table::SavedType;
 use table::Table;
-pub(in crate::save) use tree::{Node, tree};
 pub(crate) use walk::Reader;
 
 pub(in crate::save) fn decode<T: DeserializeOwned>(

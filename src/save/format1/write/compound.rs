@@ -35,6 +35,11 @@ impl<'a> Collection<'a> {
         }
     }
 
+    #[inline]
+    pub(super) fn has_enough(&self) -> bool {
+        self.len == self.writer.encoder.most_items
+    }
+
     fn count_item(&mut self) -> Written {
         let encoder = self.writer.encoder;
         self.len += 1;

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Encoder, Output, ROOT, Writer};
+use crate::save::bridge::Purpose;
 use crate::save::error::SaveError;
 
 /// `items` in the order of the bytes of their keys.
@@ -48,7 +49,7 @@ fn places(
         out.clear();
         for (range, at) in &mut keys {
             let (start, root) = (out.len(), |writer: Writer<'_>| write_key(*at, writer));
-            out.extend(super::encode_root(&root, None, limits)?.bytes);
+            out.extend(super::encode_root(&root, None, limits, Purpose::Save)?.bytes);
             *range = start..out.len();
         }
     }

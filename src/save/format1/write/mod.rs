@@ -14,6 +14,7 @@ use std::rc::{Rc, Weak};
 use serde::Serialize;
 
 use super::{codec, envelope};
+use crate::save::bridge::{self, Purpose};
 use crate::save::error::SaveError;
 use crate::save::limits::Limits;
 use crate::save::path::Step;
@@ -66,14 +67,15 @@ pub(in crate::save) fn encode_whole<T: Serialize + ?Sized>(
     value: &T,
     limits: Limits,
 ) -> Result<Encoded, SaveError> {
-    encode_root(&|writer| value.serialize(writer), Some(type_name::<T>()), limits)
+    encode_root(&|writer| value.serialize(writer), Some(type_name::<T>()), limits, Purpose::Save)
 }
 
 pub(in crate::save) fn encode_payload(
     value: &dyn Payload,
     limits: Limits,
+    purpose: Purpose,
 ) -> Result<Vec<u8>, SaveError> {
-    encode_root(&|writer| value.write(writer), None, limits).map(|encoded| encoded.bytes)
+    encode_root(&|writer| value.write(writer), None, limits, purpose).map(|encoded| encoded.bytes)
 }
 
 /// The checksum that a save of `value` would end with.
@@ -88,13 +90,14 @@ fn encode_root(
     root: Root<'_>,
     rust_type: Option<&'static str>,
     limits: Limits,
+    purpose: Purpose,
 ) -> Result<Encoded, SaveError> {
-    let (head, mut output) = head_and_value(root, rust_type, limits)?;
+    let (head, mut output) = head_and_value(root, rust_type, limits, purpose)?;
     Ok(Encoded { bytes: envelope::seal(head, std::mem::take(&mut output.bytes)), output })
 }
 
 fn digest_root(root: Root<'_>, rust_type: &'static str, limits: Limits) -> Result<u64, SaveError> {
-    head_and_value(root, Some(rust_type), limits)
+    head_and_value(root, Some(rust_type), limits, Purpose::Save)
         .map(|(head, output)| envelope::checksum(head, &output.bytes))
 }
 
@@ -103,8 +106,9 @@ fn head_and_value(
     root: Root<'_>,
     rust_type: Option<&'static str>,
     limits: Limits,
+    purpose: Purpose,
 ) -> Result<(Vec<u8>, Output), SaveError> {
-    let written = Output::new().write(root, limits).and_then(|output| {
+    let written = Output::new().write(root, limits, purpose).and_then(|output| {
         let mut head = envelope::start();
         table::write(&mut head, &output.types.listed, &output.shapes, &limits)?;
         let size = envelope::set_size(&mut head, output.bytes.len());
@@ -135,7 +139,13 @@ impl Output {
     }
 
     /// Writes a value in the place of the last, and keeps the shapes and types that are known.
-    pub(in crate::save) fn write(self, root: Root<'_>, limits: Limits) -> Result<Self, SaveError> {
+    pub(in crate::save) fn write(
+        self,
+        root: Root<'_>,
+        limits: Limits,
+        purpose: Purpose,
+    ) -> Result<Self, SaveError> {
+        let _purpose = purpose.enter();
         let encoder = Encoder::new(self, limits);
         encoder.write_root(root)?;
         let encoder =
@@ -168,13 +178,20 @@ impl Output {
 /// The state of one save. It is shared, so that records can borrow it: see `bridge.rs`.
 pub(in crate::save) struct Encoder {
     limits: Limits,
+    /// See [`bridge::most_items`].
+    most_items: usize,
     this: Weak<Self>,
     output: RefCell<Output>,
 }
 
 impl Encoder {
     fn new(output: Output, limits: Limits) -> Rc<Self> {
-        Rc::new_cyclic(|this| Self { limits, this: this.clone(), output: RefCell::new(output) })
+        Rc::new_cyclic(|this| Self {
+            limits,
+            most_items: bridge::most_items(),
+            this: this.clone(),
+            output: RefCell::new(output),
+        })
     }
 
     #[inline(always)]

@@ -122,6 +122,9 @@ impl<'a> Writer<'a> {
         let mut seq = self.serialize_seq(None)?;
         for item in items {
             seq.serialize_element(&item)?;
+            if seq.has_enough() {
+                break;
+            }
         }
         SerializeSeq::end(seq)
     }
