@@ -63,6 +63,43 @@ impl Sub for Nanos {
     }
 }
 
+/// A reading of a mind's clock. Its own type keeps it from being taken for a span.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Moment(pub(crate) Nanos);
+
+impl Moment {
+    pub(crate) const START: Self = Self(Nanos::ZERO);
+    pub(crate) const NEVER: Self = Self(Nanos::NEVER);
+}
+
+impl Add<Nanos> for Moment {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, span: Nanos) -> Self {
+        Self(self.0 + span)
+    }
+}
+
+impl Sub<Nanos> for Moment {
+    type Output = Self;
+
+    #[inline]
+    fn sub(self, span: Nanos) -> Self {
+        Self(self.0 - span)
+    }
+}
+
+/// The span from `earlier`, or zero if that is not earlier.
+impl Sub for Moment {
+    type Output = Nanos;
+
+    #[inline]
+    fn sub(self, earlier: Self) -> Nanos {
+        self.0 - earlier.0
+    }
+}
+
 /// How fast one clock runs against another, in millionths.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]

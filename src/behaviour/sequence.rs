@@ -98,11 +98,12 @@ impl<G: Game> Run<'_, G> {
     fn look_back(&mut self, cx: &mut TaskContext<G>) -> Option<Status> {
         for (position, written) in self.tasks.iter().enumerate().take(*self.position) {
             let mut copy = written.clone();
-            let status = copy.perform(cx);
+            let status = copy.perform_unlisted(cx);
             if status != self.goes_on {
-                stop(self.running, cx);
+                // The copy is listed first, in case the other task's `on_finish` panics.
+                let copy = (status == Status::Running).then_some(copy);
                 *self.position = position;
-                *self.running = (status == Status::Running).then_some(copy);
+                stop(&mut std::mem::replace(self.running, copy), cx);
                 return Some(status);
             }
         }

@@ -9,7 +9,7 @@ use super::limit::{Room, shared_events};
 use super::member::Member;
 use super::panics::{During, Incident};
 use super::runner::Tally;
-use super::thinker::{Lend, Thinker};
+use super::thinker::{Lend, Thinker, Visit};
 use crate::ids;
 use crate::mind::{Caught, Culprit};
 use crate::time::Nanos;
@@ -53,54 +53,80 @@ impl<G: Game, B> Block<G, B> {
         self.alarms.urgent &= !seats;
         tally.thinks += seats.count_ones() as usize;
         Culprit::forget();
-        let mut place = Place { seats, clock_after: Nanos::ZERO };
+        let mut cursor = Cursor { seats, visit: Visit::ShutDown };
         while let Err(caught) =
-            Caught::catch(|| self.think_from(&mut place, span, lend, &mut tally.room))
+            Caught::catch(|| self.visit(&mut cursor, Some(span), lend, &mut tally.room))
         {
-            self.recover(place, caught, span, tally);
-            place.advance();
+            self.recover(cursor, caught, span, tally);
+            cursor.advance();
         }
     }
 
-    #[inline(always)]
-    fn think_from(
+    /// Shuts down the mind in `seat`. What the game's closure asks for goes to `commands`.
+    pub(super) fn shut_down(
         &mut self,
-        place: &mut Place,
-        span: Span,
+        seat: usize,
+        lend: &mut impl Lend<G, B>,
+        commands: &mut Commands<G, B>,
+    ) -> Result<(), Caught> {
+        let cursor = &mut Cursor { seats: 1 << seat, visit: Visit::ShutDown };
+        Culprit::forget();
+        std::mem::swap(&mut self.commands, commands);
+        let result = Caught::catch(|| self.visit(cursor, None, lend, &mut Room::new(0)));
+        std::mem::swap(&mut self.commands, commands);
+        result
+    }
+
+    /// Lets the cursor's agents think for `span`, or with none shuts them down.
+    ///
+    /// Both jobs share this loop so that the game's closure is called from one place only. The
+    /// compiler then inlines it, with the think inside it, however large they are.
+    #[inline(never)]
+    fn visit(
+        &mut self,
+        cursor: &mut Cursor,
+        span: Option<Span>,
         lend: &mut impl Lend<G, B>,
         room: &mut Room,
     ) {
-        let is_dense = place.seats.count_ones() as usize > SEATS / 2;
-        while place.seats != 0 {
-            let seat = place.seat();
-            if let Some(Some(member)) = self.seats.get_mut(seat) {
+        let is_dense = cursor.seats.count_ones() as usize > SEATS / 2;
+        let seats = &mut self.seats[..];
+        while cursor.seats != 0 {
+            if let Some(Some(member)) = seats.get_mut(cursor.seat()) {
                 if is_dense {
-                    prefetch::further_on(member);
+                    prefetch::next_in_array(member);
                 }
                 let Member { pace, mind, body, .. } = member;
-                let dt = pace.take_dt(mind, span.before, span.now);
-                place.clock_after = mind.clock() + dt;
+                cursor.visit = match span {
+                    Some(span) => Visit::Think { dt: pace.take_dt(mind, span.before, span.now) },
+                    None => Visit::ShutDown,
+                };
                 self.commands.asker = mind.address();
-                lend(Thinker::to_think(mind, dt), body, &mut self.commands);
+                lend(Thinker::new(mind, &mut cursor.visit), body, &mut self.commands);
+                let Some(span) = span else { return };
+                let wants_turn = matches!(cursor.visit, Visit::Thought { wants_turn: true });
                 self.commands.collect(mind, room);
-                if pace.interval > Nanos::ZERO || !mind.has_turn_waiting() {
-                    self.alarms.set(seat, pace.due(mind), false, span.now);
+                // Otherwise its alarm says that it is due, as it still is.
+                if !wants_turn || pace.interval > Nanos::ZERO {
+                    self.alarms.set(cursor.seat(), pace.due(mind), false, span.now);
                 }
             }
-            place.advance();
+            cursor.advance();
         }
     }
 
     /// Does what follows a think, for the agent whose think has panicked.
     #[cold]
-    fn recover(&mut self, place: Place, caught: Caught, span: Span, tally: &mut Tally) {
-        let Some(Some(Member { pace, mind, .. })) = self.seats.get_mut(place.seat()) else {
+    fn recover(&mut self, cursor: Cursor, caught: Caught, span: Span, tally: &mut Tally) {
+        let Some(Some(Member { pace, mind, .. })) = self.seats.get_mut(cursor.seat()) else {
             return;
         };
         // If the closure panicked before the think, the agent is still owed its time.
-        pace.owed = place.clock_after - mind.clock();
+        if let Visit::Think { dt } = cursor.visit {
+            pace.owed = dt;
+        }
         self.commands.collect(mind, &mut tally.room);
-        self.alarms.set(place.seat(), pace.due(mind), false, span.now);
+        self.alarms.set(cursor.seat(), pace.due(mind), false, span.now);
         let caught = caught.in_state(mind.state_name());
         tally.panics.push(Incident { agent: mind.address(), during: During::Think, caught });
     }
@@ -108,14 +134,13 @@ impl<G: Game, B> Block<G, B> {
 
 /// How far a block's thinks have got, so that they can go on after a panic.
 #[derive(Clone, Copy)]
-struct Place {
+struct Cursor {
     /// The seat that thinks now, and those that have yet to.
     seats: u64,
-    /// What the clock of that seat's mind reads once its think has started.
-    clock_after: Nanos,
+    visit: Visit,
 }
 
-impl Place {
+impl Cursor {
     #[inline(always)]
     fn seat(self) -> usize {
         self.seats.trailing_zeros() as usize

@@ -60,13 +60,13 @@ impl<G: Game, B> Commands<G, B> {
     /// Takes over what a mind has asked for through its contexts.
     #[inline(always)]
     pub(super) fn collect(&mut self, mind: &mut Mind<G>, room: &mut Room) {
-        if mind.may_have_news() {
-            self.collect_news(mind, room);
+        if mind.may_have_output() {
+            self.collect_output(mind, room);
         }
     }
 
     #[inline(never)]
-    fn collect_news(&mut self, mind: &mut Mind<G>, room: &mut Room) {
+    fn collect_output(&mut self, mind: &mut Mind<G>, room: &mut Room) {
         if let Some(burst) = room.admit(mind, &mut self.mail) {
             self.bursts.push(burst);
         }

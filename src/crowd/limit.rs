@@ -86,7 +86,7 @@ impl Room {
         let extra_letters = take(&mut self.letters, letters.len());
         if extra_events + extra_letters > 0 {
             self.dropped += (extra_events + extra_letters) as u64;
-            mind.shed_events(extra_events);
+            mind.drop_newest_events(extra_events);
             mail.drain(letters.end - extra_letters..letters.end);
             mail.shrink_to(mail.len() * 2);
         }

@@ -47,19 +47,20 @@ impl Pace {
         before: Nanos,
         now: Nanos,
     ) -> Nanos {
-        let is_plain =
-            self.counted == before && self.owed == Nanos::ZERO && self.scale == Scale::NORMAL;
-        let dt = if is_plain { now - before } else { self.take_missed(mind, before, now) };
+        let is_plain = self.counted == before
+            && (self.owed.count() | self.interval.count()) == 0
+            && self.scale == Scale::NORMAL;
+        let dt = if is_plain { now - before } else { self.take_uneven_dt(mind, before, now) };
         (self.counted, self.urgent) = (now, false);
-        if self.interval > Nanos::ZERO {
-            self.beat = self.first_beat(now + Nanos::ONE, mind.address());
-        }
         dt
     }
 
     #[inline(never)]
-    fn take_missed<G: Game>(&mut self, mind: &mut Mind<G>, before: Nanos, now: Nanos) -> Nanos {
+    fn take_uneven_dt<G: Game>(&mut self, mind: &mut Mind<G>, before: Nanos, now: Nanos) -> Nanos {
         self.catch_up(mind, before);
+        if self.interval > Nanos::ZERO {
+            self.beat = self.first_beat(now + Nanos::ONE, mind.address());
+        }
         std::mem::take(&mut self.owed) + self.scale.between(before, now)
     }
 

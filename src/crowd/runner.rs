@@ -39,7 +39,8 @@ pub(super) trait Runner<G: Game, B> {
         tally: &mut Tally,
     );
 
-    fn lend(&mut self) -> impl Lend<G, B>;
+    /// It has the type that `run` hands to the blocks, so their loop is compiled only once.
+    fn lend(&mut self) -> &mut impl Lend<G, B>;
 }
 
 pub(super) struct Serial<F>(pub(super) F);
@@ -58,19 +59,19 @@ impl<G: Game, B, F: Lend<G, B>> Runner<G, B> for Serial<F> {
         }
     }
 
-    fn lend(&mut self) -> impl Lend<G, B> {
+    fn lend(&mut self) -> &mut impl Lend<G, B> {
         &mut self.0
     }
 }
 
 #[cfg(feature = "parallel")]
-pub(super) struct Parallel<F> {
-    pub(super) lend: F,
+pub(super) struct Parallel<'a, F> {
+    pub(super) lend: &'a F,
     pub(super) mail_limit: u32,
 }
 
 #[cfg(feature = "parallel")]
-impl<G: Game, B: Send, F> Runner<G, B> for Parallel<F>
+impl<G: Game, B: Send, F> Runner<G, B> for Parallel<'_, F>
 where
     F: Fn(super::Thinker<'_, G>, &mut B, &mut super::Commands<G, B>) -> super::Thought + Sync,
 {
@@ -86,7 +87,7 @@ where
         let start = || Tally::new(self.mail_limit);
         let run = |mut tally: Tally, block: &mut Block<G, B>| {
             let seats = choose(block, span);
-            block.run(seats, span, &mut &self.lend, &mut tally);
+            block.run(seats, span, &mut &*self.lend, &mut tally);
             tally
         };
         // Both `fold` and `reduce` keep the order of the blocks.
@@ -96,7 +97,7 @@ where
         }));
     }
 
-    fn lend(&mut self) -> impl Lend<G, B> {
-        &self.lend
+    fn lend(&mut self) -> &mut impl Lend<G, B> {
+        &mut self.lend
     }
 }

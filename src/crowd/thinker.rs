@@ -20,8 +20,20 @@ impl<G: Game, B, F> Lend<G, B> for F where
 /// An agent whose turn has come, waiting for the game to lend it its owner.
 pub struct Thinker<'a, G: Game> {
     mind: &'a mut Mind<G>,
-    /// `None` if it is to shut down.
-    dt: Option<Nanos>,
+    visit: &'a mut Visit,
+}
+
+/// What a [`Thinker`] is to do, and then what came of it.
+#[derive(Clone, Copy)]
+pub(super) enum Visit {
+    ShutDown,
+    Think {
+        dt: Nanos,
+    },
+    /// Its think has started, at least. `wants_turn` is what `Mind::think_for` returned.
+    Thought {
+        wants_turn: bool,
+    },
 }
 
 /// What [`Thinker::think`] returns, so that a closure which forgets to call it does not compile.
@@ -30,12 +42,8 @@ pub struct Thought(());
 
 impl<'a, G: Game> Thinker<'a, G> {
     #[inline(always)]
-    pub(super) fn to_think(mind: &'a mut Mind<G>, dt: Nanos) -> Self {
-        Self { mind, dt: Some(dt) }
-    }
-
-    pub(super) fn to_shut_down(mind: &'a mut Mind<G>) -> Self {
-        Self { mind, dt: None }
+    pub(super) fn new(mind: &'a mut Mind<G>, visit: &'a mut Visit) -> Self {
+        Self { mind, visit }
     }
 
     /// The agent's address.
@@ -53,7 +61,7 @@ impl<'a, G: Game> Thinker<'a, G> {
     /// Whether it has been despawned, so that [`think`](Self::think) will shut it down instead.
     #[inline]
     pub fn is_despawning(&self) -> bool {
-        self.dt.is_none()
+        matches!(self.visit, Visit::ShutDown)
     }
 
     /// Leaves an event for this very think. To reach a sleeper, use the crowd's own `send`.
@@ -65,9 +73,12 @@ impl<'a, G: Game> Thinker<'a, G> {
     /// Lets the agent think, or shuts its mind down if it has been despawned.
     #[inline(always)]
     pub fn think(self, owner: &mut G::Owner<'_>) -> Thought {
-        match self.dt {
-            Some(dt) => self.mind.think_for(owner, dt),
-            None => self.mind.shut_down(owner),
+        if let Visit::Think { dt } = *self.visit {
+            // Set first, so that a panic in the think leaves the time spent.
+            *self.visit = Visit::Thought { wants_turn: false };
+            *self.visit = Visit::Thought { wants_turn: self.mind.think_for(owner, dt) };
+        } else {
+            self.mind.shut_down(owner);
         }
         Thought(())
     }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::alarms::SEATS;
 use super::block::Span;
 use super::budget::Budget;
 use super::limit::Room;
@@ -11,8 +12,8 @@ use super::panics::{During, Incident};
 use super::runner::{Choose, Runner, Serial, Tally};
 use super::thinker::Lend;
 use super::{Agent, Commands, Crowd, Despawned, Report, Spawned, Thinker, Thought};
-use crate::mind::{Caught, Culprit};
-use crate::{Address, Game};
+use crate::mind::Caught;
+use crate::{Address, Game, ids};
 
 impl<G: Game, B> Crowd<G, B> {
     /// Lets `dt` pass, and each agent that is due think once.
@@ -50,7 +51,7 @@ impl<G: Game, B> Crowd<G, B> {
         B: Send,
     {
         #[cfg(feature = "parallel")]
-        let mut runner = super::runner::Parallel { lend, mail_limit: self.mail_limit };
+        let mut runner = super::runner::Parallel { lend: &lend, mail_limit: self.mail_limit };
         #[cfg(not(feature = "parallel"))]
         let mut runner = Serial(lend);
         self.update_with(dt, &mut runner)
@@ -60,7 +61,7 @@ impl<G: Game, B> Crowd<G, B> {
         let mut report = self.unreported.start_report();
         let (mut tally, over_limit_before) = (Tally::new(self.mail_limit), self.mail_over_limit);
         if !self.leaving.is_empty() {
-            self.apply_commands(&mut runner.lend(), &mut report, &mut tally.panics);
+            self.apply_commands(runner.lend(), &mut report, &mut tally.panics);
         }
 
         let span = Span { before: self.now, now: self.now + dt.into() };
@@ -80,7 +81,7 @@ impl<G: Game, B> Crowd<G, B> {
         report.thinks = tally.thinks;
         self.count_over_limit(tally.room.dropped);
 
-        self.apply_commands(&mut runner.lend(), &mut report, &mut tally.panics);
+        self.apply_commands(runner.lend(), &mut report, &mut tally.panics);
         self.warn_of_limit(over_limit_before);
         if !tally.panics.is_empty() {
             self.settle(tally.panics, &mut report);
@@ -145,17 +146,18 @@ impl<G: Game, B> Crowd<G, B> {
         commands: &mut Commands<G, B>,
         panics: &mut Vec<Incident>,
     ) -> bool {
-        let Some(Member { pace, mind, body, .. }) = self.blocks.get_mut(id) else { return false };
+        let Some(Member { pace, mind, .. }) = self.blocks.get_mut(id) else { return false };
         // A panic can come between `cx.despawn()` and the shut-down that follows it.
         if mind.has_despawned() && mind.is_shut_down() {
             return true;
         }
         pace.catch_up(mind, self.now);
-        commands.asker = id;
-        let state = mind.state_name();
-        Culprit::forget();
-        let result = Caught::catch(|| lend(Thinker::to_shut_down(mind), body, commands));
-        let Err(caught) = result else { return true };
+        let (state, slot) = (mind.state_name(), ids::slot(id.id()));
+        let Err(caught) = self.blocks.all[slot / SEATS].shut_down(slot % SEATS, lend, commands)
+        else {
+            return true;
+        };
+        let Some(Member { pace, mind, .. }) = self.blocks.get(id) else { return false };
 
         // A shut-down that starts also ends, whatever its hooks do. If this one has not, there was
         // no owner for it. The agent waits for one more try, and must not think meanwhile.

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::Deserializer;
 
+use super::erased::ErasedState;
+use super::observe::event::MindEvent;
 use super::store::inline::{StoredState, store_state};
 use super::{FinishedTask, Game, RegisteredState, State, StateContext};
 use crate::save::Record;
@@ -37,43 +39,66 @@ impl<G: Game> BoxedState<G> {
     pub fn get_mut<S: State<G>>(&mut self) -> Option<&mut S> {
         self.0.as_any_mut().downcast_mut()
     }
+
+    /// Tells the observers that `hook` is about to run, and lends the state to call it on.
+    #[inline(always)]
+    pub(super) fn for_hook(
+        &mut self,
+        cx: &mut StateContext<G>,
+        hook: &'static str,
+    ) -> &mut (dyn ErasedState<G> + 'static) {
+        if cx.backlog.is_observed() {
+            cx.backlog.notify(MindEvent::StateHook { state: self.name(), hook });
+        }
+        &mut *self.0
+    }
+
+    /// Calls `think`, and says whether the state has one of its own.
+    #[inline]
+    pub(super) fn try_think(&mut self, cx: &mut StateContext<G>) -> bool {
+        let is_own = self.for_hook(cx, "think").think(cx);
+        if !is_own {
+            cx.backlog.notify(MindEvent::ThinkWasDefault);
+        }
+        is_own
+    }
 }
 
 /// For a state that holds another, and passes its own hooks on.
 impl<G: Game> State<G> for BoxedState<G> {
     fn init(&mut self, cx: &mut StateContext<G>) {
         if !self.leave_stand_in(cx) {
-            self.0.start(cx);
+            self.for_hook(cx, "init").init(cx);
         }
     }
 
     fn think(&mut self, cx: &mut StateContext<G>) {
         self.leave_stand_in(cx);
-        self.0.run(cx);
+        self.try_think(cx);
     }
 
     fn on_event(&mut self, cx: &mut StateContext<G>, event: &G::Event) {
         self.leave_stand_in(cx);
-        self.0.hear_event(cx, event);
+        self.for_hook(cx, "on_event").on_event(cx, event);
     }
 
     fn on_task_finished(&mut self, cx: &mut StateContext<G>, task: &FinishedTask<G>) {
         self.leave_stand_in(cx);
-        self.0.hear_task(cx, task);
+        self.for_hook(cx, "on_task_finished").on_task_finished(cx, task);
     }
 
     fn on_suspend(&mut self, cx: &mut StateContext<G>) {
-        self.0.suspend(cx);
+        self.for_hook(cx, "on_suspend").on_suspend(cx);
     }
 
     fn on_resume(&mut self, cx: &mut StateContext<G>) {
         if !self.leave_stand_in(cx) {
-            self.0.resume(cx);
+            self.for_hook(cx, "on_resume").on_resume(cx);
         }
     }
 
     fn on_finish(&mut self, cx: &mut StateContext<G>) {
-        self.0.finish(cx);
+        self.for_hook(cx, "on_finish").on_finish(cx);
     }
 }
 

@@ -3,13 +3,14 @@
 use std::fmt;
 use std::time::Duration;
 
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::Deserializer;
 
 use super::context::task::Timers;
-use super::erased::ErasedTask;
+use super::observe::event::MindEvent;
+use super::store::task_run::{Period, TaskRun};
 use super::{Game, Outcome, RegisteredTask, Status, StoredTask, Task, TaskContext};
 use crate::save::Record;
-use crate::time::Nanos;
+use crate::time::Moment;
 
 /// A task of any registered type. It can be cloned, saved, handed to a mind, or run as the child
 /// of a composite.
@@ -42,26 +43,11 @@ use crate::time::Nanos;
 /// ```
 pub struct BoxedTask<G: Game> {
     pub(super) task: StoredTask<G>,
-    pub(super) progress: Progress,
-}
-
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(super) enum Progress {
-    #[default]
-    New,
-    /// Both are moments on the mind's clock. `wake` is zero unless it has asked to sleep.
-    Running {
-        started: Nanos,
-        wake: Nanos,
-        /// What tells it from its siblings in a recording.
-        #[serde(skip)]
-        tag: u32,
-    },
-    Suspended {
-        elapsed: Nanos,
-        sleep: Nanos,
-        with_parent: bool,
-    },
+    pub(super) run: TaskRun,
+    /// While it is suspended: whether that came with its parent's suspension, and so ends with it.
+    pub(super) with_parent: bool,
+    /// While it is running: what observers tell it from its siblings by.
+    pub(super) tag: u32,
 }
 
 impl<G: Game> BoxedTask<G> {
@@ -71,7 +57,7 @@ impl<G: Game> BoxedTask<G> {
     }
 
     pub(super) fn unstarted(task: StoredTask<G>) -> Self {
-        Self { task, progress: Progress::New }
+        Self { task, run: TaskRun::New, with_parent: false, tag: 0 }
     }
 
     pub(super) fn unbox(self) -> StoredTask<G> {
@@ -118,35 +104,17 @@ impl<G: Game> BoxedTask<G> {
     /// Whether it has had `init` and not yet `on_finish`. Once it has ended, another `perform`
     /// starts it again, with its fields as it left them.
     pub fn is_started(&self) -> bool {
-        !matches!(self.progress, Progress::New)
-    }
-
-    pub(super) fn is_running(&self) -> bool {
-        matches!(self.progress, Progress::Running { .. })
-    }
-
-    /// Tags a task that is running, and says when it would have started, had it never been suspended.
-    pub(super) fn retag(&mut self, new: u32) -> Option<Nanos> {
-        let Progress::Running { started, tag, .. } = &mut self.progress else { return None };
-        *tag = new;
-        Some(*started)
-    }
-
-    pub(super) fn erased(&mut self) -> &mut dyn ErasedTask<G> {
-        &mut *self.task
+        self.run.is_started()
     }
 
     /// What its task gives as [`Task::children_mut`].
     pub(crate) fn listed_children(&mut self) -> &mut [Self] {
-        self.task.offspring()
+        self.task.children_mut()
     }
 
     /// How much longer it sleeps. A parent with nothing else to do can sleep for as long.
     pub fn sleep_left(&self, cx: &TaskContext<G>) -> Duration {
-        match self.progress {
-            Progress::Running { wake, .. } => (wake - cx.now).into(),
-            Progress::New | Progress::Suspended { .. } => Duration::ZERO,
-        }
+        (self.run.wake() - cx.now).into()
     }
 
     /// Like [`perform`](Task::perform), for a parent that goes on to another child in the same turn.
@@ -155,81 +123,72 @@ impl<G: Game> BoxedTask<G> {
     /// used twice, and a task with no use for it, such as a wait, passes it on.
     pub fn perform_and_spend(&mut self, cx: &mut TaskContext<G>) -> Status {
         let read_before = std::mem::take(cx.dt_was_read.get_mut());
-        let (status, dt) = self.take_turn(cx);
+        let (status, unspent_from) = self.take_turn(cx);
         if status != Status::Running {
-            cx.timers.dt = if *cx.dt_was_read.get_mut() { Nanos::ZERO } else { dt };
+            cx.timers.dt_from = if *cx.dt_was_read.get_mut() { cx.now } else { unspent_from };
         }
         *cx.dt_was_read.get_mut() |= read_before;
         status
     }
 
-    /// Returns the `dt` that the task has left, too.
-    fn take_turn(&mut self, cx: &mut TaskContext<G>) -> (Status, Nanos) {
-        self.init(cx);
-        self.on_resume(cx);
-        let (started, dt, tag) = match self.progress {
-            Progress::Running { started, wake, tag } if wake <= cx.now && !cx.is_despawning() => {
-                (started, cx.timers.dt.min(cx.now - wake), tag)
-            }
-            _ => return (Status::Running, Nanos::ZERO),
-        };
-        let (status, dt) =
-            self.call(cx, tag, Timers { dt, ..Timers::since(started) }, |task, cx| {
-                (task.run(cx), cx.timers.dt)
-            });
+    /// Also returns the start of the `dt` that the task has left.
+    pub(super) fn take_turn(&mut self, cx: &mut TaskContext<G>) -> (Status, Moment) {
+        let (counted, child) = (cx.timers.dt_from, self.enter(cx));
+        let status = self.run.take_turn(&mut self.task, child.cx, counted);
+        let unspent_from = child.cx.timers.dt_from;
         if let Some(outcome) = status.outcome() {
-            self.progress = Progress::New;
-            cx.as_child(tag, Timers::since(started), |cx| self.task.finish(cx, outcome));
+            self.run.finish(&mut self.task, child.cx, outcome);
         }
-        (status, dt)
+        (status, unspent_from)
     }
 
     /// Ends it with [`Outcome::Interrupted`], if it has started.
     pub fn interrupt(&mut self, cx: &mut TaskContext<G>) {
-        let (started, tag) = match std::mem::take(&mut self.progress) {
-            Progress::New => return,
-            Progress::Running { started, tag, .. } => (started, tag),
-            Progress::Suspended { elapsed, .. } => (cx.now - elapsed, cx.new_tag()),
-        };
-        cx.as_child(tag, Timers::since(started), |cx| cx.interrupt(&mut *self.task));
+        let child = self.enter(cx);
+        self.run.interrupt(&mut self.task, child.cx);
     }
 
-    pub(super) fn suspend_with_parent(&mut self, cx: &mut TaskContext<G>) {
-        self.suspend_child(cx, true);
-    }
-
-    /// Says whether it has cut its sleep short. A child that its parent had put aside stays so.
-    pub(super) fn resume_with_parent(&mut self, cx: &mut TaskContext<G>) -> bool {
-        let Progress::Suspended { with_parent: true, sleep, .. } = self.progress else {
+    /// Says whether it has cut its sleep short.
+    pub(super) fn suspend(&mut self, cx: &mut TaskContext<G>, with_parent: bool) -> bool {
+        if !self.run.is_running() {
             return false;
-        };
-        self.on_resume(cx);
-        self.sleep_left(cx) < sleep.into()
-    }
-
-    fn suspend_child(&mut self, cx: &mut TaskContext<G>, with_parent: bool) {
-        let Progress::Running { started, wake, tag } = self.progress else { return };
-        let timers = Timers { wake, ..Timers::since(started) };
-        let ((), wake) = cx.as_child(tag, timers, |cx| self.task.suspend(cx));
-        let (elapsed, sleep) = (cx.now - started, wake - cx.now);
-        self.progress = Progress::Suspended { elapsed, sleep, with_parent };
-    }
-
-    /// Calls a hook that leaves the task running.
-    fn call<T>(
-        &mut self,
-        cx: &mut TaskContext<G>,
-        tag: u32,
-        timers: Timers,
-        hook: impl FnOnce(&mut (dyn ErasedTask<G> + 'static), &mut TaskContext<G>) -> T,
-    ) -> T {
-        let started = timers.started;
-        self.progress = Progress::Running { started, wake: Nanos::ZERO, tag };
-        let (result, wake) = cx.as_child(tag, timers, |cx| hook(&mut *self.task, cx));
-        if wake > cx.now {
-            self.progress = Progress::Running { started, wake, tag };
         }
-        result
+        self.with_parent = with_parent;
+        let (sleep, child) = (self.run.sleep_left(cx.now), self.enter(cx));
+        self.run.suspend(&mut self.task, child.cx);
+        self.run.sleep_left(child.cx.now) < sleep
+    }
+
+    /// Says whether it has cut its sleep short.
+    pub(super) fn resume(&mut self, cx: &mut TaskContext<G>) -> bool {
+        let (sleep, child) = (self.run.sleep_left(cx.now), self.enter(cx));
+        self.run.resume(&mut self.task, child.cx);
+        self.run.sleep_left(child.cx.now) < sleep
+    }
+
+    #[inline(always)]
+    fn enter<'c, 'a, 'o>(&mut self, cx: &'c mut TaskContext<'a, 'o, G>) -> InChild<'c, 'a, 'o, G> {
+        if cx.backlog.is_observed() {
+            if !self.run.is_running() {
+                self.tag = cx.backlog.observers().new_tag();
+            }
+            cx.backlog.notify(MindEvent::ChildEntered { tag: self.tag });
+        }
+        InChild { parent_timers: cx.timers, cx }
+    }
+}
+
+/// A parent's context, on loan to a child. Dropping this hands it back, after a panic too.
+struct InChild<'c, 'a, 'o, G: Game> {
+    cx: &'c mut TaskContext<'a, 'o, G>,
+    parent_timers: Timers,
+}
+
+impl<G: Game> Drop for InChild<'_, '_, '_, G> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.cx.timers = self.parent_timers;
+        self.cx.backlog.notify(MindEvent::ChildLeft);
     }
 }
 
@@ -241,33 +200,26 @@ impl<G: Game> Task<G> for BoxedTask<G> {
 
     /// Lets the task hear the event, if it is running.
     fn hear(&mut self, event: &G::Event) -> bool {
-        let Progress::Running { wake, .. } = &mut self.progress else { return false };
-        let woke = self.task.overhear(event);
-        if woke {
-            *wake = Nanos::ZERO;
-        }
-        woke
+        // With no clock to read, this cannot keep the sleep out of the task's next `dt`.
+        self.run.hear(&mut self.task, event, Period::empty(Moment::START))
     }
 
     /// Starts the task now, unless it has started.
     fn init(&mut self, cx: &mut TaskContext<G>) {
-        if !self.is_started() && !cx.is_despawning() {
-            let tag = cx.new_tag();
-            self.call(cx, tag, Timers::since(cx.now), |task, cx| task.start(cx));
+        if !self.is_started() {
+            let child = self.enter(cx);
+            self.run.start(&mut self.task, child.cx);
         }
     }
 
     /// Suspends the task, if it is running. It stays so until it is resumed or performed.
     fn on_suspend(&mut self, cx: &mut TaskContext<G>) {
-        self.suspend_child(cx, false);
+        self.suspend(cx, false);
     }
 
     /// Resumes the task, if it is suspended.
     fn on_resume(&mut self, cx: &mut TaskContext<G>) {
-        if let Progress::Suspended { elapsed, sleep, .. } = self.progress {
-            let tag = cx.new_tag();
-            self.call(cx, tag, Timers::resumed(cx.now, elapsed, sleep), |task, cx| task.resume(cx));
-        }
+        self.resume(cx);
     }
 
     /// Interrupts the task, if it has started and not ended.
@@ -283,7 +235,7 @@ impl<G: Game> RegisteredTask<G> for BoxedTask<G> {
 
 impl<G: Game> Clone for BoxedTask<G> {
     fn clone(&self) -> Self {
-        Self { task: self.task.clone(), progress: self.progress }
+        Self { task: self.task.clone(), ..*self }
     }
 }
 

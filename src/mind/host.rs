@@ -3,10 +3,9 @@
 use std::time::Duration;
 
 use super::store::backlog::{Placement, Request, RequestOf, StateChange};
-use super::store::overflow::MAX_WAITING;
 use super::{
-    Address, BoxedState, Game, Lane, Mail, Mind, RegisteredState, RegisteredTask, StoredEvent,
-    StoredTask, Subsystem,
+    Address, BoxedState, Game, Mail, Mind, RegisteredState, RegisteredTask, StoredTask, Subsystem,
+    SubsystemIndex,
 };
 
 /// Events and mail.
@@ -14,19 +13,7 @@ impl<G: Game> Mind<G> {
     /// Leaves an event for the next think, or [drops it](Self::dropped_events) if 1,048,576 wait.
     #[inline]
     pub fn send(&mut self, event: G::Event) {
-        if self.first_event.is_none() && self.backlog.event_count() == 0 {
-            self.first_event = Some(StoredEvent(event));
-        } else {
-            self.send_behind_others(event);
-        }
-    }
-
-    fn send_behind_others(&mut self, event: G::Event) {
-        if self.waiting_events() < MAX_WAITING {
-            self.backlog.send(self.address, event);
-        } else {
-            self.backlog.overflow(self.address, "queue of events", &event);
-        }
+        self.backlog.send(event);
     }
 
     /// Leaves an event for another agent in this one's outbox.
@@ -36,7 +23,7 @@ impl<G: Game> Mind<G> {
 
     /// Like [`mail`](Self::mail), for delivery once `delay` has passed on the host's clock.
     pub fn mail_after(&mut self, to: impl Into<Address>, delay: Duration, event: G::Event) {
-        self.backlog.mail(self.address, to.into(), delay.into(), event);
+        self.backlog.mail(to.into(), delay.into(), event);
     }
 
     /// Takes mail from the outbox, oldest first. Whatever the iterator does not reach stays.
@@ -44,13 +31,39 @@ impl<G: Game> Mind<G> {
     /// Hand each letter to its receiver with [`send`](Self::send).
     #[inline]
     pub fn take_mail(&mut self) -> impl Iterator<Item = Mail<G>> {
-        std::iter::from_fn(|| self.backlog.get_mut()?.outbox.pop_front())
+        std::iter::from_fn(|| self.backlog.next_letter())
     }
 
-    /// False only if it has no mail to take and has not despawned.
+    /// How many events and letters it has dropped, in all, for lack of room. Up to 1,048,576
+    /// events can wait in a mind, and as many letters in its outbox.
+    pub fn dropped_events(&self) -> u64 {
+        self.backlog.get().map_or(0, |pending| pending.dropped)
+    }
+
+    /// How many it has dropped since the last call.
+    #[inline]
+    pub(crate) fn take_newly_dropped(&mut self) -> u64 {
+        self.backlog.take_newly_dropped()
+    }
+
+    /// False only if its hooks have left no event, letter, newly dropped event or despawn.
     #[inline(always)]
-    pub(crate) fn may_have_news(&self) -> bool {
-        self.backlog.get().is_some()
+    pub(crate) fn may_have_output(&self) -> bool {
+        self.backlog.may_have_output()
+    }
+
+    #[inline(always)]
+    pub(crate) fn waiting_events(&self) -> usize {
+        self.backlog.event_count()
+    }
+
+    /// Drops the `count` newest events, and frees the memory that a burst of events and mail has
+    /// left unused.
+    pub(crate) fn drop_newest_events(&mut self, count: usize) {
+        let pending = self.backlog.open();
+        pending.events.truncate(pending.events.len().saturating_sub(count));
+        pending.events.shrink_to_fit();
+        pending.outbox.shrink_to_fit();
     }
 
     /// Whether a task or state has called `despawn`. The mind has then shut down, for good.
@@ -124,13 +137,17 @@ impl<G: Game> Mind<G> {
         self.ask_of(subsystem, |subsystem| RequestOf::Task { placement, subsystem, task });
     }
 
-    fn ask_of(&mut self, subsystem: Subsystem, request: impl FnOnce(Lane<G>) -> Request<G>) {
-        if let Some(lane) = Lane::for_request(subsystem) {
-            self.ask(request(lane));
+    fn ask_of(
+        &mut self,
+        subsystem: Subsystem,
+        request: impl FnOnce(SubsystemIndex<G>) -> Request<G>,
+    ) {
+        if let Some(subsystem) = SubsystemIndex::for_request(subsystem) {
+            self.ask(request(subsystem));
         }
     }
 
     fn ask(&mut self, request: Request<G>) {
-        self.backlog.open().requests.push_back(request);
+        self.backlog.requests().push_back(request);
     }
 }

@@ -38,31 +38,29 @@ pub use state::{FinishedTask, State};
 use store::backlog::Backlog;
 use store::inline::StoredTask;
 use store::queues::Queues;
-use store::stack::{Stack, Top};
-use subsystem::Lane;
+use store::stack::{Frame, Stack, Top};
 pub use subsystem::Subsystem;
+use subsystem::SubsystemIndex;
 pub use task::{Outcome, Status, Task};
 pub use view::{StateView, TaskView};
 
 use crate::generator::Generator;
 use crate::save::{self, SaveError};
-use crate::time::Nanos;
+use crate::time::Moment;
 
 /// One agent's mind: a stack of [`State`]s, a queue of [`Task`]s for each [`Subsystem`], its
 /// memory, its clock and its random number generator.
 ///
 /// It is a plain value. Keep it wherever the agent lives, and call [`think`](Self::think) as often
 /// as the agent should act. It implements serde's traits, so it can be a field of a larger save.
+// A plain think reads from the end of `backlog` to the first slot of `queues`, which this order
+// keeps within 128 bytes.
+#[repr(C)]
 pub struct Mind<G: Game> {
-    clock: Nanos,
-    queues: Queues<StoredTask<G>>,
-    stack: Stack<G>,
-    top: Top,
-    /// The oldest waiting event, when the host sent it. One at a time is the common case, and
-    /// this keeps that off the heap.
-    first_event: Option<StoredEvent<G>>,
     backlog: Backlog<G>,
-    address: Address,
+    clock: Moment,
+    queues: Queues<G>,
+    stack: Stack<G>,
     rng: Generator,
     memory: StoredMemory<G>,
 }
@@ -79,16 +77,24 @@ impl<G: Game> Mind<G> {
 
     fn blank(rng: Generator, memory: StoredMemory<G>) -> Self {
         Self {
-            clock: Nanos::ZERO,
-            queues: Queues::new(Lane::<G>::COUNT),
+            backlog: Backlog::new(),
+            clock: Moment::START,
+            queues: Queues::new(),
             stack: Stack::new(),
-            top: Top::Thinkless,
-            first_event: None,
-            backlog: Backlog::default(),
-            address: Address::default(),
             rng,
             memory,
         }
+    }
+
+    fn set_first_state(&mut self, state: BoxedState<G>) {
+        self.stack.push(state);
+        self.backlog.top = Top::Unstarted;
+    }
+
+    /// The states that have been entered, bottom first.
+    #[inline]
+    fn frames(&self) -> &[Frame<G>] {
+        if self.backlog.top == Top::Unstarted { &[] } else { &self.stack.frames }
     }
 
     /// Gives the mind the address that other agents mail it at.
@@ -100,22 +106,22 @@ impl<G: Game> Mind<G> {
 
     /// Changes the mind's address, as when the host's entity ids change.
     pub fn set_address(&mut self, address: Address) {
-        self.address = address;
+        self.backlog.address = address;
         self.backlog.notify(MindEvent::AddressChanged(address));
     }
 
     pub(crate) fn observers(&mut self) -> &mut Observers {
-        &mut self.backlog.open().observers
+        self.backlog.observers()
     }
 
     /// The mind's address. It is 0 until the host sets one.
     pub fn address(&self) -> Address {
-        self.address
+        self.backlog.address
     }
 
     /// The mind's clock: the sum of the `dt` of every think so far.
     pub fn now(&self) -> Duration {
-        self.clock.into()
+        self.clock.0.into()
     }
 
     /// What the agent's states and tasks share.
@@ -150,10 +156,7 @@ impl<G: Game> Clone for Mind<G> {
             clock: self.clock,
             queues: self.queues.clone(),
             stack: self.stack.clone(),
-            top: self.top,
-            first_event: self.first_event.clone(),
             backlog: self.backlog.clone(),
-            address: self.address,
             rng: self.rng.clone(),
             memory: self.memory.clone(),
         }

@@ -46,28 +46,10 @@ impl fmt::Display for Culprit {
     }
 }
 
-/// Blames the task of this name for a panic that unwinds past it. Make one before the task's hook,
-/// and [`acquit`](Self::acquit) it afterwards.
-pub(super) struct Suspect(pub(super) &'static str);
-
-impl Suspect {
-    #[inline(always)]
-    pub(super) fn acquit(self) {
-        std::mem::forget(self);
-    }
-}
-
-impl Drop for Suspect {
-    #[inline(always)]
-    fn drop(&mut self) {
-        // Passed by value, so that the suspect needs no place on the stack.
-        blame(self.0);
-    }
-}
-
+/// Notes that a panic is unwinding out of this task. The first is the culprit, and the last the root.
 #[cold]
 #[inline(never)]
-fn blame(task: &'static str) {
+pub(super) fn blame(task: &'static str) {
     let known = CULPRIT.get();
     CULPRIT.set(Culprit { task: known.task.or(Some(task)), root: Some(task), ..known });
 }
@@ -101,6 +83,13 @@ impl Caught {
         text.or(self.payload.downcast_ref().copied()).unwrap_or("no message")
     }
 
+    /// Only one panic can go on, so any later one is logged instead.
+    pub(super) fn log_as_later(self, agent: Address) {
+        let Culprit { state, task, .. } = self.culprit;
+        let (name, message) = (task.or(state).unwrap_or("Game"), self.message());
+        log::error!("agent {agent}: `{name}` panicked after another hook had: {message}");
+    }
+
     /// Lets the panic go on, with its culprit for whoever catches it next.
     pub(crate) fn resume(self) -> ! {
         CULPRIT.set(self.culprit);
@@ -114,15 +103,19 @@ impl Caught {
 pub(super) struct HeldPanic(Option<Box<Caught>>);
 
 impl HeldPanic {
-    /// Only one panic can go on, so any later one is logged here.
+    /// Runs `work`, and holds a panic in it.
+    #[inline]
+    pub(super) fn catch(&mut self, agent: Address, work: impl FnOnce()) {
+        if let Err(caught) = Caught::catch(work) {
+            self.hold(caught, agent);
+        }
+    }
+
     #[cold]
     pub(super) fn hold(&mut self, caught: Caught, agent: Address) {
-        if self.0.is_none() {
-            self.0 = Some(Box::new(caught));
-        } else {
-            let Culprit { state, task, .. } = caught.culprit;
-            let (name, message) = (task.or(state).unwrap_or("Game"), caught.message());
-            log::error!("agent {agent}: `{name}` panicked after another hook had: {message}");
+        match self.0 {
+            None => self.0 = Some(Box::new(caught)),
+            Some(_) => caught.log_as_later(agent),
         }
     }
 

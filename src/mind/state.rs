@@ -6,7 +6,7 @@ use std::fmt;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{BoxedTask, Game, Lane, Outcome, StateContext, StoredTask, Subsystem};
+use super::{BoxedTask, Game, Outcome, StateContext, StoredTask, Subsystem, SubsystemIndex};
 
 /// What an agent is about, such as patrolling or fleeing. It chooses the tasks.
 ///
@@ -46,7 +46,7 @@ pub trait State<G: Game>: Clone + Serialize + DeserializeOwned + Send + Sync + '
 /// A task that has just left its queue, for [`State::on_task_finished`].
 pub struct FinishedTask<G: Game> {
     pub(super) task: StoredTask<G>,
-    pub(super) lane: Lane<G>,
+    pub(super) subsystem: SubsystemIndex<G>,
     pub(super) outcome: Outcome,
 }
 
@@ -54,7 +54,7 @@ impl<G: Game> FinishedTask<G> {
     /// The subsystem that it ran in.
     #[inline]
     pub fn subsystem(&self) -> Subsystem {
-        self.lane.subsystem()
+        self.subsystem.subsystem()
     }
 
     /// [`Outcome::Done`] or [`Outcome::Failed`].

@@ -7,12 +7,13 @@ use serde::de;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Game;
-use super::store::queues::{INLINE_LANES, MAX_LANES};
 
+pub(super) const BUILT_IN_COUNT: usize = 4;
+const MAX_SUBSYSTEMS: usize = u16::BITS as usize;
 const LONGEST_NAME: usize = 24;
-pub(super) const BUILT_IN_NAMES: [&str; INLINE_LANES] =
+pub(super) const BUILT_IN_NAMES: [&str; BUILT_IN_COUNT] =
     ["senses", "movement", "communication", "action"];
-const BUILT_IN: [Subsystem; INLINE_LANES] =
+const BUILT_IN: [Subsystem; BUILT_IN_COUNT] =
     [Subsystem::SENSES, Subsystem::MOVEMENT, Subsystem::COMMUNICATION, Subsystem::ACTION];
 
 /// One of an agent's queues of tasks. An agent does one thing at a time in each.
@@ -115,13 +116,13 @@ impl<'de> Deserialize<'de> for Subsystem {
 }
 
 /// A subsystem that game `G` has, as its place in the order of turns.
-pub(super) struct Lane<G>(u8, PhantomData<fn() -> G>);
+pub(super) struct SubsystemIndex<G>(u8, PhantomData<fn() -> G>);
 
-impl<G: Game> Lane<G> {
+impl<G: Game> SubsystemIndex<G> {
     pub(super) const COUNT: usize = {
         let mut extra = G::EXTRA_SUBSYSTEMS;
-        let count = INLINE_LANES + extra.len();
-        assert!(count <= MAX_LANES, "`Game::EXTRA_SUBSYSTEMS` holds more than twelve");
+        let count = BUILT_IN_COUNT + extra.len();
+        assert!(count <= MAX_SUBSYSTEMS, "`Game::EXTRA_SUBSYSTEMS` holds more than twelve");
         while let [first, rest @ ..] = extra {
             let repeated = first.is_among(rest) || first.is_among(&BUILT_IN);
             assert!(!repeated, "`Game::EXTRA_SUBSYSTEMS` repeats a subsystem's name");
@@ -147,37 +148,41 @@ impl<G: Game> Lane<G> {
             Subsystem::MOVEMENT => 1,
             Subsystem::COMMUNICATION => 2,
             Subsystem::ACTION => 3,
-            _ => INLINE_LANES + G::EXTRA_SUBSYSTEMS.iter().position(|&it| it == subsystem)?,
+            _ => BUILT_IN_COUNT + G::EXTRA_SUBSYSTEMS.iter().position(|&it| it == subsystem)?,
         };
         Some(Self::at(index))
     }
 
-    /// Like [`of`](Self::of), for a request that is lost if there is no such lane.
+    /// Like [`of`](Self::of), for a request that is lost if there is no such subsystem.
     #[inline(always)]
     pub(super) fn for_request(subsystem: Subsystem) -> Option<Self> {
-        let lane = Self::of(subsystem);
-        if lane.is_none() {
+        let index = Self::of(subsystem);
+        if index.is_none() {
             report_undeclared(subsystem);
         }
-        lane
+        index
     }
 
-    /// Its index. The remainder changes nothing, and spares the bounds checks.
+    /// The remainder changes nothing, and spares the bounds checks.
     #[inline]
-    pub(super) fn index(self) -> usize {
-        if Self::COUNT == INLINE_LANES { usize::from(self.0) % INLINE_LANES } else { self.0.into() }
+    pub(super) fn get(self) -> usize {
+        if Self::COUNT == BUILT_IN_COUNT {
+            usize::from(self.0) % BUILT_IN_COUNT
+        } else {
+            self.0.into()
+        }
     }
 
     #[inline]
     pub(super) fn subsystem(self) -> Subsystem {
-        let index = self.index();
-        BUILT_IN.get(index).copied().unwrap_or_else(|| G::EXTRA_SUBSYSTEMS[index - INLINE_LANES])
+        let index = self.get();
+        BUILT_IN.get(index).copied().unwrap_or_else(|| G::EXTRA_SUBSYSTEMS[index - BUILT_IN_COUNT])
     }
 
     #[inline]
     pub(super) fn name(self) -> &'static str {
-        let index = self.index();
-        let extra = || G::EXTRA_SUBSYSTEMS[index - INLINE_LANES].name();
+        let index = self.get();
+        let extra = || G::EXTRA_SUBSYSTEMS[index - BUILT_IN_COUNT].name();
         BUILT_IN_NAMES.get(index).copied().unwrap_or_else(extra)
     }
 }
@@ -189,10 +194,63 @@ fn report_undeclared(subsystem: Subsystem) {
     );
 }
 
-impl<G> Clone for Lane<G> {
+impl<G> Clone for SubsystemIndex<G> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<G> Copy for Lane<G> {}
+impl<G> Copy for SubsystemIndex<G> {}
+
+/// Some of a game's subsystems, as one bit for each.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct SubsystemSet(u16);
+
+impl SubsystemSet {
+    pub(super) const EMPTY: Self = Self(0);
+
+    #[inline]
+    pub(super) fn only<G: Game>(subsystem: SubsystemIndex<G>) -> Self {
+        Self(1 << subsystem.get())
+    }
+
+    #[inline]
+    pub(super) fn has<G: Game>(self, subsystem: SubsystemIndex<G>) -> bool {
+        self.0 & Self::only(subsystem).0 != 0
+    }
+
+    #[inline]
+    pub(super) fn set<G: Game>(&mut self, subsystem: SubsystemIndex<G>, is_member: bool) {
+        let bit = Self::only(subsystem).0;
+        self.0 = if is_member { self.0 | bit } else { self.0 & !bit };
+    }
+
+    #[inline]
+    pub(super) fn without(self, others: Self) -> Self {
+        Self(self.0 & !others.0)
+    }
+
+    #[inline]
+    pub(super) fn iter<G: Game>(self) -> impl Iterator<Item = SubsystemIndex<G>> {
+        self.indices_from(0).map(SubsystemIndex::at)
+    }
+
+    /// The members in order, starting after `last` and wrapping round to it.
+    #[inline]
+    pub(super) fn iter_after<G: Game>(
+        self,
+        last: SubsystemIndex<G>,
+    ) -> impl Iterator<Item = SubsystemIndex<G>> {
+        self.indices_from(last.get() + 1).map(SubsystemIndex::at)
+    }
+
+    #[inline]
+    fn indices_from(self, first: usize) -> impl Iterator<Item = usize> {
+        let mut left = self.0.rotate_right(first as u32);
+        std::iter::from_fn(move || {
+            let offset = (left != 0).then(|| left.trailing_zeros() as usize)?;
+            left &= left - 1;
+            Some((first + offset) % MAX_SUBSYSTEMS)
+        })
+    }
+}

@@ -3,16 +3,18 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::store::queues::{Phase, Queues, Slot, SlotId};
+use super::store::queues::Queues;
+use super::store::slots::{Slot, SlotId};
 use super::store::stack::Top;
-use super::{Game, Lane, Mind, State, StoredTask, Subsystem, Task};
-use crate::time::Nanos;
+use super::store::task_run::TaskRun;
+use super::{Game, Mind, State, Subsystem, SubsystemIndex, Task};
+use crate::time::{Moment, Nanos};
 
 /// Reading a mind. None of this shows requests that still wait, the first state included.
 impl<G: Game> Mind<G> {
     /// The game's subsystems, in the order of their turns.
     pub fn subsystems() -> impl Iterator<Item = Subsystem> {
-        Lane::<G>::all().map(Lane::subsystem)
+        SubsystemIndex::<G>::all().map(SubsystemIndex::subsystem)
     }
 
     /// The name of the top state.
@@ -32,7 +34,8 @@ impl<G: Game> Mind<G> {
 
     /// The highest state in the stack that is an `S`, to change.
     pub fn state_mut<S: State<G>>(&mut self) -> Option<&mut S> {
-        self.frames_mut().iter_mut().rev().find_map(|frame| frame.state.get_mut())
+        let entered = self.frames().len();
+        self.stack.frames[..entered].iter_mut().rev().find_map(|frame| frame.state.get_mut())
     }
 
     /// The name of the task at the front of a queue.
@@ -57,12 +60,12 @@ impl<G: Game> Mind<G> {
 
     /// Whether a subsystem may take turns.
     pub fn is_enabled(&self, subsystem: Subsystem) -> bool {
-        Lane::<G>::of(subsystem).is_some_and(|lane| !self.queues.disabled.has(lane.index()))
+        SubsystemIndex::<G>::of(subsystem).is_some_and(|index| !self.queues.disabled.has(index))
     }
 
     /// Whether a subsystem belongs to the mind, and not to the top state.
     pub fn is_standing(&self, subsystem: Subsystem) -> bool {
-        Lane::<G>::of(subsystem).is_some_and(|lane| self.queues.standing.has(lane.index()))
+        SubsystemIndex::<G>::of(subsystem).is_some_and(|index| self.queues.standing.has(index))
     }
 
     /// How long the mind can go without a think: zero if it has work now, and `None` if only an
@@ -74,35 +77,28 @@ impl<G: Game> Mind<G> {
         self.idle_time().map(Duration::from)
     }
 
-    /// A quick and partial test for work: the lane that took the last turn can take another.
-    #[inline(always)]
-    pub(crate) fn has_turn_waiting(&self) -> bool {
-        let lane = Lane::<G>::at(self.queues.last_turn.into()).index();
-        self.queues.runnable().has(lane) && self.queues.since(lane) <= self.clock
-    }
-
     #[inline]
     pub(crate) fn idle_time(&self) -> Option<Nanos> {
         let mut earliest = None;
-        for lane in self.queues.runnable().starting_at(0) {
-            let since = self.queues.since(Lane::<G>::at(lane).index());
-            if since <= self.clock {
+        for subsystem in self.queues.runnable().iter() {
+            let wake = self.queues.wake(subsystem);
+            if wake <= self.clock {
                 return Some(Nanos::ZERO);
             }
-            earliest = Some(since.min(earliest.unwrap_or(since)));
+            earliest = Some(wake.min(earliest.unwrap_or(wake)));
         }
-        if self.has_requests() || self.waiting_events() > 0 {
+        if self.backlog.has_requests() || self.waiting_events() > 0 {
             return Some(Nanos::ZERO);
         }
-        let state = self.stack.last().filter(|_| self.top == Top::Thinking).map(|top| top.sleep);
+        let state = (self.backlog.top == Top::Thinking).then_some(self.stack.wake);
         let earliest = earliest.into_iter().chain(state).min()?;
-        (earliest != Nanos::NEVER || earliest == self.clock).then(|| earliest - self.clock)
+        (earliest != Moment::NEVER || earliest == self.clock).then(|| earliest - self.clock)
     }
 }
 
-impl<G: Game> Queues<StoredTask<G>> {
+impl<G: Game> Queues<G> {
     fn in_subsystem(&self, subsystem: Subsystem) -> impl Iterator<Item = SlotId> {
-        Lane::<G>::of(subsystem).into_iter().flat_map(|lane| self.live(lane.index()))
+        SubsystemIndex::<G>::of(subsystem).into_iter().flat_map(|index| self.live(index))
     }
 
     pub(super) fn name_in_front(&self, subsystem: Subsystem) -> Option<&'static str> {
@@ -116,7 +112,7 @@ impl<G: Game> Queues<StoredTask<G>> {
     pub(super) fn find_mut<T: 'static>(&mut self, subsystem: Subsystem) -> Option<&mut T> {
         let id =
             self.in_subsystem(subsystem).find(|&id| self.slot(id).task().as_any().is::<T>())?;
-        self.slot_mut(id).task_mut().as_any_mut().downcast_mut()
+        self.slot_mut(id).parts().1.as_any_mut().downcast_mut()
     }
 }
 
@@ -129,12 +125,12 @@ pub struct StateView<'a, G: Game> {
 impl<'a, G: Game> StateView<'a, G> {
     /// Its registered name.
     pub fn name(&self) -> &'static str {
-        self.mind.stack[self.level].state.name()
+        self.mind.stack.frames[self.level].state.name()
     }
 
     /// The state, if it is an `S`.
     pub fn get<S: State<G>>(&self) -> Option<&'a S> {
-        self.mind.stack[self.level].state.get()
+        self.mind.stack.frames[self.level].state.get()
     }
 
     /// Its own tasks in a subsystem, front to back: the parked ones, unless it is on top.
@@ -143,17 +139,16 @@ impl<'a, G: Game> StateView<'a, G> {
         subsystem: Subsystem,
     ) -> impl Iterator<Item = TaskView<'a, G>> + use<'a, G> {
         let Self { mind, level } = *self;
-        let owns_queue = level + 1 == mind.stack.len() && !mind.is_standing(subsystem);
+        let owns_queue = level + 1 == mind.stack.frames.len() && !mind.is_standing(subsystem);
         let live = owns_queue.then(|| mind.tasks(subsystem)).into_iter().flatten();
-        let lane = Lane::<G>::of(subsystem).map(Lane::index);
         let parked = mind.queues.parked().filter(move |&(parked_at, _)| parked_at == level);
         let parked = parked.map(|(_, id)| mind.queues.slot(id));
-        live.chain(parked.filter(move |slot| Some(slot.lane()) == lane).map(TaskView))
+        live.chain(parked.filter(move |slot| slot.subsystem.subsystem() == subsystem).map(TaskView))
     }
 }
 
 /// A task in a mind's queue: see [`Mind::tasks`].
-pub struct TaskView<'a, G: Game>(&'a Slot<StoredTask<G>>);
+pub struct TaskView<'a, G: Game>(&'a Slot<G>);
 
 impl<'a, G: Game> TaskView<'a, G> {
     /// Its registered name.
@@ -168,12 +163,12 @@ impl<'a, G: Game> TaskView<'a, G> {
 
     /// Whether it has had `init`.
     pub fn is_started(&self) -> bool {
-        self.0.phase != Phase::New
+        self.0.run.is_started()
     }
 
     /// Whether it has had `on_suspend`, and waits for `on_resume`.
     pub fn is_suspended(&self) -> bool {
-        self.0.phase == Phase::Suspended
+        matches!(self.0.run, TaskRun::Suspended(_))
     }
 }
 
@@ -192,7 +187,7 @@ impl<G: Game> fmt::Debug for TaskView<'_, G> {
 impl<G: Game> fmt::Debug for Mind<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut mind = f.debug_struct("Mind");
-        mind.field("address", &self.address).field("now", &self.now());
+        mind.field("address", &self.address()).field("now", &self.now());
         mind.field("states", &self.states().collect::<Vec<_>>());
         for subsystem in Self::subsystems() {
             mind.field(subsystem.name(), &self.tasks(subsystem).collect::<Vec<_>>());

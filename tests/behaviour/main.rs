@@ -7,6 +7,8 @@ mod common;
 mod composites;
 #[path = "../common/forge.rs"]
 mod forge;
+mod life_cycle;
+mod panics;
 mod patches;
 mod properties;
 #[path = "../common/stage.rs"]

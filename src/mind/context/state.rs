@@ -6,13 +6,11 @@ use std::time::Duration;
 
 use crate::generator::Generator;
 use crate::mind::observe::event::MindEvent;
-use crate::mind::run::think::Step;
-use crate::mind::store::backlog::{Backlog, Placement, StateChange};
+use crate::mind::store::backlog::{Backlog, StateChange};
 use crate::mind::store::queues::Queues;
-use crate::mind::{
-    Address, BoxedState, Game, Lane, RegisteredState, RegisteredTask, StoredTask, Subsystem, Task,
-};
-use crate::time::Nanos;
+use crate::mind::subsystem::SubsystemSet;
+use crate::mind::{Address, BoxedState, Game, RegisteredState, Subsystem, SubsystemIndex, Task};
+use crate::time::{Moment, Nanos};
 
 /// What a state can see and do in its hooks.
 ///
@@ -25,18 +23,29 @@ pub struct StateContext<'a, 'o, G: Game> {
     pub memory: &'a mut G::Memory,
     /// This agent's own generator, which is saved with it.
     pub rng: &'a mut Generator,
-    pub(in crate::mind) queues: &'a mut Queues<StoredTask<G>>,
+    pub(in crate::mind) queues: &'a mut Queues<G>,
     pub(in crate::mind) backlog: &'a mut Backlog<G>,
-    pub(in crate::mind) address: Address,
-    pub(in crate::mind) now: Nanos,
+    pub(in crate::mind) now: Moment,
     pub(in crate::mind) step: &'a mut Step,
     /// When the running hook has asked to wake.
-    pub(in crate::mind) wake: Option<Nanos>,
+    pub(in crate::mind) wake: Option<Moment>,
     pub(in crate::mind) change: Option<StateChange<BoxedState<G>>>,
     /// The running hook is `on_suspend` or `on_finish`.
     pub(in crate::mind) leaving: bool,
     /// The last state whose `think` proved to be the trait's default.
     pub(in crate::mind) default_think: Option<TypeId>,
+}
+
+/// What lasts for one think.
+#[derive(Clone, Copy)]
+pub(in crate::mind) struct Step {
+    /// The clock as the last think left it.
+    pub(in crate::mind) before: Moment,
+    /// The subsystems whose `counted` moment is up to date. The last think left the rest empty, and
+    /// they have had no task since.
+    pub(in crate::mind) counting: SubsystemSet,
+    /// How many changes of state there have been.
+    pub(in crate::mind) changes: u8,
 }
 
 impl<G: Game> StateContext<'_, '_, G> {
@@ -49,39 +58,7 @@ impl<G: Game> StateContext<'_, '_, G> {
     /// The mind's clock.
     #[inline]
     pub fn now(&self) -> Duration {
-        self.now.into()
-    }
-
-    /// Adds a task to the back of a queue.
-    #[inline]
-    pub fn queue_task(&mut self, subsystem: Subsystem, task: impl RegisteredTask<G>) {
-        if let Some(lane) = Lane::for_request(subsystem) {
-            self.place(lane, Placement::Queue, StoredTask::new(task));
-        }
-    }
-
-    /// Puts a task at the front of a queue. The task there is suspended, if it has started.
-    #[inline]
-    pub fn push_task(&mut self, subsystem: Subsystem, task: impl RegisteredTask<G>) {
-        if let Some(lane) = Lane::for_request(subsystem) {
-            self.place(lane, Placement::Push, StoredTask::new(task));
-        }
-    }
-
-    /// Interrupts the task at the front of a queue, and takes its place.
-    #[inline]
-    pub fn switch_task(&mut self, subsystem: Subsystem, task: impl RegisteredTask<G>) {
-        if let Some(lane) = Lane::for_request(subsystem) {
-            self.place(lane, Placement::Switch, StoredTask::new(task));
-        }
-    }
-
-    /// Interrupts every task in a queue, front to back.
-    #[inline]
-    pub fn clear_tasks(&mut self, subsystem: Subsystem) {
-        if let Some(lane) = Lane::for_request(subsystem) {
-            self.clear(lane);
-        }
+        self.now.0.into()
     }
 
     /// Suspends this state, parks its queues, and enters `state` over it.
@@ -112,14 +89,14 @@ impl<G: Game> StateContext<'_, '_, G> {
     /// finished task wakes it. Its tasks run on. The count stands still while it is suspended.
     #[inline]
     pub fn sleep(&mut self, time: Duration) {
-        self.wake = Some(self.now + time.into());
+        self.wake = Some(self.now + Nanos::from(time));
     }
 
     /// Lets a subsystem take turns, or stops it. Its tasks get no hook for this, and the setting
     /// outlasts changes of state.
     pub fn set_enabled(&mut self, subsystem: Subsystem, enabled: bool) {
-        if let Some(lane) = Lane::<G>::for_request(subsystem) {
-            self.queues.disabled.set(lane.index(), !enabled);
+        if let Some(index) = SubsystemIndex::<G>::for_request(subsystem) {
+            self.queues.disabled.set(index, !enabled);
         }
     }
 
@@ -128,15 +105,15 @@ impl<G: Game> StateContext<'_, '_, G> {
     /// Changes of state leave a standing subsystem alone. Whichever state is on top hears its
     /// tasks finish.
     pub fn set_standing(&mut self, subsystem: Subsystem, standing: bool) {
-        if let Some(lane) = Lane::<G>::for_request(subsystem) {
-            self.queues.standing.set(lane.index(), standing);
+        if let Some(index) = SubsystemIndex::<G>::for_request(subsystem) {
+            self.queues.standing.set(index, standing);
         }
     }
 
     /// Whether a subsystem's queue is empty.
     #[inline]
     pub fn is_idle(&self, subsystem: Subsystem) -> bool {
-        Lane::<G>::of(subsystem).is_none_or(|lane| !self.queues.busy().has(lane.index()))
+        SubsystemIndex::<G>::of(subsystem).is_none_or(|index| !self.queues.busy().has(index))
     }
 
     /// The name of the task at the front of a queue.
@@ -156,12 +133,12 @@ impl<G: Game> StateContext<'_, '_, G> {
 
     /// Sends an event to this agent's own mind, for its next think.
     pub fn send(&mut self, event: G::Event) {
-        self.backlog.send(self.address, event);
+        self.backlog.send(event);
     }
 
     /// This agent's address.
     pub fn address(&self) -> Address {
-        self.address
+        self.backlog.address
     }
 
     /// Leaves an event for another agent in the outbox, for the host to collect.
@@ -171,25 +148,19 @@ impl<G: Game> StateContext<'_, '_, G> {
 
     /// Like [`mail`](Self::mail), for delivery once `delay` has passed on the host's clock.
     pub fn mail_after(&mut self, to: impl Into<Address>, delay: Duration, event: G::Event) {
-        self.backlog.mail(self.address, to.into(), delay.into(), event);
+        self.backlog.mail(to.into(), delay.into(), event);
     }
 
     /// Ends this agent. When the hook returns, the think stops and the mind shuts down, so no
     /// waiting task starts. A [`Crowd`](crate::Crowd) then removes it, and any other host can
     /// ask [`Mind::has_despawned`](crate::Mind::has_despawned).
     pub fn despawn(&mut self) {
-        self.backlog.open().despawned = true;
+        self.backlog.despawn();
         self.backlog.notify(MindEvent::DespawnedByState);
     }
 
-    /// Tells the observers that a state's hook is about to run.
-    #[inline]
-    pub(in crate::mind) fn notify_hook(&mut self, state: &'static str, hook: &'static str) {
-        self.backlog.notify(MindEvent::StateHook { state, hook });
-    }
-
-    /// Lets a data state tell the observers why it does something.
-    #[cfg(feature = "data")]
+    /// Lets one of the library's own states tell the observers why it does something.
+    #[allow(dead_code, reason = "which of those states there are depends on features")]
     pub(crate) fn note(&mut self, who: &'static str, text: &dyn fmt::Display) {
         self.backlog.notify(MindEvent::Note { who, text });
     }
@@ -205,7 +176,7 @@ impl<G: Game> StateContext<'_, '_, G> {
 
     #[cold]
     fn report_ignored(&self, change: &StateChange<BoxedState<G>>) {
-        let (address, change) = (self.address, change.by_name());
+        let (address, change) = (self.address(), change.by_name());
         match self.change.as_ref().map(StateChange::by_name) {
             Some(first) if !self.leaving => log::warn!(
                 "agent {address}: ignored {change}, because the same hook had asked for {first}"
@@ -243,7 +214,7 @@ impl fmt::Display for StateChange<&'static str> {
 impl<G: Game> fmt::Debug for StateContext<'_, '_, G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("StateContext")
-            .field("address", &self.address)
+            .field("address", &self.address())
             .field("now", &self.now())
             .finish_non_exhaustive()
     }

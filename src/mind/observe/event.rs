@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt::Display;
 
 use crate::mind::store::backlog::StateChange;
-use crate::mind::store::queues::SlotId;
+use crate::mind::store::slots::SlotId;
 use crate::mind::{Address, Outcome};
 use crate::save::Payload;
 use crate::time::Nanos;

@@ -9,7 +9,7 @@ use std::fmt;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::event::{MindEvent, Observer, TaskHook};
-use crate::mind::store::queues::SlotId;
+use crate::mind::store::slots::SlotId;
 use crate::save::Payload;
 use crate::save::show::plain_name;
 use crate::trace::{Row, Style, Text, TextCache};

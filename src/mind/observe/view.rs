@@ -9,12 +9,13 @@ use std::ops::ControlFlow::{self, Continue};
 use super::event::{MindEvent, Observer, TaskHook};
 use super::mind_recorder::{GameCode, MindRecorder};
 use super::outline::{MindView, Order, Outline, QueueStatus, TaskRow, VisitTask};
-use crate::mind::erased::ErasedTask;
-use crate::mind::store::queues::{Phase, Queues, SlotId};
+use crate::mind::store::queues::Queues;
+use crate::mind::store::slots::SlotId;
 use crate::mind::store::stack::Frame;
-use crate::mind::{Game, Lane, Mind, StoredTask};
+use crate::mind::store::task_run::TaskRun;
+use crate::mind::{Game, Mind, StoredTask, SubsystemIndex};
 use crate::save::Payload;
-use crate::time::Nanos;
+use crate::time::Moment;
 use crate::trace::{Part, Recorder};
 
 /// Recording.
@@ -26,8 +27,8 @@ impl<G: Game> Mind<G> {
     /// give the other the same name, and the track goes on.
     pub fn record(&mut self, recorder: &Recorder, name: impl Into<String>) {
         self.stop_recording();
-        let part = Part::Mind { address: self.address.id(), lanes: subsystem_names::<G> };
-        let track = recorder.open(part, &name.into(), self.clock);
+        let part = Part::Mind { address: self.address().id(), lanes: subsystem_names::<G> };
+        let track = recorder.open(part, &name.into(), self.clock.0);
         let game = GameCode { describe_event: describe_event::<G>, look_at_mind: look_at::<G> };
         let mut observer = Box::new(MindRecorder::new(track, subsystem_names::<G>(), game));
         self.replay_contents(&mut *observer);
@@ -57,9 +58,9 @@ impl<G: Game> Mind<G> {
             }
             observer.observe(MindEvent::QueueParked { queue: 0 });
         }
-        for queue in 0..Lane::<G>::COUNT {
-            for slot in self.queues.live(queue) {
-                observer.observe(link(queue, slot));
+        for subsystem in SubsystemIndex::all() {
+            for slot in self.queues.live(subsystem) {
+                observer.observe(link(subsystem.get(), slot));
             }
         }
     }
@@ -67,11 +68,10 @@ impl<G: Game> Mind<G> {
     /// Tells a new observer of the tasks that are running, as if they had just resumed.
     fn replay_running_tasks(&mut self, observer: &mut dyn Observer) {
         let mut last_tag = 0;
-        for lane in Lane::<G>::all() {
-            let Some(id) = self.queues.front(lane.index()) else { continue };
-            let slot = self.queues.slot_mut(id);
-            if let (Phase::Running, started) = (slot.phase, slot.clock) {
-                replay_task(observer, &mut last_tag, lane.name(), &mut **slot.task_mut(), started);
+        for subsystem in SubsystemIndex::all() {
+            let Some(id) = self.queues.front(subsystem) else { continue };
+            if let (&mut TaskRun::Running(running), task) = self.queues.slot_mut(id).parts() {
+                replay_task(observer, &mut last_tag, subsystem.name(), task, running.started);
             }
         }
     }
@@ -81,24 +81,25 @@ fn replay_task<G: Game>(
     observer: &mut dyn Observer,
     last_tag: &mut u32,
     subsystem: &'static str,
-    task: &mut dyn ErasedTask<G>,
-    started: Nanos,
+    task: &mut StoredTask<G>,
+    Moment(started): Moment,
 ) {
     let (name, fields, hook) = (task.name(), task.contents().payload, TaskHook::Resume);
     observer.observe(MindEvent::TaskHook { subsystem, task: name, fields, started, hook });
-    for child in task.offspring() {
+    for child in task.children_mut() {
         // These tags count down, and those of children that start later count up.
         *last_tag = last_tag.wrapping_sub(1);
-        if let Some(started) = child.retag(*last_tag) {
+        if let TaskRun::Running(running) = child.run {
+            child.tag = *last_tag;
             observer.observe(MindEvent::ChildEntered { tag: *last_tag });
-            replay_task(observer, last_tag, subsystem, child.erased(), started);
+            replay_task(observer, last_tag, subsystem, &mut child.task, running.started);
             observer.observe(MindEvent::ChildLeft);
         }
     }
 }
 
 fn subsystem_names<G: Game>() -> Vec<&'static str> {
-    Lane::<G>::all().map(Lane::name).collect()
+    SubsystemIndex::<G>::all().map(SubsystemIndex::name).collect()
 }
 
 fn describe_event<G: Game>(event: &dyn Any) -> (&str, &dyn Payload) {
@@ -108,7 +109,7 @@ fn describe_event<G: Game>(event: &dyn Any) -> (&str, &dyn Payload) {
 
 fn look_at<G: Game>(mind: &mut dyn Any, recorder: &mut MindRecorder) {
     let mind = mind.downcast_mut::<Mind<G>>().expect("a mind lends itself");
-    let view = &mut View { stack: &mind.stack, queues: &mut mind.queues, clock: mind.clock };
+    let view = &mut View { stack: &mind.stack.frames, queues: &mut mind.queues, clock: mind.clock };
     recorder.write_changes(&mind.memory.0, view);
 }
 
@@ -134,14 +135,14 @@ impl<G: Game> fmt::Display for Mind<G> {
         self.replay_contents(&mut outline);
         // A copy, because a task lends its children only through `&mut`.
         let queues = &mut self.queues.clone();
-        outline.print(&mut View { stack: &self.stack, queues, clock: self.clock }, f)
+        outline.print(&mut View { stack: &self.stack.frames, queues, clock: self.clock }, f)
     }
 }
 
 struct View<'a, G: Game> {
     stack: &'a [Frame<G>],
-    queues: &'a mut Queues<StoredTask<G>>,
-    clock: Nanos,
+    queues: &'a mut Queues<G>,
+    clock: Moment,
 }
 
 impl<G: Game> MindView for View<'_, G> {
@@ -151,28 +152,31 @@ impl<G: Game> MindView for View<'_, G> {
     }
 
     fn queue_status(&self, queue: usize) -> QueueStatus {
+        let queue = SubsystemIndex::at(queue);
         QueueStatus {
             is_standing: self.queues.standing.has(queue),
             is_disabled: self.queues.disabled.has(queue),
-            is_asleep: self.queues.since(queue) > self.clock,
+            is_asleep: self.queues.busy().has(queue) && self.queues.wake(queue) > self.clock,
         }
     }
 
     fn walk(&mut self, slot: SlotId, order: Order, visit: VisitTask<'_>) -> ControlFlow<()> {
-        let status = match self.queues.slot(slot).phase {
-            Phase::New => "waiting",
-            Phase::Running if self.queue_status(self.queues.slot(slot).lane()).is_asleep => {
-                "asleep"
-            }
-            Phase::Running => "",
-            Phase::Suspended => "suspended",
-        };
-        walk_tree(&mut **self.queues.slot_mut(slot).task_mut(), 0, status, order, visit)
+        let (run, task) = self.queues.slot_mut(slot).parts();
+        let status = if run.wake() > self.clock { "asleep" } else { phase_word(*run) };
+        walk_tree(task, 0, status, order, visit)
+    }
+}
+
+fn phase_word(run: TaskRun) -> &'static str {
+    match run {
+        TaskRun::New => "waiting",
+        TaskRun::Running(_) => "",
+        TaskRun::Suspended(_) => "suspended",
     }
 }
 
 fn walk_tree<G: Game>(
-    task: &mut dyn ErasedTask<G>,
+    task: &mut StoredTask<G>,
     depth: usize,
     status: &'static str,
     order: Order,
@@ -181,14 +185,9 @@ fn walk_tree<G: Game>(
     if order == Order::Forwards {
         visit(TaskRow { depth, name: task.name(), fields: task.contents().payload, status })?;
     }
-    let mut children = task.offspring().iter_mut();
+    let mut children = task.children_mut().iter_mut();
     while let Some(child) = order.next(&mut children) {
-        let status = match (child.is_running(), child.is_started()) {
-            (true, _) => "",
-            (false, true) => "suspended",
-            (false, false) => "waiting",
-        };
-        walk_tree(child.erased(), depth + 1, status, order, visit)?;
+        walk_tree(&mut child.task, depth + 1, phase_word(child.run), order, visit)?;
     }
     if order == Order::Backwards {
         visit(TaskRow { depth, name: task.name(), fields: task.contents().payload, status })?;

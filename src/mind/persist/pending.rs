@@ -6,20 +6,21 @@ use super::records::{StoredEvent, catalog};
 use super::wire::{SavedMail, SavedPending, SavedRequest, SubsystemName};
 use crate::mind::store::backlog::{Request, RequestOf, StateChange};
 use crate::mind::store::stack::Top;
-use crate::mind::{BoxedState, Game, Lane, Mail, Mind, StoredTask};
+use crate::mind::{BoxedState, Game, Mail, Mind, StoredTask, SubsystemIndex};
 use crate::names::nearest;
 use crate::save::{SaveError, Wired, serde_as_wire};
 
 /// It is `None` if nothing waits, so a mind saves the same whether or not something once did.
 pub(super) fn save<G: Game>(mind: &Mind<G>) -> Option<Box<SavedPending<'_>>> {
-    if mind.backlog.is_empty() && mind.first_event.is_none() && mind.top != Top::Unstarted {
+    if mind.backlog.is_empty() && mind.backlog.top != Top::Unstarted {
         return None;
     }
     let mut saved = Box::<SavedPending<'_>>::default();
-    if let (Top::Unstarted, [first]) = (mind.top, &mind.stack[..]) {
+    if let (Top::Unstarted, [first]) = (mind.backlog.top, &mind.stack.frames[..]) {
         saved.requests.push(RequestOf::State(StateChange::Push(first.state.to_wire())));
     }
-    if let Some(event) = &mind.first_event {
+    saved.despawned = mind.has_despawned();
+    if let Some(event) = &mind.backlog.first_event {
         saved.events.push(event.to_wire());
     }
     let Some(pending) = mind.backlog.get() else { return Some(saved) };
@@ -35,7 +36,7 @@ pub(super) fn save<G: Game>(mind: &Mind<G>) -> Option<Box<SavedPending<'_>>> {
     for letter in &pending.outbox {
         saved.outbox.push(letter.to_wire());
     }
-    (saved.despawned, saved.cooldowns) = (pending.despawned, Cow::Borrowed(&pending.cooldowns));
+    saved.cooldowns = Cow::Borrowed(&pending.cooldowns);
     Some(saved)
 }
 
@@ -48,26 +49,25 @@ pub(super) fn restore<G: Game>(
     for (position, request) in requests.into_iter().enumerate() {
         match restore_request(request)? {
             RequestOf::State(StateChange::Push(first))
-                if position == 0 && mind.stack.is_empty() =>
+                if position == 0 && mind.stack.frames.is_empty() =>
             {
                 mind.set_first_state(first);
             }
             RequestOf::Dropped(count) => mind.backlog.open().dropped = count,
-            request => mind.backlog.open().requests.push_back(request),
+            request => mind.backlog.requests().push_back(request),
         }
     }
     for event in events {
-        match (&mind.first_event, StoredEvent::from_wire(event)) {
-            (None, event) => mind.first_event = Some(event),
-            (Some(_), event) => mind.backlog.open().events.push_back(event),
-        }
+        mind.backlog.send(StoredEvent::<G>::from_wire(event).0);
     }
     for letter in outbox {
         mind.backlog.open().outbox.push_back(Mail::from_wire(letter));
     }
-    if despawned || !cooldowns.is_empty() {
-        let pending = mind.backlog.open();
-        (pending.despawned, pending.cooldowns) = (despawned, cooldowns.into_owned());
+    if despawned {
+        mind.backlog.despawn();
+    }
+    if !cooldowns.is_empty() {
+        mind.backlog.open().cooldowns = cooldowns.into_owned();
     }
     Ok(())
 }
@@ -95,7 +95,7 @@ fn save_request<G: Game>(request: &Request<G>) -> SavedRequest<'_> {
 
 fn restore_request<G: Game>(request: SavedRequest<'static>) -> Result<Request<G>, SaveError> {
     use RequestOf::*;
-    let (state, find) = (BoxedState::from_wire, Lane::restore);
+    let (state, find) = (BoxedState::from_wire, SubsystemIndex::restore);
     Ok(match request {
         State(StateChange::Push(saved)) => State(StateChange::Push(state(saved))),
         State(StateChange::Switch(saved)) => State(StateChange::Switch(state(saved))),
@@ -130,9 +130,9 @@ impl<G: Game> Wired for Mail<G> {
 
 serde_as_wire!(Mail<G: Game>, catalog::<G>);
 
-impl<G: Game> Lane<G> {
+impl<G: Game> SubsystemIndex<G> {
     pub(super) fn save(self) -> SubsystemName {
-        SubsystemName::Known(self.index() as u8, self.name())
+        SubsystemName::Known(self.get() as u8, self.name())
     }
 
     #[inline]

@@ -8,49 +8,55 @@ use super::pending;
 use super::records::{StoredMemory, catalog};
 use super::stand_ins::MissingState;
 use super::wire::{
-    AnyTask, ParkedTask, Progress, QueuedTask, SavedChild, SavedMind, SavedState, SavedSubsystem,
+    AnyTask, ChildProgress, ParkedTask, Progress, QueuedTask, SavedChild, SavedMind, SavedState,
+    SavedSubsystem,
 };
-use crate::mind::store::queues::{LaneSet, Phase, Queues, SlotId};
+use crate::mind::store::queues::Queues;
+use crate::mind::store::slots::Slot;
 use crate::mind::store::stack::{Frame, MAX_STATES, Top};
-use crate::mind::{BoxedState, BoxedTask, Game, Lane, Mind, StoredTask};
+use crate::mind::store::task_run::{Running, Suspended, TaskRun};
+use crate::mind::subsystem::SubsystemSet;
+use crate::mind::{BoxedState, BoxedTask, Game, Mind, StoredTask, SubsystemIndex};
 use crate::save::{Origin, SaveError, Wired, serde_as_wire};
-use crate::time::Nanos;
-
-type Tasks<G> = Queues<StoredTask<G>>;
+use crate::time::{Moment, Nanos};
 
 pub(super) fn save<G: Game>(mind: &Mind<G>) -> SavedMind<'_> {
-    let Mind { clock, queues, top, address, rng, memory, stack: _, first_event: _, backlog: _ } =
-        mind;
+    let Mind { backlog, clock, queues, stack, rng, memory } = mind;
     let mut saved = SavedMind {
-        address: *address,
-        clock: *clock,
+        address: backlog.address,
+        clock: clock.0,
         rng: rng.clone(),
         memory: memory.to_wire(),
         states: SmallVec::new(),
-        top_state_thinks: *top == Top::Thinking,
+        top_state_thinks: backlog.top == Top::Thinking,
         subsystems: SmallVec::new(),
-        next_turn: Lane::<G>::at((usize::from(queues.last_turn) + 1) % Lane::<G>::COUNT).save(),
+        next_turn: SubsystemIndex::<G>::at(
+            (queues.last_turn.get() + 1) % SubsystemIndex::<G>::COUNT,
+        )
+        .save(),
         pending: pending::save(mind),
     };
     let frames = mind.frames();
-    for Frame { state, sleep } in frames {
-        let sleep = if saved.states.len() + 1 == frames.len() { *sleep - *clock } else { *sleep };
+    for Frame { state, sleep_left } in frames {
+        let is_top = saved.states.len() + 1 == frames.len();
+        let sleep = if is_top { stack.wake - *clock } else { *sleep_left };
         saved.states.push(SavedState { state: state.to_wire(), sleep, parked: Vec::new() });
     }
     for (level, id) in queues.parked() {
-        let QueuedTask { task, progress } = save_task(queues, id, *clock);
-        let subsystem = Lane::<G>::at(queues.slot(id).lane()).save();
+        let QueuedTask { task, progress } = save_task(queues.slot(id), *clock);
+        let subsystem = queues.slot(id).subsystem.save();
         saved.states[level].parked.push(ParkedTask { subsystem, task, progress });
     }
-    for lane in 0..Lane::<G>::COUNT {
-        let (enabled, standing) = (!queues.disabled.has(lane), queues.standing.has(lane));
-        let busy = queues.busy().has(lane);
+    for subsystem in SubsystemIndex::all() {
+        let (enabled, standing) = (!queues.disabled.has(subsystem), queues.standing.has(subsystem));
+        let busy = queues.busy().has(subsystem);
         if busy || standing || !enabled {
-            let (name, mut tasks) = (Lane::<G>::at(lane).save(), SmallVec::new());
-            for id in queues.live(lane) {
-                tasks.push(save_task(queues, id, *clock));
+            let (name, mut tasks) = (subsystem.save(), SmallVec::new());
+            for id in queues.live(subsystem) {
+                tasks.push(save_task(queues.slot(id), *clock));
             }
-            let owed = if busy { *clock - queues.since(lane) } else { Nanos::ZERO };
+            let owed =
+                if busy { *clock - queues.owed(subsystem, *clock).from } else { Nanos::ZERO };
             saved.subsystems.push(SavedSubsystem { name, enabled, standing, owed, tasks });
         }
     }
@@ -58,17 +64,14 @@ pub(super) fn save<G: Game>(mind: &Mind<G>) -> SavedMind<'_> {
 }
 
 #[inline]
-fn save_task<G: Game>(queues: &Tasks<G>, id: SlotId, now: Nanos) -> QueuedTask<'_> {
-    let slot = queues.slot(id);
-    let progress = match slot.phase {
-        Phase::New => Progress::New,
-        Phase::Running => match (now - slot.clock, queues.since(slot.lane()) - now) {
-            (elapsed, Nanos::ZERO) => Progress::Running { elapsed },
-            (elapsed, sleep) => Progress::Asleep { elapsed, sleep },
+fn save_task<G: Game>(slot: &Slot<G>, now: Moment) -> QueuedTask<'_> {
+    let progress = match slot.run {
+        TaskRun::New => Progress::New,
+        TaskRun::Running(running) => match running.suspend(now) {
+            Suspended { elapsed, sleep: Nanos::ZERO } => Progress::Running { elapsed },
+            Suspended { elapsed, sleep } => Progress::Asleep { elapsed, sleep },
         },
-        Phase::Suspended => {
-            Progress::Suspended { elapsed: slot.clock, sleep: queues.paused_sleep(id) }
-        }
+        TaskRun::Suspended(Suspended { elapsed, sleep }) => Progress::Suspended { elapsed, sleep },
     };
     QueuedTask { task: slot.task().to_wire(), progress }
 }
@@ -86,9 +89,11 @@ pub(super) fn restore<G: Game>(saved: SavedMind<'static>) -> Result<Mind<G>, Sav
         pending,
     } = saved;
     let mut mind = Mind::blank(rng, StoredMemory::from_wire(memory));
-    (mind.address, mind.clock) = (address, clock);
-    let next_turn = Lane::<G>::restore(next_turn)?.index();
-    mind.queues.last_turn = next_turn.checked_sub(1).unwrap_or(Lane::<G>::COUNT - 1) as u8;
+    let now = Moment(clock);
+    (mind.backlog.address, mind.clock) = (address, now);
+    let next_turn = SubsystemIndex::<G>::restore(next_turn)?.get();
+    mind.queues.last_turn =
+        SubsystemIndex::at(next_turn.checked_sub(1).unwrap_or(SubsystemIndex::<G>::COUNT - 1));
 
     // Parking passes through the live queues, so it comes first.
     let height = states.len();
@@ -96,21 +101,21 @@ pub(super) fn restore<G: Game>(saved: SavedMind<'static>) -> Result<Mind<G>, Sav
     for state in states {
         restore_state(&mut mind, state, height)?;
     }
-    let mut seen = LaneSet::EMPTY;
+    let mut seen = SubsystemSet::EMPTY;
     for SavedSubsystem { name, enabled, standing, owed, tasks } in subsystems {
-        let (lane, queues) = (Lane::<G>::restore(name)?.index(), &mut mind.queues);
-        require(!seen.has(lane), "a subsystem is listed twice")?;
+        let (subsystem, queues) = (SubsystemIndex::<G>::restore(name)?, &mut mind.queues);
+        require(!seen.has(subsystem), "a subsystem is listed twice")?;
         require(owed <= clock, "a subsystem is owed more time than has passed")?;
-        seen.set(lane, true);
-        queues.disabled.set(lane, !enabled);
-        queues.standing.set(lane, standing);
-        queues.set_since(lane, clock - owed);
+        seen.set(subsystem, true);
+        queues.disabled.set(subsystem, !enabled);
+        queues.standing.set(subsystem, standing);
+        queues.set_counted(subsystem, now - owed);
         for QueuedTask { task, progress } in tasks {
-            let is_in_front = !queues.busy().has(lane);
-            restore_task(queues, lane, task, progress, clock, is_in_front)?;
+            let is_in_front = !queues.busy().has(subsystem);
+            restore_task(queues, subsystem, task, progress, now, is_in_front)?;
         }
     }
-    mind.top = match mind.stack.last() {
+    mind.backlog.top = match mind.stack.frames.last() {
         None => Top::Thinkless,
         Some(top) if top.state.get::<MissingState<G>>().is_some() => Top::Missing,
         Some(_) if top_state_thinks => Top::Thinking,
@@ -128,57 +133,53 @@ fn restore_state<G: Game>(
     saved: SavedState<'static>,
     height: usize,
 ) -> Result<(), SaveError> {
-    let (SavedState { state, mut sleep, parked }, level) = (saved, mind.stack.len());
+    let (SavedState { state, mut sleep, parked }, level) = (saved, mind.stack.frames.len());
     // The sleep may be that of a state inside it, whose stand-in must get a hook.
     if state.origin() == Origin::LostChild {
         sleep = Nanos::ZERO;
     }
     if level + 1 == height {
         require(parked.is_empty(), "its top state has parked tasks")?;
-        sleep = mind.clock + sleep;
+        mind.stack.wake = mind.clock + sleep;
     }
-    mind.stack.push(Frame { state: BoxedState::from_wire(state), sleep });
+    mind.stack.frames.push(Frame { state: BoxedState::from_wire(state), sleep_left: sleep });
     if parked.is_empty() {
         return Ok(());
     }
     for ParkedTask { subsystem, task, progress } in parked {
-        let lane = Lane::<G>::restore(subsystem)?.index();
-        restore_task(&mut mind.queues, lane, task, progress, mind.clock, false)?;
+        let subsystem = SubsystemIndex::<G>::restore(subsystem)?;
+        restore_task(&mut mind.queues, subsystem, task, progress, mind.clock, false)?;
     }
-    for lane in (0..Lane::<G>::COUNT).rev() {
-        mind.queues.park(lane, level);
+    for subsystem in SubsystemIndex::all().rev() {
+        mind.queues.park(subsystem, level);
     }
     Ok(())
 }
 
 fn restore_task<G: Game>(
-    queues: &mut Tasks<G>,
-    lane: usize,
+    queues: &mut Queues<G>,
+    subsystem: SubsystemIndex<G>,
     task: AnyTask<'static>,
     progress: Progress,
-    now: Nanos,
+    now: Moment,
     may_run: bool,
 ) -> Result<(), SaveError> {
-    let progress = mend(&task, progress)?;
-    queues.add_back(lane).fill(StoredTask::from_wire(task));
-    let id = queues.busy_back(lane);
-    let (phase, elapsed) = match progress {
-        Progress::New => return Ok(()),
-        Progress::Running { elapsed } => (Phase::Running, elapsed),
-        Progress::Asleep { elapsed, sleep } => {
-            queues.set_since(lane, now + sleep);
-            (Phase::Running, elapsed)
-        }
-        Progress::Suspended { elapsed, sleep } => {
-            queues.pause_sleep(id, sleep);
-            (Phase::Suspended, elapsed)
-        }
+    let (elapsed, sleep, is_running) = match mend(&task, progress)? {
+        Progress::New => (None, Nanos::ZERO, false),
+        Progress::Running { elapsed } => (Some(elapsed), Nanos::ZERO, true),
+        Progress::Asleep { elapsed, sleep } => (Some(elapsed), sleep, true),
+        Progress::Suspended { elapsed, sleep } => (Some(elapsed), sleep, false),
     };
-    require(may_run || phase != Phase::Running, "a task is running, but is not in front")?;
-    require(elapsed <= now, "a task has run for more time than has passed")?;
+    require(may_run || !is_running, "a task is running, but is not in front")?;
+    require(elapsed <= Some(now.0), "a task has run for more time than has passed")?;
+    let id = queues.add_back(subsystem);
     let slot = queues.slot_mut(id);
-    slot.phase = phase;
-    slot.clock = if phase == Phase::Running { now - elapsed } else { elapsed };
+    slot.fill(StoredTask::from_wire(task));
+    slot.run = match elapsed {
+        None => TaskRun::New,
+        Some(elapsed) if is_running => TaskRun::Running(Suspended { elapsed, sleep }.resume(now)),
+        Some(elapsed) => TaskRun::Suspended(Suspended { elapsed, sleep }),
+    };
     Ok(())
 }
 
@@ -211,11 +212,30 @@ impl<G: Game> Wired for BoxedTask<G> {
     type Wire<'a> = SavedChild<'a>;
 
     fn to_wire(&self) -> SavedChild<'_> {
-        SavedChild { task: self.task.to_wire(), progress: self.progress }
+        let progress = match self.run {
+            TaskRun::New => ChildProgress::New,
+            TaskRun::Running(Running { started, wake }) => {
+                ChildProgress::Running { started: started.0, wake: wake.0 }
+            }
+            TaskRun::Suspended(Suspended { elapsed, sleep }) => {
+                ChildProgress::Suspended { elapsed, sleep, with_parent: self.with_parent }
+            }
+        };
+        SavedChild { task: self.task.to_wire(), progress }
     }
 
     fn from_wire(SavedChild { task, progress }: SavedChild<'static>) -> Self {
-        Self { task: StoredTask::from_wire(task), progress }
+        let run = match progress {
+            ChildProgress::New => TaskRun::New,
+            ChildProgress::Running { started, wake } => {
+                TaskRun::Running(Running { started: Moment(started), wake: Moment(wake) })
+            }
+            ChildProgress::Suspended { elapsed, sleep, .. } => {
+                TaskRun::Suspended(Suspended { elapsed, sleep })
+            }
+        };
+        let with_parent = matches!(progress, ChildProgress::Suspended { with_parent: true, .. });
+        Self { task: StoredTask::from_wire(task), run, with_parent, tag: 0 }
     }
 }
 

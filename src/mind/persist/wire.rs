@@ -13,7 +13,6 @@ use smallvec::SmallVec;
 
 use crate::generator::Generator;
 use crate::mind::Address;
-use crate::mind::boxed_task::Progress as ChildProgress;
 use crate::mind::store::backlog::RequestOf;
 use crate::mind::subsystem::BUILT_IN_NAMES;
 use crate::save::bridge::pass_error;
@@ -113,6 +112,23 @@ pub(crate) struct SavedMail<'a> {
     #[serde(default)]
     pub(super) delay: Nanos,
     pub(super) event: AnyEvent<'a>,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(rename = "Progress")]
+pub(super) enum ChildProgress {
+    #[default]
+    New,
+    /// Both are moments on the mind's clock. `wake` is zero unless it has asked to sleep.
+    Running {
+        started: Nanos,
+        wake: Nanos,
+    },
+    Suspended {
+        elapsed: Nanos,
+        sleep: Nanos,
+        with_parent: bool,
+    },
 }
 
 /// A `BoxedTask`.

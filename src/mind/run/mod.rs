@@ -1,7 +1,8 @@
 //! The think, and all else that calls hooks.
 
-pub(super) mod queue_ops;
-pub(super) mod state_runner;
-pub(super) mod think;
-pub(super) mod transition;
-pub(super) mod turn;
+mod life_cycle;
+mod queue_ops;
+mod state_runner;
+mod think;
+mod transition;
+mod turn;

@@ -3,163 +3,198 @@
 use crate::mind::context::task::{FollowUps, Timers};
 use crate::mind::observe::event::MindEvent;
 use crate::mind::store::backlog::Placement;
-use crate::mind::store::queues::{Phase, Queues, Slot, SlotId};
-use crate::mind::{Game, Lane, StateContext, StoredTask, TaskContext};
+use crate::mind::store::queues::Queues;
+use crate::mind::store::slots::{Slot, SlotId};
+use crate::mind::store::task_run::{Period, TaskRun};
+use crate::mind::{
+    Game, RegisteredTask, StateContext, StoredTask, Subsystem, SubsystemIndex, TaskContext,
+};
 
+/// Changes to queues.
 impl<'o, G: Game> StateContext<'_, 'o, G> {
+    /// Adds a task to the back of a queue.
+    #[inline]
+    pub fn queue_task(&mut self, subsystem: Subsystem, task: impl RegisteredTask<G>) {
+        if let Some(subsystem) = SubsystemIndex::for_request(subsystem) {
+            self.place(subsystem, Placement::Queue, StoredTask::new(task));
+        }
+    }
+
+    /// Puts a task at the front of a queue. The task there is suspended, if it has started.
+    #[inline]
+    pub fn push_task(&mut self, subsystem: Subsystem, task: impl RegisteredTask<G>) {
+        if let Some(subsystem) = SubsystemIndex::for_request(subsystem) {
+            self.place(subsystem, Placement::Push, StoredTask::new(task));
+        }
+    }
+
+    /// Interrupts the task at the front of a queue, and takes its place.
+    #[inline]
+    pub fn switch_task(&mut self, subsystem: Subsystem, task: impl RegisteredTask<G>) {
+        if let Some(subsystem) = SubsystemIndex::for_request(subsystem) {
+            self.place(subsystem, Placement::Switch, StoredTask::new(task));
+        }
+    }
+
+    /// Interrupts every task in a queue, front to back.
+    #[inline]
+    pub fn clear_tasks(&mut self, subsystem: Subsystem) {
+        if let Some(subsystem) = SubsystemIndex::for_request(subsystem) {
+            self.clear(subsystem);
+        }
+    }
+
     /// A task's context, and the queues to find the task in.
     #[inline(always)]
     fn for_task(
         &mut self,
-        lane: Lane<G>,
-        timers: Timers,
-    ) -> (TaskContext<'_, 'o, G>, &mut Queues<StoredTask<G>>) {
+        subsystem: SubsystemIndex<G>,
+    ) -> (TaskContext<'_, 'o, G>, &mut Queues<G>) {
         let cx = TaskContext {
             owner: &mut *self.owner,
             memory: &mut *self.memory,
             rng: &mut *self.rng,
             backlog: &mut *self.backlog,
-            address: self.address,
-            lane,
+            subsystem,
             now: self.now,
-            timers,
+            timers: Timers::default(),
             dt_was_read: false.into(),
             follow_ups: None,
         };
         (cx, self.queues)
     }
 
-    /// Starts the count of `dt` for a lane that the last think left empty.
-    #[inline]
-    fn rouse(&mut self, lane: usize) {
-        if self.step.idle.has(lane) {
-            self.step.idle.set(lane, false);
-            self.queues.set_since(lane, self.step.before);
-        }
-    }
-
-    /// Ends a lane's sleep, which was its front task's.
-    #[inline]
-    fn stop_sleeping(&mut self, lane: usize) {
-        self.queues.set_since(lane, self.queues.since(lane).min(self.now));
-    }
-
     // Inlined, so that the task is built in its slot and not copied there.
     #[inline(always)]
-    pub(in crate::mind) fn place(
+    pub(super) fn place(
         &mut self,
-        lane: Lane<G>,
+        subsystem: SubsystemIndex<G>,
         placement: Placement,
         task: StoredTask<G>,
     ) {
         let slot = match placement {
-            Placement::Queue => self.make_room_at_back(lane),
-            Placement::Push | Placement::Switch => self.make_room_in_front(lane, placement),
+            Placement::Queue => self.make_room_at_back(subsystem),
+            Placement::Push | Placement::Switch => self.make_room_in_front(subsystem, placement),
         };
         slot.fill(task);
     }
 
-    fn make_room_at_back(&mut self, lane: Lane<G>) -> &mut Slot<StoredTask<G>> {
-        self.rouse(lane.index());
-        self.queues.add_back(lane.index());
-        self.linked(lane.index(), self.queues.busy_back(lane.index()), false)
+    fn make_room_at_back(&mut self, subsystem: SubsystemIndex<G>) -> &mut Slot<G> {
+        let id = self.queues.add_back(subsystem);
+        self.after_linking(subsystem, id, false)
     }
 
     fn make_room_in_front(
         &mut self,
-        lane: Lane<G>,
+        subsystem: SubsystemIndex<G>,
         placement: Placement,
-    ) -> &mut Slot<StoredTask<G>> {
+    ) -> &mut Slot<G> {
         match placement {
-            Placement::Switch => _ = self.interrupt_front(lane),
-            Placement::Push | Placement::Queue => self.suspend_front(lane),
+            Placement::Switch if self.queues.busy().has(subsystem) => {
+                self.interrupt_front(subsystem);
+            }
+            _ => self.suspend_front(subsystem),
         }
-        self.rouse(lane.index());
-        self.queues.add_front(lane.index());
-        self.linked(lane.index(), self.queues.busy_front(lane.index()), true)
+        let id = self.queues.add_front(subsystem);
+        self.after_linking(subsystem, id, true)
     }
 
-    #[inline]
-    fn linked(&mut self, queue: usize, slot: SlotId, at_front: bool) -> &mut Slot<StoredTask<G>> {
-        self.backlog.notify(MindEvent::TaskLinked { queue, slot, at_front });
+    #[inline(always)]
+    fn after_linking(
+        &mut self,
+        subsystem: SubsystemIndex<G>,
+        slot: SlotId,
+        at_front: bool,
+    ) -> &mut Slot<G> {
+        // In a subsystem that the last think left empty, `dt` counts from that think.
+        if !self.step.counting.has(subsystem) {
+            self.step.counting.set(subsystem, true);
+            self.queues.set_counted(subsystem, self.step.before);
+        }
+        self.backlog.notify(MindEvent::TaskLinked { queue: subsystem.get(), slot, at_front });
         self.queues.slot_mut(slot)
     }
 
-    /// Lets each running task hear an event.
-    pub(in crate::mind) fn tell_tasks(&mut self, event: &G::Event) {
-        for lane in self.queues.busy().starting_at(0) {
-            let slot = self.queues.slot_mut(self.queues.busy_front(lane));
-            if slot.phase == Phase::Running && slot.task_mut().overhear(event) {
-                self.stop_sleeping(lane);
-            }
-        }
-    }
-
     #[cold]
-    pub(in crate::mind) fn place_follow_ups(&mut self, lane: Lane<G>, follow_ups: FollowUps<G>) {
+    pub(super) fn place_follow_ups(
+        &mut self,
+        subsystem: SubsystemIndex<G>,
+        follow_ups: FollowUps<G>,
+    ) {
         for (placement, task) in follow_ups.into_iter().flatten() {
-            self.place(lane, placement, task);
+            self.place(subsystem, placement, task);
         }
     }
 
-    pub(in crate::mind) fn suspend_front(&mut self, lane: Lane<G>) {
-        let (now, index) = (self.now, lane.index());
-        let front = self.queues.front(index);
-        let Some(id) = front.filter(|&id| self.queues.slot(id).phase == Phase::Running) else {
-            return;
-        };
-        let (started, wake) = (self.queues.slot(id).clock, self.queues.since(index));
-        self.stop_sleeping(index);
+    /// Lets each running task hear an event.
+    pub(super) fn tell_tasks(&mut self, event: &G::Event) {
+        for subsystem in self.queues.busy().iter() {
+            let dt = Period { from: self.queues.counted(subsystem), now: self.now };
+            let (run, task) = self.queues.slot_mut(self.queues.busy_front(subsystem)).parts();
+            run.hear(task, event, dt);
+        }
+    }
 
-        let (mut cx, queues) = self.for_task(lane, Timers { wake, ..Timers::since(started) });
-        let slot = queues.slot_mut(id);
-        (slot.phase, slot.clock) = (Phase::Suspended, now - started);
-        slot.task_mut().suspend(&mut cx);
-        queues.pause_sleep(id, cx.timers.wake - now);
+    /// Keeps the sleep of a task that is about to leave the front out of the next task's `dt`.
+    #[inline]
+    fn discount_sleep(&mut self, subsystem: SubsystemIndex<G>) {
+        self.queues.set_counted(subsystem, self.queues.owed(subsystem, self.now).from);
+    }
+
+    /// Suspends the task at the front of a queue, if there is one and it is running.
+    pub(super) fn suspend_front(&mut self, subsystem: SubsystemIndex<G>) {
+        let Some(id) = self.queues.front(subsystem) else { return };
+        self.discount_sleep(subsystem);
+        let (mut cx, queues) = self.for_task(subsystem);
+        let (run, task) = queues.slot_mut(id).parts();
+        run.suspend(task, &mut cx);
         if cx.follow_ups.is_some() {
             let follow_ups = cx.follow_ups;
-            self.place_follow_ups(lane, follow_ups);
+            self.place_follow_ups(subsystem, follow_ups);
         }
     }
 
     #[inline]
-    pub(in crate::mind) fn clear(&mut self, lane: Lane<G>) {
-        while self.interrupt_front(lane) {}
+    pub(super) fn clear(&mut self, subsystem: SubsystemIndex<G>) {
+        while self.queues.busy().has(subsystem) {
+            self.interrupt_front(subsystem);
+        }
     }
 
-    /// Says whether there was a task to interrupt.
+    fn interrupt_front(&mut self, subsystem: SubsystemIndex<G>) {
+        self.discount_sleep(subsystem);
+        let removed = self.queues.pop_front(subsystem);
+        self.backlog.notify(MindEvent::TaskUnlinked { queue: subsystem.get() });
+        self.interrupt(subsystem, removed);
+    }
+
+    /// Interrupts a task that [`Queues::unpark`] has unlinked.
+    pub(super) fn interrupt_unparked(&mut self, id: SlotId) {
+        self.backlog.notify(MindEvent::TaskUnparked);
+        let (subsystem, removed) = (self.queues.slot(id).subsystem, self.queues.remove(id));
+        self.interrupt(subsystem, removed);
+    }
+
     #[inline]
-    fn interrupt_front(&mut self, lane: Lane<G>) -> bool {
-        let Some(id) = self.queues.unlink_front(lane.index()) else { return false };
-        self.backlog.notify(MindEvent::TaskUnlinked { queue: lane.index() });
-        self.stop_sleeping(lane.index());
-        self.interrupt(id);
-        true
+    fn interrupt(
+        &mut self,
+        subsystem: SubsystemIndex<G>,
+        (mut run, mut task): (TaskRun, StoredTask<G>),
+    ) {
+        if run.is_started() {
+            run.interrupt(&mut task, &mut self.for_task(subsystem).0);
+        }
     }
 
-    /// Ends a task that is in no list. It leaves its slot first, so a panic cannot end it twice.
-    pub(in crate::mind) fn interrupt(&mut self, id: SlotId) {
-        let slot = self.queues.slot(id);
-        let (lane, phase, clock) = (Lane::at(slot.lane()), slot.phase, slot.clock);
-        let mut task = self.queues.remove(id);
-        let started = match phase {
-            Phase::New => return,
-            Phase::Running => clock,
-            Phase::Suspended => self.now - clock,
-        };
-        self.for_task(lane, Timers::since(started)).0.interrupt(&mut *task);
-    }
-
-    /// Brings back the queues of the state at `level`. In a lane that has become standing
+    /// Brings back the queues of the state at `level`. In a subsystem that has become standing
     /// meanwhile, they wait behind its tasks.
     #[inline]
-    pub(in crate::mind) fn unpark(&mut self, level: usize) {
+    pub(super) fn unpark(&mut self, level: usize) {
         while let Some(id) = self.queues.unpark(level) {
-            let lane = self.queues.slot(id).lane();
+            let subsystem = self.queues.slot(id).subsystem;
             self.backlog.notify(MindEvent::TaskUnparked);
-            self.rouse(lane);
-            self.queues.relink(id);
-            self.linked(lane, id, false);
+            self.queues.link_back(subsystem, id);
+            self.after_linking(subsystem, id, false);
         }
     }
 }

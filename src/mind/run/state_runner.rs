@@ -2,26 +2,24 @@
 
 use std::ops::ControlFlow::Continue;
 
-use super::think::{Flow, Step};
+use super::think::Flow;
+use crate::mind::context::state::Step;
 use crate::mind::erased::ErasedState;
 use crate::mind::observe::event::MindEvent;
-use crate::mind::panics::Caught;
 use crate::mind::store::backlog::{Request, RequestOf, StateChange};
-use crate::mind::store::overflow::MAX_WAITING;
 use crate::mind::store::stack::{Stack, Top};
-use crate::mind::{Delivery, Game, Mind, StateContext, StoredEvent};
-use crate::time::Nanos;
+use crate::mind::{BoxedState, Delivery, Game, Mind, StateContext, StoredEvent};
+use crate::time::Moment;
 
 /// A mind, taken apart so that a state can be called with the rest of it.
-pub(in crate::mind) struct StateRunner<'a, 'o, G: Game> {
-    pub(in crate::mind) cx: StateContext<'a, 'o, G>,
-    pub(in crate::mind) stack: &'a mut Stack<G>,
-    pub(in crate::mind) top: &'a mut Top,
+pub(super) struct StateRunner<'a, 'o, G: Game> {
+    pub(super) cx: StateContext<'a, 'o, G>,
+    pub(super) stack: &'a mut Stack<G>,
 }
 
 impl<G: Game> Mind<G> {
     #[inline(always)]
-    pub(in crate::mind) fn session<'a, 'o>(
+    pub(super) fn state_runner<'a, 'o>(
         &'a mut self,
         owner: &'a mut G::Owner<'o>,
         step: &'a mut Step,
@@ -32,7 +30,6 @@ impl<G: Game> Mind<G> {
             rng: &mut self.rng,
             queues: &mut self.queues,
             backlog: &mut self.backlog,
-            address: self.address,
             now: self.clock,
             step,
             wake: None,
@@ -40,69 +37,52 @@ impl<G: Game> Mind<G> {
             leaving: false,
             default_think: None,
         };
-        StateRunner { cx, stack: &mut self.stack, top: &mut self.top }
+        StateRunner { cx, stack: &mut self.stack }
     }
 
     #[cold]
-    pub(in crate::mind) fn apply_requests(
-        &mut self,
-        owner: &mut G::Owner<'_>,
-        step: &mut Step,
-    ) -> Flow {
-        let was_within_limit = self.waiting_events() <= MAX_WAITING;
-        let flow = Caught::catch(|| self.session(owner, step).apply_requests());
-        if was_within_limit {
-            self.drop_event_over_limit();
-        }
-        flow.unwrap_or_else(|caught| caught.resume())
+    pub(super) fn apply_requests(&mut self, owner: &mut G::Owner<'_>, step: &mut Step) -> Flow {
+        self.state_runner(owner, step).apply_requests()
     }
 
     #[inline(never)]
-    pub(in crate::mind) fn deliver_events(
+    pub(super) fn deliver_events(
         &mut self,
         owner: &mut G::Owner<'_>,
         step: &mut Step,
         count: usize,
     ) -> Flow {
         for _ in 0..count {
-            let next = || self.backlog.get_mut()?.events.pop_front();
-            if let Some(event) = self.first_event.take().or_else(next) {
-                self.session(owner, step).deliver(event)?;
+            if let Some(event) = self.backlog.next_event() {
+                self.state_runner(owner, step).deliver(event)?;
             }
         }
         Continue(())
     }
 
     #[inline(never)]
-    pub(in crate::mind) fn let_state_think(
-        &mut self,
-        owner: &mut G::Owner<'_>,
-        step: &mut Step,
-    ) -> Flow {
-        if self.stack.last().is_none_or(|top| top.sleep > self.clock) {
-            return Continue(());
-        }
-        let (mut session, mut thinks) = (self.session(owner, step), true);
-        session.call_top(|state, cx| thinks = state.run(cx));
-        *session.top = if thinks { Top::Thinking } else { Top::Thinkless };
-        session.apply_changes()
+    pub(super) fn let_state_think(&mut self, owner: &mut G::Owner<'_>, step: &mut Step) -> Flow {
+        let (mut runner, mut thinks) = (self.state_runner(owner, step), false);
+        runner.with_top(|state, cx| thinks = state.try_think(cx));
+        runner.cx.backlog.top = if thinks { Top::Thinking } else { Top::Thinkless };
+        runner.apply_changes()
     }
 }
 
 impl<G: Game> StateRunner<'_, '_, G> {
     fn apply_requests(&mut self) -> Flow {
-        if *self.top == Top::Unstarted
-            && let Some(first) = self.stack.pop()
+        if self.cx.backlog.top == Top::Unstarted
+            && let Some(first) = self.stack.frames.pop()
         {
-            *self.top = Top::Thinkless;
+            self.cx.backlog.top = Top::Thinkless;
             self.change_state(StateChange::Push(first.state))?;
         }
-        while let Some(request) = self.cx.backlog.get_mut().and_then(|it| it.requests.pop_front()) {
+        while let Some(request) = self.cx.backlog.next_request() {
             self.unless_despawned()?;
             self.apply_request(request)?;
         }
-        if *self.top == Top::Missing {
-            self.call_top(|state, cx| state.resume(cx));
+        if self.cx.backlog.top == Top::Missing {
+            self.call_top("on_resume", |state, cx| state.on_resume(cx));
         }
         self.apply_changes()
     }
@@ -123,7 +103,7 @@ impl<G: Game> StateRunner<'_, '_, G> {
             RequestOf::SetStanding { subsystem, standing } => {
                 cx.set_standing(subsystem.subsystem(), standing);
             }
-            RequestOf::Sleep(time) => self.call_top(|_, cx| cx.sleep(time.into())),
+            RequestOf::Sleep(time) => self.with_top(|_, cx| cx.sleep(time.into())),
             RequestOf::Dropped(_) => {}
         }
         Continue(())
@@ -133,17 +113,17 @@ impl<G: Game> StateRunner<'_, '_, G> {
     fn deliver(&mut self, event: StoredEvent<G>) -> Flow {
         self.cx.backlog.notify(MindEvent::EventDelivered(&event.0));
         self.cx.tell_tasks(&event.0);
-        if self.stack.is_empty() {
+        if self.stack.frames.is_empty() {
             return Continue(());
         }
         let mut delivery = Delivery::Pass;
-        self.call_top(|_, cx| delivery = G::on_event(cx, &event.0));
+        self.with_top(|_, cx| delivery = G::on_event(cx, &event.0));
         let flow = self.apply_changes();
         if delivery == Delivery::Consume {
             return flow;
         }
         if flow.is_break() {
-            self.cx.backlog.open().requests.push_back(RequestOf::Deliver(event));
+            self.cx.backlog.requests().push_back(RequestOf::Deliver(event));
             return flow;
         }
         self.tell_state(&event.0)
@@ -151,31 +131,39 @@ impl<G: Game> StateRunner<'_, '_, G> {
 
     #[inline]
     fn tell_state(&mut self, event: &G::Event) -> Flow {
-        self.wake_top(|state, cx| state.hear_event(cx, event))
+        self.wake_top("on_event", |state, cx| state.on_event(cx, event))
     }
 
     /// Wakes the top state with a hook, and applies the change that it asks for.
-    #[inline]
-    pub(in crate::mind) fn wake_top(
+    #[inline(always)]
+    pub(super) fn wake_top(
         &mut self,
+        name: &'static str,
         hook: impl FnOnce(&mut dyn ErasedState<G>, &mut StateContext<G>),
     ) -> Flow {
-        self.call_top(|state, cx| {
-            cx.wake = Some(Nanos::ZERO);
+        self.call_top(name, |state, cx| {
+            cx.wake = Some(Moment::START);
             hook(state, cx);
         });
         self.apply_changes()
     }
 
-    /// Calls a hook on the top state, if there is one, and lets it sleep if it asks to.
+    /// Calls the hook `name` on the top state, if there is one.
     #[inline(always)]
-    pub(in crate::mind) fn call_top(
+    pub(super) fn call_top(
         &mut self,
+        name: &'static str,
         hook: impl FnOnce(&mut dyn ErasedState<G>, &mut StateContext<G>),
     ) {
-        let Some(frame) = self.stack.last_mut() else { return };
+        self.with_top(|state, cx| hook(state.for_hook(cx, name), cx));
+    }
+
+    /// Runs `work` for the top state, if there is one, and lets that sleep if it asks to.
+    #[inline(always)]
+    fn with_top(&mut self, work: impl FnOnce(&mut BoxedState<G>, &mut StateContext<G>)) {
+        let Some(frame) = self.stack.frames.last_mut() else { return };
         self.cx.wake = None;
-        hook(&mut *frame.state.0, &mut self.cx);
-        frame.sleep = self.cx.wake.unwrap_or(frame.sleep);
+        work(&mut frame.state, &mut self.cx);
+        self.stack.wake = self.cx.wake.unwrap_or(self.stack.wake);
     }
 }

@@ -1,29 +1,22 @@
 //! One think, in its five steps.
 
-use std::ops::ControlFlow;
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::time::Duration;
 
+use crate::mind::context::state::Step;
 use crate::mind::observe::event::MindEvent;
 use crate::mind::panics::HeldPanic;
 use crate::mind::store::backlog::RequestOf;
-use crate::mind::store::queues::LaneSet;
 use crate::mind::store::stack::Top;
-use crate::mind::{Game, Lane, Mind};
+use crate::mind::store::task_run::Period;
+use crate::mind::subsystem::SubsystemSet;
+use crate::mind::{Game, Mind};
 use crate::prefetch;
 use crate::time::Nanos;
 
 /// Breaks when the think must end early: the agent has despawned, or has had all the changes of
 /// state that it may.
-pub(in crate::mind) type Flow = ControlFlow<()>;
-
-/// What lasts for one think.
-pub(in crate::mind) struct Step {
-    /// The clock as the last think left it.
-    pub(in crate::mind) before: Nanos,
-    /// Lanes that the last think left empty, and that have had no task since.
-    pub(in crate::mind) idle: LaneSet,
-    pub(in crate::mind) changes: u8,
-}
+pub(super) type Flow = ControlFlow<()>;
 
 impl<G: Game> Mind<G> {
     /// Lets the agent act, `dt` after its last think.
@@ -39,43 +32,49 @@ impl<G: Game> Mind<G> {
         self.think_for(owner, dt.into());
     }
 
+    /// Thinks, and returns `true` only if a task surely wants the next think too. That spares a
+    /// caller most calls of [`idle_time`](Self::idle_time).
     #[inline(always)]
-    pub(crate) fn think_for(&mut self, owner: &mut G::Owner<'_>, dt: Nanos) {
-        let flow = if self.has_only_turns() {
+    pub(crate) fn think_for(&mut self, owner: &mut G::Owner<'_>, dt: Nanos) -> bool {
+        // The fast path: in most thinks, steps 2 to 4 are sure to have nothing to do.
+        let flow = if self.backlog.is_quiet() && self.queues.disabled == SubsystemSet::EMPTY {
             let step = &mut self.start_step(dt);
             self.take_turns(owner, step)
         } else {
-            self.backlog.notify(MindEvent::ThinkStarted { now: self.clock + dt });
-            let flow = self.run_steps(owner, dt);
-            self.show_to_observers();
-            flow
+            self.think_in_full(owner, dt)
         };
-        if flow.is_break() && self.has_despawned() {
-            self.shut_down(owner);
+        match flow {
+            Continue(wants_turn) => wants_turn,
+            Break(()) => {
+                if self.has_despawned() {
+                    self.shut_down(owner);
+                }
+                false
+            }
         }
     }
 
-    /// Whether steps 2 to 4 are sure to have nothing to do, as in most thinks.
-    #[inline(always)]
-    fn has_only_turns(&self) -> bool {
-        self.top == Top::Thinkless
-            && self.first_event.is_none()
-            && self.backlog.get().is_none()
-            && self.queues.disabled == LaneSet::EMPTY
+    #[inline(never)]
+    fn think_in_full(&mut self, owner: &mut G::Owner<'_>, dt: Nanos) -> ControlFlow<(), bool> {
+        self.backlog.notify(MindEvent::ThinkStarted { now: (self.clock + dt).0 });
+        let flow = self.run_steps(owner, dt);
+        self.show_to_observers();
+        flow
     }
 
-    #[inline(never)]
-    fn run_steps(&mut self, owner: &mut G::Owner<'_>, dt: Nanos) -> Flow {
+    #[inline(always)]
+    fn run_steps(&mut self, owner: &mut G::Owner<'_>, dt: Nanos) -> ControlFlow<(), bool> {
         let step = &mut self.advance_clock(dt);
         // Counted first: an event that a hook sends waits for the next think.
         let waiting = self.waiting_events();
-        if self.has_requests() {
+        if self.backlog.has_requests() {
             self.apply_requests(owner, step)?;
         }
         if waiting > 0 {
             self.deliver_events(owner, step, waiting)?;
         }
-        if self.top != Top::Thinkless {
+        self.backlog.update_flags();
+        if self.backlog.top != Top::Thinkless && self.stack.wake <= self.clock {
             self.let_state_think(owner, step)?;
         }
         self.take_turns(owner, step)
@@ -107,22 +106,18 @@ impl<G: Game> Mind<G> {
     /// goes on.
     #[inline(never)]
     pub fn shut_down(&mut self, owner: &mut G::Owner<'_>) {
-        self.backlog.notify(MindEvent::ThinkStarted { now: self.clock });
-        if self.top == Top::Unstarted {
-            self.stack.clear();
+        self.backlog.notify(MindEvent::ThinkStarted { now: self.clock.0 });
+        if self.backlog.top == Top::Unstarted {
+            self.stack.frames.clear();
         }
         self.backlog.notify(MindEvent::ShuttingDown);
         let step = &mut self.advance_clock(Nanos::ZERO);
-        let (mut session, mut held) = (self.session(owner, step), HeldPanic::default());
-        session.leave_all(&mut held);
-        Lane::all().for_each(|lane| session.clear(lane, &mut held));
-        drop(session);
+        let (mut runner, mut held) = (self.state_runner(owner, step), HeldPanic::default());
+        runner.leave_all(&mut held);
+        runner.clear(runner.cx.queues.busy(), &mut held);
+        drop(runner);
 
-        self.first_event = None;
-        if let Some(pending) = self.backlog.get_mut() {
-            pending.requests.clear();
-            pending.events.clear();
-        }
+        self.backlog.drop_input();
         held.release();
         self.show_to_observers();
     }
@@ -130,8 +125,9 @@ impl<G: Game> Mind<G> {
     /// Ends a think or a shut-down. The observers leave the mind while they look at it.
     #[inline]
     fn show_to_observers(&mut self) {
-        if self.backlog.is_observed() {
-            let mut observers = std::mem::take(self.observers());
+        if self.backlog.is_observed()
+            && let Some(mut observers) = self.backlog.take_observers()
+        {
             observers.after_think(self);
             *self.observers() = observers;
         }
@@ -139,29 +135,14 @@ impl<G: Game> Mind<G> {
 
     /// Whether it has no state and no task, as after [`shut_down`](Self::shut_down).
     pub(crate) fn is_shut_down(&self) -> bool {
-        self.frames().is_empty() && self.queues.busy() == LaneSet::EMPTY
-    }
-
-    #[inline(always)]
-    pub(crate) fn clock(&self) -> Nanos {
-        self.clock
-    }
-
-    #[inline(always)]
-    pub(in crate::mind) fn has_requests(&self) -> bool {
-        matches!(self.top, Top::Unstarted | Top::Missing) || self.backlog.has_requests()
-    }
-
-    #[inline(always)]
-    pub(crate) fn waiting_events(&self) -> usize {
-        usize::from(self.first_event.is_some()) + self.backlog.event_count()
+        self.frames().is_empty() && self.queues.busy() == SubsystemSet::EMPTY
     }
 
     #[inline(always)]
     fn advance_clock(&mut self, dt: Nanos) -> Step {
         let mut step = self.start_step(dt);
-        if self.queues.disabled != LaneSet::EMPTY || self.backlog.has_requests() {
-            step.idle = self.hold_disabled_lanes(step.before, step.idle);
+        if self.queues.disabled != SubsystemSet::EMPTY || self.backlog.has_requests() {
+            self.skip_disabled_time(&mut step);
         }
         step
     }
@@ -170,25 +151,29 @@ impl<G: Game> Mind<G> {
     fn start_step(&mut self, dt: Nanos) -> Step {
         let before = self.clock;
         self.clock = before + dt;
-        Step { before, idle: self.queues.busy().complement(), changes: 0 }
+        Step { before, counting: self.queues.busy(), changes: 0 }
     }
 
-    /// Keeps the time since `before` out of what disabled lanes are owed, and returns the lanes
-    /// of `idle` that this leaves untouched. The host spoke before that time passed, so what it
-    /// asked for counts already.
+    /// Keeps this step's time out of the next `dt` of disabled subsystems. The host spoke before
+    /// that time passed, so what it asked for counts already.
     #[cold]
-    fn hold_disabled_lanes(&mut self, before: Nanos, idle: LaneSet) -> LaneSet {
+    fn skip_disabled_time(&mut self, step: &mut Step) {
         let mut disabled = self.queues.disabled;
         for request in self.backlog.get().into_iter().flat_map(|pending| &pending.requests) {
-            if let RequestOf::SetEnabled { subsystem, enabled } = request {
-                disabled.set(subsystem.index(), !enabled);
+            if let &RequestOf::SetEnabled { subsystem, enabled } = request {
+                disabled.set(subsystem, !enabled);
             }
         }
-        for lane in disabled.starting_at(0) {
-            let since = if idle.has(lane) { before } else { self.queues.since(lane) };
-            let owed = before - since;
-            self.queues.set_since(lane, if since > self.clock { since } else { self.clock - owed });
+        let period = Period { from: step.before, now: self.clock };
+        for subsystem in disabled.iter() {
+            let mut counted = step.before;
+            if let Some(id) = self.queues.front(subsystem) {
+                counted = self.queues.counted(subsystem);
+                let (run, task) = self.queues.slot_mut(id).parts();
+                run.skip_disabled(task, counted, period);
+            }
+            self.queues.set_counted(subsystem, period.skip(counted));
+            step.counting.set(subsystem, true);
         }
-        idle.without(disabled)
     }
 }

@@ -7,17 +7,16 @@ use super::think::Flow;
 use crate::mind::observe::event::MindEvent;
 use crate::mind::panics::{Caught, HeldPanic};
 use crate::mind::store::backlog::{RequestOf, StateChange};
-use crate::mind::store::queues::LaneSet;
-use crate::mind::store::stack::{Frame, MAX_STATES, Top};
-use crate::mind::{BoxedState, Game, Lane};
-use crate::time::Nanos;
+use crate::mind::store::stack::{MAX_STATES, Top};
+use crate::mind::subsystem::SubsystemSet;
+use crate::mind::{BoxedState, Game, SubsystemIndex};
 
 const MAX_CHANGES: u8 = 32;
 
 impl<G: Game> StateRunner<'_, '_, G> {
-    pub(in crate::mind) fn change_state(&mut self, change: StateChange<BoxedState<G>>) -> Flow {
+    pub(super) fn change_state(&mut self, change: StateChange<BoxedState<G>>) -> Flow {
         if self.cx.step.changes == MAX_CHANGES {
-            self.note_suspect();
+            self.note_looping_state();
             return self.put_off(change);
         }
         self.cx.backlog.notify(MindEvent::ChangeRequested);
@@ -27,7 +26,7 @@ impl<G: Game> StateRunner<'_, '_, G> {
 
     /// Applies the change that the last hook asked for, and each one that follows from it.
     #[inline(always)]
-    pub(in crate::mind) fn apply_changes(&mut self) -> Flow {
+    pub(super) fn apply_changes(&mut self) -> Flow {
         if self.cx.change.is_none() { self.unless_despawned() } else { self.apply_despite_panics() }
     }
 
@@ -50,8 +49,7 @@ impl<G: Game> StateRunner<'_, '_, G> {
     #[cold]
     fn hold(&mut self, held: &mut HeldPanic, caught: Caught) {
         self.cx.change = None;
-        let top = self.stack.last().map(|frame| frame.state.name());
-        held.hold(caught.in_state(top), self.cx.address);
+        held.hold(caught.in_state(self.stack.top_name()), self.cx.address());
     }
 
     #[inline]
@@ -59,7 +57,7 @@ impl<G: Game> StateRunner<'_, '_, G> {
         while let Some(change) = self.cx.change.take() {
             self.unless_despawned()?;
             if self.cx.step.changes >= MAX_CHANGES / 2 {
-                self.note_suspect();
+                self.note_looping_state();
             }
             if self.cx.step.changes == MAX_CHANGES {
                 return self.put_off_unless_reset(change);
@@ -85,32 +83,34 @@ impl<G: Game> StateRunner<'_, '_, G> {
     }
 
     #[inline(always)]
-    pub(in crate::mind) fn unless_despawned(&self) -> Flow {
+    pub(super) fn unless_despawned(&self) -> Flow {
         if self.cx.backlog.has_despawned() { Break(()) } else { Continue(()) }
     }
 
     fn push(&mut self, state: BoxedState<G>, held: &mut HeldPanic) {
-        match self.stack.len() {
+        match self.stack.frames.len() {
             MAX_STATES => return self.drop_push(&state),
             // Tasks that were queued with no state have nothing to be parked with.
-            0 => self.clear_owned_lanes(held),
+            0 => self.clear(self.owned_subsystems(), held),
             height => self.suspend_top(height - 1, held),
         }
         self.enter(state, held);
     }
 
     fn end(&mut self, held: &mut HeldPanic) {
-        if self.stack.is_empty() {
+        if self.stack.frames.is_empty() {
             return;
         }
         self.leave_top(held);
-        match self.stack.last_mut() {
+        match self.stack.frames.last() {
             _ if self.cx.backlog.has_despawned() => {}
             Some(frame) => {
-                frame.sleep = self.cx.now + frame.sleep;
-                *self.top = Top::Thinking;
-                self.cx.unpark(self.stack.len() - 1);
-                self.despite_panic(held, |it| it.call_top(|state, cx| state.resume(cx)));
+                self.stack.wake = self.cx.now + frame.sleep_left;
+                self.cx.backlog.top = Top::Thinking;
+                self.cx.unpark(self.stack.frames.len() - 1);
+                self.despite_panic(held, |it| {
+                    it.call_top("on_resume", |state, cx| state.on_resume(cx))
+                });
             }
             None => {
                 self.cx.backlog.notify(MindEvent::GameHook("on_last_state_ended"));
@@ -127,90 +127,84 @@ impl<G: Game> StateRunner<'_, '_, G> {
             let (state, fields) = (state.name(), state.0.contents().payload);
             self.cx.backlog.notify(MindEvent::StateEntered { state, fields });
         }
-        self.stack.push(Frame { state, sleep: Nanos::ZERO });
-        *self.top = Top::Thinking;
-        self.despite_panic(held, |it| it.call_top(|state, cx| state.start(cx)));
+        self.stack.push(state);
+        self.cx.backlog.top = Top::Thinking;
+        self.despite_panic(held, |it| it.call_top("init", |state, cx| state.init(cx)));
     }
 
     fn suspend_top(&mut self, level: usize, held: &mut HeldPanic) {
-        for lane in self.owned_lanes().starting_at(0) {
-            self.suspend_front(Lane::at(lane), held);
+        for subsystem in self.owned_subsystems().iter() {
+            self.suspend_front(subsystem, held);
         }
         self.cx.leaving = true;
-        self.despite_panic(held, |it| it.call_top(|state, cx| state.suspend(cx)));
+        self.despite_panic(held, |it| it.call_top("on_suspend", |state, cx| state.on_suspend(cx)));
         self.cx.leaving = false;
 
-        for lane in Lane::<G>::all().rev() {
-            if self.owned_lanes().has(lane.index()) {
-                // A lane that `on_suspend` took back from standing still has a running task.
-                self.suspend_front(lane, held);
-                self.cx.queues.park(lane.index(), level);
-                self.cx.backlog.notify(MindEvent::QueueParked { queue: lane.index() });
+        for subsystem in SubsystemIndex::<G>::all().rev() {
+            if self.owned_subsystems().has(subsystem) {
+                // A subsystem that `on_suspend` took back from standing still has a running task.
+                self.suspend_front(subsystem, held);
+                self.cx.queues.park(subsystem, level);
+                self.cx.backlog.notify(MindEvent::QueueParked { queue: subsystem.get() });
             }
         }
-        let frame = &mut self.stack[level];
-        frame.sleep = frame.sleep - self.cx.now;
+        self.stack.frames[level].sleep_left = self.stack.wake - self.cx.now;
     }
 
     #[inline]
-    fn suspend_front(&mut self, lane: Lane<G>, held: &mut HeldPanic) {
-        self.despite_panic(held, |it| it.cx.suspend_front(lane));
+    fn suspend_front(&mut self, subsystem: SubsystemIndex<G>, held: &mut HeldPanic) {
+        self.despite_panic(held, |it| it.cx.suspend_front(subsystem));
     }
 
     /// The state leaves the stack before its `on_finish`, so a panic cannot end it twice.
     fn leave_top(&mut self, held: &mut HeldPanic) {
-        self.clear_owned_lanes(held);
-        while let Some(id) = self.cx.queues.unpark(self.stack.len().saturating_sub(1)) {
-            self.cx.backlog.notify(MindEvent::TaskUnparked);
-            self.despite_panic(held, |it| it.cx.interrupt(id));
+        self.clear(self.owned_subsystems(), held);
+        while let Some(id) = self.cx.queues.unpark(self.stack.frames.len().saturating_sub(1)) {
+            self.despite_panic(held, |it| it.cx.interrupt_unparked(id));
         }
-        *self.top = Top::Thinkless;
-        let Some(mut frame) = self.stack.pop() else { return };
+        self.cx.backlog.top = Top::Thinkless;
+        let Some(mut frame) = self.stack.frames.pop() else { return };
         self.cx.backlog.notify(MindEvent::StateLeft);
         self.cx.leaving = true;
-        if let Err(caught) = Caught::catch(|| frame.state.0.finish(&mut self.cx)) {
+        let cx = &mut self.cx;
+        if let Err(caught) = Caught::catch(|| frame.state.for_hook(cx, "on_finish").on_finish(cx)) {
             self.hold(held, caught.in_state(Some(frame.state.name())));
         }
         self.cx.leaving = false;
-        self.clear_owned_lanes(held);
+        self.clear(self.owned_subsystems(), held);
         self.despite_panic(held, |_| drop(frame));
     }
 
-    pub(in crate::mind) fn leave_all(&mut self, held: &mut HeldPanic) {
+    pub(super) fn leave_all(&mut self, held: &mut HeldPanic) {
         self.leave_top(held);
-        while !self.stack.is_empty() {
+        while !self.stack.frames.is_empty() {
             self.leave_top(held);
         }
     }
 
-    /// The busy lanes that belong to the top state.
+    /// The busy subsystems that belong to the top state.
     #[inline]
-    fn owned_lanes(&self) -> LaneSet {
+    fn owned_subsystems(&self) -> SubsystemSet {
         self.cx.queues.busy().without(self.cx.queues.standing)
     }
 
     #[inline]
-    fn clear_owned_lanes(&mut self, held: &mut HeldPanic) {
-        for lane in self.owned_lanes().starting_at(0) {
-            self.clear(Lane::at(lane), held);
-        }
-    }
-
-    /// A task leaves its queue before its `on_finish`, so each try gets further than the last.
-    #[inline(always)]
-    pub(in crate::mind) fn clear(&mut self, lane: Lane<G>, held: &mut HeldPanic) {
-        while self.cx.queues.busy().has(lane.index()) {
-            self.despite_panic(held, |it| it.cx.clear(lane));
+    pub(super) fn clear(&mut self, subsystems: SubsystemSet, held: &mut HeldPanic) {
+        for subsystem in subsystems.iter() {
+            // A task leaves its queue before its `on_finish`, so each try gets further than the last.
+            while self.cx.queues.busy().has(subsystem) {
+                self.despite_panic(held, |it| it.cx.clear(subsystem));
+            }
         }
     }
 
     #[cold]
-    fn note_suspect(&mut self) {
-        let suspects = &mut self.cx.backlog.open().suspects;
+    fn note_looping_state(&mut self) {
+        let seen = &mut self.cx.backlog.open().looping_states;
         if self.cx.step.changes == MAX_CHANGES / 2 {
-            suspects.clear();
+            seen.clear();
         }
-        suspects.extend(self.stack.last().map(|frame| frame.state.name()));
+        seen.extend(self.stack.top_name());
     }
 
     /// A loop of states would use up every think, so the host could never get a word in. Its
@@ -218,7 +212,7 @@ impl<G: Game> StateRunner<'_, '_, G> {
     #[cold]
     fn put_off_unless_reset(&mut self, change: StateChange<BoxedState<G>>) -> Flow {
         let flow = self.put_off(change);
-        let requests = &mut self.cx.backlog.open().requests;
+        let requests = &mut self.cx.backlog.requests();
         let is_reset = |request| matches!(request, &RequestOf::State(StateChange::Reset(_)));
         if requests.iter().skip(1).any(is_reset) {
             requests.pop_front();
@@ -233,11 +227,11 @@ impl<G: Game> StateRunner<'_, '_, G> {
         log::warn!(
             "agent {}: {MAX_CHANGES} changes of state in one think, among {}; {} waits for \
              the next",
-            self.cx.address,
-            distinct(self.cx.backlog.open().suspects.iter().copied()),
+            self.cx.address(),
+            distinct(self.cx.backlog.open().looping_states.iter().copied()),
             change.by_name(),
         );
-        self.cx.backlog.open().requests.push_front(RequestOf::State(change));
+        self.cx.backlog.requests().push_front(RequestOf::State(change));
         Break(())
     }
 
@@ -246,9 +240,9 @@ impl<G: Game> StateRunner<'_, '_, G> {
         self.cx.step.changes -= 1;
         log::warn!(
             "agent {}: dropped `push_state({})`, because the stack is full, with {MAX_STATES} of {}",
-            self.cx.address,
+            self.cx.address(),
             state.name(),
-            distinct(self.stack.iter().map(|frame| frame.state.name())),
+            distinct(self.stack.frames.iter().map(|frame| frame.state.name())),
         );
     }
 }

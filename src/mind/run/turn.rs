@@ -1,97 +1,92 @@
 //! A subsystem's turn.
 
-use std::ops::ControlFlow::Continue;
+use std::ops::ControlFlow::{self, Continue};
 
 use super::state_runner::StateRunner;
-use super::think::{Flow, Step};
+use super::think::Flow;
+use crate::mind::context::state::Step;
 use crate::mind::context::task::{FollowUps, Timers};
 use crate::mind::observe::event::MindEvent;
-use crate::mind::store::queues::{LaneSet, Phase, Queues, SlotId};
-use crate::mind::{FinishedTask, Game, Lane, Mind, Status, StoredTask, TaskContext, Turns};
-use crate::time::Nanos;
+use crate::mind::store::queues::Queues;
+use crate::mind::store::task_run::AWAKE;
+use crate::mind::subsystem::SubsystemSet;
+use crate::mind::{FinishedTask, Game, Mind, Status, SubsystemIndex, TaskContext, Turns};
 
 impl<G: Game> Mind<G> {
+    /// The last step of a think. It goes on with `true` only if a task surely wants another turn.
     #[inline(always)]
-    pub(in crate::mind) fn take_turns(
+    pub(super) fn take_turns(
         &mut self,
         owner: &mut G::Owner<'_>,
         step: &mut Step,
-    ) -> Flow {
+    ) -> ControlFlow<(), bool> {
         if G::TURNS == Turns::All {
-            for lane in Lane::all() {
-                if self.queues.runnable().has(lane.index()) && self.is_awake(lane) {
-                    self.take_turn(owner, step, lane)?;
+            let mut wants_turn = false;
+            for subsystem in SubsystemIndex::all() {
+                if self.queues.runnable().has(subsystem) {
+                    wants_turn = self.take_turn(owner, step, subsystem)?;
                 }
             }
-            return Continue(());
+            return Continue(wants_turn);
         }
-        match self.next_lane() {
-            Some(lane) => self.take_turn(owner, step, lane),
-            None => Continue(()),
+        let (runnable, mut subsystem) = (self.queues.runnable(), self.queues.last_turn);
+        // Most often one subsystem is busy, and took the last turn too.
+        if runnable != SubsystemSet::only(subsystem) {
+            let is_awake = |&subsystem: &_| self.queues.wake(subsystem) <= self.clock;
+            let Some(next) = runnable.iter_after(subsystem).find(is_awake) else {
+                return Continue(false);
+            };
+            (subsystem, self.queues.last_turn) = (next, next);
         }
+        self.take_turn(owner, step, subsystem)
     }
 
-    /// Moves the cursor to the next lane that has work.
-    #[inline(always)]
-    fn next_lane(&mut self) -> Option<Lane<G>> {
-        let (runnable, last) = (self.queues.runnable(), Lane::at(self.queues.last_turn.into()));
-        if runnable == LaneSet::only(last.index()) {
-            return self.is_awake(last).then_some(last);
-        }
-        let mut lanes = runnable.starting_at(last.index() + 1).map(Lane::at);
-        let lane = lanes.find(|&lane| self.is_awake(lane))?;
-        self.queues.last_turn = lane.index() as u8;
-        Some(lane)
-    }
-
-    #[inline(always)]
-    fn is_awake(&self, lane: Lane<G>) -> bool {
-        self.queues.since(lane.index()) <= self.clock
-    }
-
-    /// A context for the task at the front of `lane`, and the queues to find it in.
+    /// A context for the task at the front of a subsystem, and the queues to find it in.
     #[inline(always)]
     fn for_turn<'a, 'o>(
         &'a mut self,
         owner: &'a mut G::Owner<'o>,
-        lane: Lane<G>,
-        timers: Timers,
-    ) -> (TaskContext<'a, 'o, G>, &'a mut Queues<StoredTask<G>>) {
+        subsystem: SubsystemIndex<G>,
+    ) -> (TaskContext<'a, 'o, G>, &'a mut Queues<G>) {
         let cx = TaskContext {
             owner,
             memory: &mut self.memory.0,
             rng: &mut self.rng,
             backlog: &mut self.backlog,
-            address: self.address,
-            lane,
+            subsystem,
             now: self.clock,
-            timers,
+            timers: Timers::default(),
             dt_was_read: false.into(),
             follow_ups: None,
         };
         (cx, &mut self.queues)
     }
 
+    /// Gives a turn to a busy subsystem, unless it sleeps.
     #[inline(always)]
-    fn take_turn(&mut self, owner: &mut G::Owner<'_>, step: &mut Step, lane: Lane<G>) -> Flow {
-        let (now, id) = (self.clock, self.queues.busy_front(lane.index()));
-        let dt = now - self.queues.since(lane.index());
-        let (mut cx, queues) = self.for_turn(owner, lane, Timers { dt, started: now, wake: now });
-        let slot = queues.slot_mut(id);
-        let status = match slot.phase {
-            Phase::Running => {
-                cx.timers.started = slot.clock;
-                slot.task_mut().run(&mut cx)
-            }
-            Phase::New | Phase::Suspended => open_and_run(queues, id, &mut cx),
-        };
-        queues.set_since(lane.index(), cx.timers.wake.max(now));
+    fn take_turn(
+        &mut self,
+        owner: &mut G::Owner<'_>,
+        step: &mut Step,
+        subsystem: SubsystemIndex<G>,
+    ) -> ControlFlow<(), bool> {
+        let (now, counted) = (self.clock, self.queues.counted(subsystem));
+        let (mut cx, queues) = self.for_turn(owner, subsystem);
+        let (run, task) = queues.slot_mut(queues.busy_front(subsystem)).parts();
+        if run.wake() > now {
+            return Continue(false);
+        }
+        let status = run.take_turn(task, &mut cx, counted);
+        queues.set_counted(subsystem, now);
 
         if status == Status::Running && cx.follow_ups.is_none() && !cx.backlog.has_despawned() {
-            return Continue(());
+            return Continue(cx.timers.wake == AWAKE);
         }
-        let (started, follow_ups) = (cx.timers.started, &mut cx.follow_ups);
-        self.end_turn(owner, step, lane, status, started, follow_ups)
+        // With a copy, the step needs no place in memory unless the turn gets this far.
+        let (mut copy, follow_ups) = (*step, &mut cx.follow_ups);
+        self.end_turn(owner, &mut copy, subsystem, status, follow_ups)?;
+        *step = copy;
+        Continue(false)
     }
 
     #[inline(never)]
@@ -99,78 +94,43 @@ impl<G: Game> Mind<G> {
         &mut self,
         owner: &mut G::Owner<'_>,
         step: &mut Step,
-        lane: Lane<G>,
+        subsystem: SubsystemIndex<G>,
         status: Status,
-        started: Nanos,
         follow_ups: &mut FollowUps<G>,
     ) -> Flow {
         let Some(outcome) = status.outcome() else {
-            let mut session = self.session(owner, step);
-            session.follow_up(lane, follow_ups)?;
-            return session.unless_despawned();
+            let mut runner = self.state_runner(owner, step);
+            runner.follow_up(subsystem, follow_ups)?;
+            return runner.unless_despawned();
         };
 
-        // The task leaves its queue first, so a panic cannot end it twice.
-        let (mut cx, queues) = self.for_turn(owner, lane, Timers::since(started));
-        let id = queues.busy_front(lane.index());
-        queues.unlink_front(lane.index());
-        cx.backlog.notify(MindEvent::TaskUnlinked { queue: lane.index() });
-        queues.set_since(lane.index(), cx.now);
-        let mut finished = FinishedTask { task: queues.remove(id), lane, outcome };
+        // The task leaves its queue first, so a panic cannot leave it there to start again.
+        let (mut cx, queues) = self.for_turn(owner, subsystem);
+        let (mut run, task) = queues.pop_front(subsystem);
+        let mut finished = FinishedTask { task, subsystem, outcome };
+        cx.backlog.notify(MindEvent::TaskUnlinked { queue: subsystem.get() });
         if follow_ups.is_some() {
             cx.follow_ups = follow_ups.take();
         }
-        finished.task.finish(&mut cx, outcome);
+        run.finish(&mut finished.task, &mut cx, outcome);
 
         let follow_ups = &mut cx.follow_ups;
-        let mut session = self.session(owner, step);
-        session.follow_up(lane, follow_ups)?;
-        if session.cx.backlog.is_observed() {
-            session
-                .cx
-                .backlog
-                .notify(MindEvent::TaskFinished { task: finished.task.name(), outcome });
+        let mut runner = self.state_runner(owner, step);
+        runner.follow_up(subsystem, follow_ups)?;
+        if runner.cx.backlog.is_observed() {
+            runner.cx.backlog.notify(MindEvent::TaskFinished { task: finished.name(), outcome });
         }
-        session.wake_top(|state, cx| state.hear_task(cx, &finished))
+        runner.wake_top("on_task_finished", |state, cx| state.on_task_finished(cx, &finished))
     }
 }
 
 impl<G: Game> StateRunner<'_, '_, G> {
     #[inline(always)]
-    fn follow_up(&mut self, lane: Lane<G>, follow_ups: &mut FollowUps<G>) -> Flow {
+    fn follow_up(&mut self, subsystem: SubsystemIndex<G>, follow_ups: &mut FollowUps<G>) -> Flow {
         self.unless_despawned()?;
         if follow_ups.is_some() {
-            self.cx.place_follow_ups(lane, follow_ups.take());
+            self.cx.place_follow_ups(subsystem, follow_ups.take());
         }
         Continue(())
     }
-}
-
-/// Starts or resumes a task, and lets it perform unless it has gone to sleep.
-#[inline(never)]
-fn open_and_run<G: Game>(
-    queues: &mut Queues<StoredTask<G>>,
-    id: SlotId,
-    cx: &mut TaskContext<G>,
-) -> Status {
-    let (dt, is_new) = (cx.timers.dt, queues.slot(id).phase == Phase::New);
-    cx.timers = if is_new {
-        Timers::since(cx.now)
-    } else {
-        Timers::resumed(cx.now, queues.slot(id).clock, queues.take_paused_sleep(id))
-    };
-    // The phase changes before the hook runs, so one that panics still gets its `on_finish`.
-    let slot = queues.slot_mut(id);
-    (slot.phase, slot.clock) = (Phase::Running, cx.timers.started);
-    let task = &mut **slot.task_mut();
-    if is_new {
-        task.start(cx)
-    } else {
-        task.resume(cx)
-    };
-    if cx.timers.wake > cx.now || cx.backlog.has_despawned() {
-        return Status::Running;
-    }
-    cx.timers.dt = dt;
-    task.run(cx)
 }

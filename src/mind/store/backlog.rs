@@ -1,14 +1,18 @@
-//! What waits between thinks: the host's requests, events, outgoing mail and cooldowns.
+//! All that a think must see to besides its turn: the host's requests, events, mail and observers.
 
 use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
-use super::overflow::MAX_WAITING;
-use crate::mind::observe::event::MindEvent;
+use super::stack::Top;
+use crate::mind::observe::event::{MindEvent, event_word};
 use crate::mind::observe::observers::Observers;
-use crate::mind::{Address, BoxedState, Game, Lane, Mail, StoredEvent, StoredTask};
-use crate::time::Nanos;
+use crate::mind::{Address, BoxedState, Game, Mail, StoredEvent, StoredTask, SubsystemIndex};
+use crate::time::{Moment, Nanos};
+
+/// How many events can wait in a mind, and how many letters in its outbox. Events that multiply
+/// in each think would otherwise fill all memory.
+const MAX_WAITING: usize = 1 << 20;
 
 /// A change to the stack of states.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -56,139 +60,277 @@ pub(in crate::mind) enum RequestOf<L, T, S, E> {
 }
 
 pub(in crate::mind) type Request<G> =
-    RequestOf<Lane<G>, StoredTask<G>, BoxedState<G>, StoredEvent<G>>;
+    RequestOf<SubsystemIndex<G>, StoredTask<G>, BoxedState<G>, StoredEvent<G>>;
 
+/// What most minds never need. One that does keeps the block, so that it allocates only once.
 pub(in crate::mind) struct Pending<G: Game> {
     pub(in crate::mind) requests: VecDeque<Request<G>>,
+    /// Those behind [`Backlog::first_event`].
     pub(in crate::mind) events: VecDeque<StoredEvent<G>>,
     pub(in crate::mind) outbox: VecDeque<Mail<G>>,
-    pub(in crate::mind) despawned: bool,
     /// When each last started.
     pub(in crate::mind) cooldowns: BTreeMap<String, Nanos>,
     /// How many events and letters there has been no room for.
     pub(in crate::mind) dropped: u64,
-    /// Those of them that a crowd has yet to count. It does so before it can be saved.
-    pub(in crate::mind) newly_dropped: u64,
+    /// Those of them that have not been [taken](Backlog::take_newly_dropped). It is not saved.
+    newly_dropped: u64,
     /// The states seen once a think's changes start to look like a loop.
-    pub(in crate::mind) suspects: Vec<&'static str>,
+    pub(in crate::mind) looping_states: Vec<&'static str>,
     /// They are neither saved nor cloned.
-    pub(in crate::mind) observers: Observers,
+    observers: Observers,
 }
 
-/// [`Pending`] behind one pointer, because most minds never have any.
-pub(in crate::mind) struct Backlog<G: Game>(Option<Box<Pending<G>>>);
+// The bits of `Backlog::flags`. All but `DESPAWNED` mean "may have": one that is left set costs
+// only a closer look.
+const EVENTS: u8 = 1;
+const REQUESTS: u8 = 2;
+const OBSERVERS: u8 = 4;
+/// Letters in the outbox, or a count of newly dropped events.
+const OUTPUT: u8 = 8;
+const DESPAWNED: u8 = 16;
+
+// The last two fields are those that a plain think reads. The mind's clock follows them.
+#[repr(C)]
+pub(in crate::mind) struct Backlog<G: Game> {
+    pending: Option<Box<Pending<G>>>,
+    /// The agent's own, for its mail and its warnings.
+    pub(in crate::mind) address: Address,
+    /// The oldest waiting event. One at a time is the common case, and this keeps that off the heap.
+    pub(in crate::mind) first_event: Option<StoredEvent<G>>,
+    pub(in crate::mind) top: Top,
+    /// What there is to do, so that a think need not look through `pending`.
+    flags: u8,
+}
 
 impl<G: Game> Backlog<G> {
+    pub(in crate::mind) fn new() -> Self {
+        let address = Address::default();
+        Self { pending: None, address, first_event: None, top: Top::Thinkless, flags: 0 }
+    }
+
     #[inline]
     pub(in crate::mind) fn get(&self) -> Option<&Pending<G>> {
-        self.0.as_deref()
+        self.pending.as_deref()
     }
 
-    #[inline]
-    pub(in crate::mind) fn get_mut(&mut self) -> Option<&mut Pending<G>> {
-        self.0.as_deref_mut()
-    }
-
+    /// Lends the block to change in any way. The next think then looks through it.
     pub(in crate::mind) fn open(&mut self) -> &mut Pending<G> {
-        self.0.get_or_insert_with(|| {
-            Box::new(Pending {
-                requests: VecDeque::new(),
-                events: VecDeque::new(),
-                outbox: VecDeque::new(),
-                despawned: false,
-                cooldowns: BTreeMap::new(),
-                dropped: 0,
-                newly_dropped: 0,
-                suspects: Vec::new(),
-                observers: Observers::default(),
-            })
-        })
-    }
-
-    /// Check this first where an event takes work to make, such as a virtual call for a name.
-    #[inline(always)]
-    pub(in crate::mind) fn is_observed(&self) -> bool {
-        self.get().is_some_and(|pending| !pending.observers.is_empty())
+        self.open_for(EVENTS | REQUESTS | OUTPUT)
     }
 
     #[inline]
-    pub(in crate::mind) fn notify(&mut self, event: MindEvent<'_>) {
-        if let Some(pending) = self.get_mut() {
-            pending.observers.notify(event);
+    fn open_for(&mut self, flags: u8) -> &mut Pending<G> {
+        self.flags |= flags;
+        self.pending.get_or_insert_with(Pending::new)
+    }
+
+    /// Whether a think would have nothing to do before its turn, and nobody to tell of it.
+    #[inline(always)]
+    pub(in crate::mind) fn is_quiet(&self) -> bool {
+        self.top == Top::Thinkless && self.flags & !OUTPUT == 0
+    }
+
+    /// Whether it holds nothing to save.
+    pub(in crate::mind) fn is_empty(&self) -> bool {
+        self.first_event.is_none()
+            && !self.has_despawned()
+            && self.get().is_none_or(Pending::is_empty)
+    }
+
+    #[inline(always)]
+    pub(in crate::mind) fn has_despawned(&self) -> bool {
+        self.flags & DESPAWNED != 0
+    }
+
+    pub(in crate::mind) fn despawn(&mut self) {
+        self.flags |= DESPAWNED;
+    }
+
+    pub(in crate::mind) fn start_cooldown(&mut self, name: &str, now: Moment) {
+        let cooldowns = &mut self.open_for(0).cooldowns;
+        match cooldowns.get_mut(name) {
+            Some(started) => *started = now.0,
+            None => _ = cooldowns.insert(name.to_owned(), now.0),
         }
     }
 
-    #[inline]
-    pub(in crate::mind) fn event_count(&self) -> usize {
-        self.get().map_or(0, |pending| pending.events.len())
+    /// Drops the waiting requests and events.
+    pub(in crate::mind) fn drop_input(&mut self) {
+        self.first_event = None;
+        if let Some(pending) = &mut self.pending {
+            pending.requests.clear();
+            pending.events.clear();
+        }
+    }
+}
+
+/// Requests.
+impl<G: Game> Backlog<G> {
+    pub(in crate::mind) fn requests(&mut self) -> &mut VecDeque<Request<G>> {
+        &mut self.open_for(REQUESTS).requests
     }
 
     #[inline]
     pub(in crate::mind) fn has_requests(&self) -> bool {
-        self.get().is_some_and(|pending| !pending.requests.is_empty())
+        matches!(self.top, Top::Unstarted | Top::Missing)
+            || self.flags & REQUESTS != 0 && self.get().is_some_and(|it| !it.requests.is_empty())
+    }
+
+    pub(in crate::mind) fn next_request(&mut self) -> Option<Request<G>> {
+        self.pending.as_mut()?.requests.pop_front()
+    }
+
+    /// Clears the flags of requests and events. Call it once those that were waiting are done.
+    #[inline]
+    pub(in crate::mind) fn update_flags(&mut self) {
+        if self.flags & (EVENTS | REQUESTS) != 0 {
+            let events = if self.event_count() > 0 { EVENTS } else { 0 };
+            let requests = if self.has_requests() { REQUESTS } else { 0 };
+            self.flags = self.flags & !(EVENTS | REQUESTS) | events | requests;
+        }
+    }
+}
+
+/// Events and mail.
+impl<G: Game> Backlog<G> {
+    #[inline]
+    pub(in crate::mind) fn event_count(&self) -> usize {
+        if self.flags & EVENTS == 0 {
+            debug_assert!(self.first_event.is_none());
+            return 0;
+        }
+        usize::from(self.first_event.is_some()) + self.get().map_or(0, |it| it.events.len())
     }
 
     #[inline]
-    pub(in crate::mind) fn has_despawned(&self) -> bool {
-        self.get().is_some_and(|pending| pending.despawned)
-    }
-
-    pub(in crate::mind) fn is_empty(&self) -> bool {
-        self.get().is_none_or(
-            |Pending { requests, events, outbox, despawned, cooldowns, dropped, .. }| {
-                requests.is_empty()
-                    && events.is_empty()
-                    && outbox.is_empty()
-                    && cooldowns.is_empty()
-                    && !despawned
-                    && *dropped == 0
-            },
-        )
-    }
-
-    pub(in crate::mind) fn send(&mut self, agent: Address, event: G::Event) {
-        if self.event_count() >= MAX_WAITING {
-            return self.overflow(agent, "queue of events", &event);
+    pub(in crate::mind) fn send(&mut self, event: G::Event) {
+        if self.event_count() > 0 {
+            return self.send_behind_others(event);
         }
-        self.open().events.push_back(StoredEvent(event));
+        self.first_event = Some(StoredEvent(event));
+        self.flags |= EVENTS;
     }
 
-    pub(in crate::mind) fn mail(
-        &mut self,
-        from: Address,
-        to: Address,
-        delay: Nanos,
-        event: G::Event,
-    ) {
-        if self.open().outbox.len() >= MAX_WAITING {
-            return self.overflow(from, "outbox", &event);
+    fn send_behind_others(&mut self, event: G::Event) {
+        if self.event_count() >= MAX_WAITING {
+            return self.count_dropped("queue of events", G::event_name(&event));
+        }
+        self.open_for(EVENTS).events.push_back(StoredEvent(event));
+    }
+
+    #[inline]
+    pub(in crate::mind) fn next_event(&mut self) -> Option<StoredEvent<G>> {
+        self.first_event.take().or_else(|| self.pending.as_mut()?.events.pop_front())
+    }
+
+    pub(in crate::mind) fn mail(&mut self, to: Address, delay: Nanos, event: G::Event) {
+        if self.open_for(OUTPUT).outbox.len() >= MAX_WAITING {
+            return self.count_dropped("outbox", G::event_name(&event));
         }
         self.notify(MindEvent::MailSent { to, delay, event: &event });
-        self.open().outbox.push_back(Mail::new(from, to, delay, event));
+        let letter = Mail::new(self.address, to, delay, event);
+        self.open_for(OUTPUT).outbox.push_back(letter);
+    }
+
+    /// False only if there is no event, letter, count of dropped events or despawn.
+    #[inline(always)]
+    pub(in crate::mind) fn may_have_output(&self) -> bool {
+        self.flags & (EVENTS | OUTPUT | DESPAWNED) != 0
+    }
+
+    #[inline]
+    pub(in crate::mind) fn next_letter(&mut self) -> Option<Mail<G>> {
+        let pending = self.pending.as_mut().filter(|_| self.flags & OUTPUT != 0)?;
+        if pending.outbox.is_empty() && pending.newly_dropped == 0 {
+            self.flags &= !OUTPUT;
+        }
+        pending.outbox.pop_front()
+    }
+
+    /// Counts an event or a letter that there is no room for. Only the first gets a warning.
+    #[cold]
+    fn count_dropped(&mut self, place: &str, event_name: &str) {
+        let (agent, pending) = (self.address, self.open_for(OUTPUT));
+        if pending.dropped == 0 {
+            let name = event_word(event_name);
+            log::warn!(
+                "agent {agent}: dropped `{name}`, because its {place} is full, with {MAX_WAITING}; \
+                 look for an event that causes several more. `Mind::dropped_events` counts any others"
+            );
+        }
+        pending.dropped = pending.dropped.saturating_add(1);
+        pending.newly_dropped = pending.newly_dropped.saturating_add(1);
+    }
+
+    #[inline]
+    pub(in crate::mind) fn take_newly_dropped(&mut self) -> u64 {
+        self.pending.as_mut().map_or(0, |pending| std::mem::take(&mut pending.newly_dropped))
     }
 }
 
-impl<G: Game> Default for Backlog<G> {
-    fn default() -> Self {
-        Self(None)
+/// Observers.
+impl<G: Game> Backlog<G> {
+    /// Call [`is_observed`](Self::is_observed) first where an event takes work to make.
+    #[inline(always)]
+    pub(in crate::mind) fn notify(&mut self, event: MindEvent<'_>) {
+        if self.is_observed() {
+            self.observers().notify(event);
+        }
+    }
+
+    #[inline(always)]
+    pub(in crate::mind) fn is_observed(&self) -> bool {
+        self.flags & OBSERVERS != 0
+    }
+
+    #[cold]
+    pub(in crate::mind) fn observers(&mut self) -> &mut Observers {
+        &mut self.open_for(OBSERVERS).observers
+    }
+
+    /// Takes the observers out, so that they can look at the mind. With none, it clears their flag.
+    pub(in crate::mind) fn take_observers(&mut self) -> Option<Observers> {
+        self.flags &= !OBSERVERS;
+        Some(std::mem::take(&mut self.pending.as_mut()?.observers)).filter(|all| !all.is_empty())
     }
 }
 
-// An empty backlog clones as none, so a mind saves the same whether or not it once had one.
+impl<G: Game> Pending<G> {
+    #[cold]
+    fn new() -> Box<Self> {
+        Box::new(Self {
+            requests: VecDeque::new(),
+            events: VecDeque::new(),
+            outbox: VecDeque::new(),
+            cooldowns: BTreeMap::new(),
+            dropped: 0,
+            newly_dropped: 0,
+            looping_states: Vec::new(),
+            observers: Observers::default(),
+        })
+    }
+
+    fn is_empty(&self) -> bool {
+        self.requests.is_empty()
+            && self.events.is_empty()
+            && self.outbox.is_empty()
+            && self.cooldowns.is_empty()
+            && self.dropped == 0
+    }
+}
+
 impl<G: Game> Clone for Backlog<G> {
     fn clone(&self) -> Self {
-        Self(self.get().filter(|_| !self.is_empty()).map(|pending| {
-            Box::new(Pending {
-                requests: pending.requests.clone(),
-                events: pending.events.clone(),
-                outbox: pending.outbox.clone(),
-                despawned: pending.despawned,
-                cooldowns: pending.cooldowns.clone(),
-                dropped: pending.dropped,
-                newly_dropped: 0,
-                suspects: Vec::new(),
-                observers: Observers::default(),
-            })
-        }))
+        let pending = self.get().filter(|pending| !pending.is_empty()).map(|pending| {
+            let mut copy = Pending::new();
+            copy.requests = pending.requests.clone();
+            copy.events = pending.events.clone();
+            copy.outbox = pending.outbox.clone();
+            copy.cooldowns = pending.cooldowns.clone();
+            copy.dropped = pending.dropped;
+            copy
+        });
+        let (first_event, flags) = (self.first_event.clone(), self.flags & !OBSERVERS);
+        Self { pending, first_event, flags, ..*self }
     }
 }

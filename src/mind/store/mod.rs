@@ -2,7 +2,8 @@
 
 pub(super) mod backlog;
 pub(super) mod inline;
-pub(super) mod overflow;
 pub(super) mod pool;
 pub(super) mod queues;
+pub(super) mod slots;
 pub(super) mod stack;
+pub(super) mod task_run;

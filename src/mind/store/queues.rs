@@ -1,365 +1,217 @@
-//! Where a mind keeps its tasks. Nothing here calls a hook.
+//! A mind's queues of tasks: one for each subsystem, and one for the tasks of suspended states.
 //!
-//! Every task, waiting or parked, lives in one small pool of slots, and each queue is a list
-//! linked through it. So a typical mind needs no heap, and no operation moves a task.
+//! Each is a list linked through the pool of [`Slots`].
 
-use std::collections::BTreeMap;
+use super::inline::StoredTask;
+use super::slots::{End, ShortEnds, Slot, SlotId, Slots};
+use super::task_run::{Period, TaskRun};
+use crate::mind::subsystem::{BUILT_IN_COUNT, SubsystemSet};
+use crate::mind::{Game, SubsystemIndex};
+use crate::time::Moment;
 
-use smallvec::SmallVec;
-
-use crate::time::Nanos;
-
-pub(in crate::mind) const INLINE_LANES: usize = 4;
-pub(in crate::mind) const MAX_LANES: usize = u16::BITS as usize;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::mind) struct LaneSet(u16);
-
-impl LaneSet {
-    pub(in crate::mind) const EMPTY: Self = Self(0);
-
-    #[inline]
-    pub(in crate::mind) fn only(lane: usize) -> Self {
-        Self(1 << lane)
-    }
-
-    #[inline]
-    pub(in crate::mind) fn has(self, lane: usize) -> bool {
-        self.0 >> lane & 1 == 1
-    }
-
-    #[inline]
-    pub(in crate::mind) fn set(&mut self, lane: usize, member: bool) {
-        self.0 = self.0 & !(1 << lane) | u16::from(member) << lane;
-    }
-
-    #[inline]
-    pub(in crate::mind) fn complement(self) -> Self {
-        Self(!self.0)
-    }
-
-    #[inline]
-    pub(in crate::mind) fn without(self, others: Self) -> Self {
-        Self(self.0 & !others.0)
-    }
-
-    /// The members in order, starting at `first` and wrapping round.
-    #[inline]
-    pub(in crate::mind) fn starting_at(self, first: usize) -> impl Iterator<Item = usize> {
-        let mut left = self.0.rotate_right(first as u32);
-        std::iter::from_fn(move || {
-            let offset = (left != 0).then(|| left.trailing_zeros() as usize)?;
-            left &= left - 1;
-            Some((first + offset) % MAX_LANES)
-        })
-    }
+// The order puts all that a plain think reads, up to the first slot, side by side.
+#[repr(C)]
+pub(in crate::mind) struct Queues<G: Game> {
+    busy: SubsystemSet,
+    pub(in crate::mind) disabled: SubsystemSet,
+    pub(in crate::mind) standing: SubsystemSet,
+    /// The search for the next turn starts after this subsystem.
+    pub(in crate::mind) last_turn: SubsystemIndex<G>,
+    ends: ShortEnds,
+    counted: [Moment; BUILT_IN_COUNT],
+    slots: Slots<G>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::mind) struct SlotId(u32);
-
-impl SlotId {
-    const NONE: Self = Self(u32::MAX);
-
+impl<G: Game> Queues<G> {
     #[inline]
-    fn get(self) -> Option<Self> {
-        (self != Self::NONE).then_some(self)
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::mind) enum Phase {
-    New,
-    Running,
-    Suspended,
-}
-
-#[derive(Clone)]
-pub(in crate::mind) struct Slot<T> {
-    task: Option<T>,
-    /// When a running task started, or how long a suspended one has run.
-    pub(in crate::mind) clock: Nanos,
-    pub(in crate::mind) phase: Phase,
-    next: SlotId,
-    lane: u8,
-    /// For a parked task, the place of its state in the stack.
-    level: u8,
-}
-
-impl<T> Slot<T> {
-    #[inline(always)]
-    pub(in crate::mind) fn fill(&mut self, task: T) {
-        self.task.get_or_insert(task);
-    }
-
-    #[inline]
-    pub(in crate::mind) fn task(&self) -> &T {
-        self.task.as_ref().expect("a linked slot holds a task")
-    }
-
-    #[inline]
-    pub(in crate::mind) fn task_mut(&mut self) -> &mut T {
-        self.task.as_mut().expect("a linked slot holds a task")
-    }
-
-    #[inline]
-    pub(in crate::mind) fn lane(&self) -> usize {
-        self.lane.into()
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Queue {
-    front: SlotId,
-    back: SlotId,
-    since: Nanos,
-}
-
-impl Queue {
-    const EMPTY: Self = Self { front: SlotId::NONE, back: SlotId::NONE, since: Nanos::ZERO };
-}
-
-/// What most minds never need.
-#[derive(Clone, Default)]
-struct Rare {
-    extra_queues: Vec<Queue>,
-    /// The sleep left to tasks that were suspended in the middle of one.
-    paused_sleeps: BTreeMap<SlotId, Nanos>,
-}
-
-#[derive(Clone)]
-pub(in crate::mind) struct Queues<T> {
-    slots: SmallVec<[Slot<T>; 2]>,
-    queues: [Queue; INLINE_LANES],
-    free: SlotId,
-    /// The tasks of suspended states: highest state first, then by lane, then front to back.
-    parked: SlotId,
-    busy: LaneSet,
-    pub(in crate::mind) disabled: LaneSet,
-    pub(in crate::mind) standing: LaneSet,
-    /// The search for the next turn starts after this lane.
-    pub(in crate::mind) last_turn: u8,
-    rare: Option<Box<Rare>>,
-}
-
-impl<T> Queues<T> {
-    #[inline]
-    pub(in crate::mind) fn new(lanes: usize) -> Self {
-        let extra_queues = vec![Queue::EMPTY; lanes - INLINE_LANES];
+    pub(in crate::mind) fn new() -> Self {
         Self {
-            slots: SmallVec::new(),
-            queues: [Queue::EMPTY; INLINE_LANES],
-            free: SlotId::NONE,
-            parked: SlotId::NONE,
-            busy: LaneSet::EMPTY,
-            disabled: LaneSet::EMPTY,
-            standing: LaneSet::EMPTY,
-            last_turn: lanes as u8 - 1,
-            rare: (lanes > INLINE_LANES)
-                .then(|| Box::new(Rare { extra_queues, ..Rare::default() })),
+            busy: SubsystemSet::EMPTY,
+            disabled: SubsystemSet::EMPTY,
+            standing: SubsystemSet::EMPTY,
+            last_turn: SubsystemIndex::at(SubsystemIndex::<G>::COUNT - 1),
+            ends: ShortEnds::default(),
+            counted: [Moment::START; BUILT_IN_COUNT],
+            slots: Slots::new(),
         }
     }
 
-    #[inline]
-    fn queue(&self, lane: usize) -> &Queue {
-        match lane.checked_sub(INLINE_LANES) {
-            None => &self.queues[lane],
-            Some(extra) => &self.rare.as_ref().expect("made with its lanes").extra_queues[extra],
-        }
+    #[inline(always)]
+    fn end(&self, end: End) -> SlotId {
+        self.ends.get(end, &self.slots)
     }
 
-    #[inline]
-    fn queue_mut(&mut self, lane: usize) -> &mut Queue {
-        match lane.checked_sub(INLINE_LANES) {
-            None => &mut self.queues[lane],
-            Some(extra) => {
-                &mut self.rare.as_mut().expect("made with its lanes").extra_queues[extra]
-            }
-        }
+    #[inline(always)]
+    fn set_end(&mut self, end: End, id: SlotId) {
+        self.ends.set(end, id, &mut self.slots);
     }
 
-    #[inline]
-    pub(in crate::mind) fn slot(&self, id: SlotId) -> &Slot<T> {
-        &self.slots[id.0 as usize]
+    #[inline(always)]
+    pub(in crate::mind) fn slot(&self, id: SlotId) -> &Slot<G> {
+        self.slots.get(id)
     }
 
-    #[inline]
-    pub(in crate::mind) fn slot_mut(&mut self, id: SlotId) -> &mut Slot<T> {
-        &mut self.slots[id.0 as usize]
+    #[inline(always)]
+    pub(in crate::mind) fn slot_mut(&mut self, id: SlotId) -> &mut Slot<G> {
+        self.slots.get_mut(id)
     }
 
-    /// The lanes that hold a task.
+    /// The subsystems that hold a task.
     #[inline]
-    pub(in crate::mind) fn busy(&self) -> LaneSet {
+    pub(in crate::mind) fn busy(&self) -> SubsystemSet {
         self.busy
     }
 
-    /// The busy lanes that are enabled.
+    /// The busy subsystems that are enabled.
     #[inline]
-    pub(in crate::mind) fn runnable(&self) -> LaneSet {
+    pub(in crate::mind) fn runnable(&self) -> SubsystemSet {
         self.busy.without(self.disabled)
     }
 
-    /// The moment from which a busy lane's next `dt` counts. While that is still to come, the
-    /// lane is asleep.
+    /// The moment up to which a busy subsystem's time has been given to a task, or left out.
+    #[inline(always)]
+    pub(in crate::mind) fn counted(&self, subsystem: SubsystemIndex<G>) -> Moment {
+        match subsystem.get().checked_sub(BUILT_IN_COUNT) {
+            None => self.counted[subsystem.get()],
+            Some(extra) => self.slots.spill().counted[extra],
+        }
+    }
+
+    #[inline(always)]
+    pub(in crate::mind) fn set_counted(&mut self, subsystem: SubsystemIndex<G>, counted: Moment) {
+        match subsystem.get().checked_sub(BUILT_IN_COUNT) {
+            None => self.counted[subsystem.get()] = counted,
+            Some(extra) => self.slots.spill_mut().counted[extra] = counted,
+        }
+    }
+
+    /// When the task at the front of a busy subsystem wakes.
+    #[inline(always)]
+    pub(in crate::mind) fn wake(&self, subsystem: SubsystemIndex<G>) -> Moment {
+        self.slot(self.busy_front(subsystem)).run.wake()
+    }
+
+    /// The time that a busy subsystem's next `dt` has gathered by `now`.
     #[inline]
-    pub(in crate::mind) fn since(&self, lane: usize) -> Nanos {
-        self.queue(lane).since
+    pub(in crate::mind) fn owed(&self, subsystem: SubsystemIndex<G>, now: Moment) -> Period {
+        Period { from: self.counted(subsystem), now }.after(self.wake(subsystem))
     }
 
     #[inline]
-    pub(in crate::mind) fn set_since(&mut self, lane: usize, since: Nanos) {
-        self.queue_mut(lane).since = since;
+    pub(in crate::mind) fn front(&self, subsystem: SubsystemIndex<G>) -> Option<SlotId> {
+        self.end(End::front(subsystem)).get()
+    }
+
+    /// The task at the front of a subsystem that is busy.
+    #[inline(always)]
+    pub(in crate::mind) fn busy_front(&self, subsystem: SubsystemIndex<G>) -> SlotId {
+        debug_assert!(self.busy.has(subsystem));
+        self.end(End::front(subsystem))
     }
 
     #[inline]
-    pub(in crate::mind) fn front(&self, lane: usize) -> Option<SlotId> {
-        self.queue(lane).front.get()
+    fn list(&self, first: End) -> impl Iterator<Item = SlotId> {
+        std::iter::successors(self.end(first).get(), |&id| self.slot(id).next.get())
     }
 
+    /// A subsystem's tasks, front to back.
     #[inline]
-    fn list(&self, first: SlotId) -> impl Iterator<Item = SlotId> {
-        std::iter::successors(first.get(), |&id| self.slot(id).next.get())
+    pub(in crate::mind) fn live(
+        &self,
+        subsystem: SubsystemIndex<G>,
+    ) -> impl Iterator<Item = SlotId> {
+        self.list(End::front(subsystem))
     }
 
-    /// A lane's tasks, front to back.
-    #[inline]
-    pub(in crate::mind) fn live(&self, lane: usize) -> impl Iterator<Item = SlotId> {
-        self.list(self.queue(lane).front)
-    }
-
-    /// Every parked task with its state's level, in the order of [`unpark`](Self::unpark).
+    /// Every parked task with its state's level: highest state first, then by subsystem, then
+    /// front to back.
     #[inline]
     pub(in crate::mind) fn parked(&self) -> impl Iterator<Item = (usize, SlotId)> {
-        self.list(self.parked).map(|id| (self.slot(id).level.into(), id))
+        self.list(End::PARKED).map(|id| (self.slot(id).level.into(), id))
     }
 
-    /// A slot for a new task, in no list yet.
+    /// Adds a slot to the back of a queue. [`fill`](Slot::fill) it at once.
     #[inline(always)]
-    fn vacancy(&mut self, lane: usize, next: SlotId) -> SlotId {
-        let id = self.free.get().unwrap_or_else(|| self.grow());
-        let slot = &mut self.slots[id.0 as usize];
-        self.free = std::mem::replace(&mut slot.next, next);
-        (slot.phase, slot.lane) = (Phase::New, lane as u8);
+    pub(in crate::mind) fn add_back(&mut self, subsystem: SubsystemIndex<G>) -> SlotId {
+        let id = self.slots.vacancy();
+        self.link_back(subsystem, id);
         id
     }
 
-    #[inline]
-    fn grow(&mut self) -> SlotId {
-        let (clock, phase, next) = (Nanos::ZERO, Phase::New, SlotId::NONE);
-        self.slots.push(Slot { task: None, clock, phase, next, lane: 0, level: 0 });
-        SlotId(self.slots.len() as u32 - 1)
-    }
-
-    /// Adds a slot to the back of a lane. [`fill`](Slot::fill) it at once.
-    #[inline(always)]
-    pub(in crate::mind) fn add_back(&mut self, lane: usize) -> &mut Slot<T> {
-        let id = self.vacancy(lane, SlotId::NONE);
-        self.link_back(lane, id);
-        self.slot_mut(id)
-    }
-
-    /// Adds a slot to the front of a lane. [`fill`](Slot::fill) it at once.
-    #[inline]
-    pub(in crate::mind) fn add_front(&mut self, lane: usize) -> &mut Slot<T> {
-        let next = self.queue(lane).front;
-        let id = self.vacancy(lane, next);
-        let queue = self.queue_mut(lane);
-        queue.front = id;
-        if next == SlotId::NONE {
-            queue.back = id;
-        }
-        self.busy.set(lane, true);
-        self.slot_mut(id)
-    }
-
-    /// Frees a slot that is in no list.
-    #[inline]
-    pub(in crate::mind) fn remove(&mut self, id: SlotId) -> T {
-        if self.slot(id).phase == Phase::Suspended {
-            self.take_paused_sleep(id);
-        }
-        let next = std::mem::replace(&mut self.free, id);
+    /// Adds a slot to the front of a queue. [`fill`](Slot::fill) it at once.
+    pub(in crate::mind) fn add_front(&mut self, subsystem: SubsystemIndex<G>) -> SlotId {
+        let Some(next) = self.front(subsystem) else { return self.add_back(subsystem) };
+        debug_assert!(!self.slot(next).run.is_running(), "only a queue's front task runs");
+        let id = self.slots.vacancy();
         let slot = self.slot_mut(id);
-        slot.next = next;
-        slot.task.take().expect("a linked slot holds a task")
+        (slot.subsystem, slot.next) = (subsystem, next);
+        self.set_end(End::front(subsystem), id);
+        id
     }
 
-    /// Puts a task that is in no list at the back of its lane.
-    #[inline]
-    pub(in crate::mind) fn relink(&mut self, id: SlotId) {
+    /// Puts a slot that is in no list at the back of a queue.
+    #[inline(always)]
+    pub(in crate::mind) fn link_back(&mut self, subsystem: SubsystemIndex<G>, id: SlotId) {
         let slot = self.slot_mut(id);
-        slot.next = SlotId::NONE;
-        let lane = slot.lane();
-        self.link_back(lane, id);
-    }
-
-    #[inline(always)]
-    fn link_back(&mut self, lane: usize, id: SlotId) {
-        let queue = self.queue_mut(lane);
-        let back = std::mem::replace(&mut queue.back, id);
-        match queue.front.get() {
-            Some(_) => self.slot_mut(back).next = id,
-            None => queue.front = id,
+        (slot.subsystem, slot.next) = (subsystem, SlotId::NONE);
+        if self.busy.has(subsystem) {
+            self.slot_mut(self.end(End::back(subsystem))).next = id;
+        } else {
+            self.set_end(End::front(subsystem), id);
+            self.busy.set(subsystem, true);
         }
-        self.busy.set(lane, true);
+        self.set_end(End::back(subsystem), id);
     }
 
-    /// The task at the front of a lane that is busy.
+    /// Takes the task at the front of a busy subsystem out of the mind.
     #[inline(always)]
-    pub(in crate::mind) fn busy_front(&self, lane: usize) -> SlotId {
-        self.queue(lane).front
-    }
-
-    /// The task at the back of a lane that is busy.
-    #[inline]
-    pub(in crate::mind) fn busy_back(&self, lane: usize) -> SlotId {
-        self.queue(lane).back
-    }
-
-    #[inline]
-    pub(in crate::mind) fn unlink_front(&mut self, lane: usize) -> Option<SlotId> {
-        let id = self.front(lane)?;
+    pub(in crate::mind) fn pop_front(
+        &mut self,
+        subsystem: SubsystemIndex<G>,
+    ) -> (TaskRun, StoredTask<G>) {
+        let id = self.busy_front(subsystem);
         let next = self.slot(id).next;
-        self.queue_mut(lane).front = next;
-        self.busy.set(lane, next != SlotId::NONE);
-        Some(id)
+        self.set_end(End::front(subsystem), next);
+        if next == SlotId::NONE {
+            self.busy.set(subsystem, false);
+        }
+        self.remove(id)
     }
 
-    /// Parks a lane's tasks for the state at `level`. Park from the last lane to the first.
-    pub(in crate::mind) fn park(&mut self, lane: usize, level: usize) {
-        let Some(front) = self.front(lane) else { return };
-        let (mut id, back) = (front, self.queue(lane).back);
+    /// Empties a slot that is in no list.
+    #[inline(always)]
+    pub(in crate::mind) fn remove(&mut self, id: SlotId) -> (TaskRun, StoredTask<G>) {
+        self.slots.remove(id)
+    }
+
+    /// Parks a queue for the state at `level`. Park from the last subsystem to the first.
+    pub(in crate::mind) fn park(&mut self, subsystem: SubsystemIndex<G>, level: usize) {
+        let Some(front) = self.front(subsystem) else { return };
+        debug_assert!(!self.slot(front).run.is_running(), "a parked task does not run");
+        let mut id = front;
         while id != SlotId::NONE {
             let slot = self.slot_mut(id);
             slot.level = level as u8;
             id = slot.next;
         }
-        self.slot_mut(back).next = std::mem::replace(&mut self.parked, front);
-        self.queue_mut(lane).front = SlotId::NONE;
-        self.busy.set(lane, false);
+        self.slot_mut(self.end(End::back(subsystem))).next = self.end(End::PARKED);
+        self.set_end(End::PARKED, front);
+        self.set_end(End::front(subsystem), SlotId::NONE);
+        self.busy.set(subsystem, false);
     }
 
     /// Unlinks the next parked task of the state at `level`, which is the highest that has any.
     #[inline]
     pub(in crate::mind) fn unpark(&mut self, level: usize) -> Option<SlotId> {
-        let id = self.parked.get().filter(|&id| usize::from(self.slot(id).level) >= level)?;
-        self.parked = self.slot(id).next;
+        let first = self.end(End::PARKED).get();
+        let id = first.filter(|&id| usize::from(self.slot(id).level) >= level)?;
+        self.set_end(End::PARKED, self.slot(id).next);
         Some(id)
     }
+}
 
-    pub(in crate::mind) fn paused_sleep(&self, id: SlotId) -> Nanos {
-        self.rare.as_ref().and_then(|rare| rare.paused_sleeps.get(&id).copied()).unwrap_or_default()
-    }
-
-    #[inline]
-    pub(in crate::mind) fn pause_sleep(&mut self, id: SlotId, left: Nanos) {
-        if left > Nanos::ZERO {
-            self.rare.get_or_insert_default().paused_sleeps.insert(id, left);
-        }
-    }
-
-    pub(in crate::mind) fn take_paused_sleep(&mut self, id: SlotId) -> Nanos {
-        self.rare.as_mut().and_then(|rare| rare.paused_sleeps.remove(&id)).unwrap_or_default()
+impl<G: Game> Clone for Queues<G> {
+    fn clone(&self) -> Self {
+        Self { slots: self.slots.clone(), ..*self }
     }
 }

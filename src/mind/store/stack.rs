@@ -2,23 +2,46 @@
 
 use smallvec::SmallVec;
 
-use crate::mind::{BoxedState, Game, Mind};
-use crate::time::Nanos;
+use crate::mind::{BoxedState, Game};
+use crate::time::{Moment, Nanos};
 
 pub(in crate::mind) const MAX_STATES: usize = 256;
 
-/// Bottom first. A state and one pushed over it need no heap.
-pub(in crate::mind) type Stack<G> = SmallVec<[Frame<G>; 2]>;
+pub(in crate::mind) struct Stack<G: Game> {
+    /// Bottom first. A state and one pushed over it need no heap.
+    pub(in crate::mind) frames: SmallVec<[Frame<G>; 2]>,
+    /// The top state gets no `think` before this.
+    pub(in crate::mind) wake: Moment,
+}
 
 pub(in crate::mind) struct Frame<G: Game> {
     pub(in crate::mind) state: BoxedState<G>,
-    /// On top, the moment at which it wakes. Beneath, how much sleep it has left.
-    pub(in crate::mind) sleep: Nanos,
+    /// The sleep that it had left when it was last suspended.
+    pub(in crate::mind) sleep_left: Nanos,
 }
 
-impl<G: Game> Clone for Frame<G> {
+impl<G: Game> Stack<G> {
+    pub(in crate::mind) fn new() -> Self {
+        Self { frames: SmallVec::new(), wake: Moment::START }
+    }
+
+    /// Puts a state on top, awake.
+    #[inline]
+    pub(in crate::mind) fn push(&mut self, state: BoxedState<G>) {
+        debug_assert!(self.frames.len() < MAX_STATES);
+        self.frames.push(Frame { state, sleep_left: Nanos::ZERO });
+        self.wake = Moment::START;
+    }
+
+    pub(in crate::mind) fn top_name(&self) -> Option<&'static str> {
+        self.frames.last().map(|frame| frame.state.name())
+    }
+}
+
+impl<G: Game> Clone for Stack<G> {
     fn clone(&self) -> Self {
-        Self { state: self.state.clone(), sleep: self.sleep }
+        let copy = |frame: &Frame<G>| Frame { state: frame.state.clone(), ..*frame };
+        Self { frames: self.frames.iter().map(copy).collect(), wake: self.wake }
     }
 }
 
@@ -35,21 +58,4 @@ pub(in crate::mind) enum Top {
     Unstarted,
     /// It stands in for a state whose type is gone, and leaves before it can swallow an event.
     Missing,
-}
-
-impl<G: Game> Mind<G> {
-    pub(in crate::mind) fn set_first_state(&mut self, state: BoxedState<G>) {
-        self.stack.push(Frame { state, sleep: Nanos::ZERO });
-        self.top = Top::Unstarted;
-    }
-
-    /// The states that have been entered, bottom first.
-    #[inline]
-    pub(in crate::mind) fn frames(&self) -> &[Frame<G>] {
-        if self.top == Top::Unstarted { &[] } else { &self.stack }
-    }
-
-    pub(in crate::mind) fn frames_mut(&mut self) -> &mut [Frame<G>] {
-        if self.top == Top::Unstarted { &mut [] } else { &mut self.stack }
-    }
 }

@@ -1,0 +1,232 @@
+//! The pool of slots that holds a mind's tasks, and the ends of the lists that run through it.
+//!
+//! Two slots and four queues are inline, so a typical mind needs no heap. A mind that outgrows
+//! those gets one [`Spill`] block for the rest, and keeps it. No operation moves a task.
+
+use smallvec::SmallVec;
+
+use super::inline::StoredTask;
+use super::task_run::TaskRun;
+use crate::mind::subsystem::BUILT_IN_COUNT;
+use crate::mind::{Game, SubsystemIndex};
+use crate::time::Moment;
+
+const INLINE_SLOTS: usize = 2;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::mind) struct SlotId(u32);
+
+impl SlotId {
+    pub(super) const NONE: Self = Self(0);
+
+    #[inline]
+    fn at(position: usize) -> Self {
+        Self(u32::try_from(position + 1).expect("a mind holds fewer than 2^32 tasks"))
+    }
+
+    #[inline]
+    fn position(self) -> usize {
+        (self.0 as usize).wrapping_sub(1)
+    }
+
+    #[inline]
+    pub(super) fn get(self) -> Option<Self> {
+        (self != Self::NONE).then_some(self)
+    }
+}
+
+// In this order the times in `run` are aligned, although its type is packed.
+#[repr(C)]
+pub(in crate::mind) struct Slot<G: Game> {
+    task: Option<StoredTask<G>>,
+    pub(super) next: SlotId,
+    pub(in crate::mind) subsystem: SubsystemIndex<G>,
+    /// For a parked task, the place of its state in the stack.
+    pub(super) level: u8,
+    pub(in crate::mind) run: TaskRun,
+}
+
+impl<G: Game> Slot<G> {
+    fn vacant() -> Self {
+        let subsystem = SubsystemIndex::at(0);
+        Self { task: None, next: SlotId::NONE, subsystem, level: 0, run: TaskRun::New }
+    }
+
+    #[inline(always)]
+    pub(in crate::mind) fn fill(&mut self, task: StoredTask<G>) {
+        debug_assert!(self.task.is_none());
+        // Unlike an assignment, this lets the compiler build the task in place.
+        self.task.get_or_insert(task);
+    }
+
+    #[inline]
+    pub(in crate::mind) fn task(&self) -> &StoredTask<G> {
+        self.task.as_ref().expect("a linked slot holds a task")
+    }
+
+    #[inline(always)]
+    pub(in crate::mind) fn parts(&mut self) -> (&mut TaskRun, &mut StoredTask<G>) {
+        (&mut self.run, self.task.as_mut().expect("a linked slot holds a task"))
+    }
+}
+
+/// One end of a list: the front of the parked tasks, or the front or the back of a queue.
+#[derive(Clone, Copy)]
+pub(super) struct End(usize);
+
+impl End {
+    pub(super) const PARKED: Self = Self(0);
+
+    #[inline]
+    pub(super) fn front<G: Game>(subsystem: SubsystemIndex<G>) -> Self {
+        Self(1 + 2 * subsystem.get())
+    }
+
+    #[inline]
+    pub(super) fn back<G: Game>(subsystem: SubsystemIndex<G>) -> Self {
+        Self(2 + 2 * subsystem.get())
+    }
+
+    const fn count(subsystems: usize) -> usize {
+        1 + 2 * subsystems
+    }
+}
+
+/// A byte for each end of the inline lists. It is the slot's id, or [`Self::IN_SPILL`].
+#[derive(Clone, Copy, Default)]
+pub(super) struct ShortEnds([u8; End::count(BUILT_IN_COUNT)]);
+
+impl ShortEnds {
+    const IN_SPILL: u8 = u8::MAX;
+
+    #[inline(always)]
+    pub(super) fn get<G: Game>(&self, end: End, slots: &Slots<G>) -> SlotId {
+        match self.0.get(end.0) {
+            Some(&id) if id != Self::IN_SPILL => SlotId(id.into()),
+            _ => slots.spill().ends.get(end.0).copied().unwrap_or(SlotId::NONE),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn set<G: Game>(&mut self, end: End, id: SlotId, slots: &mut Slots<G>) {
+        let short = u8::try_from(id.0).unwrap_or(Self::IN_SPILL);
+        match self.0.get_mut(end.0) {
+            Some(byte) if short != Self::IN_SPILL => return *byte = short,
+            Some(byte) => *byte = Self::IN_SPILL,
+            None => {}
+        }
+        slots.set_spilled_end(end, id);
+    }
+}
+
+#[repr(C)]
+pub(super) struct Slots<G: Game> {
+    inline: [Slot<G>; INLINE_SLOTS],
+    spill: Option<Box<Spill<G>>>,
+}
+
+/// What does not fit inline.
+pub(super) struct Spill<G: Game> {
+    slots: SmallVec<[Slot<G>; 2]>,
+    /// The first of a list of those that are vacant.
+    vacant: SlotId,
+    /// The ends of a game's extra queues, and any other whose id needs more than a byte.
+    ends: Vec<SlotId>,
+    /// [`Queues::counted`](super::queues::Queues::counted) for the extra queues.
+    pub(super) counted: Vec<Moment>,
+}
+
+impl<G: Game> Slots<G> {
+    #[inline]
+    pub(super) fn new() -> Self {
+        let has_extra_queues = SubsystemIndex::<G>::COUNT > BUILT_IN_COUNT;
+        Self { inline: [Slot::vacant(), Slot::vacant()], spill: has_extra_queues.then(Spill::new) }
+    }
+
+    #[inline]
+    pub(super) fn spill(&self) -> &Spill<G> {
+        self.spill.as_ref().expect("what is not inline has spilled")
+    }
+
+    #[inline]
+    pub(super) fn spill_mut(&mut self) -> &mut Spill<G> {
+        self.spill.as_mut().expect("what is not inline has spilled")
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self, id: SlotId) -> &Slot<G> {
+        match id.position() {
+            position @ ..INLINE_SLOTS => &self.inline[position],
+            position => &self.spill().slots[position - INLINE_SLOTS],
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn get_mut(&mut self, id: SlotId) -> &mut Slot<G> {
+        match id.position() {
+            position @ ..INLINE_SLOTS => &mut self.inline[position],
+            position => &mut self.spill_mut().slots[position - INLINE_SLOTS],
+        }
+    }
+
+    /// A vacant slot, inline if possible. [`fill`](Slot::fill) it before asking for another.
+    #[inline(always)]
+    pub(super) fn vacancy(&mut self) -> SlotId {
+        match self.inline.iter().position(|slot| slot.task.is_none()) {
+            Some(position) => SlotId::at(position),
+            None => self.spilled_vacancy(),
+        }
+    }
+
+    #[inline(never)]
+    fn spilled_vacancy(&mut self) -> SlotId {
+        let spill = self.spill.get_or_insert_with(Spill::new);
+        let Some(id) = spill.vacant.get() else {
+            spill.slots.push(Slot::vacant());
+            return SlotId::at(INLINE_SLOTS + spill.slots.len() - 1);
+        };
+        spill.vacant = spill.slots[id.position() - INLINE_SLOTS].next;
+        id
+    }
+
+    /// Empties a slot that is in no list.
+    #[inline(always)]
+    pub(super) fn remove(&mut self, id: SlotId) -> (TaskRun, StoredTask<G>) {
+        if id.position() >= INLINE_SLOTS {
+            self.get_mut(id).next = std::mem::replace(&mut self.spill_mut().vacant, id);
+        }
+        let slot = self.get_mut(id);
+        (std::mem::take(&mut slot.run), slot.task.take().expect("a linked slot holds a task"))
+    }
+
+    #[inline(never)]
+    fn set_spilled_end(&mut self, end: End, id: SlotId) {
+        let ends = &mut self.spill_mut().ends;
+        ends.resize(End::count(SubsystemIndex::<G>::COUNT), SlotId::NONE);
+        ends[end.0] = id;
+    }
+}
+
+impl<G: Game> Spill<G> {
+    #[cold]
+    fn new() -> Box<Self> {
+        let counted = vec![Moment::START; SubsystemIndex::<G>::COUNT - BUILT_IN_COUNT];
+        Box::new(Self { slots: SmallVec::new(), vacant: SlotId::NONE, ends: Vec::new(), counted })
+    }
+}
+
+impl<G: Game> Clone for Slot<G> {
+    fn clone(&self) -> Self {
+        Self { task: self.task.clone(), ..*self }
+    }
+}
+
+impl<G: Game> Clone for Slots<G> {
+    fn clone(&self) -> Self {
+        let spill = self.spill.as_deref().map(|Spill { slots, vacant, ends, counted }| {
+            let (slots, ends, counted) = (slots.clone(), ends.clone(), counted.clone());
+            Box::new(Spill { slots, vacant: *vacant, ends, counted })
+        });
+        Self { inline: self.inline.clone(), spill }
+    }
+}
