@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use npc_mind::behaviour::{Parallel, Sequence, Wait};
+use npc_mind::behaviour::{Alertness, Parallel, Sequence, Wait};
 use npc_mind::prelude::*;
-use npc_mind::{Delivery, Recorder, RegisteredState};
+use npc_mind::{BoxedTask, Delivery, Recorder, RegisteredState};
 use serde::{Deserialize, Serialize};
 
 use crate::common::ms;
@@ -32,6 +32,12 @@ pub struct Notes {
     pub motto: Option<String>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub seen: BTreeMap<u32, u32>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub heard: BTreeMap<u32, u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plan: Option<BoxedTask<Tower>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub alert: Option<Alertness<Tower>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

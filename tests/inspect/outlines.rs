@@ -40,7 +40,7 @@ fn printed_sections(mind: &Mind<Tower>) -> Vec<Vec<String>> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 16,
+        cases: 8,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()

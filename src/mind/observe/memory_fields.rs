@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use crate::save::Payload;
 use crate::save::show::Shown;
-use crate::save::{ChangeDetector, Payload};
 use crate::trace::{FieldValue, TraceEvent, TrackWriter};
 
 #[derive(Default)]
 pub(super) struct MemoryFields {
-    detector: ChangeDetector,
     /// The text of each field as last recorded, by its path.
     fields: BTreeMap<String, String>,
 }
@@ -17,9 +16,6 @@ impl MemoryFields {
     /// Unlike other values, memory is formatted as soon as it changes. Each field whose text
     /// differs is an entry of its own, and counts towards the track's capacity.
     pub(super) fn write_changes(&mut self, track: &TrackWriter, memory: &dyn Payload) {
-        if !self.detector.has_changed(memory) {
-            return;
-        }
         let mut old = std::mem::replace(&mut self.fields, Shown::new(memory).fields());
         for (path, value) in &self.fields {
             if old.remove(path).as_ref() != Some(value) {

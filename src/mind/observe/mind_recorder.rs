@@ -4,6 +4,8 @@ use std::any::Any;
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::Serialize;
+
 use super::causes::{Cause, Causes};
 use super::event::{MindEvent, Observer, event_word};
 use super::memory_fields::MemoryFields;
@@ -11,8 +13,8 @@ use super::outline::{MindView, Outline, STATES};
 use super::task_spans::{RunningTask, TaskSpans, ending};
 use crate::mind::store::backlog::StateChange;
 use crate::mind::store::stack::MAX_STATES;
-use crate::save::Payload;
 use crate::save::show::plain_name;
+use crate::save::{ChangeDetector, Payload};
 use crate::time::Nanos;
 use crate::trace::{
     Ending, MarkKind, Row, Span, SpanId, Style, Text, TraceEvent, TrackWriter, Transition,
@@ -25,7 +27,7 @@ const MOST_ROWS: usize = 64;
 pub(super) struct GameCode {
     /// An event's name and its fields.
     pub(super) describe_event: fn(&dyn Any) -> (&str, &dyn Payload),
-    /// Calls [`MindRecorder::write_changes`].
+    /// Calls [`MindRecorder::write_memory`] and [`MindRecorder::write_outline`].
     pub(super) look_at_mind: fn(&mut dyn Any, &mut MindRecorder),
 }
 
@@ -36,6 +38,7 @@ pub(super) struct MindRecorder {
     states: Vec<(&'static str, SpanId)>,
     tasks: TaskSpans,
     causes: Causes,
+    memory_detector: ChangeDetector,
     memory: MemoryFields,
     outline: Outline,
     /// The rows of each section of the outline, as last recorded.
@@ -111,15 +114,22 @@ impl MindRecorder {
             states: Vec::new(),
             tasks: TaskSpans::default(),
             causes: Causes::default(),
+            memory_detector: ChangeDetector::default(),
             memory: MemoryFields::default(),
             outline: Outline::new(subsystems),
             sections: Vec::new(),
         }
     }
 
-    /// Records what a think has changed in memory, the stack and the queues.
-    pub(super) fn write_changes(&mut self, memory: &dyn Payload, mind: &mut dyn MindView) {
-        self.memory.write_changes(&self.track, memory);
+    /// Records what a think has changed in memory.
+    pub(super) fn write_memory(&mut self, memory: &impl Serialize) {
+        if self.memory_detector.may_have_changed(memory) {
+            self.memory.write_changes(&self.track, memory);
+        }
+    }
+
+    /// Records what a think has changed in the stack and the queues.
+    pub(super) fn write_outline(&mut self, mind: &mut dyn MindView) {
         if !self.outline.take_changed(mind) {
             return;
         }

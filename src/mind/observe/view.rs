@@ -110,7 +110,8 @@ fn describe_event<G: Game>(event: &dyn Any) -> (&str, &dyn Payload) {
 fn look_at<G: Game>(mind: &mut dyn Any, recorder: &mut MindRecorder) {
     let mind = mind.downcast_mut::<Mind<G>>().expect("a mind lends itself");
     let view = &mut View { stack: &mind.stack.frames, queues: &mut mind.queues, clock: mind.clock };
-    recorder.write_changes(&mind.memory.0, view);
+    recorder.write_memory(&mind.memory.0);
+    recorder.write_outline(view);
 }
 
 /// The stack from the bottom up and then each queue, as a tree with parameters.
