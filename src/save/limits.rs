@@ -33,6 +33,7 @@ pub struct Limits {
 }
 
 impl Default for Limits {
+    #[inline]
     fn default() -> Self {
         Self {
             max_bytes: 1 << 30,

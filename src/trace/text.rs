@@ -103,6 +103,7 @@ impl PartialEq for Text {
         match (&self.0, &other.0) {
             // Equal values are usually one `Arc`, from the cache, and then neither is formatted.
             (Repr::Shared(a), Repr::Shared(b)) if Arc::ptr_eq(a, b) => true,
+            (Repr::Static(a), Repr::Static(b)) if std::ptr::eq(*a, *b) => true,
             _ => **self == **other,
         }
     }

@@ -151,7 +151,8 @@ impl<G: Game> TaskContext<'_, '_, G> {
     fn describe_hook(&mut self, task: &StoredTask<G>, hook: TaskHook) {
         let (subsystem, started) = (self.subsystem.name(), self.timers.started.0);
         let (task, fields) = (task.name(), task.contents().payload);
-        self.backlog.notify(MindEvent::TaskHook { subsystem, task, fields, started, hook });
+        let queue = self.subsystem.get();
+        self.backlog.notify(MindEvent::TaskHook { subsystem, queue, task, fields, started, hook });
     }
 
     /// How long ago the mind's cooldown `name` last started, if it ever has.

@@ -42,6 +42,8 @@ pub(crate) enum MindEvent<'a> {
     GameHook(&'static str),
     TaskHook {
         subsystem: &'static str,
+        /// The subsystem's position among the game's.
+        queue: usize,
         task: &'static str,
         fields: &'a dyn Payload,
         /// When it would have started, had it never been suspended.

@@ -62,7 +62,7 @@ impl Observer for MindRecorder {
 
             MindEvent::StateHook { state, hook } => self.causes.hook(state, hook),
             MindEvent::GameHook(hook) => self.causes.hook("Game", hook),
-            MindEvent::TaskHook { subsystem, task, fields, started, hook } => {
+            MindEvent::TaskHook { subsystem, task, fields, started, hook, .. } => {
                 let task = RunningTask { subsystem, name: task, started };
                 self.tasks.hook(&self.track, task, hook, fields);
             }

@@ -2,6 +2,8 @@
 
 use std::any::Any;
 
+use smallvec::SmallVec;
+
 use super::event::{MindEvent, Observer};
 
 /// Most minds have none. They pay one pointer for this, and one null check for each event.
@@ -10,7 +12,7 @@ pub(crate) struct Observers(Option<Box<Attached>>);
 
 #[derive(Default)]
 struct Attached {
-    all: Vec<Box<dyn Observer>>,
+    all: SmallVec<[Box<dyn Observer>; 1]>,
     last_tag: u32,
 }
 

@@ -20,7 +20,7 @@ pub(super) const STATES: &str = "states";
 pub(super) trait MindView {
     /// The name and the fields of a state, counting from the bottom of the stack.
     fn state(&self, level: usize) -> (&'static str, &dyn Payload);
-    fn queue_status(&self, queue: usize) -> QueueStatus;
+    fn queue_flags(&self) -> QueueFlags;
     /// Visits a task and all the children within it, until `visit` breaks.
     fn walk(&mut self, slot: SlotId, order: Order, visit: VisitTask<'_>) -> ControlFlow<()>;
 }
@@ -35,11 +35,12 @@ pub(super) struct TaskRow<'a> {
     pub(super) status: &'static str,
 }
 
+/// Each has a bit for each queue.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct QueueStatus {
-    pub(super) is_standing: bool,
-    pub(super) is_disabled: bool,
-    pub(super) is_asleep: bool,
+pub(super) struct QueueFlags {
+    pub(super) standing: u16,
+    pub(super) disabled: u16,
+    pub(super) asleep: u16,
 }
 
 /// From the first row of a section, or from its last.
@@ -59,13 +60,17 @@ pub(super) struct Outline {
     /// The parked tasks of each state, from the bottom of the stack.
     parked: Vec<TaskList>,
     queues: Vec<Queue>,
+    /// As they were at the last `take_changed`.
+    flags: QueueFlags,
+    /// A bit for each queue whose first task has had a hook since its rows were counted. Most thinks
+    /// only set a bit here, and so never touch the lists.
+    hooked: u16,
     /// Whether a state or a task has started, stopped or moved since `take_changed`.
     has_changed: bool,
 }
 
 struct Queue {
     name: &'static str,
-    status: QueueStatus,
     tasks: TaskList,
 }
 
@@ -75,6 +80,7 @@ impl Observer for Outline {
             MindEvent::StateEntered { .. } => self.parked.push(TaskList::default()),
             MindEvent::StateLeft => _ = self.parked.pop(),
             MindEvent::TaskLinked { queue, slot, at_front } => {
+                self.uncount_hooked();
                 self.queues[queue].tasks.add(slot, at_front);
             }
             MindEvent::TaskUnlinked { queue } => self.queues[queue].tasks.remove_front(),
@@ -88,10 +94,8 @@ impl Observer for Outline {
                 let Some(parked) = self.parked.last_mut() else { return };
                 parked.remove_front();
             }
-            MindEvent::TaskHook { subsystem, hook, .. } => {
-                if let Some(queue) = self.queues.iter_mut().find(|it| it.name == subsystem) {
-                    queue.tasks.uncount_front();
-                }
+            MindEvent::TaskHook { queue, hook, .. } => {
+                self.hooked |= 1 << queue;
                 if matches!(hook, TaskHook::Perform) {
                     return;
                 }
@@ -105,19 +109,21 @@ impl Observer for Outline {
 impl Outline {
     /// The outline of an empty mind with these subsystems.
     pub(super) fn new(subsystems: Vec<&'static str>) -> Self {
-        let queue =
-            |name| Queue { name, status: QueueStatus::default(), tasks: TaskList::default() };
+        let queue = |name| Queue { name, tasks: TaskList::default() };
         let queues = subsystems.into_iter().map(queue).collect();
-        Self { parked: Vec::new(), queues, has_changed: true }
+        Self {
+            parked: Vec::new(),
+            queues,
+            flags: QueueFlags::default(),
+            hooked: 0,
+            has_changed: true,
+        }
     }
 
     /// Whether the rows may differ from those at the last call, in more than their parameters.
     pub(super) fn take_changed(&mut self, mind: &dyn MindView) -> bool {
-        for (index, queue) in self.queues.iter_mut().enumerate() {
-            let status = mind.queue_status(index);
-            self.has_changed |= std::mem::replace(&mut queue.status, status) != status;
-        }
-        std::mem::take(&mut self.has_changed)
+        let before = std::mem::replace(&mut self.flags, mind.queue_flags());
+        std::mem::take(&mut self.has_changed) || before != self.flags
     }
 
     /// Each section's name and rows, of which the first is its heading.
@@ -127,6 +133,7 @@ impl Outline {
         texts: &TextCache,
         most_rows: usize,
     ) -> Vec<(&'static str, Vec<Row>)> {
+        self.uncount_hooked();
         let mut sections = Vec::with_capacity(1 + self.queues.len());
         let mut reader = RowReader { mind, texts, most_rows };
 
@@ -137,9 +144,9 @@ impl Outline {
         });
         sections.push((STATES, reader.section(plain_row(0, STATES, ""), count, &mut items)));
 
+        let QueueFlags { standing, disabled, .. } = reader.mind.queue_flags();
         for (index, Queue { name, tasks, .. }) in self.queues.iter_mut().enumerate() {
-            let QueueStatus { is_standing, is_disabled, .. } = reader.mind.queue_status(index);
-            let status = match (is_standing, is_disabled) {
+            let status = match (standing >> index & 1 == 1, disabled >> index & 1 == 1) {
                 (false, false) => "",
                 (true, false) => "standing",
                 (false, true) => "disabled",
@@ -150,6 +157,14 @@ impl Outline {
             sections.push((name, reader.section(plain_row(0, *name, status), count, &mut items)));
         }
         sections
+    }
+
+    /// Any hook may have changed how many children the task in front has.
+    fn uncount_hooked(&mut self) {
+        while self.hooked != 0 {
+            self.queues[self.hooked.trailing_zeros() as usize].tasks.uncount_front();
+            self.hooked &= self.hooked - 1;
+        }
     }
 
     /// Writes every row, each on a line.
@@ -191,7 +206,6 @@ impl TaskList {
         self.tasks.pop_front();
     }
 
-    /// Any hook may change how many children the task in front has.
     fn uncount_front(&mut self) {
         self.rows -= self.tasks.front_mut().map_or(0, |(_, rows)| std::mem::take(rows));
     }
@@ -266,7 +280,12 @@ impl RowReader<'_> {
                 Some(Item::State { level, status }) => {
                     let (name, fields) = mind.state(level);
                     let parameters = texts.text(fields, Style::StateParameters(name));
-                    rows.push(Row { depth: 1, name: plain_name(name).into(), parameters, status });
+                    rows.push(Row {
+                        depth: 1,
+                        name: plain_name(name).into(),
+                        parameters,
+                        status: status.into(),
+                    });
                     continue;
                 }
             };
@@ -275,7 +294,7 @@ impl RowReader<'_> {
                     depth: depth + if is_parked { 2 } else { 1 },
                     name: plain_name(name).into(),
                     parameters: texts.text(fields, Style::Parameters),
-                    status: if is_parked && depth == 0 { "parked" } else { status },
+                    status: if is_parked && depth == 0 { "parked" } else { status }.into(),
                 });
                 if rows.len() < until { Continue(()) } else { Break(()) }
             });
@@ -284,5 +303,5 @@ impl RowReader<'_> {
 }
 
 fn plain_row(depth: usize, name: impl Into<Text>, status: &'static str) -> Row {
-    Row { depth, name: name.into(), parameters: "".into(), status }
+    Row { depth, name: name.into(), parameters: "".into(), status: status.into() }
 }

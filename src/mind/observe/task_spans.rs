@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use smallvec::SmallVec;
+
 use super::causes::Hook;
 use super::event::TaskHook;
 use crate::mind::Outcome;
@@ -13,18 +15,20 @@ use crate::trace::{Ending, Span, SpanId, Style, Text, TrackWriter};
 /// A composite that drops its children with no `interrupt` would open spans for ever.
 const MOST_OPEN: usize = 1024;
 
+type Path = SmallVec<[u32; 4]>;
+
 #[derive(Default)]
 pub(super) struct TaskSpans {
     /// The tag of each child that the running hook is within, outermost first.
-    path: Vec<u32>,
+    path: Path,
     /// The last hook at each depth.
-    hooks: Vec<Hook>,
+    hooks: SmallVec<[Hook; 4]>,
     open: VecDeque<Open>,
 }
 
 struct Open {
     task: RunningTask,
-    path: Vec<u32>,
+    path: Path,
     span: SpanId,
 }
 
@@ -57,8 +61,10 @@ impl TaskSpans {
         fields: &dyn Payload,
     ) {
         let depth = self.path.len();
-        self.hooks.resize(depth, Hook::default());
-        self.hooks.push((task.name, hook.name()));
+        if self.hooks.len() <= depth {
+            self.hooks.resize(depth + 1, Hook::default());
+        }
+        self.hooks[depth] = (task.name, hook.name());
         let begin = |note: &'static str| {
             let mut detail = track.texts().text(fields, Style::Parameters);
             if !note.is_empty() {

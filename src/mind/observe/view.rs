@@ -8,7 +8,7 @@ use std::ops::ControlFlow::{self, Continue};
 
 use super::event::{MindEvent, Observer, TaskHook};
 use super::mind_recorder::{GameCode, MindRecorder};
-use super::outline::{MindView, Order, Outline, QueueStatus, TaskRow, VisitTask};
+use super::outline::{MindView, Order, Outline, QueueFlags, TaskRow, VisitTask};
 use crate::mind::store::queues::Queues;
 use crate::mind::store::slots::SlotId;
 use crate::mind::store::stack::Frame;
@@ -71,7 +71,7 @@ impl<G: Game> Mind<G> {
         for subsystem in SubsystemIndex::all() {
             let Some(id) = self.queues.front(subsystem) else { continue };
             if let (&mut TaskRun::Running(running), task) = self.queues.slot_mut(id).parts() {
-                replay_task(observer, &mut last_tag, subsystem.name(), task, running.started);
+                replay_task(observer, &mut last_tag, subsystem, task, running.started);
             }
         }
     }
@@ -80,12 +80,19 @@ impl<G: Game> Mind<G> {
 fn replay_task<G: Game>(
     observer: &mut dyn Observer,
     last_tag: &mut u32,
-    subsystem: &'static str,
+    subsystem: SubsystemIndex<G>,
     task: &mut StoredTask<G>,
     Moment(started): Moment,
 ) {
     let (name, fields, hook) = (task.name(), task.contents().payload, TaskHook::Resume);
-    observer.observe(MindEvent::TaskHook { subsystem, task: name, fields, started, hook });
+    observer.observe(MindEvent::TaskHook {
+        subsystem: subsystem.name(),
+        queue: subsystem.get(),
+        task: name,
+        fields,
+        started,
+        hook,
+    });
     for child in task.children_mut() {
         // These tags count down, and those of children that start later count up.
         *last_tag = last_tag.wrapping_sub(1);
@@ -152,13 +159,15 @@ impl<G: Game> MindView for View<'_, G> {
         (state.name(), state.0.contents().payload)
     }
 
-    fn queue_status(&self, queue: usize) -> QueueStatus {
-        let queue = SubsystemIndex::at(queue);
-        QueueStatus {
-            is_standing: self.queues.standing.has(queue),
-            is_disabled: self.queues.disabled.has(queue),
-            is_asleep: self.queues.busy().has(queue) && self.queues.wake(queue) > self.clock,
+    fn queue_flags(&self) -> QueueFlags {
+        let mut flags = QueueFlags::default();
+        for queue in SubsystemIndex::all() {
+            let is_asleep = self.queues.busy().has(queue) && self.queues.wake(queue) > self.clock;
+            flags.standing |= u16::from(self.queues.standing.has(queue)) << queue.get();
+            flags.disabled |= u16::from(self.queues.disabled.has(queue)) << queue.get();
+            flags.asleep |= u16::from(is_asleep) << queue.get();
         }
+        flags
     }
 
     fn walk(&mut self, slot: SlotId, order: Order, visit: VisitTask<'_>) -> ControlFlow<()> {

@@ -1,83 +1,95 @@
 //! Noticing that a value has changed, for far less than the price of saving it.
 //!
 //! A recording does this to a mind's memory in every think. A save's writer checks each part
-//! against a shape, in a call of its own. The serializer here only appends bytes, and is inlined
-//! into the value's own `Serialize`. Nothing reads those bytes back: they only have to differ
-//! whenever the save would.
+//! against a shape, in a call of its own. The serializer here only mixes each part into a 64-bit
+//! hash, and is inlined into the value's own `Serialize`.
 
 use serde::ser::{self, Serialize, Serializer};
+use xxhash_rust::xxh64::xxh64;
 
 use crate::save::bridge::{MARK, Purpose};
 use crate::save::format1::tag::Tag;
 use crate::save::format1::write::{Output, Writer};
 use crate::save::{Limits, SaveError};
 
-/// Remembers one value, to compare the next with.
+/// Remembers one value by its hash, to compare the next with.
 #[derive(Default)]
 pub(crate) struct ChangeDetector {
-    now: Snapshot,
-    /// Empty before the first call.
-    before: Vec<u8>,
+    last: Option<u64>,
+    hasher: ValueHasher,
 }
 
 impl ChangeDetector {
-    /// False only if `value` would save as that of the last call did.
+    /// Whether `value` may save otherwise than that of the last call. It may in the first.
     pub(crate) fn may_have_changed(&mut self, value: &impl Serialize) -> bool {
-        let _purpose = Purpose::Comparison.enter();
-        std::mem::swap(&mut self.now.bytes, &mut self.before);
-        self.now.bytes.clear();
-        self.now.depth = 0;
-        let has_failed = value.serialize(&mut self.now).is_err();
-        self.now.bytes.push(has_failed.into());
-        self.now.bytes != self.before
+        let (_purpose, hasher) = (Purpose::Comparison.enter(), &mut self.hasher);
+        (hasher.hash, hasher.depth, hasher.items) = (0, 0, 0);
+        let has_failed = value.serialize(&mut *hasher).is_err();
+        let hash = Some(hasher.hash ^ u64::from(has_failed));
+        std::mem::replace(&mut self.last, hash) != hash
     }
 }
 
 #[derive(Default)]
-struct Snapshot {
-    bytes: Vec<u8>,
+struct ValueHasher {
+    hash: u64,
+    /// These two end a cycle or an endless list, near where a save would fail.
     depth: usize,
-    limits: Limits,
+    items: u64,
     /// A record writes itself only to a save's encoder. This one keeps its shapes between calls.
     records: Option<Box<Output>>,
 }
 
 type Written = Result<(), SaveError>;
 
-impl Snapshot {
+impl ValueHasher {
+    /// Multiplies to 128 bits and folds the halves, so that each bit of `word` reaches all the rest.
     #[inline(always)]
-    fn put(&mut self, tag: Tag, bytes: &[u8]) -> Written {
-        self.bytes.push(tag as u8);
-        self.bytes.extend_from_slice(bytes);
+    fn mix(&mut self, word: u64) -> &mut Self {
+        const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+        let product = u128::from(self.hash ^ word) * u128::from(GOLDEN_RATIO);
+        self.hash = product as u64 ^ (product >> 64) as u64;
+        self
+    }
+
+    /// Marks what kind of part starts or ends. There are few kinds, so this needs no multiplying.
+    #[inline(always)]
+    fn mark(&mut self, kind: u8) -> &mut Self {
+        const STEP: u64 = 0xd6e8_feb8_6659_fd93;
+        self.hash = self.hash.rotate_left(7).wrapping_add(STEP.wrapping_mul(u64::from(kind) + 1));
+        self
+    }
+
+    #[inline(always)]
+    fn put(&mut self, tag: Tag, word: u64) -> Written {
+        self.mark(tag as u8).mix(word);
         Ok(())
     }
 
     /// Static text never changes, so its place stands for it.
     #[inline(always)]
-    fn put_name(&mut self, name: &'static str) -> &mut Self {
-        let place = name.as_ptr().addr() as u64 ^ (name.len() as u64) << 48;
-        self.bytes.extend_from_slice(&place.to_le_bytes());
-        self
+    fn put_name(&mut self, name: Name) -> &mut Self {
+        self.mix(name.as_ptr().addr() as u64 ^ (name.len() as u64) << 48)
     }
 
-    /// Starts a value with parts. The limits end a cycle or an endless list, as they do in a save.
+    /// Starts a value with parts.
     #[inline(always)]
     fn open(&mut self, tag: Tag) -> Result<&mut Self, SaveError> {
-        self.bytes.push(tag as u8);
         self.depth += 1;
-        self.limits.check_depth(self.depth).map(|()| self)
+        Limits::default().check_depth(self.depth).map(|()| self.mark(tag as u8))
     }
 
     #[inline(always)]
     fn close(&mut self) -> Written {
         self.depth -= 1;
-        self.bytes.push(u8::MAX);
+        self.mark(u8::MAX);
         Ok(())
     }
 
     #[inline]
     fn item(&mut self, item: &(impl Serialize + ?Sized)) -> Written {
-        self.limits.check_bytes(self.bytes.len() as u64)?;
+        self.items += 1;
+        Limits::default().check_bytes(self.items)?;
         item.serialize(self)
     }
 
@@ -89,8 +101,8 @@ impl Snapshot {
 
     fn record(&mut self, write: &dyn Fn(Writer<'_>) -> Written) -> Written {
         let mut output = self.records.take().unwrap_or_else(|| Box::new(Output::new()));
-        *output = output.write(write, self.limits, Purpose::Comparison)?;
-        self.put(Tag::Record, &output.bytes)?;
+        *output = output.write(write, Limits::default(), Purpose::Comparison)?;
+        self.put(Tag::Record, xxh64(&output.bytes, 0))?;
         self.records = Some(output);
         Ok(())
     }
@@ -100,14 +112,14 @@ macro_rules! numbers {
     ($($method:ident($type:ty) $tag:ident),*) => {$(
         #[inline]
         fn $method(self, number: $type) -> Written {
-            self.put(Tag::$tag, &number.to_le_bytes())
+            self.put(Tag::$tag, number as u64)
         }
     )*};
 }
 
 type Name = &'static str;
 
-impl Serializer for &mut Snapshot {
+impl Serializer for &mut ValueHasher {
     type Ok = ();
     type Error = SaveError;
     type SerializeSeq = Self;
@@ -121,28 +133,33 @@ impl Serializer for &mut Snapshot {
     numbers! {
         serialize_u8(u8) U8, serialize_u16(u16) U16, serialize_u32(u32) U32, serialize_u64(u64) U64,
         serialize_i8(i8) I8, serialize_i16(i16) I16, serialize_i32(i32) I32, serialize_i64(i64) I64,
-        serialize_u128(u128) U128, serialize_i128(i128) I128,
-        serialize_f32(f32) F32, serialize_f64(f64) F64
+        serialize_bool(bool) Bool, serialize_char(char) Char
+    }
+
+    fn serialize_u128(self, number: u128) -> Written {
+        self.put(Tag::U128, xxh64(&number.to_le_bytes(), 0))
+    }
+
+    fn serialize_i128(self, number: i128) -> Written {
+        self.put(Tag::I128, xxh64(&number.to_le_bytes(), 0))
     }
 
     #[inline]
-    fn serialize_bool(self, flag: bool) -> Written {
-        self.put(Tag::Bool, &[flag.into()])
-    }
-
-    fn serialize_char(self, letter: char) -> Written {
-        self.put(Tag::Char, &u32::from(letter).to_le_bytes())
+    fn serialize_f32(self, number: f32) -> Written {
+        self.put(Tag::F32, number.to_bits().into())
     }
 
     #[inline]
+    fn serialize_f64(self, number: f64) -> Written {
+        self.put(Tag::F64, number.to_bits())
+    }
+
     fn serialize_str(self, text: &str) -> Written {
-        self.put(Tag::Str, &text.len().to_le_bytes())?;
-        self.put(Tag::Str, text.as_bytes())
+        self.put(Tag::Str, xxh64(text.as_bytes(), 0))
     }
 
     fn serialize_bytes(self, bytes: &[u8]) -> Written {
-        self.put(Tag::Bytes, &bytes.len().to_le_bytes())?;
-        self.put(Tag::Bytes, bytes)
+        self.put(Tag::Bytes, xxh64(bytes, 0))
     }
 
     #[inline]
@@ -156,7 +173,7 @@ impl Serializer for &mut Snapshot {
 
     #[inline]
     fn serialize_unit(self) -> Written {
-        self.put(Tag::Unit, &[])
+        self.put(Tag::Unit, 0)
     }
 
     fn serialize_unit_struct(self, _: Name) -> Written {
@@ -239,7 +256,7 @@ impl Serializer for &mut Snapshot {
 /// Fields write their names, as `skip_serializing_if` may leave any of them out.
 macro_rules! compounds {
     ($($trait:ident { $($method:ident($($name:ident)?)),* })*) => {$(
-        impl ser::$trait for &mut Snapshot {
+        impl ser::$trait for &mut ValueHasher {
             type Ok = ();
             type Error = SaveError;
 
