@@ -4,9 +4,9 @@ use std::convert::Infallible;
 
 use rand::rngs::Xoshiro128PlusPlus;
 use rand::{SeedableRng, TryRng};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::save::codec;
+use crate::save::{SaveError, codec};
 
 /// A random number generator that draws the same values on every platform and after a restore.
 ///
@@ -26,6 +26,18 @@ impl Generator {
     /// A generator whose whole sequence follows from `seed`.
     pub fn new(seed: u64) -> Self {
         Self(Xoshiro128PlusPlus::seed_from_u64(seed))
+    }
+
+    /// What a save holds of it.
+    pub(crate) fn state(&self) -> Result<u128, SaveError> {
+        codec::fixed_bytes(&self.0).map(u128::from_le_bytes)
+    }
+
+    pub(crate) fn from_state<E: de::Error>(state: u128) -> Result<Self, E> {
+        if state == 0 {
+            return Err(E::custom("a generator's state is never zero"));
+        }
+        Ok(Self(Xoshiro128PlusPlus::from_seed(state.to_le_bytes())))
     }
 }
 
@@ -52,8 +64,7 @@ impl TryRng for Generator {
 // formats get it in hex, because many of them cannot hold 128 bits.
 impl Serialize for Generator {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let state = codec::fixed_bytes(&self.0).map_err(serde::ser::Error::custom)?;
-        let state = u128::from_le_bytes(state);
+        let state = self.state().map_err(serde::ser::Error::custom)?;
         if serializer.is_human_readable() {
             serializer.collect_str(&format_args!("{state:032x}"))
         } else {
@@ -74,9 +85,6 @@ impl<'de> Deserialize<'de> for Generator {
         } else {
             u128::deserialize(deserializer)?
         };
-        if state == 0 {
-            return Err(D::Error::custom("a generator's state is never zero"));
-        }
-        Ok(Self(Xoshiro128PlusPlus::from_seed(state.to_le_bytes())))
+        Self::from_state(state)
     }
 }

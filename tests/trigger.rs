@@ -545,6 +545,6 @@ fn a_golden_save_of_the_second_forms_loads_and_goes_on() {
     assert_eq!(save::to_bytes(&second_forms()).unwrap(), golden);
     let (mut set, mut script): (Set, Script) = save::from_bytes(&golden).unwrap();
     assert_eq!(set.update(1), "going.dying going.dead stays.run(1)");
-    assert_eq!((set.scene.despawned().count(), script.dropped()), (2, 1));
+    assert_eq!((set.scene.kept().count(), script.dropped()), (2, 1));
     assert_eq!(update(&mut script, 1), "aa");
 }

@@ -2,14 +2,14 @@
 
 use rand::RngExt;
 
-use super::dropped::Choice;
+use super::dropped::Checked;
 use super::parts::{Running, Shared, ready_made, run_only, wired_struct};
 use super::{BoxedCondition, Condition, RegisteredCondition};
 use crate::{BoxedTask, Game, RegisteredTask, Status, Task, TaskContext};
 
 wired_struct! {
     pub(super) struct Weighted {
-        task: Choice<G>,
+        task: Checked<G>,
         #[serde(default = "one")]
         weight: f32,
     }
@@ -49,7 +49,7 @@ impl<G: Game> RandomChoice<G> {
     /// Adds a task, whose chance is its share of all the weights.
     #[must_use]
     pub fn option(mut self, weight: f32, task: impl RegisteredTask<G>) -> Self {
-        self.options.push(Weighted { task: Choice::new(task), weight });
+        self.options.push(Weighted { task: Checked::new(task), weight });
         self
     }
 }

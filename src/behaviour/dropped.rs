@@ -1,4 +1,4 @@
-//! Keeping a choice from picking an option whose tasks a restore has dropped.
+//! Keeping choices and retries away from trees whose tasks a restore has dropped.
 //!
 //! A dropped task fails at once. An option that depends on it would go on winning and failing, and
 //! the agent would never do anything else.
@@ -6,20 +6,21 @@
 use std::fmt;
 
 use super::{
-    Cooldown, Fallback, If, Parallel, RandomChoice, Repeat, Retry, Sequence, Timeout, Utility,
-    While,
+    Cooldown, Fallback, Force, If, Invert, Parallel, RandomChoice, Repeat, Retry, Sequence,
+    Timeout, Utility, While,
 };
 use crate::save::Wired;
 use crate::{BoxedTask, Game, RegisteredTask};
 
-/// The task of an option in a `Utility` or a `RandomChoice`. It is saved as that task alone.
-pub(super) struct Choice<G: Game> {
+/// The task of an option or of a counted loop, with what dropped tasks have left of it.
+/// It is saved as that task alone.
+pub(super) struct Checked<G: Game> {
     pub(super) task: BoxedTask<G>,
     /// Worked out once, as the task never changes. It is not saved, and follows from the task.
     fate: Fate,
 }
 
-impl<G: Game> Choice<G> {
+impl<G: Game> Checked<G> {
     pub(super) fn new(task: impl RegisteredTask<G>) -> Self {
         Self::of(BoxedTask::new(task))
     }
@@ -30,6 +31,11 @@ impl<G: Game> Choice<G> {
 
     pub(super) fn is_possible(&self) -> bool {
         self.fate == Fate::Works
+    }
+
+    /// Whether trying it again is of no use.
+    pub(super) fn always_fails(&self) -> bool {
+        self.fate == Fate::Fails
     }
 }
 
@@ -51,7 +57,7 @@ fn fate<G: Game>(task: &BoxedTask<G>) -> Fate {
         needs_one(tasks.iter().map(fate))
     } else if let Some(parallel) = task.get::<Parallel<G>>() {
         let fates = parallel.tasks.iter().map(fate);
-        if parallel.needs_all() { needs_all(fates) } else { needs_one(fates) }
+        if parallel.outlives_a_failure() { needs_one(fates) } else { needs_all(fates) }
     } else if let Some(Utility { options, .. }) = task.get::<Utility<G>>() {
         any_option(options.iter().map(|option| &option.task))
     } else if let Some(RandomChoice { options, .. }) = task.get::<RandomChoice<G>>() {
@@ -62,24 +68,24 @@ fn fate<G: Game>(task: &BoxedTask<G>) -> Fate {
             (Fate::Fails, Some(Fate::Fails)) => Fate::Fails,
             _ => Fate::Skipped,
         }
+    } else if let Some(Repeat { task, .. }) = task.get::<Repeat<G>>() {
+        task.fate
+    } else if let Some(Retry { task, .. }) = task.get::<Retry<G>>() {
+        task.fate
     } else if let Some(child) = ends_as_child(task) {
         fate(child)
     } else {
-        // Nothing is known of how any other composite ends. Only a copy can lend its children.
-        let mut copy = task.clone();
-        let fates = match task.get::<While<G>>() {
-            Some(looping) => vec![fate(&looping.task)],
-            None => copy.listed_children().iter().map(fate).collect(),
-        };
-        if needs_one(fates.into_iter()) == Fate::Works { Fate::Works } else { Fate::Skipped }
+        // Only a copy can lend its children. A game's own composite is taken to need them all.
+        let fate = needs_all(task.clone().listed_children().iter().map(fate));
+        let sets_outcome = task.get::<Force<G>>().is_some() || task.get::<Invert<G>>().is_some();
+        if sets_outcome && fate == Fate::Fails { Fate::Skipped } else { fate }
     }
 }
 
 fn ends_as_child<G: Game>(task: &BoxedTask<G>) -> Option<&BoxedTask<G>> {
     (task.get::<Timeout<G>>().map(|it| &it.task))
         .or_else(|| task.get::<Cooldown<G>>().map(|it| &it.task))
-        .or_else(|| task.get::<Repeat<G>>().map(|it| &it.task))
-        .or_else(|| task.get::<Retry<G>>().map(|it| &it.task))
+        .or_else(|| task.get::<While<G>>().map(|it| &it.task))
 }
 
 fn needs_all(fates: impl Iterator<Item = Fate>) -> Fate {
@@ -101,23 +107,23 @@ fn needs_one(fates: impl Iterator<Item = Fate>) -> Fate {
 }
 
 /// A choice fails when it has ruled out all of its options.
-fn any_option<'a, G: Game>(options: impl Iterator<Item = &'a Choice<G>>) -> Fate {
+fn any_option<'a, G: Game>(options: impl Iterator<Item = &'a Checked<G>>) -> Fate {
     needs_one(options.map(|option| if option.is_possible() { Fate::Works } else { Fate::Fails }))
 }
 
-impl<G: Game> Clone for Choice<G> {
+impl<G: Game> Clone for Checked<G> {
     fn clone(&self) -> Self {
         Self { task: self.task.clone(), fate: self.fate }
     }
 }
 
-impl<G: Game> fmt::Debug for Choice<G> {
+impl<G: Game> fmt::Debug for Checked<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.task.fmt(f)
     }
 }
 
-impl<G: Game> Wired for Choice<G> {
+impl<G: Game> Wired for Checked<G> {
     type Wire<'a> = <BoxedTask<G> as Wired>::Wire<'a>;
 
     fn to_wire(&self) -> Self::Wire<'_> {

@@ -1,6 +1,7 @@
 //! Running a task again and again. A loop starts its task at most once in a turn, so a think
 //! always returns.
 
+use super::dropped::Checked;
 use super::parts::{Running, ready_made, run_copy, sleep_with};
 use super::{BoxedCondition, Condition, RegisteredCondition};
 use crate::{BoxedTask, Game, RegisteredTask, Status, Task, TaskContext};
@@ -12,7 +13,7 @@ macro_rules! counted_loop {
             ///
             /// It starts its task at most once in a turn.
             RegisteredTask $name {
-                task: BoxedTask<G>,
+                task: Checked<G>,
                 #[serde(default)]
                 times: Option<u32>,
                 #[serde(default, rename = "_ended")]
@@ -30,7 +31,7 @@ macro_rules! counted_loop {
 
             /// Runs `task` with no limit.
             pub fn forever(task: impl RegisteredTask<G>) -> Self {
-                Self { task: BoxedTask::new(task), times: None, ended: 0, running: None }
+                Self { task: Checked::new(task), times: None, ended: 0, running: None }
             }
         }
 
@@ -45,8 +46,9 @@ macro_rules! counted_loop {
                     if self.running.is_none() && std::mem::replace(&mut has_started, true) {
                         return Status::Running;
                     }
-                    match run_copy(&mut self.running, &self.task, cx) {
+                    match run_copy(&mut self.running, &self.task.task, cx) {
                         Status::Running => return sleep_with(self.running.as_slice(), cx),
+                        Status::Failed if self.task.always_fails() => return Status::Failed,
                         status if status == $goes_on => self.ended = self.ended.saturating_add(1),
                         status => return status,
                     }

@@ -52,8 +52,8 @@ impl<G: Game> Parallel<G> {
         self
     }
 
-    pub(super) fn needs_all(&self) -> bool {
-        matches!(self.rule, Rule::All)
+    pub(super) fn outlives_a_failure(&self) -> bool {
+        matches!(self.rule, Rule::Any)
     }
 
     fn by(rule: Rule) -> Self {

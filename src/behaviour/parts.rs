@@ -23,7 +23,11 @@ macro_rules! ready_made {
             pub struct $name { $($fields)* }
         }
 
-        $crate::save::serde_as_wire!($name<G: $crate::Game>, $crate::mind::catalog::<G>);
+        $crate::save::serde_as_wire!(
+            $name<G: $crate::Game>,
+            <$name<$crate::mind::AnyGame> as $crate::save::Wired>::Wire<'_>,
+            $crate::mind::catalog::<G>
+        );
 
         impl<G: $crate::Game> $registered<G> for $name<G> {
             const NAME: &'static str = concat!("npc_mind::", stringify!($name));

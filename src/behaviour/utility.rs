@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::dropped::Choice;
+use super::dropped::Checked;
 use super::parts::{Running, Shared, ready_made, run_copy, stop, wired_struct};
 use super::{BoxedScorer, Facts, RegisteredScorer, Scorer};
 use crate::{BoxedTask, Game, RegisteredTask, Status, Task, TaskContext};
@@ -10,7 +10,7 @@ use crate::{BoxedTask, Game, RegisteredTask, Status, Task, TaskContext};
 wired_struct! {
     pub(super) struct Scored {
         score: BoxedScorer<G>,
-        task: Choice<G>,
+        task: Checked<G>,
     }
 }
 
@@ -50,7 +50,7 @@ impl<G: Game> Utility<G> {
     /// Adds a task, with what scores it.
     #[must_use]
     pub fn option(mut self, score: impl RegisteredScorer<G>, task: impl RegisteredTask<G>) -> Self {
-        self.options.push(Scored { score: BoxedScorer::new(score), task: Choice::new(task) });
+        self.options.push(Scored { score: BoxedScorer::new(score), task: Checked::new(task) });
         self
     }
 

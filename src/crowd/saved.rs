@@ -25,7 +25,18 @@ use crate::{Address, Game, Mail, Mind};
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Crowd")]
 enum SavedCrowd<S, M, B> {
-    V1(Basics<S, M>),
+    /// The fields of [`Basics`]. Some formats, such as RON, would spell a newtype variant another way.
+    V1 {
+        clock: Nanos,
+        slots: S,
+        free: Vec<u64>,
+        leaving: BTreeSet<Address>,
+        groups: BTreeMap<Group, Speed>,
+        mail: Vec<M>,
+        dropped_mail: u64,
+        budget: Budget,
+        round: Round,
+    },
     /// Written only if `V1` cannot hold the crowd.
     V2 {
         crowd: Basics<S, M>,
@@ -117,7 +128,19 @@ impl<G: Game, B: Serialize> Serialize for Crowd<G, B> {
             && set_aside.is_empty()
             && unreported.is_empty();
         let saved = if is_basic {
-            SavedCrowd::V1(crowd)
+            let Basics { clock, slots, free, leaving, groups, mail, dropped_mail, budget, round } =
+                crowd;
+            SavedCrowd::V1 {
+                clock,
+                slots,
+                free,
+                leaving,
+                groups,
+                mail,
+                dropped_mail,
+                budget,
+                round,
+            }
         } else {
             let despawned = unreported.despawned.iter();
             SavedCrowd::V2 {
@@ -191,7 +214,21 @@ impl<'de, G: Game, B: Deserialize<'de>> Deserialize<'de> for Crowd<G, B> {
 
 fn restore<G: Game, B>(saved: SavedCrowd<Blocks<G, B>, Mail<G>, B>) -> Result<Crowd<G, B>, String> {
     match saved {
-        SavedCrowd::V1(crowd) => restore_basics(crowd, Vec::new()),
+        SavedCrowd::V1 {
+            clock,
+            slots,
+            free,
+            leaving,
+            groups,
+            mail,
+            dropped_mail,
+            budget,
+            round,
+        } => {
+            let crowd =
+                Basics { clock, slots, free, leaving, groups, mail, dropped_mail, budget, round };
+            restore_basics(crowd, Vec::new())
+        }
         SavedCrowd::V2 {
             crowd,
             mail_limit,

@@ -22,6 +22,10 @@ pub(super) const MARK: &str = "$npc_mind::Record";
 /// value can see in which form it was saved.
 pub(super) const PEEK: &str = "$npc_mind::Peek";
 
+/// A save's writer lends its encoder to a newtype of this name, at the place where it stands. So a
+/// wire struct can be written by code that is not generic over the format.
+pub(super) const WIRE: &str = "$npc_mind::Wire";
+
 thread_local! {
     static PURPOSE: Cell<Purpose> = const { Cell::new(Purpose::Save) };
     static ENCODER: Cell<Option<LentEncoder>> = const { Cell::new(None) };

@@ -94,7 +94,8 @@ pub struct FieldChange {
 
 impl FieldChange {
     /// Today's type and the field, such as `Guard.ammo` or `Mood::Angry.since`. A saved variant
-    /// that `#[serde(other)]` took is dropped too, and is named like `Loot::Tin`.
+    /// that `#[serde(other)]` took is dropped too, and is named like `Loot::Tin`. A defaulted
+    /// field that has aliases has all of its names, as in `Guard.health/hp`.
     pub fn name(&self) -> &str {
         &self.name
     }

@@ -8,7 +8,7 @@ use serde::Deserializer;
 use super::{Folder, Object, ObjectContext, ObjectId, SceneGame};
 use crate::registry::{Registry, describe};
 use crate::save::record::RegistryError;
-use crate::save::{CatalogOf, Contents, Kind, Payload, Record, TypeKey, Versions, serde_as_record};
+use crate::save::{CatalogOf, Contents, Kind, Record, TypeKey, Versions, serde_as_record};
 
 /// An object that game `G` can save by name. [`register_object!`](crate::register_object)
 /// implements it.
@@ -48,7 +48,7 @@ pub(super) enum Hook {
     AfterDespawn,
 }
 
-pub(super) trait Erased<G: SceneGame>: Payload + Any + Send + Sync {
+pub(super) trait Erased<G: SceneGame>: Any + Send + Sync {
     fn call(&mut self, hook: Hook, cx: &mut ObjectContext<G>);
     fn needs(&self) -> Vec<String>;
     fn updates(&self) -> bool;

@@ -67,7 +67,7 @@ impl<G: SceneGame> Scene<G> {
 }
 
 fn begin<G: SceneGame>(track: &TrackWriter, name: &str, object: &BoxedObject<G>) -> SpanId {
-    let parameters = track.texts().text(&*object.0, Style::Parameters);
+    let parameters = track.texts().text(object.0.contents().payload, Style::Parameters);
     let detail = Text::join([": ".into(), plain_name(object.name()).into(), parameters]);
     track.begin(Span { lane: "objects".into(), depth: 0, name: name.to_owned().into(), detail })
 }

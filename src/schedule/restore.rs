@@ -46,7 +46,7 @@ impl Schedule {
         options: &Options,
     ) -> Result<Restored<()>, SaveError> {
         let Basics { clock, frames, systems, jobs, cancelled, late_jobs, late_events } =
-            saved.0.basics();
+            &saved.basics;
         let known = self.jobs_by_any_name();
         let mut loaded =
             Loaded { systems: Vec::new(), jobs: BTreeMap::new(), report: Restored::empty() };
@@ -60,7 +60,7 @@ impl Schedule {
         result.map_err(|error| error.during("restore"))?;
 
         let (late_events, mut removed) =
-            (with_current_names(late_events, &known), saved.0.removed());
+            (with_current_names(late_events, &known), saved.removed.clone());
         removed.jobs = with_current_names(&removed.jobs, &known);
 
         // What is replaced is dropped last, as the game's `Drop` may panic.

@@ -3,10 +3,11 @@
 //! Functions cannot be saved, so the game builds its schedule and then restores into it. Only that
 //! schedule knows the types of its systems and arguments, so each is a whole save of its own.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_bytes::ByteBuf;
 
 use super::Schedule;
@@ -23,20 +24,28 @@ use crate::time::Nanos;
 /// timer, pause and arguments.
 ///
 /// It is a serde value: store it with [`save`], alone or in a larger save.
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct SavedSchedule(pub(super) Saved);
+#[derive(Clone, PartialEq, Eq)]
+pub struct SavedSchedule {
+    pub(super) basics: Basics,
+    pub(super) removed: Removed,
+}
 
-/// These names are part of the save format.
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+/// These names are part of the save format. It borrows to save, and owns to load.
+#[derive(Serialize, Deserialize)]
 #[serde(rename = "SavedSchedule")]
-pub(super) enum Saved {
-    V1(Basics),
-    /// Written only if something has been removed.
-    V2 {
-        schedule: Basics,
-        removed: Removed,
+enum Saved<'a> {
+    /// The fields of [`Basics`]. Some formats, such as RON, would spell a newtype variant another way.
+    V1 {
+        clock: Nanos,
+        frames: u64,
+        systems: Cow<'a, BTreeMap<String, ByteBuf>>,
+        jobs: Cow<'a, BTreeMap<String, SavedJob>>,
+        cancelled: Cow<'a, BTreeSet<String>>,
+        late_jobs: u64,
+        late_events: Cow<'a, Lists>,
     },
+    /// Written only if something has been removed.
+    V2 { schedule: Cow<'a, Basics>, removed: Cow<'a, Removed> },
 }
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,17 +60,45 @@ pub(super) struct Basics {
     pub(super) late_events: Lists,
 }
 
-impl Saved {
-    pub(super) fn basics(&self) -> &Basics {
-        let (Self::V1(schedule) | Self::V2 { schedule, .. }) = self;
-        schedule
-    }
-
-    pub(super) fn removed(&self) -> Removed {
-        match self {
-            Self::V1(_) => Removed::default(),
-            Self::V2 { removed, .. } => removed.clone(),
+impl Serialize for SavedSchedule {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let Self { basics, removed } = self;
+        if !removed.is_empty() {
+            return Saved::V2 { schedule: Cow::Borrowed(basics), removed: Cow::Borrowed(removed) }
+                .serialize(to);
         }
+        let saved = Saved::V1 {
+            clock: basics.clock,
+            frames: basics.frames,
+            systems: Cow::Borrowed(&basics.systems),
+            jobs: Cow::Borrowed(&basics.jobs),
+            cancelled: Cow::Borrowed(&basics.cancelled),
+            late_jobs: basics.late_jobs,
+            late_events: Cow::Borrowed(&basics.late_events),
+        };
+        saved.serialize(to)
+    }
+}
+
+impl<'de> Deserialize<'de> for SavedSchedule {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        Ok(match Saved::deserialize(from)? {
+            Saved::V1 { clock, frames, systems, jobs, cancelled, late_jobs, late_events } => {
+                let basics = Basics {
+                    clock,
+                    frames,
+                    systems: systems.into_owned(),
+                    jobs: jobs.into_owned(),
+                    cancelled: cancelled.into_owned(),
+                    late_jobs,
+                    late_events: late_events.into_owned(),
+                };
+                Self { basics, removed: Removed::default() }
+            }
+            Saved::V2 { schedule, removed } => {
+                Self { basics: schedule.into_owned(), removed: removed.into_owned() }
+            }
+        })
     }
 }
 
@@ -89,7 +126,7 @@ impl Schedule {
         let (saved, linked) = links::scope(Mode::Save, || self.save_parts(options));
         let saved = saved?;
         linked.map_err(|cause| SaveError::unsaveable(cause).during("save"))?;
-        Ok(SavedSchedule(saved))
+        Ok(saved)
     }
 
     /// A hash of everything that a save would hold: see [`save::digest`].
@@ -97,7 +134,7 @@ impl Schedule {
         save::digest(&self.save_with(&Options::new().never_verify())?)
     }
 
-    fn save_parts(&self, options: &Options) -> Result<Saved, SaveError> {
+    fn save_parts(&self, options: &Options) -> Result<SavedSchedule, SaveError> {
         let (mut systems, mut jobs) = (BTreeMap::new(), BTreeMap::new());
         for (position, saving) in self.systems.saved() {
             let bytes = (saving.save)(&*self.systems.values[position], options);
@@ -109,7 +146,7 @@ impl Schedule {
                 self.save_job(job, options).map_err(|error| error.in_part("job", &job.name));
             jobs.insert(job.name.clone(), saved?);
         }
-        let schedule = Basics {
+        let basics = Basics {
             clock: self.now,
             frames: self.frames,
             systems,
@@ -119,7 +156,7 @@ impl Schedule {
             late_events: self.directory.events.late.clone(),
         };
         let removed = self.directory.events.removed.clone();
-        Ok(if removed.is_empty() { Saved::V1(schedule) } else { Saved::V2 { schedule, removed } })
+        Ok(SavedSchedule { basics, removed })
     }
 
     fn save_job(&self, job: &Entry, options: &Options) -> Result<SavedJob, SaveError> {
@@ -137,18 +174,18 @@ impl Schedule {
 impl SavedSchedule {
     /// The names of its jobs, sorted, so that the game can add again those that it added in mid-play.
     pub fn jobs(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.0.basics().jobs.keys().map(String::as_str)
+        self.basics.jobs.keys().map(String::as_str)
     }
 
     /// The save of each system, by its name.
     pub(crate) fn systems(&self) -> impl Iterator<Item = (&str, &[u8])> {
-        self.0.basics().systems.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice()))
+        self.basics.systems.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice()))
     }
 }
 
 impl fmt::Debug for SavedSchedule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Basics { frames, systems, jobs, .. } = self.0.basics();
+        let Basics { frames, systems, jobs, .. } = &self.basics;
         f.debug_struct("SavedSchedule")
             .field("frames", frames)
             .field("systems", &systems.keys())

@@ -184,7 +184,7 @@ impl<G: Game> Wired for Holder<G> {
     }
 }
 
-serde_as_wire!(Holder<G: Game>, catalog::<G>);
+serde_as_wire!(Holder<G: Game>, SavedHolder<'_>, catalog::<G>);
 
 impl<G: Game> Holder<G> {
     fn watching() -> Self {

@@ -76,7 +76,7 @@ impl<G: TriggerGame> Wired for Actions<G> {
     }
 }
 
-serde_as_wire!(Actions<G: TriggerGame>, BoxedAction::<G>::CATALOG);
+serde_as_wire!(Actions<G: TriggerGame>, ActionsWire<'_>, BoxedAction::<G>::CATALOG);
 
 impl<G: TriggerGame> Actions<G> {
     /// None yet.

@@ -31,6 +31,23 @@ impl State<Stage> for Juggle {
     }
 }
 
+/// Holds its child in a plain field, and passes its hooks on by hand.
+#[derive(Clone, Serialize, Deserialize)]
+struct Escort(BoxedTask<Stage>);
+register_task!(Stage, Escort);
+
+impl Task<Stage> for Escort {
+    fn perform(&mut self, cx: &mut TaskContext<Stage>) -> Status {
+        let status = self.0.perform(cx);
+        cx.sleep(self.0.sleep_left(cx));
+        status
+    }
+
+    fn hear(&mut self, event: &Cue) -> bool {
+        self.0.hear(event)
+    }
+}
+
 fn patched(
     actor: &Actor,
     (old, new): (&str, &str),
@@ -51,7 +68,12 @@ fn sleepers(task: impl RegisteredTask<Stage>) -> Vec<Actor> {
         1,
         Timeout::new(ms(9000), Parallel::all().with(Wait::new(ms(0))).with(task.clone())),
     );
-    let trees = [task.clone(), BoxedTask::new(Sequence::new().then(task)), BoxedTask::new(deep)];
+    let trees = [
+        task.clone(),
+        BoxedTask::new(Sequence::new().then(task.clone())),
+        BoxedTask::new(Escort(task)),
+        BoxedTask::new(deep),
+    ];
     let both = |tree| {
         let mut running = Actor::doing(tree);
         running.thinks(2);
@@ -136,6 +158,8 @@ fn an_option_that_needs_a_dropped_task_is_ruled_out_and_one_that_does_not_stays(
         BoxedTask::new(Force::done(Juggle)),
         BoxedTask::new(While::new(All::new(), Retry::forever(Juggle))),
         BoxedTask::new(Parallel::all().with(step()).with(Juggle)),
+        BoxedTask::new(Parallel::race().with(Juggle).with(step())),
+        BoxedTask::new(Sequence::new().then(While::new(All::new(), Juggle)).then(step())),
         BoxedTask::new(If::new(All::new(), Juggle)),
         BoxedTask::new(Utility::new().option(Constant::new(1.0), Fallback::new().or(Juggle))),
     ];
@@ -163,6 +187,27 @@ fn a_running_option_that_is_dropped_gives_way_to_the_next_best() {
     );
     actor.think();
     assert_eq!(without_juggle(&actor, Options::new()).think(), "+nap nap");
+}
+
+#[test]
+fn a_retry_gives_up_on_a_dropped_task() {
+    let actor = Actor::doing(Retry::forever(Timeout::new(ms(900), Juggle)));
+    assert_eq!(without_juggle(&actor, Options::new()).think(), "Failed");
+}
+
+#[test]
+fn a_state_that_only_holds_a_dropped_task_sleeps_on() {
+    #[derive(Clone, Serialize, Deserialize)]
+    struct Planner(BoxedTask<Stage>);
+    register_state!(Stage, Planner);
+    impl State<Stage> for Planner {
+        fn think(&mut self, cx: &mut StateContext<Stage>) {
+            cx.sleep(ms(500));
+        }
+    }
+    let mut actor = Actor::new(Mind::new(Planner(BoxedTask::new(Juggle)), 1));
+    actor.think();
+    assert_eq!(without_juggle(&actor, Options::new()).mind.next_think(), Some(ms(500)));
 }
 
 /// Passes its hooks on to the state that it holds.

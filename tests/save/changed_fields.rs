@@ -75,7 +75,7 @@ fn an_alias_is_no_change_however_many_there_are_and_hides_none() {
     assert_eq!(listed::<Renamed>(&Renamed { health: 1, quarrels: 2 }), [""; 0]);
     assert_eq!(
         listed::<Grown>(&SHIPPED),
-        ["defaulted `Grown.first`", "defaulted `Grown.armour`", "defaulted `Grown.last`"]
+        ["defaulted `Grown.first`", "defaulted `Grown.armour/plate`", "defaulted `Grown.last`"]
     );
 }
 
@@ -129,6 +129,11 @@ fn an_adjacently_tagged_enum_lists_only_the_fields_that_it_drops() {
     let orders = vec![Order::Halt, Order::Go { to: 1, speed: 2 }];
     assert_eq!(listed::<Vec<Order>>(&orders), [""; 0]);
     assert_eq!(listed::<Vec<Slower>>(&orders), ["dropped `Slower.speed` at `[1].data`"]);
+    types! {
+    #[serde(tag = "kind", content = "data")]
+    enum Vague { Halt, Go }
+    }
+    assert_eq!(listed::<Vec<Vague>>(&orders).len(), 2);
 }
 
 #[test]

@@ -87,3 +87,20 @@ fn write_missing_fixtures() {
     write_if_missing("schedule-2.save", &save::to_bytes(&schedule.save().unwrap()).unwrap());
     write_if_missing("crowd-2.save", &save::to_bytes(&troubled_crowd()).unwrap());
 }
+
+/// JSON and bincode spell a newtype variant round a struct as they do a struct variant. RON does not.
+#[test]
+fn a_crowd_and_a_schedule_keep_their_released_spelling_in_ron() {
+    let crowd = ron::to_string(&npc_mind::Crowd::<crate::frozen::Frozen>::new()).unwrap();
+    let schedule =
+        ron::to_string(&npc_mind::Schedule::with_usual_stages().save().unwrap()).unwrap();
+    assert!(
+        crowd.starts_with("V1(clock:0,slots:[],") && schedule.starts_with("V1(clock:0,frames:0,"),
+        "{crowd} {schedule}"
+    );
+    assert!(ron::from_str::<npc_mind::Crowd<crate::frozen::Frozen>>(&crowd).unwrap().is_empty());
+    assert_eq!(
+        ron::from_str::<npc_mind::schedule::SavedSchedule>(&schedule).unwrap().jobs().len(),
+        0
+    );
+}

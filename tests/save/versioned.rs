@@ -115,6 +115,29 @@ fn a_newtype_does_not_take_the_version_of_what_it_wraps() {
 }
 
 #[test]
+fn an_old_type_that_keeps_its_own_versions_is_migrated_once() {
+    types! {
+    #[serde(remote = "Self")]
+    struct Centimetres(u32);
+    #[serde(remote = "Self")]
+    struct Rope { millimetres: u32 }
+    }
+    versioned!(Centimetres, name = "Rope", version = 2, migrate = [1 => u32]);
+    versioned!(Rope, version = 3, migrate = [1 => u32, 2 => Centimetres]);
+    impl From<u32> for Centimetres {
+        fn from(metres: u32) -> Self {
+            Self(metres * 100)
+        }
+    }
+    impl From<Centimetres> for Rope {
+        fn from(old: Centimetres) -> Self {
+            Self { millimetres: old.0 * 10 }
+        }
+    }
+    assert_eq!(patch::<Rope>(&Centimetres(700)).unwrap(), patch::<Rope>(&7_u32).unwrap());
+}
+
+#[test]
 fn a_migration_that_merges_keys_is_refused() {
     types! {
         #[derive(Eq, PartialOrd, Ord)]

@@ -11,7 +11,7 @@ use crate::common::assert_mentions;
 use crate::props::*;
 
 fn take_prop(set: &mut Set, id: ObjectId) -> Option<Prop> {
-    set.scene.take_despawned(id)?.get().cloned()
+    set.scene.take_kept(id)?.get().cloned()
 }
 
 #[test]
@@ -19,11 +19,11 @@ fn an_object_comes_back_once_as_its_last_hook_left_it() {
     let sword = Prop::new("a").on("dead", Deed::Pause("nobody".into()));
     let mut set = Set::playing([sword.named().with_child(prop("b"))]);
     let id = set.scene.despawn_and_keep("a").unwrap();
-    assert!(take_prop(&mut set, id).is_none() && set.scene.despawned().next().is_none());
+    assert!(take_prop(&mut set, id).is_none() && set.scene.kept().next().is_none());
     assert_eq!(set.settle(), "a.dying b.dying a.loses(b) b.dead a.dead");
 
     assert_eq!((set.update(1), set.scene.len()), (String::new(), 0));
-    assert_eq!(Vec::from_iter(set.scene.despawned()), [id]);
+    assert_eq!(Vec::from_iter(set.scene.kept()), [id]);
     let sword = take_prop(&mut set, id).unwrap();
     assert_eq!((&*sword.tag, sword.deeds.len()), ("a", 0));
     assert!(take_prop(&mut set, id).is_none());
@@ -51,7 +51,7 @@ fn a_kept_object_skips_its_pool_and_can_live_again_in_another_scene() {
     set.scene.despawn_and_keep(id).unwrap();
     set.settle();
     assert_eq!(set.scene.spares("props"), Some(0));
-    let mut next = Set::of([set.scene.take_despawned(id).unwrap().into()]);
+    let mut next = Set::of([set.scene.take_kept(id).unwrap().into()]);
     assert_eq!(next.settle(), "worn.init worn.inited worn.begin worn.begun");
 }
 
@@ -86,7 +86,7 @@ fn a_hook_can_hand_back_its_own_object() {
     let mut set = Set::default();
     let id = set.scene.spawn(Blueprint::new(Coin)).unwrap();
     set.update(1);
-    assert_eq!(set.scene.take_despawned(id).unwrap().name(), "Coin");
+    assert_eq!(set.scene.take_kept(id).unwrap().name(), "Coin");
 }
 
 #[test]

@@ -8,8 +8,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use crate::behaviour::parts::wired_struct;
-use crate::mind::catalog;
-use crate::save::serde_as_wire;
+use crate::mind::{AnyGame, catalog};
+use crate::save::{Wired, serde_as_wire};
 use crate::{BoxedState, Game, RegisteredState};
 
 /// An alertness's bands, with their names. They never change once made.
@@ -44,7 +44,7 @@ wired_struct! {
     }
 }
 
-serde_as_wire!(Band<G: Game>, catalog::<G>);
+serde_as_wire!(Band<G: Game>, <Band<AnyGame> as Wired>::Wire<'_>, catalog::<G>);
 
 impl<G: Game> Band<G> {
     /// A band that starts at `threshold`. With no stimulus, the level falls from its top to its

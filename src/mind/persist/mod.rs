@@ -1,5 +1,6 @@
 //! Saving a mind, registering its types, and standing in for those that are gone.
 
+mod direct;
 mod pending;
 pub(super) mod records;
 pub(super) mod registration;

@@ -128,7 +128,7 @@ impl<G: Game> Wired for Mail<G> {
     }
 }
 
-serde_as_wire!(Mail<G: Game>, catalog::<G>);
+serde_as_wire!(Mail<G: Game>, SavedMail<'_>, catalog::<G>);
 
 impl<G: Game> SubsystemIndex<G> {
     pub(super) fn save(self) -> SubsystemName {

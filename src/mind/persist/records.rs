@@ -3,6 +3,7 @@
 
 use std::any::Any;
 
+use super::direct::MindPayload;
 use super::saved;
 use super::stand_ins::{MissingState, MissingTask};
 use crate::mind::{BoxedState, Game, Mind, StoredTask};
@@ -57,7 +58,7 @@ impl<G: Game> Record for Mind<G> {
     fn with_contents(&self, visit: impl FnOnce(Contents<'_>)) {
         visit(Contents {
             key: &const { TypeKey::of::<Self>("") },
-            payload: saved::save(self).as_payload(),
+            payload: &MindPayload(saved::save(self)),
         });
     }
 }

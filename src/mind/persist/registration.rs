@@ -3,12 +3,11 @@
 use std::any::Any;
 
 use super::records::{StoredEvent, StoredMemory, catalog};
-use super::saved;
 use super::stand_ins::{MissingState, MissingTask};
-use super::wire::SavedMind;
+use super::{direct, saved};
 use crate::mind::{BoxedState, Game, State, StoredTask, Task};
 use crate::registry::{Registry, describe};
-use crate::save::record::{RegistryError, wire_loader};
+use crate::save::record::RegistryError;
 use crate::save::{GameScope, Kind, UnknownName, Versions};
 
 /// A task that game `G` can save by name. [`register_task!`](crate::register_task) implements it.
@@ -107,9 +106,8 @@ impl<G: Game> Registry<G> {
 
     fn add_library(&mut self) {
         let mind = Versions::only(|source| {
-            // A refusal of a started task is explained through the catalogue, too.
             let _game = GameScope::enter(catalog::<G>);
-            saved::restore::<G>(wire_loader!(SavedMind<'static>)(catalog::<G>, source)?)
+            saved::restore::<G>(direct::load(catalog::<G>, source)?)
         });
         self.catalog.add(describe("", &[], mind, |mind| mind));
         self.catalog.add(describe("", &[], G::memory_versions(), StoredMemory::<G>));

@@ -239,4 +239,4 @@ impl<G: Game> Wired for BoxedTask<G> {
     }
 }
 
-serde_as_wire!(BoxedTask<G: Game>, catalog::<G>);
+serde_as_wire!(BoxedTask<G: Game>, SavedChild<'_>, catalog::<G>);

@@ -50,7 +50,7 @@ impl<G: Game> Wired for MissingState<G> {
     }
 }
 
-serde_as_wire!(MissingState<G: Game>, catalog::<G>);
+serde_as_wire!(MissingState<G: Game>, SavedMissingState<'_>, catalog::<G>);
 
 impl<G: Game> Clone for MissingState<G> {
     fn clone(&self) -> Self {

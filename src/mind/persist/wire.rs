@@ -16,7 +16,7 @@ use crate::mind::Address;
 use crate::mind::store::backlog::RequestOf;
 use crate::mind::subsystem::BUILT_IN_NAMES;
 use crate::save::bridge::pass_error;
-use crate::save::{AnyRecord, Kind, Origin, Payload};
+use crate::save::{AnyRecord, Kind, Origin};
 use crate::time::Nanos;
 
 pub(super) type AnyTask<'a> = AnyRecord<'a, { Kind::Task as usize }>;
@@ -37,14 +37,6 @@ pub(super) struct SavedMind<'a> {
     pub(super) subsystems: SmallVec<[SavedSubsystem<'a>; 1]>,
     pub(super) next_turn: SubsystemName,
     pub(super) pending: Option<Box<SavedPending<'a>>>,
-}
-
-impl SavedMind<'_> {
-    /// Never inlined, so that the code behind the trait object is compiled in this crate.
-    #[inline(never)]
-    pub(super) fn as_payload(&self) -> &dyn Payload {
-        self
-    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -175,6 +167,23 @@ pub(super) enum SubsystemName {
     Extra(Box<str>),
 }
 
+impl SubsystemName {
+    #[inline]
+    pub(super) fn of(name: &str) -> Self {
+        match BUILT_IN_NAMES.iter().position(|&known| known == name) {
+            Some(index) => Self::Known(index as u8, BUILT_IN_NAMES[index]),
+            None => Self::Extra(name.into()),
+        }
+    }
+
+    pub(super) fn index(&self) -> u8 {
+        let Self::Known(index, _) = *self else {
+            unreachable!("a loaded wire struct is never saved")
+        };
+        index
+    }
+}
+
 impl Serialize for SubsystemName {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         let Self::Known(index, name) = *self else {
@@ -213,9 +222,6 @@ impl<'de> Visitor<'de> for NameVisitor {
     }
 
     fn visit_str<E: de::Error>(self, name: &str) -> Result<SubsystemName, E> {
-        Ok(match BUILT_IN_NAMES.iter().position(|&known| known == name) {
-            Some(index) => SubsystemName::Known(index as u8, BUILT_IN_NAMES[index]),
-            None => SubsystemName::Extra(name.into()),
-        })
+        Ok(SubsystemName::of(name))
     }
 }

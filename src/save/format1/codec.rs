@@ -13,46 +13,52 @@ use crate::save::error::SaveError;
 /// The largest number that is written as one byte.
 const LARGEST_SMALL: u8 = 250;
 
-/// A number, `bool` or `char`. Most values in a save are one byte long, and skip bincode's call.
-pub(in crate::save) trait Primitive:
-    bincode::Encode + bincode::Decode<()> + Copy
-{
-    fn to_small(self) -> Option<u8> {
+/// It is followed by two bytes.
+const TWO_BYTES: u8 = 251;
+
+/// A number, `bool` or `char`. Most integers in a save are small, and skip bincode's call.
+pub(crate) trait Primitive: bincode::Encode + bincode::Decode<()> + Copy {
+    /// What is written for it as a varint, if that is how it is written and it fits.
+    #[inline(always)]
+    fn to_short(self) -> Option<u16> {
         None
     }
 
-    fn from_small(_byte: u8) -> Option<Self> {
+    #[inline(always)]
+    fn from_short(_short: u16) -> Option<Self> {
         None
     }
 }
 
-macro_rules! small {
-    ($($type:ty),* : |$value:ident| $to:expr, |$byte:ident| $from:expr) => {$(
+macro_rules! short {
+    ($($type:ty),* : |$value:ident| $to:expr, |$short:ident| $from:expr) => {$(
         impl Primitive for $type {
-            #[inline]
-            fn to_small(self) -> Option<u8> {
+            #[inline(always)]
+            fn to_short(self) -> Option<u16> {
                 let $value = self;
                 $to
             }
 
-            #[inline]
-            fn from_small($byte: u8) -> Option<Self> {
+            #[inline(always)]
+            fn from_short($short: u16) -> Option<Self> {
                 $from
             }
         }
     )*};
 }
 
-small!(bool: |value| Some(value.into()), |byte| (byte <= 1).then_some(byte == 1));
-small!(u8: |value| Some(value), |byte| Some(byte));
-small!(u16, u32, u64, u128:
-    |value| (value <= LARGEST_SMALL.into()).then_some(value as u8),
-    |byte| (byte <= LARGEST_SMALL).then_some(byte.into())
+short!(bool: |value| Some(value.into()), |short| (short <= 1).then_some(short == 1));
+// A `u8` is one byte whatever its value, and looks like a varint only while it is small.
+short!(u8: |value| (value <= LARGEST_SMALL).then_some(value.into()), |short| Some(short as u8));
+short!(u32, u64, u128: |value| value.try_into().ok(), |short| Some(short.into()));
+short!(u16: |value| Some(value), |short| Some(short));
+// The sign goes in the lowest bit.
+short!(i16, i32, i64:
+    |value| Some(i16::try_from(i64::from(value)).ok()?).map(|value| (value << 1 ^ value >> 15) as u16),
+    |short| Some(((short >> 1) as i16 ^ -((short & 1) as i16)).into())
 );
+
 impl Primitive for i8 {}
-impl Primitive for i16 {}
-impl Primitive for i32 {}
-impl Primitive for i64 {}
 impl Primitive for i128 {}
 impl Primitive for f32 {}
 impl Primitive for f64 {}
@@ -68,10 +74,11 @@ impl Writer for Append<'_> {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(in crate::save) fn put(out: &mut Vec<u8>, value: impl Primitive) {
-    match value.to_small() {
-        Some(byte) => out.push(byte),
+    match value.to_short().map(u16::to_le_bytes) {
+        Some([byte @ ..=LARGEST_SMALL, 0]) => out.push(byte),
+        Some([low, high]) => out.extend_from_slice(&[TWO_BYTES, low, high]),
         None => put_any(out, value),
     }
 }
@@ -101,9 +108,9 @@ pub(in crate::save) fn reserve_len(out: &mut Vec<u8>) -> usize {
 /// Fills in a reserved length, moving what follows if it needs more than one byte.
 #[inline]
 pub(in crate::save) fn fill_len(out: &mut Vec<u8>, reserved: usize, len: usize) {
-    match (len as u64).to_small() {
-        Some(byte) => out[reserved] = byte,
-        None => fill_long_len(out, reserved, len),
+    match u8::try_from(len) {
+        Ok(byte @ ..=LARGEST_SMALL) => out[reserved] = byte,
+        _ => fill_long_len(out, reserved, len),
     }
 }
 
@@ -112,6 +119,18 @@ fn fill_long_len(out: &mut Vec<u8>, reserved: usize, len: usize) {
     let size = bincode::encode_into_slice(len as u64, &mut bytes, standard());
     let size = size.expect("a `u64` takes at most nine bytes");
     out.splice(reserved..=reserved, bytes[..size].iter().copied());
+}
+
+/// The primitive at the start of `bytes` and its size, if it is a short one.
+#[inline(always)]
+pub(in crate::save) fn take_short<T: Primitive>(bytes: &[u8]) -> Option<(T, usize)> {
+    match *bytes {
+        [byte @ ..=LARGEST_SMALL, ..] => Some((T::from_short(byte.into())?, 1)),
+        [TWO_BYTES, low, high, ..] if size_of::<T>() > 1 => {
+            Some((T::from_short(u16::from_le_bytes([low, high]))?, 3))
+        }
+        _ => None,
+    }
 }
 
 /// The primitive at the start of `bytes` and its size, or why there is none.

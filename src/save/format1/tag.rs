@@ -4,7 +4,7 @@ macro_rules! tags {
     ($($tag:ident = $byte:literal, $words:literal;)*) => {
         /// The first byte of a shape.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(in crate::save) enum Tag {
+        pub(crate) enum Tag {
             $($tag = $byte),*
         }
 

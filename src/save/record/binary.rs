@@ -11,8 +11,8 @@ use super::{CatalogOf, DynRecord, Kind, Origin, TypeInfo, UnknownName};
 use crate::any_box::AnyBox;
 use crate::save::bridge::{self, GameScope, MARK, Purpose};
 use crate::save::change::Change;
-use crate::save::format1::read::{LentDecoder, Reader, SavedType};
-use crate::save::format1::write::LentEncoder;
+use crate::save::format1::read::{Reader, RecordReader, SavedType};
+use crate::save::format1::write::Writer;
 use crate::save::path::Step;
 use crate::save::{Options, SaveError, SaveErrorKind};
 
@@ -26,7 +26,7 @@ impl Serialize for Marked<'_> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         match bridge::take_encoder() {
             Some(encoder) => {
-                write(self.0, &encoder)
+                write(self.0, encoder.writer())
                     .map_err(|error| bridge::pass_error(error, ser::Error::custom))?;
                 // Only the serializer can make its `Ok`, and it writes nothing for this.
                 to.serialize_unit_struct(MARK)
@@ -36,7 +36,7 @@ impl Serialize for Marked<'_> {
     }
 }
 
-fn write(record: &dyn DynRecord, encoder: &LentEncoder) -> Result<(), SaveError> {
+pub(super) fn write(record: &dyn DynRecord, writer: Writer<'_>) -> Result<(), SaveError> {
     let mut written = Ok(());
     record.visit(&mut |kind, game, contents| {
         // A key is static and has few addresses, so its address stands for it. `()` can be both a
@@ -45,7 +45,7 @@ fn write(record: &dyn DynRecord, encoder: &LentEncoder) -> Result<(), SaveError>
         let describe = || Ok(game()?.by_key(kind, contents.key)?.row());
         let is_needless = kind == Kind::Task && Purpose::current() == Purpose::Parameters;
         let payload = if is_needless { &() } else { contents.payload };
-        written = encoder.write(handle, &describe, &|writer| payload.write(writer));
+        written = writer.write_record(handle, &describe, &|writer| payload.write(writer));
     });
     written
 }
@@ -60,9 +60,9 @@ pub(super) fn deserialize<'de, D: Deserializer<'de>>(
 
 /// The record that is to be read.
 #[derive(Clone, Copy)]
-struct Wanted {
-    kind: Kind,
-    game: CatalogOf,
+pub(super) struct Wanted {
+    pub(super) kind: Kind,
+    pub(super) game: CatalogOf,
 }
 
 impl<'de> Visitor<'de> for Wanted {
@@ -74,7 +74,7 @@ impl<'de> Visitor<'de> for Wanted {
 
     fn visit_newtype_struct<D: Deserializer<'de>>(self, from: D) -> Result<Self::Value, D::Error> {
         let Some(lent) = bridge::take_decoder() else { return from.deserialize_byte_buf(self) };
-        self.read(&lent).map_err(|error| lent.fail(error))
+        self.read(lent.reader()).map_err(|error| lent.fail(error))
     }
 
     fn visit_bytes<E: de::Error>(self, bytes: &[u8]) -> Result<Self::Value, E> {
@@ -87,32 +87,32 @@ impl<'de> Visitor<'de> for Wanted {
 }
 
 impl Wanted {
-    fn read(self, lent: &LentDecoder) -> Result<(AnyBox, Origin), SaveError> {
-        let decoder = &*lent.decoder;
-        let (start, losses) = (decoder.progress(), self.losses(lent));
-        let (saved, end) = lent.take_header()?;
+    pub(super) fn read(self, at: RecordReader<'_>) -> Result<(AnyBox, Origin), SaveError> {
+        let decoder = at.decoder;
+        let (start, losses) = (decoder.progress(), self.losses(at));
+        let (saved, end) = at.take_header()?;
         let known = saved.found.get().filter(|&(game, _)| game == self.game as usize);
         let known = known.and_then(|(_, info)| info.downcast_ref::<TypeInfo>());
         let info = match known.filter(|info| info.kind == self.kind) {
             Some(info) => info,
             None => match self.find(saved)? {
                 Some(info) => info,
-                None => return self.skip_unknown(lent, saved, start, end),
+                None => return self.skip_unknown(at, saved, start, end),
             },
         };
         let load = |payload: Reader<'_>| info.versions.load(saved.version, Source::Save(payload));
-        let value = lent.read_payload((saved, end), info.rust_type, load)?;
+        let value = at.read_payload((saved, end), info.rust_type, load)?;
         if let Some(unknown) = info.unknown_name(&value) {
-            return self.with_unknown_name(lent, saved, start, value, &unknown);
+            return self.with_unknown_name(at, saved, start, value, &unknown);
         }
-        Ok((value, if self.losses(lent) == losses { Origin::Saved } else { Origin::LostChild }))
+        Ok((value, if self.losses(at) == losses { Origin::Saved } else { Origin::LostChild }))
     }
 
     /// A count that rises for each lost child that a record of this kind could be asleep with.
-    fn losses(self, lent: &LentDecoder) -> u32 {
+    fn losses(self, at: RecordReader<'_>) -> u32 {
         match self.kind {
             Kind::Task => bridge::lost_children(),
-            Kind::State => lent.decoder.lost_states.get(),
+            Kind::State => at.decoder.lost_states.get(),
             _ => 0,
         }
     }
@@ -120,18 +120,18 @@ impl Wanted {
     #[cold]
     fn with_unknown_name(
         self,
-        lent: &LentDecoder,
+        at: RecordReader<'_>,
         saved: &SavedType,
         start: u64,
         value: AnyBox,
         unknown: &UnknownName,
     ) -> Result<(AnyBox, Origin), SaveError> {
-        let options = &lent.decoder.options;
+        let options = &at.decoder.options;
         if !options.drop_unknown && !options.is_strict {
             return Ok((value, Origin::UnknownName));
         }
         let change = Change::dropped(unknown.kind.name(), &unknown.name);
-        self.stand_in(lent, saved, start, change, None, &unknown.cause)
+        self.stand_in(at, saved, start, change, None, &unknown.cause)
     }
 
     #[cold]
@@ -149,18 +149,18 @@ impl Wanted {
     #[cold]
     fn skip_unknown(
         self,
-        lent: &LentDecoder,
+        at: RecordReader<'_>,
         saved: &SavedType,
         start: u64,
         end: usize,
     ) -> Result<(AnyBox, Origin), SaveError> {
-        let (catalog, options) = ((self.game)()?, &lent.decoder.options);
-        lent.decoder.cursor.seek(end);
+        let (catalog, options) = ((self.game)()?, &at.decoder.options);
+        at.decoder.cursor.seek(end);
         let replacement = options.replacement(&saved.name, catalog.boxed(self.kind).id);
         // Looking for the nearest names is slow, and a crowd may drop one type many times.
         let cause = fmt::from_fn(|f| f.write_str(&catalog.explain_unknown(self.kind, &saved.name)));
         self.stand_in(
-            lent,
+            at,
             saved,
             start,
             Change::dropped(self.kind.name(), &saved.name),
@@ -173,7 +173,7 @@ impl Wanted {
     #[cold]
     fn stand_in(
         self,
-        lent: &LentDecoder,
+        at: RecordReader<'_>,
         saved: &SavedType,
         start: u64,
         mut change: Change,
@@ -182,7 +182,7 @@ impl Wanted {
     ) -> Result<(AnyBox, Origin), SaveError> {
         let catalog = (self.game)()?;
         let boxed = catalog.boxed(self.kind);
-        let is_allowed = replacement.is_some() || lent.decoder.options.drop_unknown;
+        let is_allowed = replacement.is_some() || at.decoder.options.drop_unknown;
         let Some(value) = is_allowed.then(|| (boxed.stand_in)(replacement)).flatten() else {
             return Err(SaveError::new(SaveErrorKind::UnknownName, cause)
                 .within(Step::record(&saved.kind, &saved.name), None));
@@ -193,10 +193,10 @@ impl Wanted {
         }
         change.replaced_with =
             key.map(|key| catalog.by_key(self.kind, key)).transpose()?.map(|info| info.key.name);
-        lent.decoder
+        at.decoder
             .lost_states
             .update(|count| count.wrapping_add((self.kind == Kind::State).into()));
-        lent.decoder.note_change(start, change);
+        at.decoder.note_change(start, change);
         Ok((value, Origin::StandIn))
     }
 

@@ -26,7 +26,6 @@ pub(crate) struct TypeInfo {
     pub(super) versions: Versions<AnyBox>,
     pub(super) boxed: &'static BoxInfo,
     /// Makes the type's default value, for a level file to be laid over.
-    #[cfg_attr(not(feature = "data"), expect(dead_code))]
     pub(crate) default: Option<fn() -> Box<dyn erased_serde::Serialize>>,
     /// For a type whose values name other things, finds a name that the game lacks.
     pub(crate) find_unknown_name: Option<fn(&dyn Any) -> Option<UnknownName>>,

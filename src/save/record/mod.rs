@@ -24,7 +24,8 @@ use serde::{Deserializer, Serializer};
 pub(crate) use versions::Source;
 pub use versions::Versions;
 pub(crate) use wire::{
-    AnyRecord, BareEvent, Origin, Wired, list_to_wire, serde_as_wire, wire_loader, wire_versions,
+    AnyRecord, BareEvent, Origin, Wired, list_to_wire, serde_as_wire, serialize_wire, wire_loader,
+    wire_versions,
 };
 
 use crate::any_box::AnyBox;

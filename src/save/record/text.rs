@@ -16,10 +16,7 @@ pub(super) fn serialize<S: Serializer>(record: &dyn DynRecord, to: S) -> Result<
     let (mut map, mut written) = (to.serialize_map(Some(1))?, Ok(()));
     record.visit(&mut |kind, game, contents| {
         written = match game().map_err(Into::into).and_then(|it| it.by_key(kind, contents.key)) {
-            Ok(info) => map.serialize_entry(
-                &info.text_key(),
-                contents.payload as &dyn erased_serde::Serialize,
-            ),
+            Ok(info) => map.serialize_entry(&info.text_key(), contents.payload.for_other_formats()),
             Err(error) => Err(ser::Error::custom(error)),
         };
     });

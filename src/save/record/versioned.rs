@@ -5,7 +5,7 @@
 
 use std::any::{TypeId, type_name};
 use std::fmt::{self, Display};
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::marker::PhantomData;
 
 use serde::de::{self, Visitor};
@@ -16,7 +16,7 @@ use super::versions::{failed_migration, no_migration};
 use crate::save::SaveError;
 use crate::save::bridge::{self, MARK, PEEK};
 use crate::save::format1::VERSIONED_KIND;
-use crate::save::format1::read::{LentDecoder, SavedType};
+use crate::save::format1::read::{RecordReader, SavedType};
 use crate::save::format1::write::TypeRow;
 
 /// Gives any type a version and migrations: a crowd's body, a schedule's system, the game's world,
@@ -179,16 +179,21 @@ impl<T: Versioned> Serialize for Binary<'_, T> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         let Some(encoder) = bridge::take_encoder() else { return self.0.save(to) };
         let key: &TypeKey = &const { TypeKey::of::<T>(T::NAME) };
-        let identity = rustc_hash::FxBuildHasher.hash_one(TypeId::of::<T>());
-        let row = TypeRow {
-            kind: VERSIONED_KIND,
-            name: T::NAME,
-            version: T::VERSION,
-            rust_type: type_name::<T>(),
-            identity,
+        let describe = || {
+            let identity = BuildHasherDefault::<DefaultHasher>::new().hash_one(TypeId::of::<T>());
+            Ok(TypeRow {
+                kind: VERSIONED_KIND,
+                name: T::NAME,
+                version: T::VERSION,
+                rust_type: type_name::<T>(),
+                identity,
+            })
         };
         encoder
-            .write((std::ptr::from_ref(key).addr(), 0), &|| Ok(row), &|writer| self.0.save(writer))
+            .writer()
+            .write_record((std::ptr::from_ref(key).addr(), 0), &describe, &|writer| {
+                self.0.save(writer)
+            })
             .map_err(|error| bridge::pass_error(error, ser::Error::custom))?;
         to.serialize_unit_struct(MARK)
     }
@@ -220,7 +225,12 @@ impl<'de, T: Versioned> Visitor<'de> for BinaryVisitor<T> {
             |saved: &&SavedType| *saved.name == *T::NAME || T::FORMER_NAMES.contains(&&*saved.name);
         let (saved, start) = (decoder.peek_versioned(lent.tag), decoder.start_key_edit());
         let value = match (saved.filter(is_own), saved) {
-            (Some(_), _) => read_record(&lent).map_err(fail)?,
+            (Some(_), _) => read_record(lent.reader()).map_err(fail)?,
+            // An old type in a chain of migrations has kept its own `versioned!`. The chain has
+            // read its record, and it must not take the bare payload for version 1.
+            _ if decoder.last_version.take() == Some((T::VERSION, decoder.progress())) => {
+                T::load(T::VERSION, from)?
+            }
             // Version 1 may be a newtype round some other versioned type.
             _ if T::VERSIONS.contains(&1) => T::load(1, from)?,
             (None, Some(other)) => return Err(fail(other.unclaimed())),
@@ -234,10 +244,14 @@ impl<'de, T: Versioned> Visitor<'de> for BinaryVisitor<T> {
     }
 }
 
-fn read_record<T: Versioned>(lent: &LentDecoder) -> Result<T, SaveError> {
-    let (saved, end) = lent.take_header()?;
-    lent.read_payload((saved, end), type_name::<T>(), |payload| match saved.version {
-        version if T::VERSIONS.contains(&version) => T::load(version, payload),
+fn read_record<T: Versioned>(at: RecordReader<'_>) -> Result<T, SaveError> {
+    let (saved, end) = at.take_header()?;
+    at.read_payload((saved, end), type_name::<T>(), |payload| match saved.version {
+        version if T::VERSIONS.contains(&version) => {
+            let start = (version != T::VERSION).then(|| (version, at.decoder.progress()));
+            at.decoder.last_version.set(start);
+            T::load(version, payload)
+        }
         version => Err(no_migration(version, T::VERSION)),
     })
 }

@@ -5,12 +5,14 @@
 //! code is compiled once, in this crate, and a game compiles only the two conversions.
 
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
-use super::{DynRecord, Kind};
+use super::binary::Wanted;
+use super::{CatalogOf, DynRecord, Kind};
 use crate::any_box::AnyBox;
 use crate::save::bridge::{self, GameScope};
-use crate::save::format1::write::Payload;
+use crate::save::format1::read::{DirectReader, Path};
+use crate::save::format1::write::{DirectWriter, Payload};
 use crate::save::{SaveError, SaveErrorKind};
 
 /// A type that is saved as a wire struct, or can be a field of one.
@@ -61,12 +63,39 @@ pub(crate) fn list_to_wire<T: Wired>(items: &[T]) -> Vec<T::Wire<'_>> {
     wire
 }
 
-/// Implements `Serialize` and `Deserialize` for a [`Wired`] type whose records are in `$catalog`.
+pub(crate) fn serialize_wire<S: Serializer>(wire: &dyn Payload, to: S) -> Result<S::Ok, S::Error> {
+    struct Marked<'a>(&'a dyn Payload);
+
+    impl Serialize for Marked<'_> {
+        fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+            let Some(encoder) = bridge::take_encoder() else {
+                return erased_serde::serialize(self.0.for_other_formats(), to);
+            };
+            self.0
+                .write(encoder.writer())
+                .map_err(|error| bridge::pass_error(error, ser::Error::custom))?;
+            to.serialize_unit_struct(bridge::MARK)
+        }
+    }
+    if to.is_human_readable() {
+        erased_serde::serialize(wire.for_other_formats(), to)
+    } else {
+        to.serialize_newtype_struct(bridge::WIRE, &Marked(wire))
+    }
+}
+
+/// Implements `Serialize` and `Deserialize` for a [`Wired`] type whose wire struct is `$wire`, with
+/// the lifetime `'_`, and whose records are in `$catalog`.
 macro_rules! serde_as_wire {
-    ($type:ident<G: $game:path>, $catalog:expr) => {
+    ($type:ident<G: $game:path>, $wire:ty, $catalog:expr) => {
         impl<G: $game> serde::Serialize for $type<G> {
             fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-                serde::Serialize::serialize(&$crate::save::Wired::to_wire(self), to)
+                // Never inlined, so that the code behind the trait object is compiled in this crate.
+                #[inline(never)]
+                fn erase<'a>(wire: &'a $wire) -> &'a dyn $crate::save::Payload {
+                    wire
+                }
+                $crate::save::record::serialize_wire(erase(&$crate::save::Wired::to_wire(self)), to)
             }
         }
 
@@ -145,6 +174,26 @@ impl<const KIND: usize> AnyRecord<'_, KIND> {
         Ok(self.origin())
     }
 
+    /// Writes it `levels` deep in a payload, counting itself.
+    #[inline]
+    pub(crate) fn write_direct(&self, to: DirectWriter<'_>, levels: u32) -> Result<(), SaveError> {
+        let Self::Borrowed(record) = self else {
+            unreachable!("a loaded wire struct is never saved")
+        };
+        super::binary::write(*record, to.record(levels))
+    }
+
+    #[inline]
+    pub(crate) fn read_direct(
+        from: DirectReader<'_>,
+        game: CatalogOf,
+        path: Path<'_>,
+    ) -> Result<Self, SaveError> {
+        let (value, origin) =
+            from.record(path, |at| Wanted { kind: Kind::ALL[KIND], game }.read(at))?;
+        Ok(Self::Loaded(value, origin))
+    }
+
     #[inline]
     pub(crate) fn into_box(self) -> AnyBox {
         let Self::Loaded(value, _) = self else {
@@ -198,7 +247,7 @@ impl Serialize for BareEvent<'_> {
         let Self::Borrowed(event) = self else {
             unreachable!("a loaded wire struct is never saved")
         };
-        erased_serde::serialize(*event, to)
+        erased_serde::serialize(event.for_other_formats(), to)
     }
 }
 

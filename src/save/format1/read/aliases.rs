@@ -42,24 +42,20 @@ impl Aliases {
         self.has_learnt = true;
     }
 
-    /// One name for each field that has none of its names among `saved`.
-    pub(super) fn missing(
-        &mut self,
-        names: Names,
-        is_saved: impl Fn(&str) -> bool,
-    ) -> Vec<&'static str> {
+    /// The fields that have none of their names among those saved. serde does not say which name
+    /// is the real one, so a field with aliases is given as all of them, such as `health/hp`.
+    pub(super) fn missing(&mut self, names: Names, is_saved: impl Fn(&str) -> bool) -> Vec<String> {
         let numbers = self.numbers(names);
-        let saved = names.iter().zip(&*numbers).filter(|(name, _)| is_saved(name));
-        let mut seen: Vec<u64> = saved.filter_map(|(_, number)| *number).collect();
-        let mut missing = Vec::new();
-        for (&name, number) in names.iter().zip(&*numbers).filter(|(name, _)| !is_saved(name)) {
-            if number.is_none_or(|number| !seen.contains(&number)) {
-                seen.extend(*number);
-                missing.push(name);
+        let is_unsure = numbers.contains(&None);
+        let (mut missing, mut first) = (Vec::new(), 0);
+        for field in numbers.chunk_by(|a, b| a.is_some() && a == b) {
+            let names = &names[first..][..field.len()];
+            first += field.len();
+            if !names.iter().any(|name| is_saved(name)) {
+                missing.push(names.join("/"));
             }
         }
-        let has_guessed = !missing.is_empty() && numbers.contains(&None);
-        self.has_guessed |= has_guessed;
+        self.has_guessed |= is_unsure && !missing.is_empty();
         missing
     }
 

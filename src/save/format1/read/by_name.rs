@@ -143,10 +143,9 @@ impl<'a> ByName<'a> {
             Some(wanted) => decoder.learnt.borrow_mut().aliases.missing(wanted, is_saved),
             None => Vec::new(),
         };
-        for (names, is_dropped) in [(&self.dropped, true), (&defaulted, false)] {
-            for name in names {
-                decoder.note_field(self.start, format!("{owner}.{name}"), is_dropped);
-            }
+        let dropped = self.dropped.iter().map(|&name| (name, true));
+        for (name, is_dropped) in dropped.chain(defaulted.iter().map(|name| (&**name, false))) {
+            decoder.note_field(self.start, format!("{owner}.{name}"), is_dropped);
         }
         if decoder.options.is_strict && !self.dropped.is_empty() && !defaulted.is_empty() {
             decoder.note_refusal(self.start, || {

@@ -47,9 +47,9 @@ impl Cursor {
 
     #[inline]
     pub(in crate::save) fn take<T: Primitive>(&self) -> Result<T, SaveError> {
-        match self.bytes.get(self.offset()).copied().and_then(T::from_small) {
-            Some(value) => {
-                self.seek(self.offset() + 1);
+        match self.bytes.get(self.offset()..).and_then(codec::take_short) {
+            Some((value, size)) => {
+                self.seek(self.offset() + size);
                 Ok(value)
             }
             None => self.take_any(),

@@ -128,6 +128,12 @@ impl<'de> Deserializer<'de> for Reader<'de> {
                 named.finish().map(|()| value)
             });
         }
+        // This is how it asks for the content of a variant that has become a unit.
+        if let Some(owner) = self.shape.content_of.get()
+            && rust_type == type_name::<()>()
+        {
+            return self.deserialize_unit_struct(owner, visitor);
+        }
         // The shapes could answer the rest too. But an untagged enum then loads as the first
         // variant that fits, which need not be the one that was saved, and no check could tell.
         Err(SaveError::incompatible(

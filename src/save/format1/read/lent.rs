@@ -64,9 +64,23 @@ impl LentDecoder {
         bridge::pass_error(self.decoder.derail(error), E::custom)
     }
 
+    #[inline]
+    pub(in crate::save) fn reader(&self) -> RecordReader<'_> {
+        RecordReader { decoder: &self.decoder, depth: self.depth }
+    }
+}
+
+/// Stands at the start of a record, whose shape is in the table and not at its place.
+#[derive(Clone, Copy)]
+pub(in crate::save) struct RecordReader<'a> {
+    pub(in crate::save) decoder: &'a Rc<Decoder>,
+    pub(super) depth: usize,
+}
+
+impl<'a> RecordReader<'a> {
     /// A record's type, and the offset at which it ends.
     #[inline]
-    pub(in crate::save) fn take_header(&self) -> Result<(&SavedType, usize), SaveError> {
+    pub(in crate::save) fn take_header(self) -> Result<(&'a SavedType, usize), SaveError> {
         let cursor = &self.decoder.cursor;
         let saved = cursor.take_from(&self.decoder.table.types, "type")?;
         let len = cursor.take_len()?;
@@ -76,13 +90,13 @@ impl LentDecoder {
     /// Hands `load` the payload of the record whose header has just been taken.
     #[inline]
     pub(in crate::save) fn read_payload<T>(
-        &self,
+        self,
         (saved, end): (&SavedType, usize),
         rust_type: &'static str,
         load: impl FnOnce(Reader<'_>) -> Result<T, SaveError>,
     ) -> Result<T, SaveError> {
         let route = || (Step::record(&saved.kind, &saved.name), Some(rust_type));
-        let value = Reader::new(&self.decoder, &saved.shape, self.depth)?.read(load, route);
+        let value = Reader::new(self.decoder, &saved.shape, self.depth)?.read(load, route);
         let cursor = &self.decoder.cursor;
         if value.is_ok() && cursor.offset() != end {
             return Err(cursor.damaged(format_args!("a record should end at byte {end}")));

@@ -6,6 +6,7 @@ mod aliases;
 mod by_name;
 mod cursor;
 mod deserializer;
+mod direct;
 mod head;
 mod key_edits;
 mod keyed;
@@ -31,7 +32,8 @@ use cursor::Cursor;
 pub(in crate::save) use head::{Head, Opened};
 use key_edits::KeyEdits;
 
-pub(in crate::save) use lent::LentDecoder;
+pub(crate) use direct::{DirectReader, Layout, Path};
+pub(in crate::save) use lent::{LentDecoder, RecordReader};
 use report::Report;
 pub(in crate::save) use table::SavedType;
 use table::Table;
@@ -85,6 +87,9 @@ pub(in crate::save) struct Decoder {
     report: RefCell<Report>,
     /// How many states have been dropped or replaced.
     pub(in crate::save) lost_states: Cell<u32>,
+    /// The version of the last `versioned!` record that needed a migration, and
+    /// the progress at the start of its payload.
+    pub(in crate::save) last_version: Cell<Option<(u32, u64)>>,
     has_discarded: Cell<bool>,
     /// The progress at the start of the last value that a visitor chose to ignore.
     last_ignored: Cell<Option<u64>>,
@@ -108,6 +113,7 @@ impl Decoder {
             keys: KeyEdits::default(),
             report: RefCell::default(),
             lost_states: Cell::new(0),
+            last_version: Cell::new(None),
             has_discarded: Cell::new(false),
             last_ignored: Cell::new(None),
             trouble_before: Cell::new(0),

@@ -30,6 +30,8 @@ pub(in crate::save) struct Shape {
     pub(in crate::save) parts: Box<[Part]>,
     /// The field list that a struct was last found to agree with.
     pub(in crate::save) agrees_with: Cell<Option<&'static [&'static str]>>,
+    /// Whether it fits the layout of the one type that is read directly, once that is known.
+    pub(super) fits_layout: Cell<Option<bool>>,
     /// For what may be the content beside an adjacent tag, the Rust type that holds both.
     pub(in crate::save) content_of: Cell<Option<&'static str>>,
 }
@@ -136,6 +138,7 @@ impl Parser<'_> {
             tag,
             parts: parts.into(),
             agrees_with: Cell::new(None),
+            fits_layout: Cell::new(None),
             content_of: Cell::new(None),
         })
     }

@@ -5,6 +5,7 @@ use std::any::type_name;
 use serde::ser::{self, Serialize};
 
 use super::Output;
+use super::hash_order::{self, WriteNth};
 use super::serializer::Writer;
 use super::shapes::{NONE, NodeId};
 use crate::save::error::SaveError;
@@ -38,6 +39,24 @@ impl<'a> Collection<'a> {
     #[inline]
     pub(super) fn has_enough(&self) -> bool {
         self.len == self.writer.encoder.most_items
+    }
+
+    /// Writes `count` items in a fixed order, and ends. Each closure comes with its Rust type.
+    pub(super) fn write_sorted(
+        mut self,
+        count: usize,
+        (value, value_type): (WriteNth<'_>, &'static str),
+        key: Option<(WriteNth<'_>, &'static str)>,
+    ) -> Written {
+        for at in hash_order::order(self.writer, count, key.map_or(value, |(key, _)| key))? {
+            if let Some((key, key_type)) = key {
+                key(at, self.writer).map_err(|error| self.locate(error, key_type))?;
+            }
+            value(at, self.writer.at(self.values))
+                .map_err(|error| self.locate(error, value_type))?;
+            self.count_item()?;
+        }
+        self.finish()
     }
 
     fn count_item(&mut self) -> Written {
@@ -90,23 +109,37 @@ impl ser::SerializeMap for Collection<'_> {
     }
 }
 
+/// The name of a tuple's items. It is a static so that it has one address, which is quick to compare.
+static ITEM: &str = "";
+
 /// A struct or a tuple, whose items have empty names.
 pub(crate) struct Fields<'a> {
     writer: Writer<'a>,
     variant: Option<&'static str>,
     /// The place of the part that was written last.
     last: NodeId,
+    /// The part that followed it in an earlier value, if any did.
+    next: NodeId,
 }
 
 impl<'a> Fields<'a> {
-    pub(super) fn new(writer: Writer<'a>, variant: Option<&'static str>) -> Self {
-        Self { writer, variant, last: NONE }
+    pub(super) fn new(writer: Writer<'a>, variant: Option<&'static str>, output: &Output) -> Self {
+        Self { writer, variant, last: NONE, next: output.shapes[writer.place()].first_part }
     }
 
     /// Moves `last` on to the next part.
     fn advance(&mut self, name: &'static str) -> Written {
-        self.last =
-            self.writer.encoder.output().shapes.field(self.writer.place(), self.last, name)?;
+        let after = self.writer.encoder.output.borrow().shapes.step_over(self.next, name);
+        let Some(after) = after else { return self.advance_to_new(name) };
+        (self.last, self.next) = (self.next, after);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn advance_to_new(&mut self, name: &'static str) -> Written {
+        let (shapes, shape) = (&mut self.writer.encoder.output().shapes, self.writer.place());
+        self.last = shapes.field(shape, self.last, name)?;
+        self.next = shapes.part_after(shape, self.last);
         Ok(())
     }
 
@@ -147,7 +180,7 @@ macro_rules! tuples {
             type Error = SaveError;
 
             fn $method<T: Serialize + ?Sized>(&mut self, value: &T) -> Written {
-                self.write("", value)
+                self.write(ITEM, value)
             }
 
             fn end(self) -> Written {

@@ -1,39 +1,30 @@
 //! A fixed order for containers that have none, so that equal values save as equal bytes.
 
-use serde::Serialize;
-
 use super::{Encoder, Output, ROOT, Writer};
 use crate::save::bridge::Purpose;
 use crate::save::error::SaveError;
 
-/// `items` in the order of the bytes of their keys.
-pub(super) fn sorted<T, K: Serialize>(
-    writer: Writer<'_>,
-    items: impl IntoIterator<Item = T>,
-    key: impl Fn(&T) -> &K,
-) -> Result<Vec<T>, SaveError> {
-    let mut items: Vec<T> = items.into_iter().collect();
-    if items.len() < 2 {
-        return Ok(items);
+/// Writes the item, key or value at a position. Through this, the sort is compiled only once.
+pub(super) type WriteNth<'a> = &'a dyn Fn(usize, Writer<'_>) -> Result<(), SaveError>;
+
+/// Like `collect`, which would add several functions to a game for each type of list.
+pub(super) fn gather<T>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut gathered = Vec::new();
+    for item in items {
+        gathered.push(item);
     }
-    let write_key = |at: usize, writer: Writer<'_>| key(&items[at]).serialize(writer);
-    let mut places = places(writer, items.len(), &write_key)?;
-    for at in 0..items.len() {
-        while places[at] != at {
-            let place = places[at];
-            items.swap(at, place);
-            places.swap(at, place);
-        }
-    }
-    Ok(items)
+    gathered
 }
 
-/// Where each of `count` keys belongs. It is not generic, or every list in a game would compile a sort.
-fn places(
+/// The positions of `count` keys, in the order of their bytes.
+pub(super) fn order(
     writer: Writer<'_>,
     count: usize,
-    write_key: &dyn Fn(usize, Writer<'_>) -> Result<(), SaveError>,
+    write_key: WriteNth<'_>,
 ) -> Result<Vec<usize>, SaveError> {
+    if count < 2 {
+        return Ok((0..count).collect());
+    }
     // Keys go to an encoder of their own, so that the save's tables grow in the sorted order.
     let limits = writer.encoder.limits;
     let scratch = Encoder::new(Output::new(), limits);
@@ -54,7 +45,5 @@ fn places(
         }
     }
     keys.sort_by_key(|(range, _)| &out[range.clone()]);
-    let mut places = vec![0; count];
-    keys.iter().enumerate().for_each(|(place, &(_, at))| places[at] = place);
-    Ok(places)
+    Ok(keys.into_iter().map(|(_, at)| at).collect())
 }

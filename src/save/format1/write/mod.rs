@@ -1,6 +1,7 @@
 //! Writing a save: bincode's bytes, and beside them the shape of what was written.
 
 mod compound;
+mod direct;
 mod hash_order;
 mod records;
 mod serializer;
@@ -18,6 +19,7 @@ use crate::save::bridge::{self, Purpose};
 use crate::save::error::SaveError;
 use crate::save::limits::Limits;
 use crate::save::path::Step;
+pub(crate) use direct::DirectWriter;
 use records::Types;
 pub(in crate::save) use records::{LentEncoder, TypeRow};
 pub(crate) use serializer::Writer;
@@ -26,13 +28,18 @@ use shapes::{Form, NodeId, ROOT, Shapes};
 /// Any value that can be saved, with its type erased.
 ///
 /// A save has a method of its own, so only other formats pay for `erased_serde`'s calls.
-pub(crate) trait Payload: erased_serde::Serialize {
+pub(crate) trait Payload {
     fn write(&self, writer: Writer<'_>) -> Result<(), SaveError>;
+    fn for_other_formats(&self) -> &dyn erased_serde::Serialize;
 }
 
 impl<T: Serialize> Payload for T {
     fn write(&self, writer: Writer<'_>) -> Result<(), SaveError> {
         self.serialize(writer)
+    }
+
+    fn for_other_formats(&self) -> &dyn erased_serde::Serialize {
+        self
     }
 }
 

@@ -23,6 +23,8 @@ pub(super) struct WrittenType {
     pub(super) row: TypeRow,
     pub(super) count: u64,
     pub(super) shape: NodeId,
+    /// See [`DirectWriter`](super::DirectWriter).
+    pub(super) features: u64,
 }
 
 /// What a record knows of its type with no look-up. A type may go by several of these, but no two
@@ -45,21 +47,29 @@ impl Types {
 /// An encoder, as a record finds it: see `bridge.rs`.
 pub(in crate::save) struct LentEncoder {
     pub(super) encoder: Rc<Encoder>,
-    pub(super) depth: u32,
+    /// As in [`Writer`].
+    pub(super) position: u64,
 }
 
 type Describe<'a> = &'a dyn Fn() -> Result<TypeRow, SaveError>;
 
 impl LentEncoder {
-    /// `describe` is called for a handle that is new to this save.
+    /// The writer that lent it.
+    pub(in crate::save) fn writer(&self) -> Writer<'_> {
+        Writer { encoder: &self.encoder, position: self.position }
+    }
+}
+
+impl Writer<'_> {
+    /// Writes a record where this writer has entered one. `describe` is called for a handle that is new to this save.
     #[inline]
-    pub(in crate::save) fn write(
-        &self,
+    pub(in crate::save) fn write_record(
+        self,
         handle: TypeHandle,
         describe: Describe<'_>,
         payload: Root<'_>,
     ) -> Result<(), SaveError> {
-        let encoder = &*self.encoder;
+        let encoder = self.encoder;
         let known = {
             let handles = &encoder.output().types.handles;
             handles.binary_search_by_key(&handle, |&(handle, _)| handle).map(|at| handles[at].1)
@@ -72,7 +82,7 @@ impl LentEncoder {
             codec::put_len(&mut output.bytes, position);
             (written.shape, codec::reserve_len(&mut output.bytes))
         };
-        payload(Writer::new(encoder, shape, self.depth)).map_err(|error| {
+        payload(self.at(shape)).map_err(|error| {
             let row = encoder.output().types.listed[position].row;
             error.within(Step::record(row.kind, row.name), Some(row.rust_type))
         })?;
@@ -84,7 +94,7 @@ impl LentEncoder {
 
     #[cold]
     fn add_type(
-        &self,
+        self,
         handle: TypeHandle,
         at: usize,
         describe: Describe<'_>,
@@ -94,7 +104,12 @@ impl LentEncoder {
         let known = listed.iter().position(|written| written.row.identity == row.identity);
         let position = known.unwrap_or(listed.len());
         if known.is_none() {
-            listed.push(WrittenType { row, count: 0, shape: output.shapes.add("", 0) });
+            listed.push(WrittenType {
+                row,
+                count: 0,
+                features: 0,
+                shape: output.shapes.add("", 0),
+            });
         }
         handles.insert(at, (handle, position));
         Ok(position)

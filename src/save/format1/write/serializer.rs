@@ -5,9 +5,10 @@ use std::any::type_name;
 use serde::ser::{Serialize, SerializeMap, SerializeSeq, Serializer};
 
 use super::compound::{Collection, Fields};
+use super::hash_order::{WriteNth, gather};
 use super::shapes::{Form, NodeId};
-use super::{Encoder, LentEncoder, Output, hash_order};
-use crate::save::bridge::{self, MARK, is_unordered};
+use super::{Encoder, LentEncoder, Output};
+use crate::save::bridge::{self, MARK, WIRE, is_unordered};
 use crate::save::error::SaveError;
 use crate::save::format1::codec::{self, Primitive};
 use crate::save::format1::tag::Tag;
@@ -20,7 +21,7 @@ use crate::save::format1::tag::Tag;
 pub(crate) struct Writer<'a> {
     pub(super) encoder: &'a Encoder,
     /// The place and the depth, as one number so that a writer is passed in two registers.
-    position: u64,
+    pub(super) position: u64,
 }
 
 type Written = Result<(), SaveError>;
@@ -103,38 +104,21 @@ impl<'a> Writer<'a> {
 
     #[inline(always)]
     fn fields(self, form: Form, variant: Option<&'static str>) -> Result<Fields<'a>, SaveError> {
-        Ok(Fields::new(self.open(&mut self.encoder.output(), form)?, variant))
+        let output = &mut *self.encoder.output();
+        Ok(Fields::new(self.open(output, form)?, variant, output))
     }
 
     /// The writer for what a newtype called `name` holds.
     fn newtype(self, name: &'static str) -> Result<Self, SaveError> {
-        if name != MARK {
-            return self.deeper();
-        }
-        let depth = self.open(&mut self.encoder.output(), Form::plain(Tag::Record))?.depth();
+        let Self { position, .. } = match name {
+            MARK => self.open(&mut self.encoder.output(), Form::plain(Tag::Record))?,
+            WIRE => self,
+            _ => return self.deeper(),
+        };
         bridge::lend_encoder(
-            self.encoder.this.upgrade().map(|encoder| LentEncoder { encoder, depth }),
+            self.encoder.this.upgrade().map(|encoder| LentEncoder { encoder, position }),
         );
         Ok(self)
-    }
-
-    fn items<T: Serialize>(self, items: impl IntoIterator<Item = T>) -> Written {
-        let mut seq = self.serialize_seq(None)?;
-        for item in items {
-            seq.serialize_element(&item)?;
-            if seq.has_enough() {
-                break;
-            }
-        }
-        SerializeSeq::end(seq)
-    }
-
-    fn entries<K: Serialize, V: Serialize>(self, all: impl IntoIterator<Item = (K, V)>) -> Written {
-        let mut map = self.serialize_map(Some(0))?;
-        for (key, value) in all {
-            map.serialize_entry(&key, &value)?;
-        }
-        SerializeMap::end(map)
     }
 }
 
@@ -225,7 +209,8 @@ impl<'a> Serializer for Writer<'a> {
         written.map_err(|error| error.in_variant(name, Some(type_name::<T>())))
     }
 
-    fn serialize_seq(self, _len: Option<usize>) -> Result<Collection<'a>, SaveError> {
+    fn serialize_seq(self, len: Option<usize>) -> Result<Collection<'a>, SaveError> {
+        self.encoder.limits.check_items(len.unwrap_or(0) as u64)?;
         let output = &mut *self.encoder.output();
         let seq = self.open(output, Form::plain(Tag::Seq))?;
         let items = output.shapes.contents(seq.place());
@@ -248,12 +233,21 @@ impl<'a> Serializer for Writer<'a> {
 
     fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Written {
         let items = items.into_iter();
-        self.encoder.limits.check_items(items.size_hint().0 as u64)?;
+        let (least, most) = items.size_hint();
+        let mut seq = self.serialize_seq(Some(least))?;
         // Most lists in a mind hold one item or none, and those have no order to fix.
-        if items.size_hint().1.is_none_or(|most| most > 1) && is_unordered(type_name::<I>()) {
-            return self.items(hash_order::sorted(self, items, |item| item)?);
+        if !matches!(most, Some(0 | 1)) && is_unordered(type_name::<I>()) {
+            let items = gather(items);
+            let item: WriteNth<'_> = &|at, writer| items[at].serialize(writer);
+            return seq.write_sorted(items.len(), (item, type_name::<I::Item>()), None);
         }
-        self.items(items)
+        for item in items {
+            seq.serialize_element(&item)?;
+            if seq.has_enough() {
+                break;
+            }
+        }
+        SerializeSeq::end(seq)
     }
 
     fn collect_map<K, V, I>(self, entries: I) -> Written
@@ -262,10 +256,21 @@ impl<'a> Serializer for Writer<'a> {
         V: Serialize,
         I: IntoIterator<Item = (K, V)>,
     {
+        let mut map = self.serialize_map(Some(0))?;
         if is_unordered(type_name::<I>()) {
-            return self.entries(hash_order::sorted(self, entries, |(key, _)| key)?);
+            let entries = gather(entries.into_iter());
+            let key: WriteNth<'_> = &|at, writer| entries[at].0.serialize(writer);
+            let value: WriteNth<'_> = &|at, writer| entries[at].1.serialize(writer);
+            return map.write_sorted(
+                entries.len(),
+                (value, type_name::<V>()),
+                Some((key, type_name::<K>())),
+            );
         }
-        self.entries(entries)
+        for (key, value) in entries {
+            map.serialize_entry(&key, &value)?;
+        }
+        SerializeMap::end(map)
     }
 
     fn serialize_tuple(self, len: usize) -> Result<Fields<'a>, SaveError> {

@@ -4,7 +4,6 @@
 //! no special care. The price is that only what was written is known: the inside of a `None` or
 //! of an empty list stays unseen.
 
-use smallvec::SmallVec;
 use xxhash_rust::xxh64::xxh64;
 
 use crate::save::error::SaveError;
@@ -45,6 +44,9 @@ pub(super) const ROOT: NodeId = 0;
 /// A link that leads nowhere. The root is no part of any node, so its id is free for this.
 pub(super) const NONE: NodeId = ROOT;
 
+/// The name of the root, which no field has. So a link to [`NONE`] matches no field.
+const NO_NAME: &str = "\0";
+
 /// A place in a type, such as a field, a variant or what a list holds, with its first shape.
 pub(super) struct Node {
     pub(super) form: Form,
@@ -56,6 +58,8 @@ pub(super) struct Node {
     next: [NodeId; 2],
     /// The next shape seen at the same place.
     pub(super) alternative: NodeId,
+    /// The tag of its shape while it has only one, so that a primitive needs one comparison.
+    only: Tag,
     /// A value has been written to its end, so no field can be added.
     is_complete: bool,
 }
@@ -80,7 +84,7 @@ impl Shapes {
     pub(super) fn new() -> Self {
         // Room for a usual mind.
         let mut shapes = Self { nodes: Vec::with_capacity(64), has_widened: false };
-        shapes.add("", 0);
+        shapes.add(NO_NAME, 0);
         shapes
     }
 
@@ -100,6 +104,7 @@ impl Shapes {
             first_part: NONE,
             next: [NONE; 2],
             alternative: NONE,
+            only: Tag::Unseen,
             is_complete: false,
         });
         self.nodes.len() as NodeId - 1
@@ -113,20 +118,23 @@ impl Shapes {
     /// Whether `form` is the one shape that this place has held.
     #[inline(always)]
     pub(super) fn is_only(&self, place: NodeId, form: Form) -> bool {
-        self[place].form.matches(form) && self[place].alternative == NONE
+        let node = &self[place];
+        node.only == form.tag && Form { tag: form.tag, ..node.form }.matches(form)
     }
 
     /// The shape for a value of `form` at `place`, and which one that is if there are several.
     #[inline]
     pub(super) fn choose(&mut self, place: NodeId, form: Form) -> (NodeId, Option<usize>) {
         if self[place].form.tag == Tag::Unseen {
-            self.node_mut(place).form = form;
+            let node = self.node_mut(place);
+            (node.form, node.only) = (form, form.tag);
             return (place, None);
         }
         let (mut id, mut choice) = (place, 0);
         while !self[id].form.matches(form) {
             if self[id].alternative == NONE {
                 self.has_widened |= choice == 0;
+                self.node_mut(place).only = Tag::OneOf;
                 let added = self.add("", 0);
                 (self.node_mut(added).form, self.node_mut(id).alternative) = (form, added);
             }
@@ -154,8 +162,15 @@ impl Shapes {
 
     /// The part of `shape` that follows the part `last`, or its first if that is [`NONE`].
     #[inline(always)]
-    fn part_after(&self, shape: NodeId, last: NodeId) -> NodeId {
+    pub(super) fn part_after(&self, shape: NodeId, last: NodeId) -> NodeId {
         if last == NONE { self[shape].first_part } else { self[last].next[0] }
+    }
+
+    /// The part that follows `place`, if that is the field `name` and this is quick to see.
+    #[inline(always)]
+    pub(super) fn step_over(&self, place: NodeId, name: &'static str) -> Option<NodeId> {
+        let node = self.nodes.get(place as usize)?;
+        std::ptr::eq(node.name, name).then_some(node.next[0])
     }
 
     /// The place of the next field of a struct, or item of a tuple.
@@ -222,20 +237,27 @@ impl Shapes {
         })
     }
 
-    /// The parts of a shape, in the order of their indices.
-    #[inline]
-    pub(super) fn parts(&self, shape: NodeId) -> SmallVec<[NodeId; 16]> {
-        let (mut parts, mut visited) = (SmallVec::new(), 0);
-        let mut links = [self[shape].first_part, NONE];
-        loop {
-            links.into_iter().filter(|&id| id != NONE).for_each(|id| parts.push(id));
-            let Some(&part) = parts.get(visited) else { break };
-            (links, visited) = (self[part].next, visited + 1);
+    /// Visits the parts of a shape, in the order of their indices.
+    #[inline(always)]
+    pub(super) fn for_each_part(&self, shape: NodeId, mut visit: impl FnMut(NodeId)) {
+        let mut part = self[shape].first_part;
+        if self[shape].form.tag == Tag::Enum && self[part].next != [NONE; 2] {
+            return self.variants(part).into_iter().for_each(visit);
         }
-        if self[shape].form.tag == Tag::Enum && visited > 1 {
-            parts.sort_unstable_by_key(|&part| self[part].index);
+        while part != NONE {
+            visit(part);
+            part = self[part].next[0];
         }
-        parts
+    }
+
+    fn variants(&self, first: NodeId) -> Vec<NodeId> {
+        let (mut variants, mut visited) = (vec![first], 0);
+        while let Some(&variant) = variants.get(visited) {
+            variants.extend(self[variant].next.into_iter().filter(|&id| id != NONE));
+            visited += 1;
+        }
+        variants.sort_unstable_by_key(|&variant| self[variant].index);
+        variants
     }
 
     /// Adds a hash for each shape at `place` and within, of that shape and the way to it from `seed`.
@@ -247,10 +269,10 @@ impl Shapes {
             let form = u64::from(len) << 9 | u64::from(is_choice) << 8 | tag as u64;
             let hash = xxh64(rust_name.as_bytes(), seed ^ form);
             hashes.push(hash);
-            for part in self.parts(shape) {
+            self.for_each_part(shape, |part| {
                 let Node { name, index, .. } = self[part];
                 self.hash(part, xxh64(name.as_bytes(), hash ^ u64::from(index)), hashes);
-            }
+            });
         }
     }
 }

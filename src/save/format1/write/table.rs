@@ -1,7 +1,5 @@
 //! Writing the tables at the head of a save: names, types and shapes.
 
-use rustc_hash::FxHashMap;
-
 use super::records::WrittenType;
 use super::shapes::{NONE, NodeId, ROOT, Shapes};
 use crate::save::error::SaveError;
@@ -17,7 +15,7 @@ pub(super) fn write(
     limits: &Limits,
 ) -> Result<(), SaveError> {
     let reserved = codec::reserve_len(out);
-    let positions = FxHashMap::with_capacity_and_hasher(shapes.len().min(256), Default::default());
+    let positions = Positions { names: Vec::with_capacity(40), buckets: [0; 128] };
     let mut tables = Tables {
         shapes,
         names: out,
@@ -36,8 +34,8 @@ pub(super) fn write(
     tables.put_place(ROOT);
 
     let Tables { positions, entries, rest, .. } = tables;
-    limits.check_table_entries((positions.len() + types.len() + entries) as u64)?;
-    codec::fill_len(out, reserved, positions.len());
+    limits.check_table_entries((positions.names.len() + types.len() + entries) as u64)?;
+    codec::fill_len(out, reserved, positions.names.len());
     out.extend_from_slice(&rest);
     Ok(())
 }
@@ -46,16 +44,15 @@ pub(super) fn write(
 struct Tables<'a> {
     shapes: &'a Shapes,
     names: &'a mut Vec<u8>,
-    /// Its order is never read.
-    positions: FxHashMap<&'static str, usize>,
+    positions: Positions,
     entries: usize,
     rest: Vec<u8>,
 }
 
 impl Tables<'_> {
     fn put_name(&mut self, name: &'static str) {
-        let next = self.positions.len();
-        let position = *self.positions.entry(name).or_insert(next);
+        let next = self.positions.names.len();
+        let position = self.positions.find_or_add(name);
         if position == next {
             codec::put_bytes(self.names, name.as_bytes());
         }
@@ -86,19 +83,54 @@ impl Tables<'_> {
     }
 
     fn put_shape(&mut self, shape: NodeId) {
-        let (tag, parts) = (self.shapes[shape].form.tag, self.shapes.parts(shape));
+        let (shapes, tag) = (self.shapes, self.shapes[shape].form.tag);
         self.put_tag(tag);
-        if matches!(tag, Tag::Tuple | Tag::Struct | Tag::Enum) {
-            codec::put_len(&mut self.rest, parts.len());
-        }
-        for &part in &parts {
+        let is_counted = matches!(tag, Tag::Tuple | Tag::Struct | Tag::Enum);
+        let (reserved, mut count) = (is_counted.then(|| codec::reserve_len(&mut self.rest)), 0);
+        shapes.for_each_part(shape, |part| {
             if tag == Tag::Enum {
-                codec::put(&mut self.rest, self.shapes[part].index);
+                codec::put(&mut self.rest, shapes[part].index);
             }
             if matches!(tag, Tag::Struct | Tag::Enum) {
-                self.put_name(self.shapes[part].name);
+                self.put_name(shapes[part].name);
             }
             self.put_place(part);
+            count += 1;
+        });
+        reserved.into_iter().for_each(|reserved| codec::fill_len(&mut self.rest, reserved, count));
+    }
+}
+
+/// The position of each name, in the order met.
+///
+/// A digest looks up some fifty names, and a general hash map would be a third of its cost. Names
+/// come from the game's source, so a crude hash will do.
+struct Positions {
+    /// Each name, with the one before it in its bucket.
+    names: Vec<(&'static str, Link)>,
+    /// The last name in each bucket.
+    buckets: [Link; 128],
+}
+
+/// A position plus one, or zero for none.
+type Link = u32;
+
+impl Positions {
+    /// The position of `name`, which is added if it is new.
+    #[inline(always)]
+    fn find_or_add(&mut self, name: &'static str) -> usize {
+        let (first, last) = name.bytes().next().zip(name.bytes().next_back()).unwrap_or_default();
+        let hash = name.len() * 29 + usize::from(first) * 7 + usize::from(last);
+        let bucket = &mut self.buckets[hash % 128];
+        let mut link = *bucket;
+        while let Some(&(known, earlier)) = self.names.get((link as usize).wrapping_sub(1)) {
+            if known == name {
+                return link as usize - 1;
+            }
+            link = earlier;
         }
+        self.names.push((name, *bucket));
+        *bucket = self.names.len() as Link;
+        self.names.len() - 1
     }
 }
