@@ -43,6 +43,21 @@ fn rules_push_switch_reset_and_end_and_mix_with_rust_states() {
 }
 
 #[test]
+fn a_rule_or_a_wait_may_name_an_event_by_its_alias() {
+    let mut actor = in_state(
+        r#"states.A.rules = [{ event = "Gong", switch = "B" }]
+        states.B.tasks.action = [{ WaitForEvent = "Rap" }, { Act = "answer" }]"#,
+    );
+    let mut after = |cue| {
+        actor.mind.send(cue);
+        (actor.thinks(2), stack(&actor).join(" "))
+    };
+    assert_eq!(after(Cue::Knock), ("|".into(), "A".into()));
+    assert_eq!(after(Cue::Bell { times: 1 }), ("|".into(), "B".into()));
+    assert_eq!(after(Cue::Knock).0, "|+answer answer -answer");
+}
+
+#[test]
 fn a_rule_on_a_finished_task_can_ask_how_it_ended() {
     let mut actor = in_state(
         r#"[states.A]
