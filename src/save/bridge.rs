@@ -32,8 +32,8 @@ thread_local! {
     static DECODER: Cell<Option<LentDecoder>> = const { Cell::new(None) };
     static GAME: Cell<Option<(Kind, CatalogOf)>> = const { Cell::new(None) };
     static FAILURE: Cell<Option<SaveError>> = const { Cell::new(None) };
-static LOST_CHILDREN: Cell<u32> = const { Cell::new(0) };
-static EXPECTED: Cell<Option<(Kind, CatalogOf)>> = const { Cell::new(None) };
+    static LOST_CHILDREN: Cell<u32> = const { Cell::new(0) };
+    static EXPECTED: Cell<Option<(Kind, CatalogOf)>> = const { Cell::new(None) };
 }
 
 /// Why a value is being written. A recording writes values in every think, and needs less of them
