@@ -154,10 +154,13 @@ fn saves_with_made_up_names_do_not_grow_memory_for_good() {
         let mind = Mind::<Stage>::new(DataState::named(name), 1);
         Mind::<Stage>::restore(&mind.save().unwrap()).unwrap()
     };
-    let kept_by = |numbers: std::ops::Range<u32>, thinks: bool| {
+    let kept_by = |numbers: std::ops::Range<u32>, is_shown: bool| {
         let counts = allocation_counter::measure(|| {
             for mut mind in numbers.map(|number| restored(&format!("{number:0200}"))) {
-                thinks.then(|| mind.think(&mut Body::default(), TURN));
+                if is_shown {
+                    assert!(mind.state_name().is_some());
+                    mind.think(&mut Body::default(), TURN);
+                }
             }
         });
         counts.bytes_current

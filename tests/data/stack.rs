@@ -10,7 +10,7 @@ use crate::npc;
 use crate::props::Props;
 use crate::stage::Stage;
 
-const STACK: usize = if cfg!(debug_assertions) { 1 << 20 } else { 512 << 10 };
+const STACK: usize = if cfg!(debug_assertions) { 1280 << 10 } else { 512 << 10 };
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Casket(Box<Blueprint<Props>>);
