@@ -53,39 +53,46 @@ impl<G: Game, B> Block<G, B> {
         self.alarms.urgent &= !seats;
         tally.thinks += seats.count_ones() as usize;
         Culprit::forget();
-        let mut cursor = Cursor { seats, visit: Visit::ShutDown };
-        while let Err(caught) =
-            Caught::catch(|| self.visit(&mut cursor, Some(span), lend, &mut tally.room))
-        {
+        let mut cursor = Cursor { seats, visit: Visit::Thought { wants_turn: false } };
+        while let Err(caught) = Caught::catch(
+            #[inline(always)]
+            || self.visit(&mut cursor, span, lend, &mut tally.room),
+        ) {
             self.recover(cursor, caught, span, tally);
             cursor.advance();
         }
     }
 
     /// Shuts down the mind in `seat`. What the game's closure asks for goes to `commands`.
+    #[inline]
     pub(super) fn shut_down(
         &mut self,
         seat: usize,
         lend: &mut impl Lend<G, B>,
         commands: &mut Commands<G, B>,
     ) -> Result<(), Caught> {
+        let span = Span { before: Nanos::ZERO, now: Nanos::ZERO };
         let cursor = &mut Cursor { seats: 1 << seat, visit: Visit::ShutDown };
         Culprit::forget();
         std::mem::swap(&mut self.commands, commands);
-        let result = Caught::catch(|| self.visit(cursor, None, lend, &mut Room::new(0)));
+        let result = Caught::catch(
+            #[inline(always)]
+            || self.visit(cursor, span, lend, &mut Room::new(0)),
+        );
         std::mem::swap(&mut self.commands, commands);
         result
     }
 
-    /// Lets the cursor's agents think for `span`, or with none shuts them down.
+    /// Lets the cursor's agents think for `span`, or shuts its one agent down if it says so.
     ///
     /// Both jobs share this loop so that the game's closure is called from one place only. The
-    /// compiler then inlines it, with the think inside it, however large they are.
-    #[inline(never)]
+    /// compiler then inlines it, with the think inside it, however large they are. That needs
+    /// both in one codegen unit, so each function on the way here is `#[inline]`.
+    #[inline]
     fn visit(
         &mut self,
         cursor: &mut Cursor,
-        span: Option<Span>,
+        span: Span,
         lend: &mut impl Lend<G, B>,
         room: &mut Room,
     ) {
@@ -97,17 +104,19 @@ impl<G: Game, B> Block<G, B> {
                     prefetch::next_in_array(member);
                 }
                 let Member { pace, mind, body, .. } = member;
-                cursor.visit = match span {
-                    Some(span) => Visit::Think { dt: pace.take_dt(mind, span.before, span.now) },
-                    None => Visit::ShutDown,
-                };
+                if !matches!(cursor.visit, Visit::ShutDown) {
+                    cursor.visit = Visit::Think { dt: pace.take_dt(mind, span.before, span.now) };
+                }
                 self.commands.asker = mind.address();
                 lend(Thinker::new(mind, &mut cursor.visit), body, &mut self.commands);
-                let Some(span) = span else { return };
-                let wants_turn = matches!(cursor.visit, Visit::Thought { wants_turn: true });
+                let wants_turn = match cursor.visit {
+                    Visit::ShutDown => return,
+                    Visit::Think { .. } => false,
+                    Visit::Thought { wants_turn } => wants_turn,
+                };
                 self.commands.collect(mind, room);
-                // Otherwise its alarm says that it is due, as it still is.
-                if !wants_turn || pace.interval > Nanos::ZERO {
+                // An agent that wants a turn in every update is marked as due already.
+                if pace.interval > Nanos::ZERO || !(wants_turn || mind.has_turn_waiting()) {
                     self.alarms.set(cursor.seat(), pace.due(mind), false, span.now);
                 }
             }

@@ -83,6 +83,7 @@ impl<G: Game, B> Crowd<G, B> {
     }
 
     /// Returns how many more agents were due than have thought.
+    #[inline]
     pub(super) fn think_within_budget(
         &mut self,
         span: Span,

@@ -46,6 +46,7 @@ pub(super) trait Runner<G: Game, B> {
 pub(super) struct Serial<F>(pub(super) F);
 
 impl<G: Game, B, F: Lend<G, B>> Runner<G, B> for Serial<F> {
+    #[inline]
     fn run(
         &mut self,
         blocks: &mut [Block<G, B>],

@@ -30,6 +30,7 @@ impl<G: Game, B> Crowd<G, B> {
     ///
     /// If a hook or `lend` does, but only once the update is finished for every other agent. To get
     /// panics in the report instead, see [`set_on_panic`](Self::set_on_panic).
+    #[inline]
     pub fn update(
         &mut self,
         dt: Duration,
@@ -57,6 +58,7 @@ impl<G: Game, B> Crowd<G, B> {
         self.update_with(dt, &mut runner)
     }
 
+    #[inline]
     fn update_with(&mut self, dt: Duration, runner: &mut impl Runner<G, B>) -> Report<B> {
         let mut report = self.unreported.start_report();
         let (mut tally, over_limit_before) = (Tally::new(self.mail_limit), self.mail_over_limit);
@@ -89,6 +91,7 @@ impl<G: Game, B> Crowd<G, B> {
         report
     }
 
+    #[inline]
     fn apply_commands(
         &mut self,
         lend: &mut impl Lend<G, B>,
@@ -139,6 +142,7 @@ impl<G: Game, B> Crowd<G, B> {
     }
 
     /// Shuts an agent's mind down, and says whether the agent can now be removed.
+    #[inline]
     fn clean_up(
         &mut self,
         id: Address,

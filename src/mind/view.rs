@@ -77,6 +77,13 @@ impl<G: Game> Mind<G> {
         self.idle_time().map(Duration::from)
     }
 
+    /// A quick and partial test for work: the subsystem that took the last turn can take another.
+    #[inline(always)]
+    pub(crate) fn has_turn_waiting(&self) -> bool {
+        let last = self.queues.last_turn;
+        self.queues.runnable().has(last) && self.queues.wake(last) <= self.clock
+    }
+
     #[inline]
     pub(crate) fn idle_time(&self) -> Option<Nanos> {
         let mut earliest = None;

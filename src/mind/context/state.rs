@@ -37,7 +37,6 @@ pub struct StateContext<'a, 'o, G: Game> {
 }
 
 /// What lasts for one think.
-#[derive(Clone, Copy)]
 pub(in crate::mind) struct Step {
     /// The clock as the last think left it.
     pub(in crate::mind) before: Moment,

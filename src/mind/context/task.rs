@@ -46,6 +46,22 @@ pub(in crate::mind) struct Timers {
     pub(in crate::mind) wake: Moment,
 }
 
+impl<'a, 'o, G: Game> TaskContext<'a, 'o, G> {
+    /// The timers are set just before each hook.
+    #[inline(always)]
+    pub(in crate::mind) fn new(
+        owner: &'a mut G::Owner<'o>,
+        memory: &'a mut G::Memory,
+        rng: &'a mut Generator,
+        backlog: &'a mut Backlog<G>,
+        subsystem: SubsystemIndex<G>,
+        now: Moment,
+    ) -> Self {
+        let (timers, dt_was_read) = (Timers::default(), false.into());
+        Self { owner, memory, rng, backlog, subsystem, now, timers, dt_was_read, follow_ups: None }
+    }
+}
+
 impl<G: Game> TaskContext<'_, '_, G> {
     /// In `perform`, the time since this subsystem's last turn, or since it was last empty at the
     /// end of a think. Time asleep or disabled is left out. In other hooks it is zero.

@@ -22,27 +22,28 @@ impl TaskRun {
         cx: &mut TaskContext<G>,
         counted: Moment,
     ) -> Status {
+        match *self {
+            Self::New => self.start(task, cx),
+            Self::Suspended(_) => self.resume(task, cx),
+            Self::Running(_) => {}
+        }
         match self {
-            Self::Running(running) => running.perform(task, cx, counted),
-            Self::New | Self::Suspended(_) => self.open_and_perform(task, cx, counted),
+            Self::Running(running) if { running.wake } <= cx.now && !cx.backlog.has_despawned() => {
+                running.perform(task, cx, counted)
+            }
+            _ => Status::Running,
         }
     }
 
+    /// [`take_turn`](Self::take_turn), for the fast path, which is inlined into the game's loop.
     #[inline(never)]
-    fn open_and_perform<G: Game>(
+    pub(super) fn take_turn_out_of_line<G: Game>(
         &mut self,
         task: &mut StoredTask<G>,
         cx: &mut TaskContext<G>,
         counted: Moment,
     ) -> Status {
-        match *self {
-            Self::Suspended(_) => self.resume(task, cx),
-            _ => self.start(task, cx),
-        }
-        match self {
-            Self::Running(running) => running.perform(task, cx, counted),
-            _ => Status::Running,
-        }
+        self.take_turn(task, cx, counted)
     }
 
     /// Starts a task that is new, unless its agent has despawned.
@@ -186,17 +187,16 @@ impl TaskRun {
 }
 
 impl Running {
+    /// The turn of a task that is running and awake.
     #[inline(always)]
-    fn perform<G: Game>(
+    pub(super) fn perform<G: Game>(
         &mut self,
         task: &mut StoredTask<G>,
         cx: &mut TaskContext<G>,
         counted: Moment,
     ) -> Status {
         let Self { started, wake } = *self;
-        if wake > cx.now || cx.backlog.has_despawned() {
-            return Status::Running;
-        }
+        debug_assert!(wake <= cx.now);
         (cx.timers.dt_from, cx.timers.started, cx.timers.wake) =
             (counted.max(wake), started, AWAKE);
         // Observers are told outside the virtual call. The fast path has already checked that

@@ -1,6 +1,6 @@
 //! Operations on queues, with the hooks that they call: placing, suspending and interrupting.
 
-use crate::mind::context::task::{FollowUps, Timers};
+use crate::mind::context::task::FollowUps;
 use crate::mind::observe::event::MindEvent;
 use crate::mind::store::backlog::Placement;
 use crate::mind::store::queues::Queues;
@@ -50,17 +50,8 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
         &mut self,
         subsystem: SubsystemIndex<G>,
     ) -> (TaskContext<'_, 'o, G>, &mut Queues<G>) {
-        let cx = TaskContext {
-            owner: &mut *self.owner,
-            memory: &mut *self.memory,
-            rng: &mut *self.rng,
-            backlog: &mut *self.backlog,
-            subsystem,
-            now: self.now,
-            timers: Timers::default(),
-            dt_was_read: false.into(),
-            follow_ups: None,
-        };
+        let cx =
+            TaskContext::new(self.owner, self.memory, self.rng, self.backlog, subsystem, self.now);
         (cx, self.queues)
     }
 
@@ -130,7 +121,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
     pub(super) fn tell_tasks(&mut self, event: &G::Event) {
         for subsystem in self.queues.busy().iter() {
             let dt = Period { from: self.queues.counted(subsystem), now: self.now };
-            let (run, task) = self.queues.slot_mut(self.queues.busy_front(subsystem)).parts();
+            let (run, task) = self.queues.front_slot_mut(subsystem).parts();
             run.hear(task, event, dt);
         }
     }

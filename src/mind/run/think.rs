@@ -1,18 +1,19 @@
 //! One think, in its five steps.
 
-use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::ControlFlow;
 use std::time::Duration;
 
 use crate::mind::context::state::Step;
+use crate::mind::context::task::FollowUps;
 use crate::mind::observe::event::MindEvent;
 use crate::mind::panics::HeldPanic;
 use crate::mind::store::backlog::RequestOf;
 use crate::mind::store::stack::Top;
-use crate::mind::store::task_run::Period;
+use crate::mind::store::task_run::{AWAKE, Period, TaskRun};
 use crate::mind::subsystem::SubsystemSet;
-use crate::mind::{Game, Mind};
+use crate::mind::{Game, Mind, Status, TaskContext, Turns};
 use crate::prefetch;
-use crate::time::Nanos;
+use crate::time::{Moment, Nanos};
 
 /// Breaks when the think must end early: the agent has despawned, or has had all the changes of
 /// state that it may.
@@ -32,39 +33,88 @@ impl<G: Game> Mind<G> {
         self.think_for(owner, dt.into());
     }
 
-    /// Thinks, and returns `true` only if a task surely wants the next think too. That spares a
-    /// caller most calls of [`idle_time`](Self::idle_time).
+    /// Thinks, and returns `true` only if a task is sure to want the next think too.
     #[inline(always)]
     pub(crate) fn think_for(&mut self, owner: &mut G::Owner<'_>, dt: Nanos) -> bool {
-        // The fast path: in most thinks, steps 2 to 4 are sure to have nothing to do.
-        let flow = if self.backlog.is_quiet() && self.queues.disabled == SubsystemSet::EMPTY {
-            let step = &mut self.start_step(dt);
-            self.take_turns(owner, step)
-        } else {
-            self.think_in_full(owner, dt)
-        };
-        match flow {
-            Continue(wants_turn) => wants_turn,
-            Break(()) => {
-                if self.has_despawned() {
-                    self.shut_down(owner);
-                }
-                false
-            }
+        if !self.backlog.allows_fast_path() {
+            self.think_in_full(owner, dt);
+            return false;
         }
+        // The fast path. In most thinks steps 2 to 4 have nothing to do, and the subsystem that took
+        // the last turn takes this one too.
+        let (before, now, subsystem) = (self.clock, self.clock + dt, self.queues.last_turn);
+        self.clock = now;
+        let counted = self.queues.counted(subsystem);
+        let (run, task) = self.queues.front_slot_mut(subsystem).parts();
+        let (memory, rng, backlog) = (&mut self.memory.0, &mut self.rng, &mut self.backlog);
+        // With a context made in each arm, the usual one sets its timers only once.
+        let mut cx;
+        let status = match run {
+            TaskRun::Running(running) if { running.wake } > now => return false,
+            TaskRun::Running(running) => {
+                cx = TaskContext::new(owner, memory, rng, backlog, subsystem, now);
+                running.perform(task, &mut cx, counted)
+            }
+            TaskRun::New | TaskRun::Suspended(_) => {
+                cx = TaskContext::new(owner, memory, rng, backlog, subsystem, now);
+                run.take_turn_out_of_line(task, &mut cx, counted)
+            }
+        };
+        // Read back from the context, so that neither needs a register during the hook.
+        self.queues.set_counted(cx.subsystem, cx.now);
+        if cx.needs_no_ending(status) {
+            return cx.timers.wake == AWAKE;
+        }
+        let follow_ups = &mut cx.follow_ups;
+        self.leave_fast_path(owner, before, status, follow_ups);
+        false
     }
 
     #[inline(never)]
-    fn think_in_full(&mut self, owner: &mut G::Owner<'_>, dt: Nanos) -> ControlFlow<(), bool> {
+    fn leave_fast_path(
+        &mut self,
+        owner: &mut G::Owner<'_>,
+        before: Moment,
+        status: Status,
+        follow_ups: &mut FollowUps<G>,
+    ) {
+        let step = &mut self.start_step(before);
+        let flow = self.end_turn(owner, step, self.queues.last_turn, status, follow_ups);
+        self.end_think(owner, flow);
+    }
+
+    #[inline(never)]
+    fn think_in_full(&mut self, owner: &mut G::Owner<'_>, dt: Nanos) {
+        if self.backlog.is_quiet() && self.queues.disabled == SubsystemSet::EMPTY {
+            let step = &mut self.start_step(self.clock);
+            self.clock = self.clock + dt;
+            let flow = self.take_turns(owner, step);
+            return self.end_think(owner, flow);
+        }
         self.backlog.notify(MindEvent::ThinkStarted { now: (self.clock + dt).0 });
-        let flow = self.run_steps(owner, dt);
+        let step = &mut self.advance_clock(dt);
+        let flow = self.run_steps(owner, step);
         self.show_to_observers();
-        flow
+        self.end_think(owner, flow);
+    }
+
+    /// Decides whether the next think may take the fast path.
+    #[inline(always)]
+    fn end_think(&mut self, owner: &mut G::Owner<'_>, flow: Flow) {
+        if flow.is_break() && self.has_despawned() {
+            self.shut_down(owner);
+        }
+        let (queues, last) = (&self.queues, self.queues.last_turn);
+        self.backlog.set_plain(
+            G::TURNS == Turns::One
+                && queues.busy() == SubsystemSet::only(last)
+                && queues.disabled == SubsystemSet::EMPTY
+                && self.backlog.top == Top::Thinkless,
+        );
     }
 
     #[inline(always)]
-    fn run_steps(&mut self, owner: &mut G::Owner<'_>, dt: Nanos) -> ControlFlow<(), bool> {
-        let step = &mut self.advance_clock(dt);
+    fn run_steps(&mut self, owner: &mut G::Owner<'_>, step: &mut Step) -> Flow {
         // Counted first: an event that a hook sends waits for the next think.
         let waiting = self.waiting_events();
         if self.backlog.has_requests() {
@@ -140,17 +190,18 @@ impl<G: Game> Mind<G> {
 
     #[inline(always)]
     fn advance_clock(&mut self, dt: Nanos) -> Step {
-        let mut step = self.start_step(dt);
+        let mut step = self.start_step(self.clock);
+        self.clock = self.clock + dt;
         if self.queues.disabled != SubsystemSet::EMPTY || self.backlog.has_requests() {
             self.skip_disabled_time(&mut step);
         }
         step
     }
 
+    /// From here hooks may change anything, and a panic may keep the think from its end.
     #[inline(always)]
-    fn start_step(&mut self, dt: Nanos) -> Step {
-        let before = self.clock;
-        self.clock = before + dt;
+    fn start_step(&mut self, before: Moment) -> Step {
+        self.backlog.set_plain(false);
         Step { before, counting: self.queues.busy(), changes: 0 }
     }
 

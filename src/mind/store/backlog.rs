@@ -88,6 +88,8 @@ const OBSERVERS: u8 = 4;
 /// Letters in the outbox, or a count of newly dropped events.
 const OUTPUT: u8 = 8;
 const DESPAWNED: u8 = 16;
+/// Anything else that rules out the fast path: see [`Backlog::set_plain`].
+const NOT_PLAIN: u8 = 32;
 
 // The last two fields are those that a plain think reads. The mind's clock follows them.
 #[repr(C)]
@@ -105,7 +107,7 @@ pub(in crate::mind) struct Backlog<G: Game> {
 impl<G: Game> Backlog<G> {
     pub(in crate::mind) fn new() -> Self {
         let address = Address::default();
-        Self { pending: None, address, first_event: None, top: Top::Thinkless, flags: 0 }
+        Self { pending: None, address, first_event: None, top: Top::Thinkless, flags: NOT_PLAIN }
     }
 
     #[inline]
@@ -127,7 +129,20 @@ impl<G: Game> Backlog<G> {
     /// Whether a think would have nothing to do before its turn, and nobody to tell of it.
     #[inline(always)]
     pub(in crate::mind) fn is_quiet(&self) -> bool {
-        self.top == Top::Thinkless && self.flags & !OUTPUT == 0
+        self.top == Top::Thinkless && self.flags & !(OUTPUT | NOT_PLAIN) == 0
+    }
+
+    /// Notes whether a think has left the mind plain: one subsystem is busy and took the last turn,
+    /// none is disabled, and the top state has no `think`. Between thinks none of that can change.
+    #[inline(always)]
+    pub(in crate::mind) fn set_plain(&mut self, is_plain: bool) {
+        self.flags = if is_plain { self.flags & !NOT_PLAIN } else { self.flags | NOT_PLAIN };
+    }
+
+    /// Whether the mind is plain, and nothing has come since. Mail that it has sent does not count.
+    #[inline(always)]
+    pub(in crate::mind) fn allows_fast_path(&self) -> bool {
+        self.flags & !OUTPUT == 0
     }
 
     /// Whether it holds nothing to save.
@@ -274,7 +289,16 @@ impl<G: Game> Backlog<G> {
     #[inline(always)]
     pub(in crate::mind) fn notify(&mut self, event: MindEvent<'_>) {
         if self.is_observed() {
-            self.observers().notify(event);
+            // The copy keeps the compiler from building the event in memory before the check.
+            self.tell_observers(&{ event });
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn tell_observers(&mut self, event: &MindEvent<'_>) {
+        if let Some(pending) = &mut self.pending {
+            pending.observers.notify(*event);
         }
     }
 

@@ -104,9 +104,15 @@ impl<G: Game> Queues<G> {
 
     /// The task at the front of a subsystem that is busy.
     #[inline(always)]
-    pub(in crate::mind) fn busy_front(&self, subsystem: SubsystemIndex<G>) -> SlotId {
+    fn busy_front(&self, subsystem: SubsystemIndex<G>) -> SlotId {
         debug_assert!(self.busy.has(subsystem));
         self.end(End::front(subsystem))
+    }
+
+    #[inline(always)]
+    pub(in crate::mind) fn front_slot_mut(&mut self, subsystem: SubsystemIndex<G>) -> &mut Slot<G> {
+        debug_assert!(self.busy.has(subsystem));
+        self.ends.slot_mut(End::front(subsystem), &mut self.slots)
     }
 
     #[inline]
@@ -155,7 +161,7 @@ impl<G: Game> Queues<G> {
         let slot = self.slot_mut(id);
         (slot.subsystem, slot.next) = (subsystem, SlotId::NONE);
         if self.busy.has(subsystem) {
-            self.slot_mut(self.end(End::back(subsystem))).next = id;
+            self.ends.slot_mut(End::back(subsystem), &mut self.slots).next = id;
         } else {
             self.set_end(End::front(subsystem), id);
             self.busy.set(subsystem, true);

@@ -107,6 +107,22 @@ impl ShortEnds {
         }
     }
 
+    /// The slot at an end of a list that is not empty. An inline one takes a single comparison.
+    #[inline(always)]
+    pub(super) fn slot_mut<'a, G: Game>(
+        &self,
+        end: End,
+        slots: &'a mut Slots<G>,
+    ) -> &'a mut Slot<G> {
+        match self.0.get(end.0).map(|&id| SlotId(id.into()).position()) {
+            Some(position @ ..INLINE_SLOTS) => &mut slots.inline[position],
+            _ => {
+                std::hint::cold_path();
+                slots.get_mut(self.get(end, slots))
+            }
+        }
+    }
+
     #[inline(always)]
     pub(super) fn set<G: Game>(&mut self, end: End, id: SlotId, slots: &mut Slots<G>) {
         let short = u8::try_from(id.0).unwrap_or(Self::IN_SPILL);
