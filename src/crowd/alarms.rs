@@ -44,7 +44,7 @@ impl Alarms {
 
     /// Marks as due those whose time has come, and returns all that are.
     #[inline]
-    pub(super) fn ring(&mut self, now: Nanos) -> u64 {
+    pub(super) fn mark_due(&mut self, now: Nanos) -> u64 {
         if self.earliest <= now {
             self.earliest = Nanos::NEVER;
             for seat in seats_in(self.waiting) {

@@ -5,7 +5,7 @@
 
 use super::Commands;
 use super::alarms::{Alarms, SEATS, seats_in};
-use super::limit::{Room, shared_events};
+use super::limit::{MailRoom, shared_events};
 use super::member::Member;
 use super::panics::{During, Incident};
 use super::runner::Tally;
@@ -77,7 +77,7 @@ impl<G: Game, B> Block<G, B> {
         std::mem::swap(&mut self.commands, commands);
         let result = Caught::catch(
             #[inline(always)]
-            || self.visit(cursor, span, lend, &mut Room::new(0)),
+            || self.visit(cursor, span, lend, &mut MailRoom::new(0)),
         );
         std::mem::swap(&mut self.commands, commands);
         result
@@ -94,7 +94,7 @@ impl<G: Game, B> Block<G, B> {
         cursor: &mut Cursor,
         span: Span,
         lend: &mut impl Lend<G, B>,
-        room: &mut Room,
+        room: &mut MailRoom,
     ) {
         let is_dense = cursor.seats.count_ones() as usize > SEATS / 2;
         let seats = &mut self.seats[..];

@@ -93,7 +93,7 @@ impl<G: Game, B> Crowd<G, B> {
         let meter = Meter::start(self.budget);
         let (mut due, mut urgent) = (0, 0);
         for block in &mut self.blocks.all {
-            (block.unserved, block.chosen) = (block.alarms.ring(span.now), 0);
+            (block.unserved, block.chosen) = (block.alarms.mark_due(span.now), 0);
             due += block.unserved.count_ones() as usize;
             urgent += block.alarms.urgent.count_ones() as usize;
         }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Agent;
-use super::limit::{Burst, Room};
+use super::limit::{Burst, MailRoom};
 use crate::{Address, Game, Mail, Mind};
 
 /// Spawns and despawns from inside a think. Put it in the owner to let tasks and states use it.
@@ -59,14 +59,14 @@ impl<G: Game, B> Commands<G, B> {
 
     /// Takes over what a mind has asked for through its contexts.
     #[inline(always)]
-    pub(super) fn collect(&mut self, mind: &mut Mind<G>, room: &mut Room) {
+    pub(super) fn collect(&mut self, mind: &mut Mind<G>, room: &mut MailRoom) {
         if mind.may_have_output() {
             self.collect_output(mind, room);
         }
     }
 
     #[inline(never)]
-    fn collect_output(&mut self, mind: &mut Mind<G>, room: &mut Room) {
+    fn collect_output(&mut self, mind: &mut Mind<G>, room: &mut MailRoom) {
         if let Some(burst) = room.admit(mind, &mut self.mail) {
             self.bursts.push(burst);
         }

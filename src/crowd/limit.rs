@@ -24,7 +24,7 @@ pub(super) fn shared_events<G: Game>(mind: &Mind<G>) -> usize {
 ///
 /// A thread does not know what the blocks before its own have used, so it starts with the whole
 /// limit. That bounds its memory, and it drops only what [`Crowd::enforce_limit`] would.
-pub(super) struct Room {
+pub(super) struct MailRoom {
     events: usize,
     letters: usize,
     pub(super) dropped: u64,
@@ -43,7 +43,7 @@ impl Burst {
     }
 }
 
-impl Room {
+impl MailRoom {
     pub(super) fn new(limit: u32) -> Self {
         Self { events: limit as usize, letters: limit as usize, dropped: 0 }
     }
@@ -158,7 +158,8 @@ impl<G: Game, B> Crowd<G, B> {
             let block = &mut self.blocks.all[at];
             block.crowded &= !block.commands.bursts.iter().fold(0, |all, it| all | it.seat_bit());
         }
-        let mut room = Room { events: self.room_for_events(), ..Room::new(self.mail_limit) };
+        let mut room =
+            MailRoom { events: self.room_for_events(), ..MailRoom::new(self.mail_limit) };
         for &at in busy {
             let commands = &mut self.blocks.all[at].commands;
             let mut bursts = std::mem::take(&mut commands.bursts);

@@ -15,7 +15,7 @@ use crate::{Address, Game, Mail};
 const HOST: Address = Address::new(0);
 
 /// A run of deliveries with no think between them, so that no agent gains room.
-pub(super) struct Delivery<'a> {
+pub(super) struct Deliveries<'a> {
     is_for_host: bool,
     /// What is left of the shared room for events. It is counted when the first letter needs it.
     room: Option<usize>,
@@ -31,7 +31,7 @@ struct FullGroup {
     with_room: Vec<Address>,
 }
 
-impl<'a> Delivery<'a> {
+impl<'a> Deliveries<'a> {
     pub(super) fn within_limit(panics: &'a mut Vec<Incident>) -> Self {
         Self { is_for_host: false, room: None, full_groups: BTreeMap::new(), panics }
     }
@@ -121,9 +121,9 @@ impl<G: Game, B> Crowd<G, B> {
     }
 
     /// Does work that delivers mail outside an update. A panic goes on when the work is done.
-    pub(super) fn for_host<T>(&mut self, work: impl FnOnce(&mut Self, &mut Delivery) -> T) -> T {
+    pub(super) fn for_host<T>(&mut self, work: impl FnOnce(&mut Self, &mut Deliveries) -> T) -> T {
         let (mut panics, over_limit_before) = (Vec::new(), self.mail_over_limit);
-        let result = work(self, &mut Delivery::for_host(&mut panics));
+        let result = work(self, &mut Deliveries::for_host(&mut panics));
         self.warn_of_limit(over_limit_before);
         if !panics.is_empty() {
             panics::propagate(panics);
@@ -131,17 +131,17 @@ impl<G: Game, B> Crowd<G, B> {
         result
     }
 
-    pub(super) fn dispatch(&mut self, mail: Mail<G>, delivery: &mut Delivery) {
+    pub(super) fn dispatch(&mut self, mail: Mail<G>, delivery: &mut Deliveries) {
         if mail.delay == Nanos::ZERO || !self.can_receive(mail.to) {
             self.deliver(mail, delivery);
-        } else if delivery.is_for_host || self.post.has_room(mail.to, self.mail_limit) {
-            self.post.hold(mail, self.now);
+        } else if delivery.is_for_host || self.delayed.has_room(mail.to, self.mail_limit) {
+            self.delayed.hold(mail, self.now);
         } else {
             self.count_over_limit(1);
         }
     }
 
-    pub(super) fn deliver(&mut self, mail: Mail<G>, delivery: &mut Delivery) {
+    pub(super) fn deliver(&mut self, mail: Mail<G>, delivery: &mut Deliveries) {
         let (agent, now) = (mail.to, self.now);
         // Most letters are for one agent with room of its own, and need no counting.
         if self.blocks.get(agent).is_some_and(|member| member.mind.waiting_events() < OWN_ROOM)
@@ -155,7 +155,7 @@ impl<G: Game, B> Crowd<G, B> {
     }
 
     #[inline(never)]
-    fn hand_over(&mut self, mail: Mail<G>, delivery: &mut Delivery) {
+    fn hand_over(&mut self, mail: Mail<G>, delivery: &mut Deliveries) {
         let (from, to, event) = (mail.from, mail.to, mail.into_event());
         let mut handover = Handover {
             now: self.now,

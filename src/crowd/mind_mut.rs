@@ -9,7 +9,7 @@ use crate::{Address, Game, Mind};
 
 /// An agent's mind, from [`Crowd::mind_mut`].
 ///
-/// When this is dropped, the crowd posts the mind's mail, and wakes the agent if it now has work.
+/// When this is dropped, the crowd delivers the mind's mail, and wakes the agent if it now has work.
 /// The mind keeps its address, even if it is replaced whole.
 pub struct MindMut<'a, G: Game, B> {
     crowd: &'a mut Crowd<G, B>,
@@ -44,7 +44,7 @@ impl<G: Game, B> Drop for MindMut<'_, G, B> {
     fn drop(&mut self) {
         let id = self.id;
         self.set_address(id);
-        self.crowd.for_host(|crowd, delivery| crowd.attend(id, delivery));
+        self.crowd.for_host(|crowd, delivery| crowd.flush_outbox_and_reschedule(id, delivery));
     }
 }
 

@@ -25,6 +25,7 @@ mod block;
 mod budget;
 mod commands;
 mod control;
+mod delayed;
 mod error;
 mod group;
 mod limit;
@@ -33,7 +34,6 @@ mod member;
 mod mind_mut;
 mod pace;
 mod panics;
-mod post;
 mod rates;
 mod report;
 mod runner;
@@ -51,15 +51,15 @@ use block::Blocks;
 pub use budget::Budget;
 use budget::Round;
 pub use commands::Commands;
+use delayed::DelayedMail;
 pub use error::CrowdError;
 pub use group::Group;
 use group::Groups;
-use mail::Delivery;
+use mail::Deliveries;
 use member::Member;
 pub use mind_mut::MindMut;
 use pace::Pace;
 pub use panics::{OnPanic, Panicked};
-use post::Post;
 pub use rates::ThinkRates;
 use report::Unreported;
 pub use report::{Despawned, Report, Spawned};
@@ -78,7 +78,7 @@ pub struct Crowd<G: Game, B = ()> {
     ids: Ids,
     blocks: Blocks<G, B>,
     groups: Groups,
-    post: Post<G>,
+    delayed: DelayedMail<G>,
     /// Agents that wait for their clean-up.
     leaving: BTreeSet<Address>,
     budget: Budget,
@@ -89,7 +89,7 @@ pub struct Crowd<G: Game, B = ()> {
     on_panic: OnPanic,
     set_aside: BTreeMap<Address, Panicked>,
     unreported: Unreported<B>,
-    /// Room for an update to list the blocks that hold commands.
+    /// MailRoom for an update to list the blocks that hold commands.
     busy_blocks: Vec<usize>,
 }
 
@@ -101,7 +101,7 @@ impl<G: Game, B> Crowd<G, B> {
             ids: Ids::default(),
             blocks: Blocks::default(),
             groups: Groups::default(),
-            post: Post::default(),
+            delayed: DelayedMail::default(),
             leaving: BTreeSet::new(),
             budget: Budget::Unlimited,
             round: Round::default(),
@@ -122,10 +122,10 @@ impl<G: Game, B> Crowd<G, B> {
 
     /// Adds an agent with its settings and its mail, and returns its id in this crowd.
     pub fn insert(&mut self, agent: Agent<G, B>) -> Address {
-        self.for_host(|crowd, delivery| crowd.seat(agent, delivery))
+        self.for_host(|crowd, delivery| crowd.add_member(agent, delivery))
     }
 
-    fn seat(&mut self, agent: Agent<G, B>, delivery: &mut Delivery) -> Address {
+    fn add_member(&mut self, agent: Agent<G, B>, delivery: &mut Deliveries) -> Address {
         let Agent { mut mind, body, interval, settings, owed, urgent, mail } = agent;
         let id = Address::new(self.ids.take());
         mind.set_address(id);
@@ -140,7 +140,7 @@ impl<G: Game, B> Crowd<G, B> {
             letter.to = id;
             self.dispatch(letter, delivery);
         }
-        self.attend(id, delivery);
+        self.flush_outbox_and_reschedule(id, delivery);
         id
     }
 
@@ -163,7 +163,7 @@ impl<G: Game, B> Crowd<G, B> {
         self.set_aside.remove(&id);
         settings.groups.iter().for_each(|&group| self.groups.remove(group, id));
         pace.catch_up(&mut mind, self.now);
-        let mail = self.post.take_all_for(id, self.now);
+        let mail = self.delayed.take_all_for(id, self.now);
         let Pace { interval, owed, urgent, .. } = pace;
         Some(Agent { mind, body, interval, settings, owed, urgent, mail })
     }
@@ -221,7 +221,7 @@ impl<G: Game, B> Crowd<G, B> {
     }
 
     /// Sees to whatever an agent's mind was left with, outside a think.
-    fn attend(&mut self, id: Address, delivery: &mut Delivery) {
+    fn flush_outbox_and_reschedule(&mut self, id: Address, delivery: &mut Deliveries) {
         while let Some(mut letter) =
             self.blocks.get_mut(id).and_then(|it| it.mind.take_mail().next())
         {
@@ -248,7 +248,7 @@ impl<G: Game, B: Clone> Clone for Crowd<G, B> {
             ids: self.ids.clone(),
             blocks: self.blocks.clone(),
             groups: self.groups.clone(),
-            post: self.post.clone(),
+            delayed: self.delayed.clone(),
             leaving: self.leaving.clone(),
             set_aside: self.set_aside.clone(),
             unreported: self.unreported.clone(),

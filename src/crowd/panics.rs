@@ -160,7 +160,7 @@ impl<G: Game, B> Crowd<G, B> {
 
     /// Ends an update in which there were panics.
     #[cold]
-    pub(super) fn settle(&mut self, incidents: Vec<Incident>, report: &mut Report<B>) {
+    pub(super) fn handle_panics(&mut self, incidents: Vec<Incident>, report: &mut Report<B>) {
         let to_try_again = During::Lending { is_last_try: false };
         for incident in &incidents {
             if incident.during == to_try_again && self.contains(incident.agent) {

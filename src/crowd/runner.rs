@@ -1,7 +1,7 @@
 //! Running a crowd's blocks, on one thread or several.
 
 use super::block::{Block, Span};
-use super::limit::Room;
+use super::limit::MailRoom;
 use super::panics::Incident;
 use super::thinker::Lend;
 use crate::Game;
@@ -12,14 +12,14 @@ pub(super) type Choose<G, B> = fn(&mut Block<G, B>, Span) -> u64;
 /// What comes of blocks that run one after another.
 pub(super) struct Tally {
     pub(super) thinks: usize,
-    pub(super) room: Room,
+    pub(super) room: MailRoom,
     /// In the order of the agents' slots.
     pub(super) panics: Vec<Incident>,
 }
 
 impl Tally {
     pub(super) fn new(mail_limit: u32) -> Self {
-        Self { thinks: 0, room: Room::new(mail_limit), panics: Vec::new() }
+        Self { thinks: 0, room: MailRoom::new(mail_limit), panics: Vec::new() }
     }
 
     #[cfg(feature = "parallel")]

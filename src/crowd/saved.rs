@@ -110,7 +110,7 @@ impl SavedPace {
 
 impl<G: Game, B: Serialize> Serialize for Crowd<G, B> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { now, ids, blocks, groups, post, leaving, set_aside, unreported, .. } = self;
+        let Self { now, ids, blocks, groups, delayed, leaving, set_aside, unreported, .. } = self;
         let &Self { budget, round, dropped_mail, mail_limit, mail_over_limit, on_panic, .. } = self;
         let crowd = Basics {
             clock: *now,
@@ -118,7 +118,7 @@ impl<G: Game, B: Serialize> Serialize for Crowd<G, B> {
             free: ids.free().to_vec(),
             leaving: leaving.clone(),
             groups: groups.speeds.clone(),
-            mail: post.list(*now),
+            mail: delayed.list(*now),
             dropped_mail,
             budget,
             round,
@@ -278,7 +278,7 @@ fn restore_basics<G: Game, B>(
         if !crowd.can_receive(letter.to) {
             return Err(format!("it holds mail for {}, who is not in it", letter.to));
         }
-        crowd.post.hold(letter, clock);
+        crowd.delayed.hold(letter, clock);
     }
     Ok(crowd)
 }

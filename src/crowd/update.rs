@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::alarms::SEATS;
 use super::block::Span;
 use super::budget::Budget;
-use super::limit::Room;
-use super::mail::Delivery;
+use super::limit::MailRoom;
+use super::mail::Deliveries;
 use super::member::Member;
 use super::panics::{During, Incident};
 use super::runner::{Choose, Runner, Serial, Tally};
@@ -67,15 +67,15 @@ impl<G: Game, B> Crowd<G, B> {
         }
 
         let span = Span { before: self.now, now: self.now + dt.into() };
-        let mut delivery = Delivery::within_limit(&mut tally.panics);
-        while let Some(letter) = self.post.take_due(span.now) {
+        let mut delivery = Deliveries::within_limit(&mut tally.panics);
+        while let Some(letter) = self.delayed.take_due(span.now) {
             self.deliver(letter, &mut delivery);
         }
         self.now = span.now;
 
         match self.budget {
             Budget::Unlimited => {
-                let all_due: Choose<G, B> = |block, span| block.alarms.ring(span.now);
+                let all_due: Choose<G, B> = |block, span| block.alarms.mark_due(span.now);
                 runner.run(&mut self.blocks.all, span, all_due, &mut tally);
             }
             _ => report.postponed = self.think_within_budget(span, runner, &mut tally),
@@ -86,7 +86,7 @@ impl<G: Game, B> Crowd<G, B> {
         self.apply_commands(runner.lend(), &mut report, &mut tally.panics);
         self.warn_of_limit(over_limit_before);
         if !tally.panics.is_empty() {
-            self.settle(tally.panics, &mut report);
+            self.handle_panics(tally.panics, &mut report);
         }
         report
     }
@@ -107,13 +107,13 @@ impl<G: Game, B> Crowd<G, B> {
         }
 
         // A clean-up may give commands of its own, and so end further agents.
-        let (mut last_words, mut room) = (Commands::new(), Room::new(self.mail_limit));
+        let (mut from_clean_ups, mut room) = (Commands::new(), MailRoom::new(self.mail_limit));
         while let Some(id) = self.leaving.pop_first() {
-            if self.clean_up(id, lend, &mut last_words, panics) {
-                let body = self.take_body(id, &mut last_words, &mut room, panics);
+            if self.clean_up(id, lend, &mut from_clean_ups, panics) {
+                let body = self.take_body(id, &mut from_clean_ups, &mut room, panics);
                 report.despawned.extend(body.map(|body| Despawned { address: id, body }));
             }
-            self.leaving.extend(last_words.despawns.drain(..));
+            self.leaving.extend(from_clean_ups.despawns.drain(..));
         }
         self.count_over_limit(room.dropped);
 
@@ -121,15 +121,15 @@ impl<G: Game, B> Crowd<G, B> {
             let spawns = std::mem::take(&mut self.blocks.all[at].commands.spawns);
             report.spawned.extend(spawns.into_iter().map(|it| self.adopt(it, panics)));
         }
-        report.spawned.extend(last_words.spawns.into_iter().map(|it| self.adopt(it, panics)));
+        report.spawned.extend(from_clean_ups.spawns.into_iter().map(|it| self.adopt(it, panics)));
 
-        let mut delivery = Delivery::within_limit(panics);
+        let mut delivery = Deliveries::within_limit(panics);
         for at in busy.drain(..) {
             let mut mail = std::mem::take(&mut self.blocks.all[at].commands.mail);
             mail.drain(..).for_each(|letter| self.dispatch(letter, &mut delivery));
             self.blocks.all[at].commands.mail = mail;
         }
-        last_words.mail.into_iter().for_each(|letter| self.dispatch(letter, &mut delivery));
+        from_clean_ups.mail.into_iter().for_each(|letter| self.dispatch(letter, &mut delivery));
         self.busy_blocks = busy;
     }
 
@@ -138,7 +138,7 @@ impl<G: Game, B> Crowd<G, B> {
         (parent, child): (Address, Agent<G, B>),
         panics: &mut Vec<Incident>,
     ) -> Spawned {
-        Spawned { address: self.seat(child, &mut Delivery::for_host(panics)), parent }
+        Spawned { address: self.add_member(child, &mut Deliveries::for_host(panics)), parent }
     }
 
     /// Shuts an agent's mind down, and says whether the agent can now be removed.
@@ -183,7 +183,7 @@ impl<G: Game, B> Crowd<G, B> {
         &mut self,
         id: Address,
         commands: &mut Commands<G, B>,
-        room: &mut Room,
+        room: &mut MailRoom,
         panics: &mut Vec<Incident>,
     ) -> Option<B> {
         let Agent { mut mind, body, mail, .. } = self.remove(id)?;

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Deserializer;
 
 use super::erased::ErasedState;
-use super::observe::event::MindEvent;
+use super::observer::MindEvent;
 use super::store::inline::{StoredState, store_state};
 use super::{FinishedTask, Game, RegisteredState, State, StateContext};
 use crate::save::Record;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Deserializer;
 
 use super::context::task::Timers;
-use super::observe::event::MindEvent;
+use super::observer::MindEvent;
 use super::store::task_run::{Period, TaskRun};
 use super::{Game, Outcome, RegisteredTask, Status, StoredTask, Task, TaskContext};
 use crate::save::Record;

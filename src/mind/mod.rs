@@ -1,4 +1,7 @@
 //! An agent's mind: a stack of states over interleaved queues of tasks.
+//!
+//! The files at this level are the vocabulary that every folder may use. Each folder uses only those
+//! before it: `store`, `context`, `run`, `persist`, `observe`.
 
 mod boxed_state;
 mod boxed_task;
@@ -9,6 +12,7 @@ mod game;
 mod host;
 mod mail;
 mod observe;
+mod observer;
 mod panics;
 mod persist;
 mod run;
@@ -27,16 +31,16 @@ pub use context::task::TaskContext;
 pub(crate) use event_names::is_same_variant;
 pub use game::{Delivery, Game, Line, Turns};
 pub use mail::{Address, Mail};
-pub(crate) use observe::event::{MindEvent, Observer};
-use observe::observers::Observers;
+pub(crate) use observer::{MindEvent, Observer};
 pub(crate) use panics::{Caught, Culprit};
-use persist::records::StoredMemory;
-pub(crate) use persist::records::{AnyGame, StoredEvent, catalog, stored_task};
+pub(crate) use persist::records::{AnyGame, catalog, stored_task};
 pub use persist::registration::{RegisteredState, RegisteredTask};
 pub(crate) use persist::wire::SavedChild;
 pub use state::{FinishedTask, State};
 use store::backlog::Backlog;
-use store::inline::StoredTask;
+pub(crate) use store::inline::StoredEvent;
+use store::inline::{StoredMemory, StoredTask};
+use store::observers::Observers;
 use store::queues::Queues;
 use store::stack::{Frame, Stack, Top};
 pub use subsystem::Subsystem;

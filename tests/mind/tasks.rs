@@ -18,6 +18,32 @@ fn a_queue_runs_front_to_back_and_goes_on_after_a_failure() {
     );
 }
 
+#[test]
+fn long_queues_keep_their_order_through_pushes_parking_and_reuse() {
+    // More slots than a byte can number, in a usual subsystem and in an extra one.
+    let names = Vec::from_iter((0..600).map(|number| format!("T{number}")));
+    for subsystem in [ACTION, GESTURE] {
+        let mut agent = agent_after(1, state("S"));
+        for _ in 0..2 {
+            names[1..].iter().for_each(|name| agent.mind.queue_task(subsystem, task(name, 1)));
+            agent.mind.push_task(subsystem, task(&names[0], 1));
+            agent.mind.push_state(state("Over"));
+            agent.mind.end_state();
+            let mut started = Vec::new();
+            for _ in &names {
+                agent.mind = agent.mind.clone();
+                let calls = agent.think();
+                started.extend(
+                    calls
+                        .split(' ')
+                        .find_map(|call| call.strip_suffix(".perform").map(str::to_owned)),
+                );
+            }
+            assert_eq!(started, names);
+        }
+    }
+}
+
 fn five_busy() -> Stage {
     let busy = [(GESTURE, "G"), (ACTION, "A"), (SPEECH, "C"), (MOVEMENT, "M"), (SENSES, "S")];
     busy.into_iter()

@@ -5,7 +5,7 @@ use std::fmt;
 use std::time::Duration;
 
 use crate::generator::Generator;
-use crate::mind::observe::event::MindEvent;
+use crate::mind::observer::MindEvent;
 use crate::mind::store::backlog::{Backlog, StateChange};
 use crate::mind::store::queues::Queues;
 use crate::mind::subsystem::SubsystemSet;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use smallvec::SmallVec;
 
 use crate::generator::Generator;
-use crate::mind::observe::event::{MindEvent, TaskHook};
+use crate::mind::observer::{MindEvent, TaskHook};
 use crate::mind::store::backlog::{Backlog, Placement};
 use crate::mind::store::task_run::wake_after;
 use crate::mind::{Address, Game, RegisteredTask, StoredTask, Subsystem, SubsystemIndex};

@@ -7,10 +7,10 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::causes::{Cause, Causes};
-use super::event::{MindEvent, Observer, event_word};
 use super::memory_fields::MemoryFields;
 use super::outline::{MindView, Outline, STATES};
 use super::task_spans::{RunningTask, TaskSpans, ending};
+use crate::mind::observer::{MindEvent, Observer, event_word};
 use crate::mind::store::backlog::StateChange;
 use crate::mind::store::stack::MAX_STATES;
 use crate::save::show::plain_name;

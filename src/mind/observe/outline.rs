@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use super::event::{MindEvent, Observer, TaskHook};
+use crate::mind::observer::{MindEvent, Observer, TaskHook};
 use crate::mind::store::slots::SlotId;
 use crate::save::Payload;
 use crate::save::show::plain_name;

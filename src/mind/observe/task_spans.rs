@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use smallvec::SmallVec;
 
 use super::causes::Hook;
-use super::event::TaskHook;
 use crate::mind::Outcome;
+use crate::mind::observer::TaskHook;
 use crate::save::Payload;
 use crate::save::show::plain_name;
 use crate::time::Nanos;

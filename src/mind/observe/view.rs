@@ -6,9 +6,9 @@ use std::any::Any;
 use std::fmt;
 use std::ops::ControlFlow::{self, Continue};
 
-use super::event::{MindEvent, Observer, TaskHook};
 use super::mind_recorder::{GameCode, MindRecorder};
 use super::outline::{MindView, Order, Outline, QueueFlags, TaskRow, VisitTask};
+use crate::mind::observer::{MindEvent, Observer, TaskHook};
 use crate::mind::store::queues::Queues;
 use crate::mind::store::slots::SlotId;
 use crate::mind::store::stack::Frame;

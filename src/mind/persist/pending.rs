@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::records::{StoredEvent, catalog};
+use super::records::catalog;
 use super::wire::{SavedMail, SavedPending, SavedRequest, SubsystemName};
 use crate::mind::store::backlog::{Request, RequestOf, StateChange};
 use crate::mind::store::stack::Top;
-use crate::mind::{BoxedState, Game, Mail, Mind, StoredTask, SubsystemIndex};
+use crate::mind::{BoxedState, Game, Mail, Mind, StoredEvent, StoredTask, SubsystemIndex};
 use crate::names::nearest;
 use crate::save::{SaveError, Wired, serde_as_wire};
 

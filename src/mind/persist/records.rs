@@ -6,7 +6,7 @@ use std::any::Any;
 use super::direct::MindPayload;
 use super::saved;
 use super::stand_ins::{MissingState, MissingTask};
-use crate::mind::{BoxedState, Game, Mind, StoredTask};
+use crate::mind::{BoxedState, Game, Mind, StoredEvent, StoredMemory, StoredTask};
 use crate::registry::Registry;
 use crate::save::record::{Catalog, RegistryError};
 use crate::save::{CatalogOf, Contents, Kind, Record, TypeKey, serde_as_record};
@@ -27,14 +27,6 @@ impl Game for AnyGame {
 
 macro_rules! game_type_record {
     ($record:ident, $type:ident) => {
-        pub(crate) struct $record<G: Game>(pub(crate) G::$type);
-
-        impl<G: Game> Clone for $record<G> {
-            fn clone(&self) -> Self {
-                Self(self.0.clone())
-            }
-        }
-
         impl<G: Game> Record for $record<G> {
             const KIND: Kind = Kind::$type;
             const CATALOG: CatalogOf = catalog::<G>;

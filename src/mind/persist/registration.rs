@@ -2,10 +2,10 @@
 
 use std::any::Any;
 
-use super::records::{StoredEvent, StoredMemory, catalog};
+use super::records::catalog;
 use super::stand_ins::{MissingState, MissingTask};
 use super::{direct, saved};
-use crate::mind::{BoxedState, Game, State, StoredTask, Task};
+use crate::mind::{BoxedState, Game, State, StoredEvent, StoredMemory, StoredTask, Task};
 use crate::registry::{Registry, describe};
 use crate::save::record::RegistryError;
 use crate::save::{GameScope, Kind, UnknownName, Versions};
@@ -53,7 +53,7 @@ pub trait RegisteredState<G: Game>: State<G> {
         Versions::new(1)
     }
 
-    /// What views and logs call this value. A data state has a name of its own.
+    /// What views and logs call this value. One type may stand for many states, each with a name.
     #[doc(hidden)]
     #[inline]
     fn shown_name(&self) -> &'static str {

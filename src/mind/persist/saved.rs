@@ -5,7 +5,7 @@
 use smallvec::SmallVec;
 
 use super::pending;
-use super::records::{StoredMemory, catalog};
+use super::records::catalog;
 use super::stand_ins::MissingState;
 use super::wire::{
     AnyTask, ChildProgress, ParkedTask, Progress, QueuedTask, SavedChild, SavedMind, SavedState,
@@ -16,7 +16,7 @@ use crate::mind::store::slots::Slot;
 use crate::mind::store::stack::{Frame, MAX_STATES, Top};
 use crate::mind::store::task_run::{Running, Suspended, TaskRun};
 use crate::mind::subsystem::SubsystemSet;
-use crate::mind::{BoxedState, BoxedTask, Game, Mind, StoredTask, SubsystemIndex};
+use crate::mind::{BoxedState, BoxedTask, Game, Mind, StoredMemory, StoredTask, SubsystemIndex};
 use crate::save::{Origin, SaveError, Wired, serde_as_wire};
 use crate::time::{Moment, Nanos};
 

@@ -4,7 +4,7 @@
 //! through the same ones. In each, the phase changes before the hook runs. So a task whose hook
 //! panics still gets its `on_finish`, and never gets it twice.
 
-use crate::mind::observe::event::TaskHook;
+use crate::mind::observer::TaskHook;
 use crate::mind::panics::{Caught, HeldPanic, blame};
 use crate::mind::store::task_run::{AWAKE, Period, Running, Suspended, TaskRun};
 use crate::mind::{BoxedTask, Game, Outcome, Status, StoredTask, TaskContext};

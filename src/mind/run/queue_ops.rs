@@ -1,7 +1,7 @@
 //! Operations on queues, with the hooks that they call: placing, suspending and interrupting.
 
 use crate::mind::context::task::FollowUps;
-use crate::mind::observe::event::MindEvent;
+use crate::mind::observer::MindEvent;
 use crate::mind::store::backlog::Placement;
 use crate::mind::store::queues::Queues;
 use crate::mind::store::slots::{Slot, SlotId};

@@ -5,7 +5,7 @@ use std::ops::ControlFlow::Continue;
 use super::think::Flow;
 use crate::mind::context::state::Step;
 use crate::mind::erased::ErasedState;
-use crate::mind::observe::event::MindEvent;
+use crate::mind::observer::MindEvent;
 use crate::mind::store::backlog::{Request, RequestOf, StateChange};
 use crate::mind::store::stack::{Stack, Top};
 use crate::mind::{BoxedState, Delivery, Game, Mind, StateContext, StoredEvent};

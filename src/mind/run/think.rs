@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::mind::context::state::Step;
 use crate::mind::context::task::FollowUps;
-use crate::mind::observe::event::MindEvent;
+use crate::mind::observer::MindEvent;
 use crate::mind::panics::HeldPanic;
 use crate::mind::store::backlog::RequestOf;
 use crate::mind::store::stack::Top;

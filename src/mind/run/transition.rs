@@ -4,7 +4,7 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use super::state_runner::StateRunner;
 use super::think::Flow;
-use crate::mind::observe::event::MindEvent;
+use crate::mind::observer::MindEvent;
 use crate::mind::panics::{Caught, HeldPanic};
 use crate::mind::store::backlog::{RequestOf, StateChange};
 use crate::mind::store::stack::{MAX_STATES, Top};

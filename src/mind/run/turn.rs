@@ -6,7 +6,7 @@ use super::state_runner::StateRunner;
 use super::think::Flow;
 use crate::mind::context::state::Step;
 use crate::mind::context::task::FollowUps;
-use crate::mind::observe::event::MindEvent;
+use crate::mind::observer::MindEvent;
 use crate::mind::{FinishedTask, Game, Mind, Status, SubsystemIndex, TaskContext, Turns};
 
 impl<G: Game> Mind<G> {

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, VecDeque};
 use serde::{Deserialize, Serialize};
 
 use super::stack::Top;
-use crate::mind::observe::event::{MindEvent, event_word};
-use crate::mind::observe::observers::Observers;
+use crate::mind::observer::{MindEvent, event_word};
+use crate::mind::store::observers::Observers;
 use crate::mind::{Address, BoxedState, Game, Mail, StoredEvent, StoredTask, SubsystemIndex};
 use crate::time::{Moment, Nanos};
 

@@ -74,3 +74,21 @@ impl<G: Game> Clone for StoredTask<G> {
         self.duplicate()
     }
 }
+
+/// A game's event. As a type of this crate, it can be saved under a version.
+pub(crate) struct StoredEvent<G: Game>(pub(crate) G::Event);
+
+/// A game's memory, for the same reason.
+pub(crate) struct StoredMemory<G: Game>(pub(crate) G::Memory);
+
+impl<G: Game> Clone for StoredEvent<G> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<G: Game> Clone for StoredMemory<G> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}

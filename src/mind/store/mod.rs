@@ -2,6 +2,7 @@
 
 pub(super) mod backlog;
 pub(super) mod inline;
+pub(super) mod observers;
 pub(super) mod pool;
 pub(super) mod queues;
 pub(super) mod slots;

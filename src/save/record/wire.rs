@@ -116,7 +116,7 @@ macro_rules! wire_loader {
         fn load(
             game: $crate::save::CatalogOf,
             source: $crate::save::Source<'_, '_>,
-        ) -> Result<$wire, $crate::SaveError> {
+        ) -> Result<$wire, $crate::save::SaveError> {
             let _game = $crate::save::GameScope::enter(game);
             source.load()
         }

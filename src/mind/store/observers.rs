@@ -4,7 +4,7 @@ use std::any::Any;
 
 use smallvec::SmallVec;
 
-use super::event::{MindEvent, Observer};
+use crate::mind::observer::{MindEvent, Observer};
 
 /// Most minds have none. They pay one pointer for this, and one null check for each event.
 #[derive(Default)]

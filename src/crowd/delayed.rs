@@ -9,9 +9,9 @@ use crate::time::Nanos;
 use crate::{Address, Game, Mail};
 
 /// When a letter is due, and then the order of sending.
-type Turn = Reverse<(Nanos, u64)>;
+type DueOrder = Reverse<(Nanos, u64)>;
 
-struct Letter<G: Game>(Turn, Mail<G>);
+struct Letter<G: Game>(DueOrder, Mail<G>);
 
 impl<G: Game> Letter<G> {
     /// The mail, with the delay that it has left.
@@ -24,10 +24,10 @@ impl<G: Game> Letter<G> {
 
 /// Letters are kept by receiver, so that one who leaves takes its own without a search. Heaps
 /// keep their room, so a steady flow of mail allocates nothing.
-pub(super) struct Post<G: Game> {
+pub(super) struct DelayedMail<G: Game> {
     boxes: BTreeMap<Address, BinaryHeap<Letter<G>>>,
     /// Whose box to open when. It may name letters that have since been taken.
-    agenda: BinaryHeap<(Turn, Address)>,
+    agenda: BinaryHeap<(DueOrder, Address)>,
     held: usize,
     /// How many of those are beyond the room that each box has of its own.
     shared: usize,
@@ -39,21 +39,21 @@ fn box_of(to: Address) -> Address {
     if Group::at(to).is_some() { Group::new(0).into() } else { to }
 }
 
-impl<G: Game> Post<G> {
+impl<G: Game> DelayedMail<G> {
     pub(super) fn has_room(&self, to: Address, limit: u32) -> bool {
         self.shared < limit as usize
             || self.boxes.get(&box_of(to)).is_none_or(|letters| letters.len() < OWN_ROOM)
     }
 
     pub(super) fn hold(&mut self, mail: Mail<G>, now: Nanos) {
-        let turn = Reverse((now + mail.delay, self.sent));
+        let order = Reverse((now + mail.delay, self.sent));
         self.sent += 1;
         self.held += 1;
         let owner = box_of(mail.to);
-        self.agenda.push((turn, owner));
+        self.agenda.push((order, owner));
         let letters = self.boxes.entry(owner).or_default();
         self.shared += usize::from(letters.len() >= OWN_ROOM);
-        letters.push(Letter(turn, mail));
+        letters.push(Letter(order, mail));
     }
 
     /// The next letter that is due by `now`.
@@ -91,13 +91,13 @@ fn in_order<G: Game>(mut letters: Vec<Letter<G>>, now: Nanos) -> Vec<Mail<G>> {
     letters.into_iter().map(|letter| letter.at(now)).collect()
 }
 
-impl<G: Game> Default for Post<G> {
+impl<G: Game> Default for DelayedMail<G> {
     fn default() -> Self {
         Self { boxes: BTreeMap::new(), agenda: BinaryHeap::new(), held: 0, shared: 0, sent: 0 }
     }
 }
 
-impl<G: Game> Clone for Post<G> {
+impl<G: Game> Clone for DelayedMail<G> {
     fn clone(&self) -> Self {
         Self { boxes: self.boxes.clone(), agenda: self.agenda.clone(), ..*self }
     }
