@@ -15,40 +15,46 @@ impl<G: Game> Mind<G> {
     pub(super) fn take_turns(&mut self, owner: &mut G::Owner<'_>, step: &mut Step) -> Flow {
         if G::TURNS == Turns::All {
             for subsystem in SubsystemIndex::all() {
-                if self.queues.runnable().has(subsystem)
-                    && self.queues.wake(subsystem) <= self.clock
-                {
-                    self.take_turn(owner, step, subsystem)?;
+                if self.queues.runnable().has(subsystem) {
+                    self.take_turn(owner, step, subsystem).unwrap_or(Continue(()))?;
                 }
             }
             return Continue(());
         }
-        let is_awake = |&subsystem: &_| self.queues.wake(subsystem) <= self.clock;
-        let next = self.queues.runnable().iter_after(self.queues.last_turn).find(is_awake);
-        let Some(subsystem) = next else { return Continue(()) };
-        self.queues.last_turn = subsystem;
-        self.take_turn(owner, step, subsystem)
+        let last = self.queues.last_turn;
+        for subsystem in self.queues.runnable().iter_after(last) {
+            // The cursor moves first, so that a task which panics has still had its turn.
+            self.queues.last_turn = subsystem;
+            if let Some(flow) = self.take_turn(owner, step, subsystem) {
+                return flow;
+            }
+        }
+        self.queues.last_turn = last;
+        Continue(())
     }
 
-    /// Gives a turn to a subsystem that is busy and awake.
+    /// Gives a turn to a busy subsystem. It is `None` if that sleeps.
     #[inline(always)]
     fn take_turn(
         &mut self,
         owner: &mut G::Owner<'_>,
         step: &mut Step,
         subsystem: SubsystemIndex<G>,
-    ) -> Flow {
+    ) -> Option<Flow> {
         let (now, counted) = (self.clock, self.queues.counted(subsystem));
         let (run, task) = self.queues.front_slot_mut(subsystem).parts();
+        if run.wake() > now {
+            return None;
+        }
         let (memory, rng, backlog) = (&mut self.memory.0, &mut self.rng, &mut self.backlog);
         let mut cx = TaskContext::new(owner, memory, rng, backlog, subsystem, now);
         let status = run.take_turn(task, &mut cx, counted);
         self.queues.set_counted(subsystem, now);
         if cx.needs_no_ending(status) {
-            return Continue(());
+            return Some(Continue(()));
         }
         let follow_ups = &mut cx.follow_ups;
-        self.end_turn(owner, step, subsystem, status, follow_ups)
+        Some(self.end_turn(owner, step, subsystem, status, follow_ups))
     }
 
     #[inline(never)]

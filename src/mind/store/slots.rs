@@ -3,8 +3,6 @@
 //! Two slots and four queues are inline, so a typical mind needs no heap. A mind that outgrows
 //! those gets one [`Spill`] block for the rest, and keeps it. No operation moves a task.
 
-use smallvec::SmallVec;
-
 use super::inline::StoredTask;
 use super::task_run::TaskRun;
 use crate::mind::subsystem::BUILT_IN_COUNT;
@@ -116,10 +114,7 @@ impl ShortEnds {
     ) -> &'a mut Slot<G> {
         match self.0.get(end.0).map(|&id| SlotId(id.into()).position()) {
             Some(position @ ..INLINE_SLOTS) => &mut slots.inline[position],
-            _ => {
-                std::hint::cold_path();
-                slots.get_mut(self.get(end, slots))
-            }
+            _ => slots.get_mut(self.get(end, slots)),
         }
     }
 
@@ -143,7 +138,7 @@ pub(super) struct Slots<G: Game> {
 
 /// What does not fit inline.
 pub(super) struct Spill<G: Game> {
-    slots: SmallVec<[Slot<G>; 2]>,
+    slots: Vec<Slot<G>>,
     /// The first of a list of those that are vacant.
     vacant: SlotId,
     /// The ends of a game's extra queues, and any other whose id needs more than a byte.
@@ -227,7 +222,7 @@ impl<G: Game> Spill<G> {
     #[cold]
     fn new() -> Box<Self> {
         let counted = vec![Moment::START; SubsystemIndex::<G>::COUNT - BUILT_IN_COUNT];
-        Box::new(Self { slots: SmallVec::new(), vacant: SlotId::NONE, ends: Vec::new(), counted })
+        Box::new(Self { slots: Vec::new(), vacant: SlotId::NONE, ends: Vec::new(), counted })
     }
 }
 
