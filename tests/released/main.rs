@@ -1,8 +1,9 @@
 //! Thousands of random games must play and save exactly as they did in 0.1.0.
 //!
 //! Each game grows from a seed. `fixtures/released` holds what 0.1.0 made of it: a hash of every
-//! hook that ran, a hash of its saves, and for some a hash of what the recorder exported. So this
-//! folder may use only 0.1.0's API, and any change to the games needs new fixtures from 0.1.0:
+//! hook that ran, a hash of its saves, and for some a hash of what the recorder exported. Only
+//! the groups with a quirk differ from it, in the games that meet a correction in the changelog.
+//! So this folder may use only 0.1.0's API, and any change to the games needs new fixtures from it:
 //!
 //! ```sh
 //! mkdir -p /tmp/old/fixtures/released && git archive 393515f | tar -x -C /tmp/old
