@@ -53,12 +53,13 @@ short!(u8: |value| (value <= LARGEST_SMALL).then_some(value.into()), |short| Som
 short!(u32, u64, u128: |value| value.try_into().ok(), |short| Some(short.into()));
 short!(u16: |value| Some(value), |short| Some(short));
 // The sign goes in the lowest bit.
-short!(i16, i32, i64:
-    |value| Some(i16::try_from(i64::from(value)).ok()?).map(|value| (value << 1 ^ value >> 15) as u16),
+short!(i32, i64:
+    |value| i16::try_from(value).ok().map(|value| (value << 1 ^ value >> 15) as u16),
     |short| Some(((short >> 1) as i16 ^ -((short & 1) as i16)).into())
 );
 
 impl Primitive for i8 {}
+impl Primitive for i16 {}
 impl Primitive for i128 {}
 impl Primitive for f32 {}
 impl Primitive for f64 {}
