@@ -191,12 +191,17 @@ pub(super) fn is_set<T>() -> bool {
 /// serde lists aliases among the names of a type, and does not say which belong together. But the
 /// derived code turns each name into a variant of a private enum, and aliases give the same one.
 pub(crate) fn derived_number<T>(identifier: &T) -> Option<u64> {
-    type_name::<T>().ends_with("::__Field").then(|| {
+    is_derived::<T>().then(|| {
         // Hashing is the one way to see a discriminant's number.
         let mut number = Number(0);
         std::mem::discriminant(identifier).hash(&mut number);
         number.0
     })
+}
+
+/// Whether `T` is the identifier of a derived `Deserialize`.
+pub(super) fn is_derived<T>() -> bool {
+    type_name::<T>().ends_with("::__Field")
 }
 
 struct Number(u64);

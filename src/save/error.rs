@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::bridge::take_passed_error;
-use super::path::{Place, Step};
+use super::path::{FieldPath, Place, Step, steps_out};
 use crate::names::nearest;
 
 /// A save or a restore was refused. Nothing that existed before it has changed.
@@ -122,6 +122,11 @@ impl SaveError {
     pub(super) fn within(mut self, step: Step, rust_type: Option<&'static str>) -> Self {
         self.0.place.enclose(step, rust_type);
         self
+    }
+
+    #[cold]
+    pub(crate) fn along(self, path: FieldPath<'_>) -> Self {
+        steps_out(path).fold(self, |error, step| error.within(step, None))
     }
 
     #[cold]

@@ -50,6 +50,7 @@ pub(crate) use format1::tag::Tag;
 pub(crate) use format1::write::{DirectWriter, Payload, Writer};
 pub use limits::Limits;
 pub use options::Options;
+pub(crate) use path::FieldPath;
 pub use record::Versions;
 pub(crate) use record::{
     AnyRecord, CatalogOf, Contents, Kind, Origin, Record, Source, TypeKey, UnknownName, Wired,

@@ -24,6 +24,17 @@ impl Step {
     }
 }
 
+/// The lists that lead to a field, each with a position in it, and then that field. It is for code
+/// that does not go through serde, and costs nothing until there is an error to place.
+pub(crate) type FieldPath<'a> = (&'a [(&'static str, usize)], &'static str);
+
+/// Innermost first.
+pub(super) fn steps_out((lists, field): FieldPath<'_>) -> impl Iterator<Item = Step> {
+    let lists =
+        lists.iter().rev().flat_map(|&(list, at)| [Step::Item(at), Step::Field(list.to_owned())]);
+    std::iter::once(Step::Field(field.to_owned())).chain(lists)
+}
+
 /// The steps to a value, each with the Rust type that it leads to where that is known.
 ///
 /// It is built as the stack unwinds, so the innermost step comes first.

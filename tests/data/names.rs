@@ -156,9 +156,10 @@ fn saves_with_made_up_names_do_not_grow_memory_for_good() {
     };
     let kept_by = |numbers: std::ops::Range<u32>, is_shown: bool| {
         let counts = allocation_counter::measure(|| {
-            for mut mind in numbers.map(|number| restored(&format!("{number:0200}"))) {
+            for name in numbers.map(|number| format!("{number:0200}")) {
+                let mut mind = restored(&name);
                 if is_shown {
-                    assert!(mind.state_name().is_some());
+                    npc_mind::BoxedState::<Stage>::new(DataState::named(&name)).name();
                     mind.think(&mut Body::default(), TURN);
                 }
             }

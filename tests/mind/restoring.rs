@@ -117,6 +117,14 @@ fn subsystems_are_saved_by_name() {
     let mut mind = Mind::<Shipped>::new(Idle, 0);
     *mind.memory_mut() = Some(TAIL);
     mind.queue_task(TAIL, npc_mind::behaviour::Wait::new(Duration::MAX));
+    let waiting = mind.save().unwrap();
+    let listed =
+        npc_mind::save::Options::new().strict().restore::<Mind<Patched>>(&waiting).unwrap();
+    assert_eq!(listed.fields, []);
+    assert_mentions(
+        Mind::<Docked>::restore(&waiting).unwrap_err(),
+        &["`pending.requests[1].subsystem`"],
+    );
     mind.think(&mut (), Duration::ZERO);
     let bytes = mind.save().unwrap();
 
@@ -126,7 +134,10 @@ fn subsystems_are_saved_by_name() {
         (Some("npc_mind::Wait"), None)
     );
     assert_eq!(*patched.memory(), Some(TAIL));
-    assert_mentions(Mind::<Docked>::restore(&bytes).unwrap_err(), &["no subsystem `tail`"]);
+    assert_mentions(
+        Mind::<Docked>::restore(&bytes).unwrap_err(),
+        &["no subsystem `tail`", "`subsystems[0].name`"],
+    );
 }
 
 // A change here breaks every game's replays, whatever causes it.

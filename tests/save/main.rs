@@ -9,6 +9,7 @@ mod frozen;
 #[path = "../common/frozen_crowd.rs"]
 mod frozen_crowd;
 
+mod alike_minds;
 mod by_name;
 mod changed_fields;
 mod changed_types;

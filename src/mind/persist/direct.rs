@@ -107,28 +107,29 @@ fn write(mind: &SavedMind<'_>, to: DirectWriter<'_>) -> Result<(), SaveError> {
     to.put(address.id());
     to.put(clock.count());
     to.put(rng.state()?);
-    memory.write_direct(to, 2)?;
-    to.put_len(states.len());
-    for SavedState { state, sleep, parked } in states {
-        state.write_direct(to, 4)?;
+    memory.write_direct(to, (&[], "memory"))?;
+    to.put_len(states.len(), (&[], "states"))?;
+    for (level, SavedState { state, sleep, parked }) in states.iter().enumerate() {
+        state.write_direct(to, (&[("states", level)], "state"))?;
         to.put(sleep.count());
-        to.put_len(parked.len());
-        for ParkedTask { subsystem, task, progress } in parked {
+        to.put_len(parked.len(), (&[("states", level)], "parked"))?;
+        for (at, ParkedTask { subsystem, task, progress }) in parked.iter().enumerate() {
             to.put_unit_variant(subsystem.index());
-            task.write_direct(to, 6)?;
+            task.write_direct(to, (&[("states", level), ("parked", at)], "task"))?;
             progress.write_direct(to);
         }
     }
     to.put(*top_state_thinks);
-    to.put_len(subsystems.len());
-    for SavedSubsystem { name, enabled, standing, owed, tasks } in subsystems {
+    to.put_len(subsystems.len(), (&[], "subsystems"))?;
+    for (queue, subsystem) in subsystems.iter().enumerate() {
+        let SavedSubsystem { name, enabled, standing, owed, tasks } = subsystem;
         to.put_unit_variant(name.index());
         to.put(*enabled);
         to.put(*standing);
         to.put(owed.count());
-        to.put_len(tasks.len());
-        for QueuedTask { task, progress } in tasks {
-            task.write_direct(to, 6)?;
+        to.put_len(tasks.len(), (&[("subsystems", queue)], "tasks"))?;
+        for (at, QueuedTask { task, progress }) in tasks.iter().enumerate() {
+            task.write_direct(to, (&[("subsystems", queue), ("tasks", at)], "task"))?;
             progress.write_direct(to);
         }
     }
@@ -154,7 +155,8 @@ fn read(game: CatalogOf, from: DirectReader<'_>) -> Result<SavedMind<'static>, S
     let mut mind = SavedMind {
         address: Address::new(from.take()?),
         clock: time(from)?,
-        rng: Generator::from_state::<SaveError>(from.take()?)?,
+        rng: Generator::from_state::<SaveError>(from.take()?)
+            .map_err(|error| error.along((&[], "rng")))?,
         memory: AnyRecord::read_direct(from.field(3), game, (&[], "memory"))?,
         states: SmallVec::new(),
         top_state_thinks: false,

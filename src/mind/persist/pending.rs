@@ -8,7 +8,7 @@ use crate::mind::store::backlog::{Request, RequestOf, StateChange};
 use crate::mind::store::stack::Top;
 use crate::mind::{BoxedState, Game, Mail, Mind, StoredEvent, StoredTask, SubsystemIndex};
 use crate::names::nearest;
-use crate::save::{SaveError, Wired, serde_as_wire};
+use crate::save::{FieldPath, SaveError, Wired, serde_as_wire};
 
 /// It is `None` if nothing waits, so a mind saves the same whether or not something once did.
 pub(super) fn save<G: Game>(mind: &Mind<G>) -> Option<Box<SavedPending<'_>>> {
@@ -47,7 +47,7 @@ pub(super) fn restore<G: Game>(
 ) -> Result<(), SaveError> {
     let SavedPending { requests, events, outbox, despawned, cooldowns } = saved;
     for (position, request) in requests.into_iter().enumerate() {
-        match restore_request(request)? {
+        match restore_request(request, position)? {
             RequestOf::State(StateChange::Push(first))
                 if position == 0 && mind.stack.frames.is_empty() =>
             {
@@ -93,9 +93,14 @@ fn save_request<G: Game>(request: &Request<G>) -> SavedRequest<'_> {
     }
 }
 
-fn restore_request<G: Game>(request: SavedRequest<'static>) -> Result<Request<G>, SaveError> {
+fn restore_request<G: Game>(
+    request: SavedRequest<'static>,
+    position: usize,
+) -> Result<Request<G>, SaveError> {
     use RequestOf::*;
-    let (state, find) = (BoxedState::from_wire, SubsystemIndex::restore);
+    let state = BoxedState::from_wire;
+    let find =
+        |name| SubsystemIndex::restore(name, (&[("pending.requests", position)], "subsystem"));
     Ok(match request {
         State(StateChange::Push(saved)) => State(StateChange::Push(state(saved))),
         State(StateChange::Switch(saved)) => State(StateChange::Switch(state(saved))),
@@ -136,11 +141,11 @@ impl<G: Game> SubsystemIndex<G> {
     }
 
     #[inline]
-    pub(super) fn restore(saved: SubsystemName) -> Result<Self, SaveError> {
+    pub(super) fn restore(saved: SubsystemName, path: FieldPath<'_>) -> Result<Self, SaveError> {
         match saved {
             SubsystemName::Known(index, _) => Ok(Self::at(index.into())),
             SubsystemName::Extra(name) => {
-                find_extra(&name, Self::COUNT, |at| Self::at(at).name()).map(Self::at)
+                find_extra(&name, path, Self::COUNT, |at| Self::at(at).name()).map(Self::at)
             }
         }
     }
@@ -148,6 +153,7 @@ impl<G: Game> SubsystemIndex<G> {
 
 fn find_extra(
     name: &str,
+    path: FieldPath<'_>,
     count: usize,
     name_of: fn(usize) -> &'static str,
 ) -> Result<usize, SaveError> {
@@ -157,5 +163,6 @@ fn find_extra(
              as saves may hold it",
             nearest(name, (0..count).map(name_of)),
         ))
+        .along(path)
     })
 }

@@ -91,7 +91,7 @@ pub(super) fn restore<G: Game>(saved: SavedMind<'static>) -> Result<Mind<G>, Sav
     let mut mind = Mind::blank(rng, StoredMemory::from_wire(memory));
     let now = Moment(clock);
     (mind.backlog.address, mind.clock) = (address, now);
-    let next_turn = SubsystemIndex::<G>::restore(next_turn)?.get();
+    let next_turn = SubsystemIndex::<G>::restore(next_turn, (&[], "next_turn"))?.get();
     mind.queues.last_turn =
         SubsystemIndex::at(next_turn.checked_sub(1).unwrap_or(SubsystemIndex::<G>::COUNT - 1));
 
@@ -102,8 +102,10 @@ pub(super) fn restore<G: Game>(saved: SavedMind<'static>) -> Result<Mind<G>, Sav
         restore_state(&mut mind, state, height)?;
     }
     let mut seen = SubsystemSet::EMPTY;
-    for SavedSubsystem { name, enabled, standing, owed, tasks } in subsystems {
-        let (subsystem, queues) = (SubsystemIndex::<G>::restore(name)?, &mut mind.queues);
+    for (at, saved) in subsystems.into_iter().enumerate() {
+        let SavedSubsystem { name, enabled, standing, owed, tasks } = saved;
+        let subsystem = SubsystemIndex::<G>::restore(name, (&[("subsystems", at)], "name"))?;
+        let queues = &mut mind.queues;
         require(!seen.has(subsystem), "a subsystem is listed twice")?;
         require(owed <= clock, "a subsystem is owed more time than has passed")?;
         seen.set(subsystem, true);
@@ -146,8 +148,11 @@ fn restore_state<G: Game>(
     if parked.is_empty() {
         return Ok(());
     }
-    for ParkedTask { subsystem, task, progress } in parked {
-        let subsystem = SubsystemIndex::<G>::restore(subsystem)?;
+    for (at, ParkedTask { subsystem, task, progress }) in parked.into_iter().enumerate() {
+        let subsystem = SubsystemIndex::<G>::restore(
+            subsystem,
+            (&[("states", level), ("parked", at)], "subsystem"),
+        )?;
         restore_task(&mut mind.queues, subsystem, task, progress, mind.clock, false)?;
     }
     for subsystem in SubsystemIndex::all().rev() {

@@ -11,8 +11,9 @@ use super::binary::Wanted;
 use super::{CatalogOf, DynRecord, Kind};
 use crate::any_box::AnyBox;
 use crate::save::bridge::{self, GameScope};
-use crate::save::format1::read::{DirectReader, Path};
+use crate::save::format1::read::DirectReader;
 use crate::save::format1::write::{DirectWriter, Payload};
+use crate::save::path::FieldPath;
 use crate::save::{SaveError, SaveErrorKind};
 
 /// A type that is saved as a wire struct, or can be a field of one.
@@ -174,20 +175,26 @@ impl<const KIND: usize> AnyRecord<'_, KIND> {
         Ok(self.origin())
     }
 
-    /// Writes it `levels` deep in a payload, counting itself.
+    /// Writes it as the field of a payload that `path` leads to.
     #[inline]
-    pub(crate) fn write_direct(&self, to: DirectWriter<'_>, levels: u32) -> Result<(), SaveError> {
+    pub(crate) fn write_direct(
+        &self,
+        to: DirectWriter<'_>,
+        path: FieldPath<'_>,
+    ) -> Result<(), SaveError> {
         let Self::Borrowed(record) = self else {
             unreachable!("a loaded wire struct is never saved")
         };
-        super::binary::write(*record, to.record(levels))
+        // Each list on the way is a level, and so is the struct in it. The payload and the record are two more.
+        let levels = 2 * path.0.len() as u32 + 2;
+        super::binary::write(*record, to.record(levels)).map_err(|error| error.along(path))
     }
 
     #[inline]
     pub(crate) fn read_direct(
         from: DirectReader<'_>,
         game: CatalogOf,
-        path: Path<'_>,
+        path: FieldPath<'_>,
     ) -> Result<Self, SaveError> {
         let (value, origin) =
             from.record(path, |at| Wanted { kind: Kind::ALL[KIND], game }.read(at))?;
@@ -247,7 +254,7 @@ impl Serialize for BareEvent<'_> {
         let Self::Borrowed(event) = self else {
             unreachable!("a loaded wire struct is never saved")
         };
-        erased_serde::serialize(event.for_other_formats(), to)
+        serialize_wire(*event, to)
     }
 }
 

@@ -8,7 +8,7 @@ use serde::de::{
 
 use super::by_name::{ByName, Owner};
 use super::walk::Reader;
-use crate::save::bridge::derived_number;
+use crate::save::bridge::{self, derived_number};
 use crate::save::error::SaveError;
 use crate::save::format1::tag::Tag;
 use crate::save::path::Step;
@@ -161,6 +161,8 @@ pub(super) struct Variant<'a> {
     /// Where its index starts and ends in the save.
     index: (usize, usize),
     contents: Reader<'a>,
+    /// Whether a hand-written impl has taken its name. That may know names that it does not list.
+    is_hand_read: bool,
 }
 
 impl<'a> Variant<'a> {
@@ -174,7 +176,7 @@ impl<'a> Variant<'a> {
         let part = reader.take_variant()?;
         let name = VariantName { saved: part.name(), known };
         let index = (start, reader.decoder.cursor.offset());
-        Ok(Self { of, name, index, contents: reader.part(part)? })
+        Ok(Self { of, name, index, contents: reader.part(part)?, is_hand_read: false })
     }
 
     #[inline]
@@ -196,6 +198,7 @@ impl<'a> Variant<'a> {
         let (decoder, start) = (contents.decoder, contents.decoder.progress());
         match (self.name.position(), contents.shape.tag) {
             (Some(_), Tag::Unit) => decoder.count_empty_value(),
+            (None, Tag::Unit) if self.is_hand_read => decoder.count_empty_value(),
             (Some(_), Tag::Struct) => ByName::drop_all(contents, self.owner()),
             (Some(_), _) => Err(contents.mismatch(Tag::Unit)),
             // `#[serde(other)]` has taken a variant that is gone.
@@ -240,8 +243,13 @@ impl<'de> EnumAccess<'de> for Variant<'de> {
     type Variant = Self;
 
     #[inline]
-    fn variant_seed<V: DeserializeSeed<'de>>(self, seed: V) -> Result<(V::Value, Self), SaveError> {
+    fn variant_seed<V: DeserializeSeed<'de>>(
+        mut self,
+        seed: V,
+    ) -> Result<(V::Value, Self), SaveError> {
         let identifier = seed.deserialize(self.name)?;
+        self.is_hand_read =
+            self.contents.decoder.options.lists_fields && !bridge::is_derived::<V::Value>();
         if self.contents.decoder.keys.is_in_key() {
             self.edit_key(derived_number(&identifier));
         }

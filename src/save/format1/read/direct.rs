@@ -8,7 +8,7 @@ use super::walk::Reader;
 use crate::save::error::SaveError;
 use crate::save::format1::codec::Primitive;
 use crate::save::format1::tag::Tag;
-use crate::save::path::Step;
+use crate::save::path::{FieldPath, Step, steps_out};
 
 /// The shapes that a direct reader can read.
 pub(crate) enum Layout {
@@ -107,7 +107,7 @@ impl<'a> DirectReader<'a> {
     #[inline(always)]
     pub(in crate::save) fn record<T>(
         self,
-        path: Path<'_>,
+        path: FieldPath<'_>,
         read: impl FnOnce(RecordReader<'a>) -> Result<T, SaveError>,
     ) -> Result<T, SaveError> {
         let (decoder, start) = (self.0.decoder, self.0.decoder.progress());
@@ -118,23 +118,13 @@ impl<'a> DirectReader<'a> {
                 }
                 Ok(record)
             }
-            Err(error) => Err(steps_out(path).fold(error, |error, step| error.within(step, None))),
+            Err(error) => Err(error.along(path)),
         }
     }
 
     #[cold]
-    fn locate_notes(self, start: u64, path: Path<'_>) {
+    fn locate_notes(self, start: u64, path: FieldPath<'_>) {
         let report = &mut self.0.decoder.report.borrow_mut();
         steps_out(path).for_each(|step| report.enclose(start, &|| (step.clone(), None)));
     }
 }
-
-/// Innermost first.
-fn steps_out((lists, field): Path<'_>) -> impl Iterator<Item = Step> {
-    let lists =
-        lists.iter().rev().flat_map(|&(list, at)| [Step::Item(at), Step::Field(list.to_owned())]);
-    std::iter::once(Step::Field(field.to_owned())).chain(lists)
-}
-
-/// The lists that lead to a record, each with a position in it, and then the record's field.
-pub(crate) type Path<'a> = (&'a [(&'static str, usize)], &'static str);

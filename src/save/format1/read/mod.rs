@@ -32,7 +32,7 @@ use cursor::Cursor;
 pub(in crate::save) use head::{Head, Opened};
 use key_edits::KeyEdits;
 
-pub(crate) use direct::{DirectReader, Layout, Path};
+pub(crate) use direct::{DirectReader, Layout};
 pub(in crate::save) use lent::{LentDecoder, RecordReader};
 use report::Report;
 pub(in crate::save) use table::SavedType;

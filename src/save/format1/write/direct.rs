@@ -2,6 +2,7 @@
 
 use super::Writer;
 use crate::save::format1::codec::{self, Primitive};
+use crate::save::{FieldPath, SaveError};
 
 /// Writes the bytes of a record's payload, whose shape this save has learnt already.
 ///
@@ -31,8 +32,9 @@ impl<'a> DirectWriter<'a> {
     }
 
     #[inline(always)]
-    pub(crate) fn put_len(self, len: usize) {
+    pub(crate) fn put_len(self, len: usize, path: FieldPath<'_>) -> Result<(), SaveError> {
         self.put(len as u64);
+        self.0.encoder.limits.check_items(len as u64).map_err(|error| error.along(path))
     }
 
     #[inline(always)]
