@@ -82,7 +82,7 @@ fn allocations_once_warm(mut frame: impl FnMut(u64)) -> u64 {
 }
 
 #[test]
-fn a_simple_mind_fits_in_296_bytes_and_never_touches_the_heap() {
+fn a_simple_mind_fits_in_312_bytes_and_never_touches_the_heap() {
     let mut looks = 0;
     let heap = allocation_counter::measure(|| {
         let mut mind = Mind::new(Patrol { is_elaborate: false }, 0);
@@ -94,7 +94,7 @@ fn a_simple_mind_fits_in_296_bytes_and_never_touches_the_heap() {
         }
     });
     assert_eq!((heap.count_total, looks), (0, 50));
-    assert!(size_of::<Mind<Camp>>() <= 296);
+    assert!(size_of::<Mind<Camp>>() <= 312);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The pool of slots that holds a mind's tasks, and the ends of the lists that run through it.
 //!
 //! Two slots and four queues are inline, so a typical mind needs no heap. A mind that outgrows
-//! those gets one [`Spill`] block for the rest, and keeps it. No operation moves a task.
+//! those gets heap blocks for the rest, and keeps them. Queues change by their links alone.
 
 use super::inline::StoredTask;
 use super::task_run::TaskRun;
@@ -133,13 +133,15 @@ impl ShortEnds {
 #[repr(C)]
 pub(super) struct Slots<G: Game> {
     inline: [Slot<G>; INLINE_SLOTS],
-    spill: Option<Box<Spill<G>>>,
+    /// Not in the [`Spill`], where each turn of a busy mind would wait for one more pointer.
+    spilled: Box<[Slot<G>]>,
+    spill: Option<Box<Spill>>,
 }
 
-/// What does not fit inline.
-pub(super) struct Spill<G: Game> {
-    slots: Vec<Slot<G>>,
-    /// The first of a list of those that are vacant.
+/// What a mind needs once it has outgrown its inline slots or queues.
+#[derive(Clone)]
+pub(super) struct Spill {
+    /// The first of a list of the spilled slots that are vacant.
     vacant: SlotId,
     /// The ends of a game's extra queues, and any other whose id needs more than a byte.
     ends: Vec<SlotId>,
@@ -151,16 +153,17 @@ impl<G: Game> Slots<G> {
     #[inline]
     pub(super) fn new() -> Self {
         let has_extra_queues = SubsystemIndex::<G>::COUNT > BUILT_IN_COUNT;
-        Self { inline: [Slot::vacant(), Slot::vacant()], spill: has_extra_queues.then(Spill::new) }
+        let spill = has_extra_queues.then(Spill::new::<G>);
+        Self { inline: [Slot::vacant(), Slot::vacant()], spilled: Box::default(), spill }
     }
 
     #[inline]
-    pub(super) fn spill(&self) -> &Spill<G> {
+    pub(super) fn spill(&self) -> &Spill {
         self.spill.as_ref().expect("what is not inline has spilled")
     }
 
     #[inline]
-    pub(super) fn spill_mut(&mut self) -> &mut Spill<G> {
+    pub(super) fn spill_mut(&mut self) -> &mut Spill {
         self.spill.as_mut().expect("what is not inline has spilled")
     }
 
@@ -168,7 +171,7 @@ impl<G: Game> Slots<G> {
     pub(super) fn get(&self, id: SlotId) -> &Slot<G> {
         match id.position() {
             position @ ..INLINE_SLOTS => &self.inline[position],
-            position => &self.spill().slots[position - INLINE_SLOTS],
+            position => &self.spilled[position - INLINE_SLOTS],
         }
     }
 
@@ -176,7 +179,7 @@ impl<G: Game> Slots<G> {
     pub(super) fn get_mut(&mut self, id: SlotId) -> &mut Slot<G> {
         match id.position() {
             position @ ..INLINE_SLOTS => &mut self.inline[position],
-            position => &mut self.spill_mut().slots[position - INLINE_SLOTS],
+            position => &mut self.spilled[position - INLINE_SLOTS],
         }
     }
 
@@ -191,12 +194,21 @@ impl<G: Game> Slots<G> {
 
     #[inline(never)]
     fn spilled_vacancy(&mut self) -> SlotId {
-        let spill = self.spill.get_or_insert_with(Spill::new);
-        let Some(id) = spill.vacant.get() else {
-            spill.slots.push(Slot::vacant());
-            return SlotId::at(INLINE_SLOTS + spill.slots.len() - 1);
-        };
-        spill.vacant = spill.slots[id.position() - INLINE_SLOTS].next;
+        let spill = self.spill.get_or_insert_with(Spill::new::<G>);
+        if spill.vacant == SlotId::NONE {
+            // Growing by half keeps the cost of a long queue linear.
+            let mut slots = std::mem::take(&mut self.spilled).into_vec();
+            let (old_len, added) = (slots.len(), slots.len() / 2 + 2);
+            slots.reserve_exact(added);
+            slots.resize_with(old_len + added, Slot::vacant);
+            for (position, slot) in slots.iter_mut().enumerate().skip(old_len).rev() {
+                slot.next =
+                    std::mem::replace(&mut spill.vacant, SlotId::at(INLINE_SLOTS + position));
+            }
+            self.spilled = slots.into_boxed_slice();
+        }
+        let id = spill.vacant;
+        spill.vacant = self.spilled[id.position() - INLINE_SLOTS].next;
         id
     }
 
@@ -218,11 +230,11 @@ impl<G: Game> Slots<G> {
     }
 }
 
-impl<G: Game> Spill<G> {
+impl Spill {
     #[cold]
-    fn new() -> Box<Self> {
+    fn new<G: Game>() -> Box<Self> {
         let counted = vec![Moment::START; SubsystemIndex::<G>::COUNT - BUILT_IN_COUNT];
-        Box::new(Self { slots: Vec::new(), vacant: SlotId::NONE, ends: Vec::new(), counted })
+        Box::new(Self { vacant: SlotId::NONE, ends: Vec::new(), counted })
     }
 }
 
@@ -234,10 +246,10 @@ impl<G: Game> Clone for Slot<G> {
 
 impl<G: Game> Clone for Slots<G> {
     fn clone(&self) -> Self {
-        let spill = self.spill.as_deref().map(|Spill { slots, vacant, ends, counted }| {
-            let (slots, ends, counted) = (slots.clone(), ends.clone(), counted.clone());
-            Box::new(Spill { slots, vacant: *vacant, ends, counted })
-        });
-        Self { inline: self.inline.clone(), spill }
+        Self {
+            inline: self.inline.clone(),
+            spilled: self.spilled.clone(),
+            spill: self.spill.clone(),
+        }
     }
 }
