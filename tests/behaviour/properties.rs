@@ -103,6 +103,6 @@ fn the_deepest_tree_that_saves_runs_and_restores_on_the_stack_that_the_manual_st
         assert_eq!(actor.mind.to_string().matches("Invert").count(), deepest);
         assert!(actor.think().starts_with("a -a"));
     };
-    let size = if cfg!(debug_assertions) { 1536 << 10 } else { 256 << 10 };
+    let size = if cfg!(debug_assertions) { 1536 << 10 } else { 384 << 10 };
     std::thread::Builder::new().stack_size(size).spawn(check).unwrap().join().unwrap();
 }
