@@ -1,7 +1,4 @@
 //! A value of any type, held without the heap if it is small.
-//!
-//! `smallbox!` expands to that crate's own unchecked call, under an `allow` that `forbid`
-//! rejects. That is why this crate's lint is `deny` here.
 
 use std::any::Any;
 

@@ -47,45 +47,29 @@
 //! a [`Crowd`] runs many minds, a [`Scene`] and [`Triggers`] hold the rest of a level's logic, a
 //! [`Schedule`] runs the frame, [`save`] stores whole games, and a [`Recorder`] shows what happened.
 
-// `forbid` on each module instead, but for those that use `smallbox!`: `any_box` and `mind`.
+// Not `forbid`, which rejects the `allow` inside `smallbox!`. CI checks that nothing else lifts it.
 #![deny(unsafe_code)]
 #![warn(missing_docs, missing_debug_implementations, unreachable_pub)]
 
 mod any_box;
-#[forbid(unsafe_code)]
 pub mod behaviour;
-#[forbid(unsafe_code)]
 pub mod crowd;
 #[cfg(feature = "data")]
-#[forbid(unsafe_code)]
 pub mod data;
-#[forbid(unsafe_code)]
 mod generator;
-#[forbid(unsafe_code)]
 mod ids;
 #[cfg(feature = "inspect")]
-#[forbid(unsafe_code)]
 mod inspect;
 mod mind;
-#[forbid(unsafe_code)]
 mod names;
-#[forbid(unsafe_code)]
 mod prefetch;
-#[forbid(unsafe_code)]
 mod registry;
-#[forbid(unsafe_code)]
 pub mod save;
-#[forbid(unsafe_code)]
 pub mod scene;
-#[forbid(unsafe_code)]
 pub mod schedule;
-#[forbid(unsafe_code)]
 pub mod testing;
-#[forbid(unsafe_code)]
 mod time;
-#[forbid(unsafe_code)]
 mod trace;
-#[forbid(unsafe_code)]
 pub mod trigger;
 
 pub use crowd::Crowd;

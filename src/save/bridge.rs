@@ -7,6 +7,7 @@
 use std::any::type_name;
 use std::cell::Cell;
 use std::hash::{Hash, Hasher};
+use std::thread::LocalKey;
 
 use super::SaveError;
 use super::format1::read::LentDecoder;
@@ -27,13 +28,50 @@ pub(super) const PEEK: &str = "$npc_mind::Peek";
 pub(super) const WIRE: &str = "$npc_mind::Wire";
 
 thread_local! {
-    static PURPOSE: Cell<Purpose> = const { Cell::new(Purpose::Save) };
-    static ENCODER: Cell<Option<LentEncoder>> = const { Cell::new(None) };
-    static DECODER: Cell<Option<LentDecoder>> = const { Cell::new(None) };
-    static GAME: Cell<Option<(Kind, CatalogOf)>> = const { Cell::new(None) };
-    static FAILURE: Cell<Option<SaveError>> = const { Cell::new(None) };
-    static LOST_CHILDREN: Cell<u32> = const { Cell::new(0) };
-    static EXPECTED: Cell<Option<(Kind, CatalogOf)>> = const { Cell::new(None) };
+    /// Every encoder sets it, so a save that a game makes within its own `Serialize` is whole.
+    pub(super) static PURPOSE: Cell<Purpose> = const { Cell::new(Purpose::Save) };
+
+    /// What a save's writer or reader has just lent, in answer to one of the names above.
+    pub(super) static ENCODER: Cell<Option<LentEncoder>> = const { Cell::new(None) };
+    pub(super) static DECODER: Cell<Option<LentDecoder>> = const { Cell::new(None) };
+
+    /// The game whose records are being loaded. A wire struct is the same for every game, so each
+    /// generic type enters its game before it loads one. The kind is that of the save's root.
+    pub(super) static GAME: Cell<Option<(Kind, CatalogOf)>> = const { Cell::new(None) };
+
+    /// The error that [`pass_error`] is passing.
+    pub(super) static FAILURE: Cell<Option<SaveError>> = const { Cell::new(None) };
+
+    /// Counts the started tasks that stand-ins have replaced. Their parents may be asleep with them,
+    /// and may hold them in any field. Each sees that the count has risen while it was being read.
+    pub(super) static LOST_CHILDREN: Cell<u32> = const { Cell::new(0) };
+
+    /// In a text format a record is a plain map, which has no name to carry a mark. So it says here
+    /// what it is, just before it asks for that map. Data files then spell it in their own way.
+    pub(super) static EXPECTED: Cell<Option<(Kind, CatalogOf)>> = const { Cell::new(None) };
+}
+
+/// Holds a value in one of those, and puts the outer one back when it is dropped.
+pub(crate) struct Scope<T: Copy + 'static>(&'static LocalKey<Cell<T>>, T);
+
+impl<T: Copy> Scope<T> {
+    pub(super) fn enter(key: &'static LocalKey<Cell<T>>, value: T) -> Self {
+        Self(key, key.replace(value))
+    }
+}
+
+impl<T: Copy> Drop for Scope<T> {
+    fn drop(&mut self) {
+        self.0.set(self.1);
+    }
+}
+
+pub(crate) fn enter_game(game: CatalogOf) -> Scope<Option<(Kind, CatalogOf)>> {
+    Scope::enter(&GAME, Some((Kind::Mind, game)))
+}
+
+pub(super) fn current_game() -> (Kind, CatalogOf) {
+    GAME.get().expect("a wire struct is loaded only within its game's scope")
 }
 
 /// Why a value is being written. A recording writes values in every think, and needs less of them
@@ -52,42 +90,12 @@ impl Purpose {
     pub(crate) fn current() -> Self {
         PURPOSE.get()
     }
-
-    /// Every encoder sets it, so a save that a game makes within its own `Serialize` is whole.
-    pub(super) fn enter(self) -> PurposeScope {
-        PurposeScope(PURPOSE.replace(self))
-    }
-}
-
-/// Puts the outer purpose back when it is dropped.
-pub(super) struct PurposeScope(Purpose);
-
-impl Drop for PurposeScope {
-    fn drop(&mut self) {
-        PURPOSE.set(self.0);
-    }
 }
 
 /// How many items of a list are needed. An item and its comma take at least three bytes of a line,
 /// which is cut off after 300.
 pub(super) fn most_items() -> usize {
     if Purpose::current() == Purpose::Parameters { 102 } else { usize::MAX }
-}
-
-pub(super) fn lend_encoder(encoder: Option<LentEncoder>) {
-    ENCODER.set(encoder);
-}
-
-pub(super) fn take_encoder() -> Option<LentEncoder> {
-    ENCODER.take()
-}
-
-pub(super) fn lend_decoder(decoder: LentDecoder) {
-    DECODER.set(Some(decoder));
-}
-
-pub(super) fn take_decoder() -> Option<LentDecoder> {
-    DECODER.take()
 }
 
 /// Gives `error` to a format's `Error::custom`, which takes only text. If that error type is
@@ -101,63 +109,7 @@ pub(crate) fn pass_error<E>(error: SaveError, custom: fn(String) -> E) -> E {
     passed
 }
 
-pub(super) fn take_passed_error() -> Option<SaveError> {
-    FAILURE.take()
-}
-
-/// Counts a started task that a stand-in has replaced. Its parents may be asleep with it, and may
-/// hold it in any field. Each sees that the count has risen while it was being read.
-pub(super) fn count_lost_child() {
-    LOST_CHILDREN.set(LOST_CHILDREN.get().wrapping_add(1));
-}
-
-pub(super) fn lost_children() -> u32 {
-    LOST_CHILDREN.get()
-}
-
-/// Names the game whose records are being loaded, until it is dropped.
-///
-/// A wire struct is the same for every game, so the records in it learn their game from here. Each
-/// generic type enters its game before it loads its wire struct.
-pub(crate) struct GameScope(Option<(Kind, CatalogOf)>);
-
-impl GameScope {
-    pub(crate) fn enter(game: CatalogOf) -> Self {
-        Self::enter_alone(Kind::Mind, game)
-    }
-
-    /// For a save whose root is one record of `kind`.
-    pub(super) fn enter_alone(kind: Kind, game: CatalogOf) -> Self {
-        Self(GAME.replace(Some((kind, game))))
-    }
-
-    pub(super) fn current() -> CatalogOf {
-        Self::get().1
-    }
-
-    pub(super) fn lone_kind() -> Kind {
-        Self::get().0
-    }
-
-    fn get() -> (Kind, CatalogOf) {
-        GAME.get().expect("a wire struct is loaded only within its game's scope")
-    }
-}
-
-impl Drop for GameScope {
-    fn drop(&mut self) {
-        GAME.set(self.0);
-    }
-}
-
-/// In a text format a record is a plain map, which has no name to carry a mark. So it says here
-/// what it is, just before it asks for that map.
-pub(super) fn expect_record(record: Option<(Kind, CatalogOf)>) {
-    EXPECTED.set(record);
-}
-
-/// For the reader of data files, which spell records in their own way: the record that is asking
-/// for a map, if one is.
+/// The record that is asking for a map, if one is.
 #[cfg(feature = "data")]
 pub(crate) fn take_expected_record() -> Option<(Kind, CatalogOf)> {
     EXPECTED.take()

@@ -105,7 +105,7 @@ impl<'de, V: Visitor<'de, Value: Deserialize<'de>>> Visitor<'de> for EitherForm<
     }
 
     fn visit_newtype_struct<D: Deserializer<'de>>(self, from: D) -> Result<V::Value, D::Error> {
-        match bridge::take_decoder() {
+        match bridge::DECODER.take() {
             Some(saved) if saved.tag != self.form => V::Value::deserialize(from),
             _ if self.form == Tag::Map => from.deserialize_map(self.visitor),
             _ => from.deserialize_seq(self.visitor),

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::bridge::take_passed_error;
+use super::bridge::FAILURE;
 use super::path::{FieldPath, Place, Step, steps_out};
 use crate::names::nearest;
 
@@ -194,13 +194,13 @@ impl std::error::Error for SaveError {}
 
 impl serde::ser::Error for SaveError {
     fn custom<T: Display>(cause: T) -> Self {
-        take_passed_error().unwrap_or_else(|| Self::unsaveable(cause))
+        FAILURE.take().unwrap_or_else(|| Self::unsaveable(cause))
     }
 }
 
 impl serde::de::Error for SaveError {
     fn custom<T: Display>(cause: T) -> Self {
-        take_passed_error().unwrap_or_else(|| Self::incompatible(cause))
+        FAILURE.take().unwrap_or_else(|| Self::incompatible(cause))
     }
 
     fn missing_field(field: &'static str) -> Self {

@@ -38,7 +38,6 @@ use std::path::Path;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub(crate) use bridge::GameScope;
 pub(crate) use bridge::Purpose;
 pub use by_name::{map_by_name, set_by_name};
 pub use change::{Change, FieldChange, Restored};

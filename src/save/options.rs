@@ -1,7 +1,6 @@
 //! Saving and restoring with other than the default settings.
 
 use std::any::{Any, TypeId, type_name_of_val};
-use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,15 +8,14 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::change::Restored;
-
 use super::error::SaveError;
 use super::file;
 use super::format1::{read, write};
 use super::limits::Limits;
-use super::verify::Verify;
+use super::verify::{Verify, reload};
 
 /// Settings for saving and restoring. The functions of [this module](super) use the defaults.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct Options {
     pub(super) limits: Limits,
@@ -124,7 +122,7 @@ impl Options {
         view: &(impl Serialize + ?Sized),
     ) -> Result<Vec<u8>, SaveError> {
         let saved = write::encode_whole(view, self.limits)?;
-        let checked = self.verify.check::<T>(&saved, type_name_of_val(view), self.limits);
+        let checked = self.verify.check(&saved, type_name_of_val(view), self.limits, reload::<T>);
         checked.map_err(|error| error.during("save"))?;
         Ok(saved.bytes)
     }
@@ -152,7 +150,8 @@ impl Options {
 
     /// Restores a value, with a report of each task or state that was dropped or replaced.
     pub fn restore<T: DeserializeOwned>(&self, bytes: &[u8]) -> Result<Restored<T>, SaveError> {
-        read::decode(bytes, self).map_err(|error| error.during("restore"))
+        let (restored, _) = read::decode(bytes, self).map_err(|error| error.during("restore"))?;
+        Ok(restored)
     }
 
     /// Restores a value from a file, with the report of [`restore`](Self::restore).
@@ -185,19 +184,5 @@ impl Options {
 impl Default for Options {
     fn default() -> Self {
         Self::new()
-    }
-}
-
-impl fmt::Debug for Options {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let replaced: Vec<&String> = self.replacements.iter().map(|(name, _)| name).collect();
-        f.debug_struct("Options")
-            .field("limits", &self.limits)
-            .field("drop_unknown", &self.drop_unknown)
-            .field("lists_fields", &self.lists_fields)
-            .field("is_strict", &self.is_strict)
-            .field("verify", &self.verify)
-            .field("replaced", &replaced)
-            .finish()
     }
 }

@@ -16,7 +16,7 @@ use super::format1::write::{self, Encoded};
 use super::limits::Limits;
 use super::options::Options;
 use super::path::Step;
-use super::value::difference::{self, Order};
+use super::value::difference::{Order, between_saves};
 
 /// Which saves are loaded back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,22 +36,13 @@ static PROVEN: RwLock<BTreeSet<u64>> = RwLock::new(BTreeSet::new());
 type Reload = fn(&[u8], Limits) -> Result<(Vec<u8>, bool), SaveError>;
 
 impl Verify {
-    /// Checks that `saved`, which is of the type named `view`, loads as a `T` with the same value.
-    pub(super) fn check<T: Serialize + DeserializeOwned>(
+    /// Checks that `saved`, which is of the type named `view`, reloads with the same value.
+    pub(super) fn check(
         self,
         saved: &Encoded,
         view: &'static str,
-        limits: Limits,
-    ) -> Result<(), SaveError> {
-        self.check_with(saved, limits, reload::<T>, view)
-    }
-
-    fn check_with(
-        self,
-        saved: &Encoded,
         limits: Limits,
         reload: Reload,
-        view: &'static str,
     ) -> Result<(), SaveError> {
         let shapes = match self {
             Self::Never => return Ok(()),
@@ -79,11 +70,11 @@ impl Verify {
     }
 }
 
-fn reload<T: Serialize + DeserializeOwned>(
+pub(super) fn reload<T: Serialize + DeserializeOwned>(
     bytes: &[u8],
     limits: Limits,
 ) -> Result<(Vec<u8>, bool), SaveError> {
-    let loaded = read::decode_and_audit::<T>(bytes, &Options::new().with_limits(limits));
+    let loaded = read::decode::<T>(bytes, &Options::new().with_limits(limits));
     let (loaded, has_discarded) = loaded.map_err(SaveError::into_unsaveable)?;
     Ok((write::encode_whole(&loaded.value, limits)?.bytes, has_discarded))
 }
@@ -97,13 +88,8 @@ fn round_trip(
 ) -> Result<bool, SaveError> {
     let (again, has_discarded) = reload(&saved.bytes, limits)?;
     // Only well-known hash containers are saved in a fixed order, so order alone is no fault.
-    let found = difference::between_saves(
-        &saved.bytes,
-        &again,
-        Order::Ignored,
-        limits,
-        &saved.rust_types(),
-    )?;
+    let rust_types = saved.rust_types();
+    let found = between_saves(&saved.bytes, &again, Order::Ignored, limits, &rust_types)?;
     let Some(found) = found else { return Ok(has_discarded) };
     let cause = format_args!("it is {} but would load back as {}", found.left, found.right);
     Err(SaveError::unsaveable(cause).at(found.place).within(Step::Root, Some(view)))

@@ -8,7 +8,7 @@ use super::{direct, saved};
 use crate::mind::{BoxedState, Game, State, StoredEvent, StoredMemory, StoredTask, Task};
 use crate::registry::{Registry, describe};
 use crate::save::record::RegistryError;
-use crate::save::{GameScope, Kind, UnknownName, Versions};
+use crate::save::{Kind, UnknownName, Versions, bridge};
 
 /// A task that game `G` can save by name. [`register_task!`](crate::register_task) implements it.
 ///
@@ -106,7 +106,7 @@ impl<G: Game> Registry<G> {
 
     fn add_library(&mut self) {
         let mind = Versions::only(|source| {
-            let _game = GameScope::enter(catalog::<G>);
+            let _game = bridge::enter_game(catalog::<G>);
             saved::restore::<G>(direct::load(catalog::<G>, source)?)
         });
         self.catalog.add(describe("", &[], mind, |mind| mind));

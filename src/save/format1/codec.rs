@@ -76,7 +76,7 @@ impl Writer for Append<'_> {
 }
 
 #[inline(always)]
-pub(in crate::save) fn put(out: &mut Vec<u8>, value: impl Primitive) {
+pub(crate) fn put(out: &mut Vec<u8>, value: impl Primitive) {
     match value.to_short().map(u16::to_le_bytes) {
         Some([byte @ ..=LARGEST_SMALL, 0]) => out.push(byte),
         Some([low, high]) => out.extend_from_slice(&[TWO_BYTES, low, high]),
@@ -90,25 +90,25 @@ fn put_any(out: &mut Vec<u8>, value: impl Primitive) {
 }
 
 #[inline]
-pub(in crate::save) fn put_len(out: &mut Vec<u8>, len: usize) {
+pub(crate) fn put_len(out: &mut Vec<u8>, len: usize) {
     put(out, len as u64);
 }
 
-pub(in crate::save) fn put_bytes(out: &mut Vec<u8>, bytes: &[u8]) {
+pub(crate) fn put_bytes(out: &mut Vec<u8>, bytes: &[u8]) {
     put_len(out, bytes.len());
     out.extend_from_slice(bytes);
 }
 
 /// Leaves room for a length that is not known yet, and says where.
 #[inline]
-pub(in crate::save) fn reserve_len(out: &mut Vec<u8>) -> usize {
+pub(crate) fn reserve_len(out: &mut Vec<u8>) -> usize {
     out.push(0);
     out.len() - 1
 }
 
 /// Fills in a reserved length, moving what follows if it needs more than one byte.
 #[inline]
-pub(in crate::save) fn fill_len(out: &mut Vec<u8>, reserved: usize, len: usize) {
+pub(crate) fn fill_len(out: &mut Vec<u8>, reserved: usize, len: usize) {
     match u8::try_from(len) {
         Ok(byte @ ..=LARGEST_SMALL) => out[reserved] = byte,
         _ => fill_long_len(out, reserved, len),
@@ -124,7 +124,7 @@ fn fill_long_len(out: &mut Vec<u8>, reserved: usize, len: usize) {
 
 /// The primitive at the start of `bytes` and its size, if it is a short one.
 #[inline(always)]
-pub(in crate::save) fn take_short<T: Primitive>(bytes: &[u8]) -> Option<(T, usize)> {
+pub(crate) fn take_short<T: Primitive>(bytes: &[u8]) -> Option<(T, usize)> {
     match *bytes {
         [byte @ ..=LARGEST_SMALL, ..] => Some((T::from_short(byte.into())?, 1)),
         [TWO_BYTES, low, high, ..] if size_of::<T>() > 1 => {
@@ -136,7 +136,7 @@ pub(in crate::save) fn take_short<T: Primitive>(bytes: &[u8]) -> Option<(T, usiz
 
 /// The primitive at the start of `bytes` and its size, or why there is none.
 #[inline]
-pub(in crate::save) fn take<T: Primitive>(bytes: &[u8]) -> Result<(T, usize), &'static str> {
+pub(crate) fn take<T: Primitive>(bytes: &[u8]) -> Result<(T, usize), &'static str> {
     bincode::decode_from_slice(bytes, standard()).map_err(|error| match error {
         DecodeError::UnexpectedEnd { .. } => "the data ends early",
         _ => "the bytes there are not a value of the recorded kind",

@@ -8,12 +8,12 @@ use crate::save::error::{SaveError, SaveErrorKind};
 use crate::save::limits::Limits;
 
 const MAGIC: &[u8; 8] = b"NPCMIND\0";
-pub(in crate::save) const FORMAT_VERSION: u32 = 1;
+pub(crate) const FORMAT_VERSION: u32 = 1;
 const HEADER: usize = MAGIC.len() + size_of::<u32>() + size_of::<u64>();
-pub(in crate::save) const CHECKSUM: usize = size_of::<u64>();
+pub(crate) const CHECKSUM: usize = size_of::<u64>();
 
 /// The header, for the tables to be appended to. Its size is not filled in yet.
-pub(in crate::save) fn start() -> Vec<u8> {
+pub(crate) fn start() -> Vec<u8> {
     // Room for the whole save of a usual mind.
     let mut head = Vec::with_capacity(768);
     head.extend_from_slice(MAGIC);
@@ -23,13 +23,13 @@ pub(in crate::save) fn start() -> Vec<u8> {
 }
 
 /// Fills in and returns the size of a save whose value takes `value` bytes.
-pub(in crate::save) fn set_size(head: &mut [u8], value: usize) -> usize {
+pub(crate) fn set_size(head: &mut [u8], value: usize) -> usize {
     let size = head.len() + value + CHECKSUM;
     head[HEADER - size_of::<u64>()..HEADER].copy_from_slice(&(size as u64).to_le_bytes());
     size
 }
 
-pub(in crate::save) fn checksum(mut head: Vec<u8>, value: &[u8]) -> u64 {
+pub(crate) fn checksum(mut head: Vec<u8>, value: &[u8]) -> u64 {
     // One call is quicker than a stream, where joining the two costs no allocation.
     if value.len() <= head.capacity() - head.len() {
         head.extend_from_slice(value);
@@ -42,7 +42,7 @@ pub(in crate::save) fn checksum(mut head: Vec<u8>, value: &[u8]) -> u64 {
 }
 
 /// A whole save, built in the buffer of its value, which may be too large to copy.
-pub(in crate::save) fn seal(head: Vec<u8>, mut bytes: Vec<u8>) -> Vec<u8> {
+pub(crate) fn seal(head: Vec<u8>, mut bytes: Vec<u8>) -> Vec<u8> {
     let value = bytes.len();
     bytes.reserve_exact(head.len() + CHECKSUM);
     bytes.resize(head.len() + value, 0);
@@ -54,7 +54,7 @@ pub(in crate::save) fn seal(head: Vec<u8>, mut bytes: Vec<u8>) -> Vec<u8> {
 }
 
 /// Checks the frame, and says where the contents lie.
-pub(in crate::save) fn open(bytes: &[u8], limits: &Limits) -> Result<Range<usize>, SaveError> {
+pub(crate) fn open(bytes: &[u8], limits: &Limits) -> Result<Range<usize>, SaveError> {
     let size = bytes.len();
     if let Some(offset) = bytes.iter().zip(MAGIC).position(|(found, wanted)| found != wanted) {
         let cause = format_args!("not an npc-mind save: byte {offset} is not the magic number's");
@@ -97,7 +97,7 @@ pub(in crate::save) fn open(bytes: &[u8], limits: &Limits) -> Result<Range<usize
 }
 
 /// The checksum at the end of a sealed save.
-pub(in crate::save) fn stored_checksum(bytes: &[u8]) -> u64 {
+pub(crate) fn stored_checksum(bytes: &[u8]) -> u64 {
     u64::from_le_bytes(field(bytes, bytes.len() - CHECKSUM))
 }
 

@@ -3,13 +3,14 @@
 macro_rules! tags {
     ($($tag:ident = $byte:literal, $words:literal;)*) => {
         /// The first byte of a shape.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
         pub(crate) enum Tag {
+            #[default]
             $($tag = $byte),*
         }
 
         impl Tag {
-            pub(in crate::save) fn from_byte(byte: u8) -> Option<Self> {
+            pub(crate) fn from_byte(byte: u8) -> Option<Self> {
                 match byte {
                     $($byte => Some(Self::$tag),)*
                     _ => None,
@@ -17,7 +18,7 @@ macro_rules! tags {
             }
 
             /// What error messages call it.
-            pub(in crate::save) fn words(self) -> &'static str {
+            pub(crate) fn words(self) -> &'static str {
                 match self {
                     $(Self::$tag => $words),*
                 }
@@ -58,7 +59,7 @@ tags! {
 
 impl Tag {
     /// Whether a value of this kind holds others.
-    pub(in crate::save) fn has_parts(self) -> bool {
+    pub(crate) fn has_parts(self) -> bool {
         self as u8 >= Self::Record as u8
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 use super::versions::Source;
 use super::{CatalogOf, DynRecord, Kind, Origin, TypeInfo, UnknownName};
 use crate::any_box::AnyBox;
-use crate::save::bridge::{self, GameScope, MARK, Purpose};
+use crate::save::bridge::{self, GAME, MARK, Purpose, Scope};
 use crate::save::change::Change;
 use crate::save::format1::read::{Reader, RecordReader, SavedType};
 use crate::save::format1::write::Writer;
@@ -24,7 +24,7 @@ struct Marked<'a>(&'a dyn DynRecord);
 
 impl Serialize for Marked<'_> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        match bridge::take_encoder() {
+        match bridge::ENCODER.take() {
             Some(encoder) => {
                 write(self.0, encoder.writer())
                     .map_err(|error| bridge::pass_error(error, ser::Error::custom))?;
@@ -73,7 +73,7 @@ impl<'de> Visitor<'de> for Wanted {
     }
 
     fn visit_newtype_struct<D: Deserializer<'de>>(self, from: D) -> Result<Self::Value, D::Error> {
-        let Some(lent) = bridge::take_decoder() else { return from.deserialize_byte_buf(self) };
+        let Some(lent) = bridge::DECODER.take() else { return from.deserialize_byte_buf(self) };
         self.read(lent.reader()).map_err(|error| lent.fail(error))
     }
 
@@ -111,7 +111,7 @@ impl Wanted {
     /// A count that rises for each lost child that a record of this kind could be asleep with.
     fn losses(self, at: RecordReader<'_>) -> u32 {
         match self.kind {
-            Kind::Task => bridge::lost_children(),
+            Kind::Task => bridge::LOST_CHILDREN.get(),
             Kind::State => at.decoder.lost_states.get(),
             _ => 0,
         }
@@ -159,14 +159,8 @@ impl Wanted {
         let replacement = options.replacement(&saved.name, catalog.boxed(self.kind).id);
         // Looking for the nearest names is slow, and a crowd may drop one type many times.
         let cause = fmt::from_fn(|f| f.write_str(&catalog.explain_unknown(self.kind, &saved.name)));
-        self.stand_in(
-            at,
-            saved,
-            start,
-            Change::dropped(self.kind.name(), &saved.name),
-            replacement,
-            &cause,
-        )
+        let change = Change::dropped(self.kind.name(), &saved.name);
+        self.stand_in(at, saved, start, change, replacement, &cause)
     }
 
     /// What takes the place of a record, or else why it is refused.
@@ -201,7 +195,7 @@ impl Wanted {
     }
 
     fn load_alone(self, bytes: &[u8]) -> Result<(AnyBox, Origin), SaveError> {
-        let _scope = GameScope::enter_alone(self.kind, self.game);
+        let _scope = Scope::enter(&GAME, Some((self.kind, self.game)));
         Ok((crate::save::from_bytes::<Alone>(bytes)?.0, Origin::Saved))
     }
 }
@@ -216,7 +210,7 @@ fn save_alone(record: &dyn DynRecord) -> Result<Vec<u8>, SaveError> {
         }
     }
     let mut scope = None;
-    record.visit(&mut |kind, game, _| scope = Some(GameScope::enter_alone(kind, game)));
+    record.visit(&mut |kind, game, _| scope = Some(Scope::enter(&GAME, Some((kind, game)))));
     Options::new().save_view::<Alone>(&Root(record))
 }
 
@@ -225,13 +219,14 @@ struct Alone(AnyBox);
 
 impl Serialize for Alone {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let catalog = GameScope::current()().map_err(ser::Error::custom)?;
-        serialize((catalog.boxed(GameScope::lone_kind()).view)(self.0.as_any()), to)
+        let (kind, game) = bridge::current_game();
+        serialize((game().map_err(ser::Error::custom)?.boxed(kind).view)(self.0.as_any()), to)
     }
 }
 
 impl<'de> Deserialize<'de> for Alone {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        Ok(Self(deserialize(GameScope::lone_kind(), GameScope::current(), from)?.0))
+        let (kind, game) = bridge::current_game();
+        Ok(Self(deserialize(kind, game, from)?.0))
     }
 }

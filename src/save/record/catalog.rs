@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 use std::panic::Location;
 
-use super::{DynRecord, Kind, Record, RegistryError, TypeKey, UnknownName, Versions};
+use super::{DynRecord, Kind, Record, TypeKey, UnknownName, Versions};
 use crate::any_box::AnyBox;
 use crate::names::{RESERVED_PREFIX, nearest};
 use crate::save::format1::write::TypeRow;
@@ -166,7 +166,8 @@ impl Catalog {
             }
             self.types.push(info);
         }
-        if problems.is_empty() { Ok(()) } else { Err(RegistryError::new(problems)) }
+        problems.sort();
+        if problems.is_empty() { Ok(()) } else { Err(RegistryError { problems }) }
     }
 
     /// Sorted by name.
@@ -243,5 +244,20 @@ fn name_problem(name: &str) -> Option<String> {
         Some(format!("the name `{name}` holds an `@`, which marks a version in text formats"))
     } else {
         None
+    }
+}
+
+/// A game's registrations are at fault: two types share a name, say.
+///
+/// The message lists every fault, each with its types and the lines that register them.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", problems.join("\n"))]
+pub struct RegistryError {
+    problems: Vec<String>,
+}
+
+impl From<RegistryError> for SaveError {
+    fn from(error: RegistryError) -> Self {
+        Self::new(SaveErrorKind::Registry, error)
     }
 }

@@ -10,7 +10,6 @@
 
 mod binary;
 mod catalog;
-mod registry_error;
 mod text;
 pub(crate) mod versioned;
 mod versions;
@@ -18,8 +17,8 @@ mod wire;
 
 use std::any::{TypeId, type_name};
 
+pub use catalog::RegistryError;
 pub(crate) use catalog::{BoxInfo, Catalog, TypeInfo};
-pub use registry_error::RegistryError;
 use serde::{Deserializer, Serializer};
 pub(crate) use versions::Source;
 pub use versions::Versions;

@@ -29,9 +29,9 @@ pub(super) fn deserialize<'de, D: Deserializer<'de>>(
     game: CatalogOf,
     from: D,
 ) -> Result<(AnyBox, Origin), D::Error> {
-    bridge::expect_record(Some((kind, game)));
+    bridge::EXPECTED.set(Some((kind, game)));
     let record = from.deserialize_map(Entry { kind, game, key: String::new() });
-    bridge::expect_record(None);
+    bridge::EXPECTED.set(None);
     record
 }
 
@@ -50,7 +50,7 @@ impl<'de> Visitor<'de> for Entry {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<(AnyBox, Origin), A::Error> {
-        bridge::expect_record(None);
+        bridge::EXPECTED.set(None);
         self.key = map.next_key()?.ok_or_else(|| de::Error::invalid_length(0, &self))?;
         let record = map.next_value_seed(&self)?;
         match map.next_key::<de::IgnoredAny>()? {

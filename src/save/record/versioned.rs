@@ -177,7 +177,7 @@ struct Binary<'a, T>(&'a T);
 
 impl<T: Versioned> Serialize for Binary<'_, T> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let Some(encoder) = bridge::take_encoder() else { return self.0.save(to) };
+        let Some(encoder) = bridge::ENCODER.take() else { return self.0.save(to) };
         let key: &TypeKey = &const { TypeKey::of::<T>(T::NAME) };
         let describe = || {
             let identity = BuildHasherDefault::<DefaultHasher>::new().hash_one(TypeId::of::<T>());
@@ -218,7 +218,7 @@ impl<'de, T: Versioned> Visitor<'de> for BinaryVisitor<T> {
     }
 
     fn visit_newtype_struct<D: Deserializer<'de>>(self, from: D) -> Result<T, D::Error> {
-        let Some(lent) = bridge::take_decoder() else { return T::load(T::VERSION, from) };
+        let Some(lent) = bridge::DECODER.take() else { return T::load(T::VERSION, from) };
         let fail = |error| lent.fail::<D::Error>(error);
         let decoder = &lent.decoder;
         let is_own =

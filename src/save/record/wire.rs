@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 use super::binary::Wanted;
 use super::{CatalogOf, DynRecord, Kind};
 use crate::any_box::AnyBox;
-use crate::save::bridge::{self, GameScope};
+use crate::save::bridge;
 use crate::save::format1::read::DirectReader;
 use crate::save::format1::write::{DirectWriter, Payload};
 use crate::save::path::FieldPath;
@@ -69,7 +69,7 @@ pub(crate) fn serialize_wire<S: Serializer>(wire: &dyn Payload, to: S) -> Result
 
     impl Serialize for Marked<'_> {
         fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-            let Some(encoder) = bridge::take_encoder() else {
+            let Some(encoder) = bridge::ENCODER.take() else {
                 return erased_serde::serialize(self.0.for_other_formats(), to);
             };
             self.0
@@ -102,7 +102,7 @@ macro_rules! serde_as_wire {
 
         impl<'de, G: $game> serde::Deserialize<'de> for $type<G> {
             fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-                let _game = $crate::save::GameScope::enter($catalog);
+                let _game = $crate::save::bridge::enter_game($catalog);
                 serde::Deserialize::deserialize(from).map($crate::save::Wired::from_wire)
             }
         }
@@ -118,7 +118,7 @@ macro_rules! wire_loader {
             game: $crate::save::CatalogOf,
             source: $crate::save::Source<'_, '_>,
         ) -> Result<$wire, $crate::save::SaveError> {
-            let _game = $crate::save::GameScope::enter(game);
+            let _game = $crate::save::bridge::enter_game(game);
             source.load()
         }
         load
@@ -166,7 +166,9 @@ impl<const KIND: usize> AnyRecord<'_, KIND> {
     #[inline]
     pub(crate) fn origin_of_started(&self) -> Result<Origin, SaveError> {
         match self {
-            Self::Loaded(_, Origin::StandIn) => bridge::count_lost_child(),
+            Self::Loaded(_, Origin::StandIn) => {
+                bridge::LOST_CHILDREN.set(bridge::LOST_CHILDREN.get().wrapping_add(1))
+            }
             Self::Loaded(value, Origin::UnknownName) => {
                 return Err(refuse_unknown_name(Kind::ALL[KIND], value));
             }
@@ -212,7 +214,7 @@ impl<const KIND: usize> AnyRecord<'_, KIND> {
 
 #[cold]
 fn refuse_unknown_name(kind: Kind, value: &AnyBox) -> SaveError {
-    let types = GameScope::current()().into_iter().flat_map(|catalog| catalog.types(kind));
+    let types = bridge::current_game().1().into_iter().flat_map(|catalog| catalog.types(kind));
     let cause = types.filter_map(|info| info.unknown_name(value)).map(|it| it.cause).next();
     SaveError::new(SaveErrorKind::UnknownName, cause.unwrap_or_default())
 }
@@ -228,7 +230,7 @@ impl<const KIND: usize> Serialize for AnyRecord<'_, KIND> {
 
 impl<'de, const KIND: usize> Deserialize<'de> for AnyRecord<'_, KIND> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let (value, origin) = super::deserialize(Kind::ALL[KIND], GameScope::current(), from)?;
+        let (value, origin) = super::deserialize(Kind::ALL[KIND], bridge::current_game().1, from)?;
         Ok(Self::Loaded(value, origin))
     }
 }
@@ -260,7 +262,7 @@ impl Serialize for BareEvent<'_> {
 
 impl<'de> Deserialize<'de> for BareEvent<'_> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        super::text::build(Kind::Event, GameScope::current(), "", None, from)
+        super::text::build(Kind::Event, bridge::current_game().1, "", None, from)
             .map(|(event, _)| Self::Loaded(event))
     }
 }

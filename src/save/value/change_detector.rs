@@ -7,7 +7,7 @@
 use serde::ser::{self, Serialize, Serializer};
 use xxhash_rust::xxh64::xxh64;
 
-use crate::save::bridge::{MARK, Purpose};
+use crate::save::bridge::{MARK, PURPOSE, Purpose, Scope};
 use crate::save::format1::tag::Tag;
 use crate::save::format1::write::{Output, Writer};
 use crate::save::{Limits, SaveError};
@@ -22,7 +22,7 @@ pub(crate) struct ChangeDetector {
 impl ChangeDetector {
     /// Whether `value` may save otherwise than that of the last call. It may in the first.
     pub(crate) fn may_have_changed(&mut self, value: &impl Serialize) -> bool {
-        let (_purpose, hasher) = (Purpose::Comparison.enter(), &mut self.hasher);
+        let (_purpose, hasher) = (Scope::enter(&PURPOSE, Purpose::Comparison), &mut self.hasher);
         (hasher.hash, hasher.depth, hasher.items) = (0, 0, 0);
         let has_failed = value.serialize(&mut *hasher).is_err();
         let hash = Some(hasher.hash ^ u64::from(has_failed));

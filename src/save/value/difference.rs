@@ -74,12 +74,12 @@ fn compare(
         return describe(lefts, rights).map(Some);
     }
     if order == Order::Ignored && lefts.is_collection() {
-        let starts = (left.offset(), right.offset());
+        let starts = (left.decoder.cursor.offset(), right.decoder.cursor.offset());
         if unordered_hash(lefts)? == unordered_hash(rights)? {
             return Ok(None);
         }
-        left.rewind(starts.0);
-        right.rewind(starts.1);
+        left.decoder.cursor.seek(starts.0);
+        right.decoder.cursor.seek(starts.1);
     }
     while let (Some(left), Some(right)) = (lefts.next_part()?, rights.next_part()?) {
         if let Some(mut found) = compare(left, right, order, rust_types)? {
@@ -120,7 +120,7 @@ fn gather_names<'a>(mut value: Opened<'a>, names: &mut BTreeSet<&'a str>) -> Res
 fn summary(value: &Opened<'_>, names: &BTreeSet<&str>) -> String {
     const LONGEST: usize = 80;
     // A character takes up to four bytes.
-    let mut text = value.text(4 * LONGEST);
+    let mut text = value.head.text(value.tag(), 4 * LONGEST);
     if value.is_collection() && !names.is_empty() {
         text += &format!(" (with {})", names.iter().copied().collect::<Vec<_>>().join(", "));
     }

@@ -40,7 +40,7 @@ pub(super) fn all_read(unread: usize) -> Result<(), SaveError> {
 
 /// The items of a sequence, or the entries of a map.
 pub(super) struct Items<'a> {
-    reader: Reader<'a>,
+    pub(super) reader: Reader<'a>,
     len: usize,
     done: usize,
 }
@@ -71,12 +71,6 @@ impl<'a> Items<'a> {
         let item = self.reader.part(&self.reader.shape.parts[part])?;
         item.read_seed(seed, || Step::Item(self.done - 1))
     }
-
-    /// A visitor may allocate by this, so it never exceeds what the bytes could hold.
-    #[inline]
-    fn hint(&self) -> Option<usize> {
-        Some(self.left().min(self.reader.decoder.cursor.remaining()))
-    }
 }
 
 impl<'de> SeqAccess<'de> for Items<'de> {
@@ -94,9 +88,10 @@ impl<'de> SeqAccess<'de> for Items<'de> {
         self.read(0, seed).map(Some)
     }
 
+    /// A visitor may allocate by this, so it never exceeds what the bytes could hold.
     #[inline]
     fn size_hint(&self) -> Option<usize> {
-        self.hint()
+        Some(self.left().min(self.reader.decoder.cursor.remaining()))
     }
 }
 

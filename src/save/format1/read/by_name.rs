@@ -1,9 +1,10 @@
 //! Reading a struct whose fields have changed, and reporting how.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::de::value::StrDeserializer;
-use serde::de::{DeserializeSeed, MapAccess};
+use serde::de::{DeserializeSeed, MapAccess, Visitor};
 
 use super::access::value_before_key;
 use super::table::Part;
@@ -42,7 +43,7 @@ pub(super) struct ByName<'a> {
     start: u64,
     saved: std::slice::Iter<'a, Part>,
     /// Today's names, with their aliases. It is `None` where serde does not say.
-    wanted: Option<&'static [&'static str]>,
+    wanted: Option<Names>,
     value: Option<(&'a Part, Reader<'a>)>,
     /// Kept only for a restore that lists fields.
     dropped: Vec<&'a str>,
@@ -54,10 +55,11 @@ impl<'a> ByName<'a> {
     pub(super) fn new(
         reader: Reader<'a>,
         owner: Owner<'a>,
-        wanted: Option<&'static [&'static str]>,
+        wanted: Option<Names>,
     ) -> Result<Self, SaveError> {
         let (start, saved) = (reader.decoder.progress(), reader.shape.parts.iter());
         reader.count_if_empty()?;
+        let dropped = Vec::new();
         Ok(Self {
             reader,
             owner,
@@ -65,9 +67,14 @@ impl<'a> ByName<'a> {
             saved,
             wanted,
             value: None,
-            dropped: Vec::new(),
+            dropped,
             is_tagged_enum: false,
         })
+    }
+
+    pub(super) fn visit<V: Visitor<'a>>(mut self, visitor: V) -> Result<V::Value, SaveError> {
+        let value = visitor.visit_map(&mut self)?;
+        self.finish().map(|()| value)
     }
 
     /// Moves past a struct that has lost all of its fields.
@@ -75,7 +82,7 @@ impl<'a> ByName<'a> {
         Self::new(reader.deeper()?, owner, Some(&[]))?.finish()
     }
 
-    pub(super) fn finish(mut self) -> Result<(), SaveError> {
+    fn finish(mut self) -> Result<(), SaveError> {
         while self.advance()?.is_some() {}
         if self.reader.decoder.options.lists_fields {
             self.report();
@@ -122,7 +129,7 @@ impl<'a> ByName<'a> {
     }
 
     /// Today's names, if the restore needs to know which are aliases.
-    fn names_to_learn(&self) -> Option<&'static [&'static str]> {
+    fn names_to_learn(&self) -> Option<Names> {
         self.wanted.filter(|_| self.reader.decoder.options.lists_fields)
     }
 
@@ -187,5 +194,83 @@ impl<'de> MapAccess<'de> for ByName<'de> {
             self.note_dropped(part.name());
         }
         read
+    }
+}
+
+type Names = &'static [&'static str];
+
+/// For each struct, the number of each name's field, as far as it is known.
+///
+/// A name that the save lacks may be a field that got its default, or only an alias of one that
+/// the save has. A visitor shows which field a name is by reading it as a key (see
+/// [`derived_number`]), and each struct gives one spare try, when it asks for a key after its last.
+/// One try settles a struct with no aliases. Where more are needed, the restore starts again.
+#[derive(Default)]
+pub(super) struct Aliases {
+    structs: BTreeMap<(usize, usize), Vec<Option<u64>>>,
+    /// Since [`Self::needs_another_pass`]: something was found out, and something was guessed.
+    has_learnt: bool,
+    has_guessed: bool,
+}
+
+impl Aliases {
+    fn numbers(&mut self, names: Names) -> &mut [Option<u64>] {
+        let key = (names.as_ptr().addr(), names.len());
+        self.structs.entry(key).or_insert_with(|| vec![None; names.len()])
+    }
+
+    /// The name to spend a spare try on: the last unknown one, which says most about the others.
+    fn unknown(&mut self, names: Names) -> Option<&'static str> {
+        self.numbers(names).iter().rposition(Option::is_none).map(|position| names[position])
+    }
+
+    /// `number` is `None` for a hand-written visitor, which is taken to have no aliases.
+    fn learn(&mut self, names: Names, name: &str, number: Option<u64>) {
+        let numbers = self.numbers(names);
+        let position = names.iter().position(|&known| known == name);
+        let Some(position) = position.filter(|&at| numbers[at].is_none()) else { return };
+        match number {
+            Some(number) => numbers[position] = Some(number),
+            None => numbers.iter_mut().zip(0..).for_each(|(number, own)| *number = Some(own)),
+        }
+        fill_gaps(numbers);
+        self.has_learnt = true;
+    }
+
+    /// The fields that have none of their names among those saved. serde does not say which name
+    /// is the real one, so a field with aliases is given as all of them, such as `health/hp`.
+    fn missing(&mut self, names: Names, is_saved: impl Fn(&str) -> bool) -> Vec<String> {
+        let numbers = self.numbers(names);
+        let is_unsure = numbers.contains(&None);
+        let (mut missing, mut first) = (Vec::new(), 0);
+        for field in numbers.chunk_by(|a, b| a.is_some() && a == b) {
+            let names = &names[first..][..field.len()];
+            first += field.len();
+            if !names.iter().any(|name| is_saved(name)) {
+                missing.push(names.join("/"));
+            }
+        }
+        self.has_guessed |= is_unsure && !missing.is_empty();
+        missing
+    }
+
+    pub(super) fn needs_another_pass(&mut self) -> bool {
+        std::mem::take(&mut self.has_learnt) & std::mem::take(&mut self.has_guessed)
+    }
+}
+
+/// Names come in the order of their fields. So where two known ones are as far apart as their
+/// fields, each name between them is a field of its own.
+fn fill_gaps(numbers: &mut [Option<u64>]) {
+    let (mut gap_start, mut next_number) = (0, 0);
+    for position in 0..numbers.len() {
+        let Some(number) = numbers[position] else { continue };
+        if number == next_number + (position - gap_start) as u64 {
+            numbers[gap_start..position]
+                .iter_mut()
+                .zip(next_number..)
+                .for_each(|(it, own)| *it = Some(own));
+        }
+        (gap_start, next_number) = (position + 1, number + 1);
     }
 }

@@ -9,7 +9,7 @@ use super::access::{ByPosition, Items, Variant};
 use super::by_name::{ByName, Owner};
 use super::keyed::Keyed;
 use super::number::Number;
-use super::table::Part;
+use super::table::{Part, Shape};
 use super::walk::Reader;
 use crate::save::bridge::is_set;
 use crate::save::error::SaveError;
@@ -76,9 +76,7 @@ impl<'a> Reader<'a> {
         let tag = if self.shape.tag == Tag::Unit { Tag::Unit } else { Tag::Struct };
         self.open(tag, |saved| {
             if !saved.agrees_with(fields, type_name::<V::Value>()) {
-                let mut named = ByName::new(saved, owner, Some(fields))?;
-                let value = visitor.visit_map(&mut named)?;
-                return named.finish().map(|()| value);
+                return ByName::new(saved, owner, Some(fields))?.visit(visitor);
             }
             let mut items = ByPosition::new(saved)?;
             let value = visitor.visit_seq(&mut items).inspect_err(|_| items.refused(fields))?;
@@ -94,8 +92,13 @@ impl<'a> Reader<'a> {
         ))
     }
 
-    fn holds_bytes(self) -> bool {
-        self.shape.tag == Tag::Seq && matches!(self.shape.parts[0].shape.tag, Tag::U8 | Tag::Unseen)
+    /// Reads bytes, or a sequence of `u8`, which is spelt alike.
+    fn take_bytes(self) -> Result<&'a [u8], SaveError> {
+        let Shape { tag, parts, .. } = self.shape;
+        if *tag != Tag::Seq || !matches!(parts[0].shape.tag, Tag::U8 | Tag::Unseen) {
+            self.expect(Tag::Bytes)?;
+        }
+        self.decoder.cursor.take_bytes()
     }
 }
 
@@ -123,9 +126,7 @@ impl<'de> Deserializer<'de> for Reader<'de> {
         let rust_type = type_name::<V::Value>();
         if self.shape.content_of.get() == Some(rust_type) {
             return self.open(Tag::Struct, |saved| {
-                let mut named = ByName::new(saved, Owner::named(rust_type), None)?;
-                let value = visitor.visit_map(&mut named)?;
-                named.finish().map(|()| value)
+                ByName::new(saved, Owner::named(rust_type), None)?.visit(visitor)
             });
         }
         // This is how it asks for the content of a variant that has become a unit.
@@ -172,17 +173,11 @@ impl<'de> Deserializer<'de> for Reader<'de> {
     }
 
     fn deserialize_bytes<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
-        if !self.holds_bytes() {
-            self.expect(Tag::Bytes)?;
-        }
-        visitor.visit_borrowed_bytes(self.decoder.cursor.take_bytes()?)
+        visitor.visit_borrowed_bytes(self.take_bytes()?)
     }
 
     fn deserialize_byte_buf<V: Visitor<'de>>(self, visitor: V) -> Visited<'de, V> {
-        if !self.holds_bytes() {
-            self.expect(Tag::Bytes)?;
-        }
-        visitor.visit_byte_buf(self.decoder.cursor.take_bytes()?.to_owned())
+        visitor.visit_byte_buf(self.take_bytes()?.to_owned())
     }
 
     #[inline]

@@ -105,7 +105,7 @@ impl<'a> DirectReader<'a> {
 
     /// Hands `read` the record here, to which `path` leads.
     #[inline(always)]
-    pub(in crate::save) fn record<T>(
+    pub(crate) fn record<T>(
         self,
         path: FieldPath<'_>,
         read: impl FnOnce(RecordReader<'a>) -> Result<T, SaveError>,

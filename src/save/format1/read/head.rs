@@ -10,7 +10,7 @@ use crate::save::path::Step;
 
 /// A primitive, or what sets a larger value apart before its parts are compared.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(in crate::save) enum Head<'a> {
+pub(crate) enum Head<'a> {
     /// `Some`, `None`, a unit or a field left out.
     Word(&'static str),
     Bool(bool),
@@ -32,10 +32,10 @@ pub(in crate::save) enum Head<'a> {
 
 /// A value whose head has been read. Read each of its parts to the end before taking the next.
 #[derive(Clone, Copy)]
-pub(in crate::save) struct Opened<'a> {
-    pub(in crate::save) head: Head<'a>,
+pub(crate) struct Opened<'a> {
+    pub(crate) head: Head<'a>,
     /// For a record, the position of its type in the save's table.
-    pub(in crate::save) type_position: Option<usize>,
+    pub(crate) type_position: Option<usize>,
     reader: Reader<'a>,
     /// The shape of a variant's or a record's one part.
     only: Option<&'a Shape>,
@@ -45,7 +45,7 @@ pub(in crate::save) struct Opened<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(in crate::save) fn open_head(self) -> Result<Opened<'a>, SaveError> {
+    pub(crate) fn open_head(self) -> Result<Opened<'a>, SaveError> {
         let (decoder, cursor, parts) = (self.decoder, &self.decoder.cursor, &self.shape.parts);
         let reader = if self.shape.tag.has_parts() { self.deeper()? } else { self };
         let (mut only, mut type_position) = (None, None);
@@ -94,33 +94,24 @@ impl<'a> Reader<'a> {
             },
         })
     }
-
-    /// Where the cursor is, for [`rewind`](Self::rewind).
-    pub(in crate::save) fn offset(self) -> usize {
-        self.decoder.cursor.offset()
-    }
-
-    pub(in crate::save) fn rewind(self, offset: usize) {
-        self.decoder.cursor.seek(offset);
-    }
 }
 
 impl<'a> Opened<'a> {
-    pub(in crate::save) fn tag(&self) -> Tag {
+    pub(crate) fn tag(&self) -> Tag {
         self.reader.shape.tag
     }
 
-    pub(in crate::save) fn is_collection(&self) -> bool {
+    pub(crate) fn is_collection(&self) -> bool {
         matches!(self.head, Head::List(_))
     }
 
     /// The names of a struct's fields. A tuple's are empty.
-    pub(in crate::save) fn field_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+    pub(crate) fn field_names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let count = if matches!(self.head, Head::Parts(_)) { self.count } else { 0 };
         self.reader.shape.parts.iter().take(count).map(Part::name)
     }
 
-    pub(in crate::save) fn next_part(&mut self) -> Result<Option<Reader<'a>>, SaveError> {
+    pub(crate) fn next_part(&mut self) -> Result<Option<Reader<'a>>, SaveError> {
         if self.taken == self.count {
             return Ok(None);
         }
@@ -131,7 +122,7 @@ impl<'a> Opened<'a> {
     }
 
     /// The step to the part that was taken last.
-    pub(in crate::save) fn step(&self) -> Step {
+    pub(crate) fn step(&self) -> Step {
         let (position, parts) = (self.taken - 1, &self.reader.shape.parts);
         match self.head {
             Head::Parts(_) => parts[position].step(position),
@@ -141,16 +132,11 @@ impl<'a> Opened<'a> {
             _ => Step::Inner,
         }
     }
-
-    /// The head in words. Of text and bytes it shows the first `longest`.
-    pub(in crate::save) fn text(&self, longest: usize) -> String {
-        self.head.text(self.tag(), longest)
-    }
 }
 
 impl Head<'_> {
-    /// See [`Opened::text`].
-    pub(in crate::save) fn text(self, tag: Tag, longest: usize) -> String {
+    /// The head in words. Of text and bytes it shows the first `longest`.
+    pub(crate) fn text(self, tag: Tag, longest: usize) -> String {
         match self {
             Head::Word(word) | Head::Variant(word) => word.to_owned(),
             Head::Bool(flag) => flag.to_string(),

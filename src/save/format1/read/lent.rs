@@ -12,11 +12,11 @@ use crate::save::format1::tag::Tag;
 use crate::save::path::Step;
 
 /// A decoder, as a record finds it: see `bridge.rs`.
-pub(in crate::save) struct LentDecoder {
-    pub(in crate::save) decoder: Rc<Decoder>,
+pub(crate) struct LentDecoder {
+    pub(crate) decoder: Rc<Decoder>,
     depth: usize,
     /// What was saved at the place that is being read.
-    pub(in crate::save) tag: Tag,
+    pub(crate) tag: Tag,
 }
 
 impl Reader<'_> {
@@ -28,7 +28,7 @@ impl Reader<'_> {
         let inner = self.deeper()?;
         if name == bridge::MARK || name == PEEK {
             let (decoder, tag) = (Rc::clone(self.decoder), self.shape.tag);
-            bridge::lend_decoder(LentDecoder { decoder, depth: inner.depth, tag });
+            bridge::DECODER.set(Some(LentDecoder { decoder, depth: inner.depth, tag }));
         }
         Ok(inner)
     }
@@ -36,7 +36,7 @@ impl Reader<'_> {
 
 impl Decoder {
     /// The type of the next value, which has the shape `tag`, if it was saved with `versioned!`.
-    pub(in crate::save) fn peek_versioned(&self, tag: Tag) -> Option<&SavedType> {
+    pub(crate) fn peek_versioned(&self, tag: Tag) -> Option<&SavedType> {
         let start = self.cursor.offset();
         let saved =
             (tag == Tag::Record).then(|| self.cursor.take_from(&self.table.types, "type").ok());
@@ -47,7 +47,7 @@ impl Decoder {
 
 impl SavedType {
     /// The error for a versioned value, where today's type has no versions or has another name.
-    pub(in crate::save) fn unclaimed(&self) -> SaveError {
+    pub(crate) fn unclaimed(&self) -> SaveError {
         let (name, version) = (&self.name, self.version);
         let cause = format_args!(
             "it was saved as version {version} of `{name}`, which today's type is not. Either a later \
@@ -60,27 +60,27 @@ impl SavedType {
 impl LentDecoder {
     /// The error of a record, which has left the cursor inside it.
     #[cold]
-    pub(in crate::save) fn fail<E: serde::de::Error>(&self, error: SaveError) -> E {
+    pub(crate) fn fail<E: serde::de::Error>(&self, error: SaveError) -> E {
         bridge::pass_error(self.decoder.derail(error), E::custom)
     }
 
     #[inline]
-    pub(in crate::save) fn reader(&self) -> RecordReader<'_> {
+    pub(crate) fn reader(&self) -> RecordReader<'_> {
         RecordReader { decoder: &self.decoder, depth: self.depth }
     }
 }
 
 /// Stands at the start of a record, whose shape is in the table and not at its place.
 #[derive(Clone, Copy)]
-pub(in crate::save) struct RecordReader<'a> {
-    pub(in crate::save) decoder: &'a Rc<Decoder>,
+pub(crate) struct RecordReader<'a> {
+    pub(crate) decoder: &'a Rc<Decoder>,
     pub(super) depth: usize,
 }
 
 impl<'a> RecordReader<'a> {
     /// A record's type, and the offset at which it ends.
     #[inline]
-    pub(in crate::save) fn take_header(self) -> Result<(&'a SavedType, usize), SaveError> {
+    pub(crate) fn take_header(self) -> Result<(&'a SavedType, usize), SaveError> {
         let cursor = &self.decoder.cursor;
         let saved = cursor.take_from(&self.decoder.table.types, "type")?;
         let len = cursor.take_len()?;
@@ -89,7 +89,7 @@ impl<'a> RecordReader<'a> {
 
     /// Hands `load` the payload of the record whose header has just been taken.
     #[inline]
-    pub(in crate::save) fn read_payload<T>(
+    pub(crate) fn read_payload<T>(
         self,
         (saved, end): (&SavedType, usize),
         rust_type: &'static str,

@@ -2,13 +2,11 @@
 //! changed type cannot shift what follows it.
 
 mod access;
-mod aliases;
 mod by_name;
 mod cursor;
 mod deserializer;
 mod direct;
 mod head;
-mod key_edits;
 mod keyed;
 mod lent;
 mod number;
@@ -27,27 +25,20 @@ use crate::save::change::Restored;
 use crate::save::error::SaveError;
 use crate::save::options::Options;
 use crate::save::path::Step;
-use aliases::Aliases;
+use by_name::Aliases;
 use cursor::Cursor;
-pub(in crate::save) use head::{Head, Opened};
-use key_edits::KeyEdits;
+pub(crate) use head::{Head, Opened};
+use keyed::KeyEdits;
 
 pub(crate) use direct::{DirectReader, Layout};
-pub(in crate::save) use lent::{LentDecoder, RecordReader};
+pub(crate) use lent::{LentDecoder, RecordReader};
 use report::Report;
-pub(in crate::save) use table::SavedType;
+pub(crate) use table::SavedType;
 use table::Table;
 pub(crate) use walk::Reader;
 
-pub(in crate::save) fn decode<T: DeserializeOwned>(
-    bytes: &[u8],
-    options: &Options,
-) -> Result<Restored<T>, SaveError> {
-    decode_and_audit(bytes, options).map(|(restored, _)| restored)
-}
-
-/// Says too whether some saved value was passed over and not read.
-pub(in crate::save) fn decode_and_audit<T: DeserializeOwned>(
+/// It says too whether some saved value was passed over and not read.
+pub(crate) fn decode<T: DeserializeOwned>(
     bytes: &[u8],
     options: &Options,
 ) -> Result<(Restored<T>, bool), SaveError> {
@@ -78,18 +69,19 @@ struct Learnt {
 }
 
 /// The state of one restore. It is shared, so that records can borrow it: see `bridge.rs`.
-pub(in crate::save) struct Decoder {
-    pub(in crate::save) table: Table,
-    pub(in crate::save) cursor: Cursor,
-    pub(in crate::save) options: Options,
+#[derive(Default)]
+pub(crate) struct Decoder {
+    pub(crate) table: Table,
+    pub(crate) cursor: Cursor,
+    pub(crate) options: Options,
     empty_values: Cell<u64>,
-    pub(in crate::save) keys: KeyEdits,
+    pub(crate) keys: KeyEdits,
     report: RefCell<Report>,
     /// How many states have been dropped or replaced.
-    pub(in crate::save) lost_states: Cell<u32>,
+    pub(crate) lost_states: Cell<u32>,
     /// The version of the last `versioned!` record that needed a migration, and
     /// the progress at the start of its payload.
-    pub(in crate::save) last_version: Cell<Option<(u32, u64)>>,
+    pub(crate) last_version: Cell<Option<(u32, u64)>>,
     has_discarded: Cell<bool>,
     /// The progress at the start of the last value that a visitor chose to ignore.
     last_ignored: Cell<Option<u64>>,
@@ -102,29 +94,16 @@ pub(in crate::save) struct Decoder {
 
 impl Decoder {
     /// Checks the envelope and reads the tables.
-    pub(in crate::save) fn open(bytes: &[u8], options: &Options) -> Result<Rc<Self>, SaveError> {
+    pub(crate) fn open(bytes: &[u8], options: &Options) -> Result<Rc<Self>, SaveError> {
         let contents = envelope::open(bytes, &options.limits)?;
         let cursor = Cursor::new(bytes[..contents.end].to_vec(), contents.start);
-        Ok(Rc::new(Self {
-            table: Table::read(&cursor, &options.limits)?,
-            cursor,
-            options: options.clone(),
-            empty_values: Cell::new(0),
-            keys: KeyEdits::default(),
-            report: RefCell::default(),
-            lost_states: Cell::new(0),
-            last_version: Cell::new(None),
-            has_discarded: Cell::new(false),
-            last_ignored: Cell::new(None),
-            trouble_before: Cell::new(0),
-            derailed: Cell::new(false),
-            learnt: RefCell::default(),
-        }))
+        let table = Table::read(&cursor, &options.limits)?;
+        Ok(Rc::new(Self { table, cursor, options: options.clone(), ..Self::default() }))
     }
 
     /// A number that reading any value raises, even one that takes no bytes.
     #[inline]
-    pub(in crate::save) fn progress(&self) -> u64 {
+    pub(crate) fn progress(&self) -> u64 {
         self.cursor.offset() as u64 + self.empty_values.get()
     }
 

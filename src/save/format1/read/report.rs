@@ -9,7 +9,7 @@ use crate::save::error::SaveError;
 use crate::save::path::Place;
 
 #[derive(Default)]
-pub(in crate::save) struct Report {
+pub(crate) struct Report {
     /// Each with the [`Decoder::progress`] at the start of its value. Nothing keeps a path while
     /// reading, so each enclosing value adds its step to the place when it ends.
     notes: Vec<(u64, Place, Note)>,
@@ -34,7 +34,7 @@ impl Report {
         }
     }
 
-    pub(in crate::save) fn attach<T>(self, value: T) -> Result<Restored<T>, SaveError> {
+    pub(crate) fn attach<T>(self, value: T) -> Result<Restored<T>, SaveError> {
         let mut restored = Restored::empty();
         for (_, place, note) in self.notes {
             match note {
@@ -49,11 +49,11 @@ impl Report {
 
 /// Each is called once the value that started at `start` has been read.
 impl Decoder {
-    pub(in crate::save) fn note_change(&self, start: u64, change: Change) {
+    pub(crate) fn note_change(&self, start: u64, change: Change) {
         self.note(start, Note::Change(change));
     }
 
-    pub(in crate::save) fn note_field(&self, start: u64, name: String, is_dropped: bool) {
+    pub(crate) fn note_field(&self, start: u64, name: String, is_dropped: bool) {
         let mut report = self.report.borrow_mut();
         let (key, next) = ((name, is_dropped), report.notes.len());
         if let Some(&known) = report.fields.get(&key) {
@@ -69,7 +69,7 @@ impl Decoder {
         self.note(start, Note::Field(field));
     }
 
-    pub(in crate::save) fn note_refusal(&self, start: u64, error: impl FnOnce() -> SaveError) {
+    pub(crate) fn note_refusal(&self, start: u64, error: impl FnOnce() -> SaveError) {
         let is_first = !std::mem::replace(&mut self.report.borrow_mut().has_refusal, true);
         if is_first {
             self.note(start, Note::Refusal(error()));

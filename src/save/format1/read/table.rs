@@ -10,60 +10,62 @@ use crate::save::format1::tag::Tag;
 use crate::save::limits::Limits;
 use crate::save::path::Step;
 
-pub(in crate::save) struct Table {
-    pub(in crate::save) types: Vec<SavedType>,
-    pub(in crate::save) root: Shape,
+#[derive(Default)]
+pub(crate) struct Table {
+    pub(crate) types: Vec<SavedType>,
+    pub(crate) root: Shape,
 }
 
-pub(in crate::save) struct SavedType {
-    pub(in crate::save) kind: Rc<str>,
-    pub(in crate::save) name: Rc<str>,
-    pub(in crate::save) version: u32,
-    pub(in crate::save) count: u64,
-    pub(in crate::save) shape: Shape,
+pub(crate) struct SavedType {
+    pub(crate) kind: Rc<str>,
+    pub(crate) name: Rc<str>,
+    pub(crate) version: u32,
+    pub(crate) count: u64,
+    pub(crate) shape: Shape,
     /// Today's type for it once that is found, and the address of the catalogue's getter.
-    pub(in crate::save) found: Cell<Option<(usize, &'static dyn Any)>>,
+    pub(crate) found: Cell<Option<(usize, &'static dyn Any)>>,
 }
 
-pub(in crate::save) struct Shape {
-    pub(in crate::save) tag: Tag,
-    pub(in crate::save) parts: Box<[Part]>,
+#[derive(Default)]
+pub(crate) struct Shape {
+    pub(crate) tag: Tag,
+    pub(crate) parts: Box<[Part]>,
     /// The field list that a struct was last found to agree with.
-    pub(in crate::save) agrees_with: Cell<Option<&'static [&'static str]>>,
+    pub(crate) agrees_with: Cell<Option<&'static [&'static str]>>,
     /// Whether it fits the layout of the one type that is read directly, once that is known.
     pub(super) fits_layout: Cell<Option<bool>>,
     /// For what may be the content beside an adjacent tag, the Rust type that holds both.
-    pub(in crate::save) content_of: Cell<Option<&'static str>>,
+    pub(crate) content_of: Cell<Option<&'static str>>,
 }
 
 /// A field, a variant, an alternative, or what a container holds.
-pub(in crate::save) struct Part {
+pub(crate) struct Part {
     name: Option<Rc<str>>,
-    pub(in crate::save) index: u32,
-    pub(in crate::save) shape: Shape,
+    pub(crate) index: u32,
+    pub(crate) shape: Shape,
 }
 
 impl Part {
     #[inline]
-    pub(in crate::save) fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         self.name.as_deref().unwrap_or_default()
     }
 
     /// The step to this field of a struct, or item of a tuple.
-    pub(in crate::save) fn step(&self, position: usize) -> Step {
+    pub(crate) fn step(&self, position: usize) -> Step {
         self.name.as_deref().map_or(Step::Item(position), |name| Step::Field(name.to_owned()))
     }
 }
 
 impl Table {
-    pub(in crate::save) fn read(cursor: &Cursor, limits: &Limits) -> Result<Self, SaveError> {
+    pub(crate) fn read(cursor: &Cursor, limits: &Limits) -> Result<Self, SaveError> {
         let mut parser = Parser { cursor, limits, names: Vec::new(), entries: 0 };
         for _ in 0..parser.take_count()? {
             parser.names.push(cursor.take_str()?.into());
         }
         let types = (0..parser.take_count()?).map(|_| parser.take_type());
         let types = types.collect::<Result<_, _>>()?;
-        Ok(Self { types, root: parser.take_shape(0)? })
+        Ok(Self { types, root: parser.take_shape()? })
     }
 }
 
@@ -95,14 +97,14 @@ impl Parser<'_> {
             name: self.take_name()?,
             version: self.cursor.take()?,
             count: self.cursor.take()?,
-            shape: self.take_shape(0)?,
+            shape: self.take_shape()?,
             found: Cell::new(None),
         })
     }
 
-    fn take_shape(&mut self, depth: usize) -> Result<Shape, SaveError> {
+    fn take_shape(&mut self) -> Result<Shape, SaveError> {
         let tag = self.take_tag()?;
-        self.take_parts(tag, depth)
+        self.take_parts(tag, 0)
     }
 
     fn take_tag(&mut self) -> Result<Tag, SaveError> {
@@ -134,12 +136,6 @@ impl Parser<'_> {
             let shape = self.take_parts(inner, depth + usize::from(tag != Tag::OneOf))?;
             parts.push(Part { name, index, shape });
         }
-        Ok(Shape {
-            tag,
-            parts: parts.into(),
-            agrees_with: Cell::new(None),
-            fits_layout: Cell::new(None),
-            content_of: Cell::new(None),
-        })
+        Ok(Shape { tag, parts: parts.into(), ..Shape::default() })
     }
 }

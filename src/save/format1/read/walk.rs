@@ -12,7 +12,7 @@ use crate::save::path::Step;
 /// Reads one value, whose shape is never a choice: that is settled on the way in.
 #[derive(Clone, Copy)]
 pub(crate) struct Reader<'a> {
-    pub(super) decoder: &'a Rc<Decoder>,
+    pub(crate) decoder: &'a Rc<Decoder>,
     pub(super) shape: &'a Shape,
     pub(super) depth: usize,
 }
@@ -36,7 +36,7 @@ impl Bookmark {
 }
 
 impl<'a> Reader<'a> {
-    pub(in crate::save) fn root(decoder: &'a Rc<Decoder>) -> Result<Self, SaveError> {
+    pub(crate) fn root(decoder: &'a Rc<Decoder>) -> Result<Self, SaveError> {
         Self::new(decoder, &decoder.table.root, 0)
     }
 

@@ -1,8 +1,6 @@
 //! Writing a save: bincode's bytes, and beside them the shape of what was written.
 
 mod compound;
-mod direct;
-mod hash_order;
 mod records;
 mod serializer;
 mod shapes;
@@ -15,13 +13,12 @@ use std::rc::{Rc, Weak};
 use serde::Serialize;
 
 use super::{codec, envelope};
-use crate::save::bridge::{self, Purpose};
+use crate::save::bridge::{self, PURPOSE, Purpose, Scope};
 use crate::save::error::SaveError;
 use crate::save::limits::Limits;
 use crate::save::path::Step;
-pub(crate) use direct::DirectWriter;
 use records::Types;
-pub(in crate::save) use records::{LentEncoder, TypeRow};
+pub(crate) use records::{DirectWriter, LentEncoder, TypeRow};
 pub(crate) use serializer::Writer;
 use shapes::{Form, NodeId, ROOT, Shapes};
 
@@ -47,19 +44,19 @@ impl<T: Serialize> Payload for T {
 type Root<'a> = &'a dyn Fn(Writer<'_>) -> Result<(), SaveError>;
 
 /// A save, with what was learnt of the types in it.
-pub(in crate::save) struct Encoded {
-    pub(in crate::save) bytes: Vec<u8>,
+pub(crate) struct Encoded {
+    pub(crate) bytes: Vec<u8>,
     output: Output,
 }
 
 impl Encoded {
     /// The Rust name of each type in its table.
-    pub(in crate::save) fn rust_types(&self) -> Vec<&'static str> {
+    pub(crate) fn rust_types(&self) -> Vec<&'static str> {
         self.output.types.listed.iter().map(|written| written.row.rust_type).collect()
     }
 
     /// A hash for each shape at each place in it, which does not depend on what else it holds.
-    pub(in crate::save) fn shape_hashes(&self, seed: u64) -> Vec<u64> {
+    pub(crate) fn shape_hashes(&self, seed: u64) -> Vec<u64> {
         let Output { shapes, types, .. } = &self.output;
         let mut hashes = Vec::with_capacity(shapes.len());
         shapes.hash(ROOT, seed, &mut hashes);
@@ -70,14 +67,14 @@ impl Encoded {
     }
 }
 
-pub(in crate::save) fn encode_whole<T: Serialize + ?Sized>(
+pub(crate) fn encode_whole<T: Serialize + ?Sized>(
     value: &T,
     limits: Limits,
 ) -> Result<Encoded, SaveError> {
     encode_root(&|writer| value.serialize(writer), Some(type_name::<T>()), limits, Purpose::Save)
 }
 
-pub(in crate::save) fn encode_payload(
+pub(crate) fn encode_payload(
     value: &dyn Payload,
     limits: Limits,
     purpose: Purpose,
@@ -86,10 +83,7 @@ pub(in crate::save) fn encode_payload(
 }
 
 /// The checksum that a save of `value` would end with.
-pub(in crate::save) fn digest<T: Serialize + ?Sized>(
-    value: &T,
-    limits: Limits,
-) -> Result<u64, SaveError> {
+pub(crate) fn digest<T: Serialize + ?Sized>(value: &T, limits: Limits) -> Result<u64, SaveError> {
     digest_root(&|writer| value.serialize(writer), type_name::<T>(), limits)
 }
 
@@ -127,16 +121,16 @@ fn head_and_value(
 }
 
 /// What has been written so far.
-pub(in crate::save) struct Output {
+pub(crate) struct Output {
     /// The value alone, with no tables.
-    pub(in crate::save) bytes: Vec<u8>,
+    pub(crate) bytes: Vec<u8>,
     shapes: Shapes,
     types: Types,
     empty_values: u64,
 }
 
 impl Output {
-    pub(in crate::save) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self {
             bytes: Vec::with_capacity(128),
             shapes: Shapes::new(),
@@ -146,13 +140,13 @@ impl Output {
     }
 
     /// Writes a value in the place of the last, and keeps the shapes and types that are known.
-    pub(in crate::save) fn write(
+    pub(crate) fn write(
         self,
         root: Root<'_>,
         limits: Limits,
         purpose: Purpose,
     ) -> Result<Self, SaveError> {
-        let _purpose = purpose.enter();
+        let _purpose = Scope::enter(&PURPOSE, purpose);
         let encoder = Encoder::new(self, limits);
         encoder.write_root(root)?;
         let encoder =
@@ -183,7 +177,7 @@ impl Output {
 }
 
 /// The state of one save. It is shared, so that records can borrow it: see `bridge.rs`.
-pub(in crate::save) struct Encoder {
+pub(crate) struct Encoder {
     limits: Limits,
     /// See [`bridge::most_items`].
     most_items: usize,

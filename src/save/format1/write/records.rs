@@ -5,31 +5,31 @@ use std::rc::Rc;
 use super::shapes::NodeId;
 use super::{Encoder, Root, Writer};
 use crate::save::error::SaveError;
-use crate::save::format1::codec;
-use crate::save::path::Step;
+use crate::save::format1::codec::{self, Primitive};
+use crate::save::path::{FieldPath, Step};
 
 /// What a save's table says of a type.
 #[derive(Clone, Copy)]
-pub(in crate::save) struct TypeRow {
-    pub(in crate::save) kind: &'static str,
-    pub(in crate::save) name: &'static str,
-    pub(in crate::save) version: u32,
-    pub(in crate::save) rust_type: &'static str,
+pub(crate) struct TypeRow {
+    pub(crate) kind: &'static str,
+    pub(crate) name: &'static str,
+    pub(crate) version: u32,
+    pub(crate) rust_type: &'static str,
     /// The same for all records of one type in one game, and for no others. It is not saved.
-    pub(in crate::save) identity: u64,
+    pub(crate) identity: u64,
 }
 
 pub(super) struct WrittenType {
     pub(super) row: TypeRow,
     pub(super) count: u64,
     pub(super) shape: NodeId,
-    /// See [`DirectWriter`](super::DirectWriter).
+    /// See [`DirectWriter`].
     pub(super) features: u64,
 }
 
 /// What a record knows of its type with no look-up. A type may go by several of these, but no two
 /// types share one.
-pub(in crate::save) type TypeHandle = (usize, usize);
+pub(crate) type TypeHandle = (usize, usize);
 
 pub(super) struct Types {
     pub(super) listed: Vec<WrittenType>,
@@ -45,7 +45,7 @@ impl Types {
 }
 
 /// An encoder, as a record finds it: see `bridge.rs`.
-pub(in crate::save) struct LentEncoder {
+pub(crate) struct LentEncoder {
     pub(super) encoder: Rc<Encoder>,
     /// As in [`Writer`].
     pub(super) position: u64,
@@ -55,15 +55,16 @@ type Describe<'a> = &'a dyn Fn() -> Result<TypeRow, SaveError>;
 
 impl LentEncoder {
     /// The writer that lent it.
-    pub(in crate::save) fn writer(&self) -> Writer<'_> {
+    pub(crate) fn writer(&self) -> Writer<'_> {
         Writer { encoder: &self.encoder, position: self.position }
     }
 }
 
 impl Writer<'_> {
-    /// Writes a record where this writer has entered one. `describe` is called for a handle that is new to this save.
+    /// Writes a record where this writer has entered one. `describe` is called for a handle that is
+    /// new to this save.
     #[inline]
-    pub(in crate::save) fn write_record(
+    pub(crate) fn write_record(
         self,
         handle: TypeHandle,
         describe: Describe<'_>,
@@ -104,14 +105,57 @@ impl Writer<'_> {
         let known = listed.iter().position(|written| written.row.identity == row.identity);
         let position = known.unwrap_or(listed.len());
         if known.is_none() {
-            listed.push(WrittenType {
-                row,
-                count: 0,
-                features: 0,
-                shape: output.shapes.add("", 0),
-            });
+            let shape = output.shapes.add("", 0);
+            listed.push(WrittenType { row, count: 0, features: 0, shape });
         }
         handles.insert(at, (handle, position));
         Ok(position)
+    }
+}
+
+/// Writes a record's payload with no check of its shape, which this save has learnt already. It is
+/// for the one type whose speed needs that: a mind.
+///
+/// A shape holds only the variants, and the insides of lists, that have been written. So the type
+/// gives each of those a bit among its **features**, and a value with a new one goes through serde.
+#[derive(Clone, Copy)]
+pub(crate) struct DirectWriter<'a>(Writer<'a>);
+
+impl<'a> Writer<'a> {
+    /// For the writer of a record's payload, which nests `depth` levels deep. If it gives `None`,
+    /// the payload must be written through serde, which adds its features to the shape.
+    #[inline]
+    pub(crate) fn direct(self, features: u64, depth: usize) -> Option<DirectWriter<'a>> {
+        let listed = &mut self.encoder.output().types.listed;
+        let known = &mut listed.iter_mut().find(|written| written.shape == self.place())?.features;
+        let is_known = *known != 0 && features & !*known == 0;
+        *known |= features;
+        (is_known && self.depth() as usize + depth <= self.encoder.limits.max_depth)
+            .then_some(DirectWriter(self))
+    }
+}
+
+impl<'a> DirectWriter<'a> {
+    #[inline(always)]
+    pub(crate) fn put(self, value: impl Primitive) {
+        codec::put(&mut self.0.encoder.output().bytes, value);
+    }
+
+    #[inline(always)]
+    pub(crate) fn put_len(self, len: usize, path: FieldPath<'_>) -> Result<(), SaveError> {
+        self.put(len as u64);
+        self.0.encoder.limits.check_items(len as u64).map_err(|error| error.along(path))
+    }
+
+    #[inline(always)]
+    pub(crate) fn put_unit_variant(self, index: u8) {
+        self.put(u32::from(index));
+        self.0.encoder.output().empty_values += 1;
+    }
+
+    /// The writer for a record that is `levels` deep in the payload, counting itself.
+    #[inline(always)]
+    pub(crate) fn record(self, levels: u32) -> Writer<'a> {
+        Writer::new(self.0.encoder, self.0.place(), self.0.depth() + levels)
     }
 }

@@ -4,8 +4,7 @@ use std::any::type_name;
 
 use serde::ser::{Serialize, SerializeMap, SerializeSeq, Serializer};
 
-use super::compound::{Collection, Fields};
-use super::hash_order::{WriteNth, gather};
+use super::compound::{Collection, Fields, WriteNth, gather};
 use super::shapes::{Form, NodeId};
 use super::{Encoder, LentEncoder, Output};
 use crate::save::bridge::{self, MARK, WIRE, is_unordered};
@@ -115,16 +114,15 @@ impl<'a> Writer<'a> {
             WIRE => self,
             _ => return self.deeper(),
         };
-        bridge::lend_encoder(
-            self.encoder.this.upgrade().map(|encoder| LentEncoder { encoder, position }),
-        );
+        bridge::ENCODER
+            .set(self.encoder.this.upgrade().map(|encoder| LentEncoder { encoder, position }));
         Ok(self)
     }
 }
 
 macro_rules! primitives {
     ($($method:ident($type:ty) $tag:ident;)*) => {$(
-            fn $method(self, value: $type) -> Written {
+        fn $method(self, value: $type) -> Written {
             self.primitive(Tag::$tag, value)
         }
     )*};
@@ -261,11 +259,8 @@ impl<'a> Serializer for Writer<'a> {
             let entries = gather(entries.into_iter());
             let key: WriteNth<'_> = &|at, writer| entries[at].0.serialize(writer);
             let value: WriteNth<'_> = &|at, writer| entries[at].1.serialize(writer);
-            return map.write_sorted(
-                entries.len(),
-                (value, type_name::<V>()),
-                Some((key, type_name::<K>())),
-            );
+            let (key, value) = ((key, type_name::<K>()), (value, type_name::<V>()));
+            return map.write_sorted(entries.len(), value, Some(key));
         }
         for (key, value) in entries {
             map.serialize_entry(&key, &value)?;
