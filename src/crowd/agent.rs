@@ -1,14 +1,15 @@
-//! An agent outside any crowd.
+//! An agent, outside a crowd and in one.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::time::Duration;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use super::Group;
-use super::member::Settings;
-use crate::time::Nanos;
-use crate::{Game, Mail, Mind};
+use super::control::{Group, Groups};
+use super::pace::Pace;
+use crate::time::{Nanos, Speed};
+use crate::{Address, Game, Mail, Mind};
 
 /// An agent outside any crowd: one about to be spawned, or one on its way to another crowd.
 ///
@@ -28,8 +29,15 @@ pub struct Agent<G: Game, B = ()> {
 impl<G: Game, B> Agent<G, B> {
     /// An agent that thinks in every update, and is in no group.
     pub fn new(mind: Mind<G>, body: B) -> Self {
-        let (interval, settings, owed, urgent, mail) = Default::default();
-        Self { mind, body, interval, settings, owed, urgent, mail }
+        Self {
+            mind,
+            body,
+            interval: Nanos::ZERO,
+            settings: Settings::default(),
+            owed: Nanos::ZERO,
+            urgent: false,
+            mail: Vec::new(),
+        }
     }
 
     /// Sets its think interval: see [`Crowd::set_interval`](super::Crowd::set_interval).
@@ -105,24 +113,75 @@ impl<G: Game, B: fmt::Debug> fmt::Debug for Agent<G, B> {
     }
 }
 
-/// These names are part of the save format. The parameters are borrowed to save and owned to load.
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Agent")]
-enum SavedAgent<M, B, S, L> {
-    V1 { mind: M, body: B, interval: Nanos, settings: S, owed: Nanos, urgent: bool, mail: L },
+/// An agent as a crowd holds it.
+pub(super) struct Member<G: Game, B> {
+    pub(super) pace: Pace,
+    pub(super) mind: Mind<G>,
+    pub(super) body: B,
+    pub(super) settings: Option<Box<Settings>>,
 }
 
-impl<G: Game, B: Serialize> Serialize for Agent<G, B> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let &Self { ref mind, ref body, interval, ref settings, owed, urgent, ref mail } = self;
-        SavedAgent::V1 { mind, body, interval, settings, owed, urgent, mail }.serialize(serializer)
+impl<G: Game, B> Member<G, B> {
+    #[inline]
+    pub(super) fn id(&self) -> Address {
+        self.mind.address()
+    }
+
+    pub(super) fn own_speed(&self) -> Speed {
+        self.settings.as_ref().map(|settings| settings.speed).unwrap_or_default()
+    }
+
+    pub(super) fn groups(&self) -> &[Group] {
+        self.settings.as_ref().map_or(&[], |settings| &settings.groups)
+    }
+
+    /// Takes up the speed that its settings and its groups now give it.
+    pub(super) fn follow(&mut self, groups: &Groups, now: Nanos) {
+        let Speed { paused, scale } = groups.combined(self.own_speed(), self.groups());
+        self.pace.catch_up(&mut self.mind, now);
+        (self.pace.paused, self.pace.scale) = (paused || self.pace.is_set_aside, scale);
+    }
+
+    pub(super) fn set_interval(&mut self, interval: Nanos, now: Nanos) {
+        self.pace.catch_up(&mut self.mind, now);
+        self.pace.set_interval(interval, self.mind.address(), now);
+    }
+
+    pub(super) fn receive(&mut self, event: G::Event, is_urgent: bool, now: Nanos) {
+        self.pace.catch_up(&mut self.mind, now);
+        self.pace.urgent |= is_urgent;
+        self.mind.send(event);
     }
 }
 
-impl<'de, G: Game, B: Deserialize<'de>> Deserialize<'de> for Agent<G, B> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let SavedAgent::V1 { mind, body, interval, settings, owed, urgent, mail } =
-            SavedAgent::deserialize(deserializer)?;
-        Ok(Self { mind, body, interval, settings, owed, urgent, mail })
+impl<G: Game, B: Clone> Clone for Member<G, B> {
+    fn clone(&self) -> Self {
+        let Self { pace, mind, body, settings } = self;
+        Self { pace: *pace, mind: mind.clone(), body: body.clone(), settings: settings.clone() }
+    }
+}
+
+/// What no think reads, kept out of its way.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Settings {
+    pub(super) speed: Speed,
+    /// Sorted, so that scales multiply in a fixed order.
+    #[serde(deserialize_with = "sorted")]
+    pub(super) groups: Vec<Group>,
+}
+
+fn sorted<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Group>, D::Error> {
+    BTreeSet::deserialize(deserializer).map(Vec::from_iter)
+}
+
+impl Settings {
+    pub(super) fn boxed(self) -> Option<Box<Self>> {
+        (self != Self::default()).then(|| Box::new(self))
+    }
+
+    pub(super) fn join(&mut self, group: Group) {
+        if let Err(position) = self.groups.binary_search(&group) {
+            self.groups.insert(position, group);
+        }
     }
 }

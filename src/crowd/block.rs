@@ -4,26 +4,15 @@
 //! the order of the blocks, so no result depends on which thread ran what.
 
 use super::Commands;
-use super::alarms::{Alarms, SEATS, seats_in};
-use super::limit::{MailRoom, shared_events};
-use super::member::Member;
-use super::panics::{During, Incident};
-use super::runner::Tally;
-use super::thinker::{Lend, Thinker, Visit};
-use crate::ids;
-use crate::mind::{Caught, Culprit};
+use super::agent::Member;
+use super::limit::shared_events;
 use crate::time::Nanos;
-use crate::{Address, Game, prefetch};
+use crate::{Address, Game, ids};
 
-/// The span of one update, on the crowd's clock.
-#[derive(Clone, Copy)]
-pub(super) struct Span {
-    pub(super) before: Nanos,
-    pub(super) now: Nanos,
-}
+pub(super) const SEATS: usize = u64::BITS as usize;
 
 pub(super) struct Block<G: Game, B> {
-    seats: Vec<Option<Member<G, B>>>,
+    pub(super) seats: Vec<Option<Member<G, B>>>,
     pub(super) alarms: Alarms,
     /// Under a budget: the seats that have yet to think in this update, and those that think next.
     pub(super) unserved: u64,
@@ -37,140 +26,79 @@ impl<G: Game, B> Block<G, B> {
     fn new(seats: Vec<Option<Member<G, B>>>, alarms: Alarms) -> Self {
         Self { seats, alarms, unserved: 0, chosen: 0, crowded: 0, commands: Commands::new() }
     }
+}
 
-    /// Lets the agents in `seats` think. If one panics, the rest still do.
-    #[inline]
-    pub(super) fn run(
-        &mut self,
-        seats: u64,
-        span: Span,
-        lend: &mut impl Lend<G, B>,
-        tally: &mut Tally,
-    ) {
-        if seats == 0 {
-            return;
-        }
-        self.alarms.urgent &= !seats;
-        tally.thinks += seats.count_ones() as usize;
-        Culprit::forget();
-        let mut cursor = Cursor { seats, visit: Visit::Thought { wants_turn: false } };
-        while let Err(caught) = Caught::catch(
-            #[inline(always)]
-            || self.visit(&mut cursor, span, lend, &mut tally.room),
-        ) {
-            self.recover(cursor, caught, span, tally);
-            cursor.advance();
+/// Which of a block's agents are due to think, kept apart from them so that a sleeper is never
+/// touched. Each mask has a bit for each seat.
+#[derive(Clone)]
+pub(super) struct Alarms {
+    pub(super) due: u64,
+    /// Those of `due` that go first under a budget.
+    pub(super) urgent: u64,
+    /// Those that will be due at their place in `times`.
+    waiting: u64,
+    /// No later than any of those times.
+    earliest: Nanos,
+    times: Box<[Nanos; SEATS]>,
+}
+
+impl Alarms {
+    fn new() -> Self {
+        let times = Box::new([Nanos::NEVER; SEATS]);
+        Self { due: 0, urgent: 0, waiting: 0, earliest: Nanos::NEVER, times }
+    }
+
+    pub(super) fn set(&mut self, seat: usize, time: Option<Nanos>, urgent: bool, now: Nanos) {
+        let bit = 1 << seat;
+        self.due &= !bit;
+        self.urgent &= !bit;
+        self.waiting &= !bit;
+        match time {
+            None => {}
+            Some(time) if time <= now => {
+                self.due |= bit;
+                self.urgent |= u64::from(urgent) << seat;
+            }
+            Some(time) => {
+                self.waiting |= bit;
+                self.times[seat] = time;
+                self.earliest = self.earliest.min(time);
+            }
         }
     }
 
-    /// Shuts down the mind in `seat`. What the game's closure asks for goes to `commands`.
+    /// Marks as due those whose time has come, and returns all that are.
     #[inline]
-    pub(super) fn shut_down(
-        &mut self,
-        seat: usize,
-        lend: &mut impl Lend<G, B>,
-        commands: &mut Commands<G, B>,
-    ) -> Result<(), Caught> {
-        let span = Span { before: Nanos::ZERO, now: Nanos::ZERO };
-        let cursor = &mut Cursor { seats: 1 << seat, visit: Visit::ShutDown };
-        Culprit::forget();
-        std::mem::swap(&mut self.commands, commands);
-        let result = Caught::catch(
-            #[inline(always)]
-            || self.visit(cursor, span, lend, &mut MailRoom::new(0)),
-        );
-        std::mem::swap(&mut self.commands, commands);
-        result
-    }
-
-    /// Lets the cursor's agents think for `span`, or shuts its one agent down if it says so.
-    ///
-    /// Both jobs share this loop so that the game's closure is called from one place only. The
-    /// compiler then inlines it, with the think inside it, however large they are. That needs
-    /// both in one codegen unit, so each function on the way here is `#[inline]`.
-    #[inline]
-    fn visit(
-        &mut self,
-        cursor: &mut Cursor,
-        span: Span,
-        lend: &mut impl Lend<G, B>,
-        room: &mut MailRoom,
-    ) {
-        let is_dense = cursor.seats.count_ones() as usize > SEATS / 2;
-        let seats = &mut self.seats[..];
-        while cursor.seats != 0 {
-            if let Some(Some(member)) = seats.get_mut(cursor.seat()) {
-                if is_dense {
-                    prefetch::next_in_array(member);
-                }
-                let Member { pace, mind, body, .. } = member;
-                if !matches!(cursor.visit, Visit::ShutDown) {
-                    cursor.visit = Visit::Think { dt: pace.take_dt(mind, span.before, span.now) };
-                }
-                self.commands.asker = mind.address();
-                lend(Thinker::new(mind, &mut cursor.visit), body, &mut self.commands);
-                let wants_turn = match cursor.visit {
-                    Visit::ShutDown => return,
-                    Visit::Think { .. } => false,
-                    Visit::Thought { wants_turn } => wants_turn,
-                };
-                self.commands.collect(mind, room);
-                // An agent that wants a turn in every update is marked as due already.
-                if pace.interval > Nanos::ZERO || !(wants_turn || mind.has_turn_waiting()) {
-                    self.alarms.set(cursor.seat(), pace.due(mind), false, span.now);
+    pub(super) fn mark_due(&mut self, now: Nanos) -> u64 {
+        if self.earliest <= now {
+            self.earliest = Nanos::NEVER;
+            for seat in seats_in(self.waiting) {
+                match self.times[seat] {
+                    time if time <= now => self.due |= 1 << seat,
+                    time => self.earliest = self.earliest.min(time),
                 }
             }
-            cursor.advance();
+            self.waiting &= !self.due;
         }
-    }
-
-    /// Does what follows a think, for the agent whose think has panicked.
-    #[cold]
-    fn recover(&mut self, cursor: Cursor, caught: Caught, span: Span, tally: &mut Tally) {
-        let Some(Some(Member { pace, mind, .. })) = self.seats.get_mut(cursor.seat()) else {
-            return;
-        };
-        // If the closure panicked before the think, the agent is still owed its time.
-        if let Visit::Think { dt } = cursor.visit {
-            pace.owed = dt;
-        }
-        self.commands.collect(mind, &mut tally.room);
-        self.alarms.set(cursor.seat(), pace.due(mind), false, span.now);
-        let caught = caught.in_state(mind.state_name());
-        tally.panics.push(Incident { agent: mind.address(), during: During::Think, caught });
+        self.due
     }
 }
 
-/// How far a block's thinks have got, so that they can go on after a panic.
-#[derive(Clone, Copy)]
-struct Cursor {
-    /// The seat that thinks now, and those that have yet to.
-    seats: u64,
-    visit: Visit,
-}
-
-impl Cursor {
-    #[inline(always)]
-    fn seat(self) -> usize {
-        self.seats.trailing_zeros() as usize
-    }
-
-    #[inline(always)]
-    fn advance(&mut self) {
-        self.seats &= self.seats - 1;
-    }
+#[inline]
+pub(super) fn seats_in(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let seat = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
+        mask &= mask - 1;
+        Some(seat)
+    })
 }
 
 pub(super) struct Blocks<G: Game, B> {
     pub(super) all: Vec<Block<G, B>>,
-    agents: usize,
+    pub(super) agents: usize,
 }
 
 impl<G: Game, B> Blocks<G, B> {
-    pub(super) fn agents(&self) -> usize {
-        self.agents
-    }
-
     pub(super) fn slot_count(&self) -> usize {
         self.all.last().map_or(0, |last| (self.all.len() - 1) * SEATS + last.seats.len())
     }
@@ -222,8 +150,8 @@ impl<G: Game, B> Blocks<G, B> {
         Some(result)
     }
 
-    /// How many waiting events are in the room that all agents share.
-    pub(super) fn count_shared_events(&mut self) -> usize {
+    /// How many more events fit in the room that all agents share, whose size is `limit`.
+    pub(super) fn room_for_events(&mut self, limit: u32) -> usize {
         let mut total = 0;
         for block in &mut self.all {
             for seat in seats_in(block.crowded) {
@@ -233,7 +161,7 @@ impl<G: Game, B> Blocks<G, B> {
                 }
             }
         }
-        total
+        (limit as usize).saturating_sub(total)
     }
 
     /// Adds a slot at the end.

@@ -6,9 +6,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::Crowd;
-use super::alarms::{SEATS, seats_in};
-use super::block::{Block, Span};
-use super::runner::{Choose, Runner, Tally};
+use super::block::{Block, SEATS, seats_in};
 use crate::Game;
 
 /// How much thinking one update may do.
@@ -82,29 +80,23 @@ impl<G: Game, B> Crowd<G, B> {
         self.budget = budget;
     }
 
-    /// Returns how many more agents were due than have thought.
+    /// Chooses agents for `run` to let think. Returns how many more were due than have thought.
     #[inline]
-    pub(super) fn think_within_budget(
-        &mut self,
-        span: Span,
-        runner: &mut impl Runner<G, B>,
-        tally: &mut Tally,
-    ) -> usize {
+    pub(super) fn think_within_budget(&mut self, mut run: impl FnMut(&mut [Block<G, B>])) -> usize {
         let meter = Meter::start(self.budget);
         let (mut due, mut urgent) = (0, 0);
         for block in &mut self.blocks.all {
-            (block.unserved, block.chosen) = (block.alarms.mark_due(span.now), 0);
+            (block.unserved, block.chosen) = (block.alarms.mark_due(self.now), 0);
             due += block.unserved.count_ones() as usize;
             urgent += block.alarms.urgent.count_ones() as usize;
         }
 
         let slots = self.blocks.slot_count() as u32;
         let (blocks, mut done) = (&mut self.blocks.all, 0);
-        let chosen: Choose<G, B> = |block, _| std::mem::take(&mut block.chosen);
         // Counted thinks all run together, in the order of their slots, and so of their mail.
-        let mut time = |blocks: &mut [Block<G, B>]| {
+        let mut run_if_timed = |blocks: &mut [Block<G, B>]| {
             if matches!(meter, Meter::WallTime(..)) {
-                runner.run(blocks, span, chosen, tally);
+                run(blocks);
             }
         };
 
@@ -113,7 +105,7 @@ impl<G: Game, B> Crowd<G, B> {
             && let size @ 1.. = half.next_batch(done)
         {
             let (count, batch) = round.choose(blocks, slots, size, |block| block.alarms.urgent);
-            time(&mut blocks[batch]);
+            run_if_timed(&mut blocks[batch]);
             done += count;
         }
 
@@ -122,10 +114,10 @@ impl<G: Game, B> Crowd<G, B> {
             && let size @ 1.. = meter.next_batch(done).max(usize::from(done == urgent_done))
         {
             let (count, batch) = self.round.choose(blocks, slots, size, |_| u64::MAX);
-            time(&mut blocks[batch]);
+            run_if_timed(&mut blocks[batch]);
             done += count;
         }
-        runner.run(blocks, span, chosen, tally);
+        run(blocks);
         due - done
     }
 }

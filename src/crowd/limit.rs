@@ -7,8 +7,8 @@
 use std::ops::Range;
 
 use super::Crowd;
-use super::alarms::SEATS;
-use crate::{Address, Game, Mail, Mind, ids};
+use super::block::Block;
+use crate::{Game, Mail, Mind};
 
 /// How many each agent can have in each place, however full the crowd is.
 pub(super) const OWN_ROOM: usize = 64;
@@ -32,15 +32,9 @@ pub(super) struct MailRoom {
 
 /// An agent that has come out of its think with more events or letters than its own room holds.
 pub(super) struct Burst {
-    agent: Address,
+    pub(super) seat: usize,
     /// Where the letters beyond its own room are, in its block's mail.
-    letters: Range<usize>,
-}
-
-impl Burst {
-    fn seat_bit(&self) -> u64 {
-        1 << (ids::slot(self.agent.id()) % SEATS)
-    }
+    pub(super) letters: Range<usize>,
 }
 
 impl MailRoom {
@@ -48,35 +42,10 @@ impl MailRoom {
         Self { events: limit as usize, letters: limit as usize, dropped: 0 }
     }
 
-    /// Moves a mind's letters to `mail`, and drops its events and letters that do not fit.
-    #[inline(always)]
-    pub(super) fn admit<G: Game>(
-        &mut self,
-        mind: &mut Mind<G>,
-        mail: &mut Vec<Mail<G>>,
-    ) -> Option<Burst> {
-        self.dropped += mind.take_newly_dropped();
-        let shared_from = mail.len() + OWN_ROOM;
-        mind.take_mail().for_each(|letter| mail.push(letter));
-        let is_burst = mail.len() > shared_from || shared_events(mind) > 0;
-        is_burst.then(|| self.admit_burst(mind, shared_from, mail))
-    }
-
-    #[cold]
-    fn admit_burst<G: Game>(
-        &mut self,
-        mind: &mut Mind<G>,
-        shared_from: usize,
-        mail: &mut Vec<Mail<G>>,
-    ) -> Burst {
-        let start = shared_from.min(mail.len());
-        self.trim(mind, start..mail.len(), mail);
-        Burst { agent: mind.address(), letters: start..mail.len() }
-    }
-
     /// Drops the newest of a mind's events, and of its `letters`, until they fit. Returns how many
     /// letters that was.
-    fn trim<G: Game>(
+    #[cold]
+    pub(super) fn trim<G: Game>(
         &mut self,
         mind: &mut Mind<G>,
         letters: Range<usize>,
@@ -143,11 +112,6 @@ impl<G: Game, B> Crowd<G, B> {
         }
     }
 
-    /// How many more events the shared room can take.
-    pub(super) fn room_for_events(&mut self) -> usize {
-        (self.mail_limit as usize).saturating_sub(self.blocks.count_shared_events())
-    }
-
     /// Shares out the room among the bursts in the `busy` blocks, once every agent has thought.
     pub(super) fn enforce_limit(&mut self, busy: &[usize]) {
         if busy.iter().all(|&at| self.blocks.all[at].commands.bursts.is_empty()) {
@@ -155,24 +119,20 @@ impl<G: Game, B> Crowd<G, B> {
         }
         // Agents that have not thought keep what they have, so only they are counted here.
         for &at in busy {
-            let block = &mut self.blocks.all[at];
-            block.crowded &= !block.commands.bursts.iter().fold(0, |all, it| all | it.seat_bit());
+            let Block { commands, crowded, .. } = &mut self.blocks.all[at];
+            commands.bursts.iter().for_each(|burst| *crowded &= !(1 << burst.seat));
         }
-        let mut room =
-            MailRoom { events: self.room_for_events(), ..MailRoom::new(self.mail_limit) };
+        let events = self.blocks.room_for_events(self.mail_limit);
+        let mut room = MailRoom { events, ..MailRoom::new(self.mail_limit) };
         for &at in busy {
-            let commands = &mut self.blocks.all[at].commands;
-            let mut bursts = std::mem::take(&mut commands.bursts);
-            let mut mail = std::mem::take(&mut commands.mail);
+            let Block { seats, commands, crowded, .. } = &mut self.blocks.all[at];
             let mut removed = 0;
-            for burst in bursts.drain(..) {
-                self.blocks.all[at].crowded |= burst.seat_bit();
-                let Some(member) = self.blocks.get_mut(burst.agent) else { continue };
-                let letters = burst.letters.start - removed..burst.letters.end - removed;
-                removed += room.trim(&mut member.mind, letters, &mut mail);
+            for Burst { seat, letters } in commands.bursts.drain(..) {
+                let Some(Some(member)) = seats.get_mut(seat) else { continue };
+                *crowded |= 1 << seat;
+                let letters = letters.start - removed..letters.end - removed;
+                removed += room.trim(&mut member.mind, letters, &mut commands.mail);
             }
-            let commands = &mut self.blocks.all[at].commands;
-            (commands.bursts, commands.mail) = (bursts, mail);
         }
         self.count_over_limit(room.dropped);
     }

@@ -1,6 +1,7 @@
-//! Delivering events to agents and groups.
+//! Delivering events to agents and groups, at once or after a delay.
 
-use std::collections::BTreeMap;
+use std::cmp::{Ordering, Reverse};
+use std::collections::{BTreeMap, BinaryHeap};
 use std::time::Duration;
 
 use super::block::Blocks;
@@ -48,12 +49,17 @@ struct Handover<'a> {
     is_from_host: bool,
     /// The game is asked once for each letter, when there proves to be a receiver.
     is_urgent: Option<bool>,
-    room: &'a mut usize,
+    limit: u32,
+    room: &'a mut Option<usize>,
     dropped: u64,
     panics: &'a mut Vec<Incident>,
 }
 
 impl Handover<'_> {
+    fn room<G: Game, B>(&mut self, blocks: &mut Blocks<G, B>) -> usize {
+        *self.room.get_or_insert_with(|| blocks.room_for_events(self.limit))
+    }
+
     /// Gives an agent the event, and says whether the crowd had room for it.
     fn give<G: Game, B>(
         &mut self,
@@ -62,30 +68,27 @@ impl Handover<'_> {
         event: impl FnOnce() -> G::Event,
     ) -> bool {
         if blocks.get(id).is_some_and(|member| member.mind.waiting_events() >= OWN_ROOM) {
-            if *self.room == 0 && !self.is_from_host {
+            let room = self.room(blocks);
+            if room == 0 && !self.is_from_host {
                 self.dropped += 1;
                 return false;
             }
-            *self.room = self.room.saturating_sub(1);
+            *self.room = Some(room.saturating_sub(1));
         }
         let event = event();
-        let is_urgent =
-            *self.is_urgent.get_or_insert_with(|| is_urgent::<G>(&event, id, self.panics));
+        let is_urgent = *self.is_urgent.get_or_insert_with(|| {
+            // If the game panics on an event, that is still delivered, as not urgent.
+            Caught::catch(|| G::is_urgent(&event)).unwrap_or_else(|caught| {
+                self.panics.push(Incident { agent: id, during: During::Delivery, caught });
+                false
+            })
+        });
         blocks.change(id, self.now, |member| {
             member.receive(event, is_urgent, self.now);
             self.dropped += member.mind.take_newly_dropped();
         });
         true
     }
-}
-
-/// If the game panics on an event, that is still delivered, as not urgent.
-#[inline]
-fn is_urgent<G: Game>(event: &G::Event, agent: Address, panics: &mut Vec<Incident>) -> bool {
-    Caught::catch(|| G::is_urgent(event)).unwrap_or_else(|caught| {
-        panics.push(Incident { agent, during: During::Delivery, caught });
-        false
-    })
 }
 
 /// Mail. `to` is an agent's id or a [`Group`].
@@ -102,7 +105,7 @@ impl<G: Game, B> Crowd<G, B> {
     /// A group's letter goes to whoever is in it then.
     pub fn send_after(&mut self, to: impl Into<Address>, delay: Duration, event: G::Event) {
         let mail = Mail::new(HOST, to.into(), delay.into(), event);
-        self.for_host(|crowd, delivery| crowd.dispatch(mail, delivery));
+        self.for_host(|crowd, deliveries| crowd.dispatch(mail, deliveries));
     }
 
     /// How many letters have been dropped, in all, because the agent that they were for had left
@@ -131,49 +134,43 @@ impl<G: Game, B> Crowd<G, B> {
         result
     }
 
-    pub(super) fn dispatch(&mut self, mail: Mail<G>, delivery: &mut Deliveries) {
+    pub(super) fn dispatch(&mut self, mail: Mail<G>, deliveries: &mut Deliveries) {
         if mail.delay == Nanos::ZERO || !self.can_receive(mail.to) {
-            self.deliver(mail, delivery);
-        } else if delivery.is_for_host || self.delayed.has_room(mail.to, self.mail_limit) {
+            self.deliver(mail, deliveries);
+        } else if deliveries.is_for_host || self.delayed.has_room(mail.to, self.mail_limit) {
             self.delayed.hold(mail, self.now);
         } else {
             self.count_over_limit(1);
         }
     }
 
-    pub(super) fn deliver(&mut self, mail: Mail<G>, delivery: &mut Deliveries) {
-        let (agent, now) = (mail.to, self.now);
-        // Most letters are for one agent with room of its own, and need no counting.
-        if self.blocks.get(agent).is_some_and(|member| member.mind.waiting_events() < OWN_ROOM)
-            && !self.leaving.contains(&agent)
-        {
-            let is_urgent = is_urgent::<G>(mail.event(), agent, delivery.panics);
-            self.blocks.change(agent, now, |it| it.receive(mail.into_event(), is_urgent, now));
-        } else if let Err(caught) = Caught::catch(|| self.hand_over(mail, delivery)) {
-            delivery.panics.push(Incident { agent, during: During::Delivery, caught });
+    pub(super) fn deliver(&mut self, mail: Mail<G>, deliveries: &mut Deliveries) {
+        let agent = mail.to;
+        if let Err(caught) = Caught::catch(|| self.hand_over(mail, deliveries)) {
+            deliveries.panics.push(Incident { agent, during: During::Delivery, caught });
         }
     }
 
-    #[inline(never)]
-    fn hand_over(&mut self, mail: Mail<G>, delivery: &mut Deliveries) {
+    fn hand_over(&mut self, mail: Mail<G>, deliveries: &mut Deliveries) {
         let (from, to, event) = (mail.from, mail.to, mail.into_event());
         let mut handover = Handover {
             now: self.now,
-            is_from_host: delivery.is_for_host || from == HOST,
+            is_from_host: deliveries.is_for_host || from == HOST,
             is_urgent: None,
-            room: delivery.room.get_or_insert_with(|| self.room_for_events()),
+            limit: self.mail_limit,
+            room: &mut deliveries.room,
             dropped: 0,
-            panics: delivery.panics,
+            panics: deliveries.panics,
         };
         let Self { blocks, groups, .. } = self;
         match Group::at(to) {
-            Some(group) if *handover.room > 0 || handover.is_from_host => {
+            Some(group) if handover.room(blocks) > 0 || handover.is_from_host => {
                 for id in groups.members(group).filter(|&id| id != from) {
                     handover.give(blocks, id, || event.clone());
                 }
             }
             Some(group) => {
-                let full = delivery.full_groups.entry(group).or_insert_with(|| {
+                let full = deliveries.full_groups.entry(group).or_insert_with(|| {
                     let with_room = Vec::from_iter(groups.members(group));
                     FullGroup { size: with_room.len() as u64, with_room }
                 });
@@ -184,9 +181,132 @@ impl<G: Game, B> Crowd<G, B> {
                 });
                 handover.dropped += full.size - u64::from(groups.has(group, from)) - tried;
             }
-            None if blocks.get(to).is_none() || self.leaving.contains(&to) => self.count_dropped(1),
+            None if self.leaving.contains(&to) || blocks.get(to).is_none() => self.count_dropped(1),
             None => _ = handover.give(blocks, to, || event),
         }
         self.count_over_limit(handover.dropped);
     }
 }
+
+/// When a letter is due, and then the order of sending.
+type DueOrder = Reverse<(Nanos, u64)>;
+
+struct Letter<G: Game>(DueOrder, Mail<G>);
+
+impl<G: Game> Letter<G> {
+    /// The mail, with the delay that it has left.
+    fn at(self, now: Nanos) -> Mail<G> {
+        let Self(Reverse((due, _)), mut mail) = self;
+        mail.delay = due - now;
+        mail
+    }
+}
+
+/// Mail that waits for its time.
+///
+/// Letters are kept by receiver, so that one who leaves takes its own without a search. Heaps
+/// keep their room, so a steady flow of mail allocates nothing.
+pub(super) struct DelayedMail<G: Game> {
+    boxes: BTreeMap<Address, BinaryHeap<Letter<G>>>,
+    /// Whose box to open when. It may name letters that have since been taken.
+    agenda: BinaryHeap<(DueOrder, Address)>,
+    held: usize,
+    /// How many of those are beyond the room that each box has of its own.
+    shared: usize,
+    sent: u64,
+}
+
+/// Groups never leave, so they share one box.
+fn box_of(to: Address) -> Address {
+    if Group::at(to).is_some() { Group::new(0).into() } else { to }
+}
+
+impl<G: Game> DelayedMail<G> {
+    fn has_room(&self, to: Address, limit: u32) -> bool {
+        self.shared < limit as usize
+            || self.boxes.get(&box_of(to)).is_none_or(|letters| letters.len() < OWN_ROOM)
+    }
+
+    pub(super) fn hold(&mut self, mail: Mail<G>, now: Nanos) {
+        let order = Reverse((now + mail.delay, self.sent));
+        self.sent += 1;
+        self.held += 1;
+        let owner = box_of(mail.to);
+        self.agenda.push((order, owner));
+        let letters = self.boxes.entry(owner).or_default();
+        self.shared += usize::from(letters.len() >= OWN_ROOM);
+        letters.push(Letter(order, mail));
+    }
+
+    /// The next letter that is due by `now`.
+    pub(super) fn take_due(&mut self, now: Nanos) -> Option<Mail<G>> {
+        loop {
+            let &(_, to) = self.agenda.peek().filter(|(Reverse((due, _)), _)| *due <= now)?;
+            self.agenda.pop();
+            let Some(letters) = self.boxes.get_mut(&to) else { continue };
+            let letter = letters.pop()?;
+            self.held -= 1;
+            self.shared -= usize::from(letters.len() >= OWN_ROOM);
+            return Some(letter.at(now));
+        }
+    }
+
+    /// The letters for an agent that leaves for good, in the order of delivery.
+    pub(super) fn take_all_for(&mut self, id: Address, now: Nanos) -> Vec<Mail<G>> {
+        let letters = self.boxes.remove(&id).unwrap_or_default();
+        self.held -= letters.len();
+        self.shared -= letters.len().saturating_sub(OWN_ROOM);
+        if self.agenda.len() > self.held * 2 {
+            self.agenda.retain(|(_, to)| self.boxes.contains_key(to));
+        }
+        in_order(letters.into_vec(), now)
+    }
+
+    /// A copy of every letter, in the order of delivery.
+    pub(super) fn list(&self, now: Nanos) -> Vec<Mail<G>> {
+        in_order(self.boxes.values().flatten().cloned().collect(), now)
+    }
+}
+
+fn in_order<G: Game>(mut letters: Vec<Letter<G>>, now: Nanos) -> Vec<Mail<G>> {
+    letters.sort_unstable_by_key(|letter| letter.0.0);
+    letters.into_iter().map(|letter| letter.at(now)).collect()
+}
+
+impl<G: Game> Default for DelayedMail<G> {
+    fn default() -> Self {
+        Self { boxes: BTreeMap::new(), agenda: BinaryHeap::new(), held: 0, shared: 0, sent: 0 }
+    }
+}
+
+impl<G: Game> Clone for DelayedMail<G> {
+    fn clone(&self) -> Self {
+        Self { boxes: self.boxes.clone(), agenda: self.agenda.clone(), ..*self }
+    }
+}
+
+impl<G: Game> Clone for Letter<G> {
+    fn clone(&self) -> Self {
+        Self(self.0, self.1.clone())
+    }
+}
+
+impl<G: Game> Ord for Letter<G> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.0.cmp(&other.0)
+    }
+}
+
+impl<G: Game> PartialOrd for Letter<G> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<G: Game> PartialEq for Letter<G> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<G: Game> Eq for Letter<G> {}

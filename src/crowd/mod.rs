@@ -20,52 +20,37 @@
 //! ```
 
 mod agent;
-mod alarms;
 mod block;
 mod budget;
-mod commands;
 mod control;
-mod delayed;
-mod error;
-mod group;
 mod limit;
 mod mail;
-mod member;
-mod mind_mut;
 mod pace;
 mod panics;
-mod rates;
-mod report;
-mod runner;
 mod saved;
-mod thinker;
+mod think;
 mod update;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::ops::{Deref, DerefMut};
 use std::time::Duration;
 
-use crate::ids::Ids;
 pub use agent::Agent;
+use agent::Member;
 use block::Blocks;
 pub use budget::Budget;
 use budget::Round;
-pub use commands::Commands;
-use delayed::DelayedMail;
-pub use error::CrowdError;
-pub use group::Group;
-use group::Groups;
-use mail::Deliveries;
-use member::Member;
-pub use mind_mut::MindMut;
+use control::Groups;
+pub use control::{Group, ThinkRates};
+use mail::{DelayedMail, Deliveries};
 use pace::Pace;
 pub use panics::{OnPanic, Panicked};
-pub use rates::ThinkRates;
-use report::Unreported;
-pub use report::{Despawned, Report, Spawned};
-pub use thinker::{Thinker, Thought};
+pub use think::{Thinker, Thought};
+pub use update::{Commands, Despawned, Report, Spawned};
 
-use crate::time::Nanos;
+use crate::ids::{self, Ids};
+use crate::time::{Nanos, Scale};
 use crate::{Address, Game, Mind};
 
 /// Many agents, each a [`Mind`] with a body of type `B`.
@@ -88,8 +73,9 @@ pub struct Crowd<G: Game, B = ()> {
     mail_over_limit: u64,
     on_panic: OnPanic,
     set_aside: BTreeMap<Address, Panicked>,
-    unreported: Unreported<B>,
-    /// MailRoom for an update to list the blocks that hold commands.
+    /// The spawns and despawns of updates that ended in a panic, and so returned no report.
+    unreported: Report<B>,
+    /// Room for an update to list the blocks that hold commands.
     busy_blocks: Vec<usize>,
 }
 
@@ -110,7 +96,7 @@ impl<G: Game, B> Crowd<G, B> {
             mail_over_limit: 0,
             on_panic: OnPanic::Propagate,
             set_aside: BTreeMap::new(),
-            unreported: Unreported::new(),
+            unreported: Report::empty(),
             busy_blocks: Vec::new(),
         }
     }
@@ -122,10 +108,10 @@ impl<G: Game, B> Crowd<G, B> {
 
     /// Adds an agent with its settings and its mail, and returns its id in this crowd.
     pub fn insert(&mut self, agent: Agent<G, B>) -> Address {
-        self.for_host(|crowd, delivery| crowd.add_member(agent, delivery))
+        self.for_host(|crowd, deliveries| crowd.add_member(agent, deliveries))
     }
 
-    fn add_member(&mut self, agent: Agent<G, B>, delivery: &mut Deliveries) -> Address {
+    fn add_member(&mut self, agent: Agent<G, B>, deliveries: &mut Deliveries) -> Address {
         let Agent { mut mind, body, interval, settings, owed, urgent, mail } = agent;
         let id = Address::new(self.ids.take());
         mind.set_address(id);
@@ -138,9 +124,9 @@ impl<G: Game, B> Crowd<G, B> {
         self.blocks.change(id, self.now, |member| member.follow(&self.groups, self.now));
         for mut letter in mail {
             letter.to = id;
-            self.dispatch(letter, delivery);
+            self.dispatch(letter, deliveries);
         }
-        self.flush_outbox_and_reschedule(id, delivery);
+        self.flush_outbox_and_reschedule(id, deliveries);
         id
     }
 
@@ -175,7 +161,7 @@ impl<G: Game, B> Crowd<G, B> {
 
     /// How many agents there are.
     pub fn len(&self) -> usize {
-        self.blocks.agents()
+        self.blocks.agents
     }
 
     /// Whether there are no agents.
@@ -196,7 +182,9 @@ impl<G: Game, B> Crowd<G, B> {
     /// An agent's mind, to give orders to or to change. They wait for its next think, which
     /// [`hurry`](Self::hurry) brings forward.
     pub fn mind_mut(&mut self, id: Address) -> Option<MindMut<'_, G, B>> {
-        MindMut::new(self, id)
+        let member = self.blocks.get_mut(id)?;
+        member.pace.catch_up(&mut member.mind, self.now);
+        Some(MindMut { crowd: self, id })
     }
 
     /// An agent's body.
@@ -221,12 +209,12 @@ impl<G: Game, B> Crowd<G, B> {
     }
 
     /// Sees to whatever an agent's mind was left with, outside a think.
-    fn flush_outbox_and_reschedule(&mut self, id: Address, delivery: &mut Deliveries) {
+    fn flush_outbox_and_reschedule(&mut self, id: Address, deliveries: &mut Deliveries) {
         while let Some(mut letter) =
             self.blocks.get_mut(id).and_then(|it| it.mind.take_mail().next())
         {
             letter.from = id;
-            self.dispatch(letter, delivery);
+            self.dispatch(letter, deliveries);
         }
         if self.mind(id).is_some_and(Mind::has_despawned) {
             self.leaving.insert(id);
@@ -266,4 +254,55 @@ impl<G: Game, B> fmt::Debug for Crowd<G, B> {
             .field("budget", &self.budget)
             .finish_non_exhaustive()
     }
+}
+
+/// An agent's mind, from [`Crowd::mind_mut`].
+///
+/// When this is dropped, the crowd delivers the mind's mail, and wakes the agent if it now has work.
+/// The mind keeps its address, even if it is replaced whole.
+pub struct MindMut<'a, G: Game, B> {
+    crowd: &'a mut Crowd<G, B>,
+    id: Address,
+}
+
+const SEATED: &str = "an agent cannot leave while its crowd is borrowed";
+
+impl<G: Game, B> Deref for MindMut<'_, G, B> {
+    type Target = Mind<G>;
+
+    fn deref(&self) -> &Mind<G> {
+        &self.crowd.blocks.at(ids::slot(self.id.id())).expect(SEATED).mind
+    }
+}
+
+impl<G: Game, B> DerefMut for MindMut<'_, G, B> {
+    fn deref_mut(&mut self) -> &mut Mind<G> {
+        &mut self.crowd.blocks.at_mut(ids::slot(self.id.id())).expect(SEATED).mind
+    }
+}
+
+impl<G: Game, B> Drop for MindMut<'_, G, B> {
+    fn drop(&mut self) {
+        let id = self.id;
+        self.set_address(id);
+        self.crowd.for_host(|crowd, deliveries| crowd.flush_outbox_and_reschedule(id, deliveries));
+    }
+}
+
+impl<G: Game, B> fmt::Debug for MindMut<'_, G, B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(f)
+    }
+}
+
+/// Why a [`Crowd`] refused a request. The crowd is then unchanged.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum CrowdError {
+    /// The agent has left this crowd, or was never in it.
+    #[error("the crowd has no agent {0}: it has left, or was never in this crowd")]
+    NoSuchAgent(Address),
+    /// A time scale was negative, over 4,000 or not a number.
+    #[error("a time scale is from 0 to {max}, not {0}", max = Scale::MAX)]
+    BadTimeScale(f32),
 }

@@ -3,31 +3,41 @@
 //! Moments here are on the crowd's clock. When an agent is due follows from this and its mind
 //! alone, so a restore needs no saved timer.
 
-use crate::ids;
-use crate::time::{Nanos, Scale};
-use crate::{Address, Game, Mind};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy)]
+use crate::time::{Nanos, Scale};
+use crate::{Address, Game, Mind, ids};
+
+/// The names and the order of the saved fields are part of the save format.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Pace {
+    pub(super) interval: Nanos,
     /// The agent's time up to here has gone to its mind, or into `owed`.
     pub(super) counted: Nanos,
     pub(super) owed: Nanos,
-    pub(super) interval: Nanos,
     /// With an interval, the moment of its next think if it has work by then. Otherwise zero.
     pub(super) beat: Nanos,
+    pub(super) urgent: bool,
     /// Its own time scale times those of its groups.
+    #[serde(skip)]
     pub(super) scale: Scale,
     /// It or one of its groups is paused, or it is set aside.
+    #[serde(skip)]
     pub(super) paused: bool,
+    #[serde(skip)]
     pub(super) is_set_aside: bool,
-    pub(super) urgent: bool,
 }
 
 impl Pace {
     /// That of an agent which thinks in every update, and has had all of its time.
     pub(super) fn plain(now: Nanos) -> Self {
-        let (owed, interval, beat, scale, paused, urgent) = Default::default();
-        Self { counted: now, owed, interval, beat, scale, paused, is_set_aside: false, urgent }
+        Self { counted: now, ..Self::default() }
+    }
+
+    /// What a save holds of it, which is nothing if it is plain.
+    pub(super) fn to_saved(self, now: Nanos) -> Option<Self> {
+        let saved = Self { scale: Scale::NORMAL, paused: false, is_set_aside: false, ..self };
+        (saved != Self::plain(now)).then_some(saved)
     }
 
     /// A beat that was sooner stays, so no change of interval, however often, starves an agent.

@@ -1,4 +1,4 @@
-//! A crowd as a save holds it. These names are part of the save format.
+//! A crowd and an agent as a save holds them. These names are part of the save format.
 //!
 //! Type parameters stand for what is borrowed to save and owned to load. Agents go straight from
 //! and to their blocks, so a large crowd is never held twice.
@@ -11,21 +11,20 @@ use serde::de::{self, SeqAccess, Visitor};
 use serde::ser::SerializeSeq;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use self::SavedCrowd::{V1, V2};
+use super::agent::{Member, Settings};
 use super::block::Blocks;
 use super::budget::Round;
 use super::limit::DEFAULT_LIMIT;
-use super::member::{Member, Settings};
 use super::pace::Pace;
-use super::report::Unreported;
-use super::{Budget, Crowd, Despawned, Group, OnPanic, Panicked, Spawned};
+use super::{Agent, Budget, Crowd, Despawned, Group, OnPanic, Panicked, Spawned};
 use crate::ids::{self, Ids};
 use crate::time::{Nanos, Speed};
 use crate::{Address, Game, Mail, Mind};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Crowd")]
-enum SavedCrowd<S, M, B> {
-    /// The fields of [`Basics`]. Some formats, such as RON, would spell a newtype variant another way.
+enum SavedCrowd<S, M, D> {
     V1 {
         clock: Nanos,
         slots: S,
@@ -39,36 +38,22 @@ enum SavedCrowd<S, M, B> {
     },
     /// Written only if `V1` cannot hold the crowd.
     V2 {
-        crowd: Basics<S, M>,
+        clock: Nanos,
+        slots: S,
+        free: Vec<u64>,
+        leaving: BTreeSet<Address>,
+        groups: BTreeMap<Group, Speed>,
+        mail: Vec<M>,
+        dropped_mail: u64,
+        budget: Budget,
+        round: Round,
         mail_limit: u32,
         mail_over_limit: u64,
         on_panic: OnPanic,
         set_aside: Vec<Panicked>,
-        /// Each with its parent.
-        spawned: Vec<(Address, Address)>,
-        despawned: Vec<SavedBody<B>>,
+        spawned: Vec<Spawned>,
+        despawned: D,
     },
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Crowd")]
-struct Basics<S, M> {
-    clock: Nanos,
-    slots: S,
-    free: Vec<u64>,
-    leaving: BTreeSet<Address>,
-    groups: BTreeMap<Group, Speed>,
-    mail: Vec<M>,
-    dropped_mail: u64,
-    budget: Budget,
-    round: Round,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Despawned")]
-struct SavedBody<B> {
-    address: Address,
-    body: B,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -77,60 +62,25 @@ struct SavedMember<M, B, S> {
     mind: M,
     body: B,
     /// `None` for an agent that thinks in every update, and did in the last.
-    pace: Option<SavedPace>,
+    pace: Option<Pace>,
     settings: Option<S>,
-}
-
-#[derive(PartialEq, Serialize, Deserialize)]
-#[serde(rename = "Pace")]
-struct SavedPace {
-    interval: Nanos,
-    counted: Nanos,
-    owed: Nanos,
-    beat: Nanos,
-    urgent: bool,
-}
-
-impl SavedPace {
-    fn of(pace: Pace) -> Self {
-        let Pace { counted, owed, beat, interval, urgent, scale: _, paused: _, is_set_aside: _ } =
-            pace;
-        Self { interval, counted, owed, beat, urgent }
-    }
-
-    fn plain(now: Nanos) -> Self {
-        Self::of(Pace::plain(now))
-    }
-
-    fn into_pace(self) -> Pace {
-        let Self { interval, counted, owed, beat, urgent } = self;
-        Pace { interval, owed, beat, urgent, ..Pace::plain(counted) }
-    }
 }
 
 impl<G: Game, B: Serialize> Serialize for Crowd<G, B> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { now, ids, blocks, groups, delayed, leaving, set_aside, unreported, .. } = self;
-        let &Self { budget, round, dropped_mail, mail_limit, mail_over_limit, on_panic, .. } = self;
-        let crowd = Basics {
-            clock: *now,
-            slots: LentSlots(blocks, *now),
-            free: ids.free().to_vec(),
-            leaving: leaving.clone(),
-            groups: groups.speeds.clone(),
-            mail: delayed.list(*now),
-            dropped_mail,
-            budget,
-            round,
-        };
-        let is_basic = (mail_limit, mail_over_limit) == (DEFAULT_LIMIT, 0)
-            && on_panic == OnPanic::Propagate
-            && set_aside.is_empty()
-            && unreported.is_empty();
-        let saved = if is_basic {
-            let Basics { clock, slots, free, leaving, groups, mail, dropped_mail, budget, round } =
-                crowd;
-            SavedCrowd::V1 {
+        let &Self { now: clock, dropped_mail, budget, round, .. } = self;
+        let (slots, free) = (LentSlots(&self.blocks, clock), self.ids.free().to_vec());
+        let (leaving, groups) = (self.leaving.clone(), self.groups.speeds.clone());
+        let mail = self.delayed.list(clock);
+        let fits_v1 = (self.mail_limit, self.mail_over_limit) == (DEFAULT_LIMIT, 0)
+            && self.on_panic == OnPanic::Propagate
+            && self.set_aside.is_empty()
+            && self.unreported.spawned.is_empty()
+            && self.unreported.despawned.is_empty();
+        let saved = if fits_v1 {
+            V1 { clock, slots, free, leaving, groups, mail, dropped_mail, budget, round }
+        } else {
+            V2 {
                 clock,
                 slots,
                 free,
@@ -140,19 +90,12 @@ impl<G: Game, B: Serialize> Serialize for Crowd<G, B> {
                 dropped_mail,
                 budget,
                 round,
-            }
-        } else {
-            let despawned = unreported.despawned.iter();
-            SavedCrowd::V2 {
-                crowd,
-                mail_limit,
-                mail_over_limit,
-                on_panic,
-                set_aside: set_aside.values().cloned().collect(),
-                spawned: unreported.spawned.iter().map(|it| (it.address, it.parent)).collect(),
-                despawned: despawned
-                    .map(|it| SavedBody { address: it.address, body: &it.body })
-                    .collect(),
+                mail_limit: self.mail_limit,
+                mail_over_limit: self.mail_over_limit,
+                on_panic: self.on_panic,
+                set_aside: self.set_aside.values().cloned().collect(),
+                spawned: self.unreported.spawned.clone(),
+                despawned: &self.unreported.despawned,
             }
         };
         saved.serialize(serializer)
@@ -163,15 +106,16 @@ struct LentSlots<'a, G: Game, B>(&'a Blocks<G, B>, Nanos);
 
 impl<G: Game, B: Serialize> Serialize for LentSlots<'_, G, B> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (blocks, plain) = (self.0, SavedPace::plain(self.1));
+        let &Self(blocks, now) = self;
         let mut slots = serializer.serialize_seq(Some(blocks.slot_count()))?;
         for slot in blocks.slots() {
-            slots.serialize_element(&slot.as_ref().map(
-                |Member { pace, mind, body, settings }| {
-                    let pace = Some(SavedPace::of(*pace)).filter(|pace| *pace != plain);
-                    SavedMember { mind, body, pace, settings: settings.as_deref() }
-                },
-            ))?;
+            let saved = slot.as_ref().map(|Member { pace, mind, body, settings }| SavedMember {
+                mind,
+                body,
+                pace: pace.to_saved(now),
+                settings: settings.as_deref(),
+            });
+            slots.serialize_element(&saved)?;
         }
         slots.end()
     }
@@ -197,7 +141,7 @@ impl<'de, G: Game, B: Deserialize<'de>> Visitor<'de> for SlotsVisitor<G, B> {
         while let Some(slot) = slots.next_element::<Option<SavedMember<Mind<G>, B, Settings>>>()? {
             blocks.push(slot.map(|SavedMember { mind, body, pace, settings }| {
                 // The clock may not have been read yet. `seat_all` brings this back to it.
-                let pace = pace.unwrap_or(SavedPace::plain(Nanos::NEVER)).into_pace();
+                let pace = pace.unwrap_or(Pace::plain(Nanos::NEVER));
                 Member { pace, mind, body, settings: settings.and_then(Settings::boxed) }
             }));
         }
@@ -212,60 +156,23 @@ impl<'de, G: Game, B: Deserialize<'de>> Deserialize<'de> for Crowd<G, B> {
     }
 }
 
-fn restore<G: Game, B>(saved: SavedCrowd<Blocks<G, B>, Mail<G>, B>) -> Result<Crowd<G, B>, String> {
-    match saved {
-        SavedCrowd::V1 {
-            clock,
-            slots,
-            free,
-            leaving,
-            groups,
-            mail,
-            dropped_mail,
-            budget,
-            round,
-        } => {
-            let crowd =
-                Basics { clock, slots, free, leaving, groups, mail, dropped_mail, budget, round };
-            restore_basics(crowd, Vec::new())
-        }
-        SavedCrowd::V2 {
-            crowd,
-            mail_limit,
-            mail_over_limit,
-            on_panic,
-            set_aside,
-            spawned,
-            despawned,
-        } => {
-            let spawned = spawned.into_iter().map(|(address, parent)| Spawned { address, parent });
-            let despawned = despawned
-                .into_iter()
-                .map(|SavedBody { address, body }| Despawned { address, body });
-            let unreported =
-                Unreported { spawned: spawned.collect(), despawned: despawned.collect() };
-            let crowd = restore_basics(crowd, set_aside)?;
-            Ok(Crowd { mail_limit, mail_over_limit, on_panic, unreported, ..crowd })
-        }
-    }
-}
-
-fn restore_basics<G: Game, B>(
-    saved: Basics<Blocks<G, B>, Mail<G>>,
-    set_aside: Vec<Panicked>,
+fn restore<G: Game, B>(
+    mut saved: SavedCrowd<Blocks<G, B>, Mail<G>, Vec<Despawned<B>>>,
 ) -> Result<Crowd<G, B>, String> {
-    let Basics { clock, slots, free, leaving, groups, mail, dropped_mail, budget, round } = saved;
-    let mut crowd = Crowd {
-        now: clock,
-        ids: Ids::restore(slots.slot_count(), free, |slot| slots.at(slot).is_some())?,
-        blocks: slots,
-        leaving,
-        budget,
-        round,
-        dropped_mail,
-        set_aside: set_aside.into_iter().map(|reason| (reason.address, reason)).collect(),
-        ..Crowd::new()
-    };
+    let mut crowd = Crowd::new();
+    if let V2 { mail_limit, mail_over_limit, on_panic, set_aside, spawned, despawned, .. } =
+        &mut saved
+    {
+        (crowd.mail_limit, crowd.mail_over_limit) = (*mail_limit, *mail_over_limit);
+        crowd.on_panic = *on_panic;
+        crowd.set_aside = set_aside.drain(..).map(|reason| (reason.address, reason)).collect();
+        crowd.unreported.spawned.append(spawned);
+        crowd.unreported.despawned.append(despawned);
+    }
+    let (V1 { clock, slots, free, leaving, groups, mail, dropped_mail, budget, round }
+    | V2 { clock, slots, free, leaving, groups, mail, dropped_mail, budget, round, .. }) = saved;
+    let ids = Ids::restore(slots.slot_count(), free, |slot| slots.at(slot).is_some())?;
+    crowd = Crowd { now: clock, ids, blocks: slots, leaving, budget, round, dropped_mail, ..crowd };
     groups.into_iter().for_each(|(group, speed)| crowd.groups.set_speed(group, speed));
     seat_all(&mut crowd)?;
     if let Some(id) = crowd.leaving.iter().find(|&&id| !crowd.contains(id)) {
@@ -304,4 +211,25 @@ fn seat_all<G: Game, B>(crowd: &mut Crowd<G, B>) -> Result<(), String> {
         });
     }
     Ok(())
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Agent")]
+enum SavedAgent<M, B, S, L> {
+    V1 { mind: M, body: B, interval: Nanos, settings: S, owed: Nanos, urgent: bool, mail: L },
+}
+
+impl<G: Game, B: Serialize> Serialize for Agent<G, B> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let &Self { ref mind, ref body, interval, ref settings, owed, urgent, ref mail } = self;
+        SavedAgent::V1 { mind, body, interval, settings, owed, urgent, mail }.serialize(serializer)
+    }
+}
+
+impl<'de, G: Game, B: Deserialize<'de>> Deserialize<'de> for Agent<G, B> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let SavedAgent::V1 { mind, body, interval, settings, owed, urgent, mail } =
+            SavedAgent::deserialize(deserializer)?;
+        Ok(Self { mind, body, interval, settings, owed, urgent, mail })
+    }
 }

@@ -1,19 +1,19 @@
-//! One update of a crowd.
+//! One update of a crowd: its steps, what agents ask for during it, and its report.
 
+use std::fmt;
 use std::time::Duration;
 
-use super::alarms::SEATS;
-use super::block::Span;
-use super::budget::Budget;
-use super::limit::MailRoom;
+use serde::{Deserialize, Serialize};
+
+use super::agent::Member;
+use super::block::{Block, SEATS};
+use super::limit::{Burst, MailRoom, OWN_ROOM, shared_events};
 use super::mail::Deliveries;
-use super::member::Member;
 use super::panics::{During, Incident};
-use super::runner::{Choose, Runner, Serial, Tally};
-use super::thinker::Lend;
-use super::{Agent, Commands, Crowd, Despawned, Report, Spawned, Thinker, Thought};
+use super::think::{Lend, Step, Tally, run_parallel, run_serial};
+use super::{Agent, Budget, Crowd, Panicked, Thinker, Thought};
 use crate::mind::Caught;
-use crate::{Address, Game, ids};
+use crate::{Address, Game, Mail, Mind, ids};
 
 impl<G: Game, B> Crowd<G, B> {
     /// Lets `dt` pass, and each agent that is due think once.
@@ -34,9 +34,9 @@ impl<G: Game, B> Crowd<G, B> {
     pub fn update(
         &mut self,
         dt: Duration,
-        lend: impl FnMut(Thinker<'_, G>, &mut B, &mut Commands<G, B>) -> Thought,
+        mut lend: impl FnMut(Thinker<'_, G>, &mut B, &mut Commands<G, B>) -> Thought,
     ) -> Report<B> {
-        self.update_with(dt, &mut Serial(lend))
+        self.update_with(dt, &mut lend, run_serial)
     }
 
     /// Like [`update`](Self::update), on the threads of the current rayon pool.
@@ -51,39 +51,41 @@ impl<G: Game, B> Crowd<G, B> {
     where
         B: Send,
     {
-        #[cfg(feature = "parallel")]
-        let mut runner = super::runner::Parallel { lend: &lend, mail_limit: self.mail_limit };
-        #[cfg(not(feature = "parallel"))]
-        let mut runner = Serial(lend);
-        self.update_with(dt, &mut runner)
+        self.update_with(dt, &mut &lend, run_parallel)
     }
 
     #[inline]
-    fn update_with(&mut self, dt: Duration, runner: &mut impl Runner<G, B>) -> Report<B> {
-        let mut report = self.unreported.start_report();
-        let (mut tally, over_limit_before) = (Tally::new(self.mail_limit), self.mail_over_limit);
+    fn update_with<L: Lend<G, B>>(
+        &mut self,
+        dt: Duration,
+        lend: &mut L,
+        run: impl Fn(&mut [Block<G, B>], Step, &mut L, &mut Tally),
+    ) -> Report<B> {
+        let (before, has_budget) = (self.now, self.budget != Budget::Unlimited);
+        let step =
+            Step { before, now: before + dt.into(), has_budget, mail_limit: self.mail_limit };
+        let mut report = std::mem::replace(&mut self.unreported, Report::empty());
+        let (mut tally, over_limit_before) = (Tally::new(step), self.mail_over_limit);
         if !self.leaving.is_empty() {
-            self.apply_commands(runner.lend(), &mut report, &mut tally.panics);
+            self.apply_commands(lend, &mut report, &mut tally.panics);
         }
 
-        let span = Span { before: self.now, now: self.now + dt.into() };
-        let mut delivery = Deliveries::within_limit(&mut tally.panics);
-        while let Some(letter) = self.delayed.take_due(span.now) {
-            self.deliver(letter, &mut delivery);
+        let mut deliveries = Deliveries::within_limit(&mut tally.panics);
+        while let Some(letter) = self.delayed.take_due(step.now) {
+            self.deliver(letter, &mut deliveries);
         }
-        self.now = span.now;
+        self.now = step.now;
 
-        match self.budget {
-            Budget::Unlimited => {
-                let all_due: Choose<G, B> = |block, span| block.alarms.mark_due(span.now);
-                runner.run(&mut self.blocks.all, span, all_due, &mut tally);
-            }
-            _ => report.postponed = self.think_within_budget(span, runner, &mut tally),
+        if has_budget {
+            report.postponed =
+                self.think_within_budget(|blocks| run(blocks, step, lend, &mut tally));
+        } else {
+            run(&mut self.blocks.all, step, lend, &mut tally);
         }
         report.thinks = tally.thinks;
         self.count_over_limit(tally.room.dropped);
 
-        self.apply_commands(runner.lend(), &mut report, &mut tally.panics);
+        self.apply_commands(lend, &mut report, &mut tally.panics);
         self.warn_of_limit(over_limit_before);
         if !tally.panics.is_empty() {
             self.handle_panics(tally.panics, &mut report);
@@ -102,43 +104,43 @@ impl<G: Game, B> Crowd<G, B> {
         let mut busy = std::mem::take(&mut self.busy_blocks);
         busy.extend(blocks.filter(|(_, block)| !block.commands.is_empty()).map(|(at, _)| at));
         self.enforce_limit(&busy);
+        let (mut commands, mut room) = (Commands::new(), MailRoom::new(self.mail_limit));
         for &at in &busy {
-            self.leaving.extend(self.blocks.all[at].commands.despawns.drain(..));
+            let Commands { spawns, despawns, .. } = &mut self.blocks.all[at].commands;
+            self.leaving.extend(despawns.drain(..));
+            commands.spawns.extend(std::mem::take(spawns));
         }
 
         // A clean-up may give commands of its own, and so end further agents.
-        let (mut from_clean_ups, mut room) = (Commands::new(), MailRoom::new(self.mail_limit));
         while let Some(id) = self.leaving.pop_first() {
-            if self.clean_up(id, lend, &mut from_clean_ups, panics) {
-                let body = self.take_body(id, &mut from_clean_ups, &mut room, panics);
-                report.despawned.extend(body.map(|body| Despawned { address: id, body }));
+            if self.clean_up(id, lend, &mut commands, panics)
+                && let Some(Agent { mut mind, body, mail, .. }) = self.remove(id)
+            {
+                // The mail for it is lost, but not the mail that it has sent.
+                self.count_dropped(mail.len());
+                commands.collect(&mut mind, &mut room);
+                if let Err(caught) = Caught::catch(|| drop((mind, mail))) {
+                    panics.push(Incident { agent: id, during: During::CleanUp, caught });
+                }
+                report.despawned.push(Despawned { address: id, body });
             }
-            self.leaving.extend(from_clean_ups.despawns.drain(..));
+            self.leaving.extend(commands.despawns.drain(..));
         }
         self.count_over_limit(room.dropped);
 
-        for &at in &busy {
-            let spawns = std::mem::take(&mut self.blocks.all[at].commands.spawns);
-            report.spawned.extend(spawns.into_iter().map(|it| self.adopt(it, panics)));
+        for (parent, child) in commands.spawns {
+            let address = self.add_member(child, &mut Deliveries::for_host(panics));
+            report.spawned.push(Spawned { address, parent });
         }
-        report.spawned.extend(from_clean_ups.spawns.into_iter().map(|it| self.adopt(it, panics)));
 
-        let mut delivery = Deliveries::within_limit(panics);
+        let mut deliveries = Deliveries::within_limit(panics);
         for at in busy.drain(..) {
             let mut mail = std::mem::take(&mut self.blocks.all[at].commands.mail);
-            mail.drain(..).for_each(|letter| self.dispatch(letter, &mut delivery));
+            mail.drain(..).for_each(|letter| self.dispatch(letter, &mut deliveries));
             self.blocks.all[at].commands.mail = mail;
         }
-        from_clean_ups.mail.into_iter().for_each(|letter| self.dispatch(letter, &mut delivery));
+        commands.mail.into_iter().for_each(|letter| self.dispatch(letter, &mut deliveries));
         self.busy_blocks = busy;
-    }
-
-    fn adopt(
-        &mut self,
-        (parent, child): (Address, Agent<G, B>),
-        panics: &mut Vec<Incident>,
-    ) -> Spawned {
-        Spawned { address: self.add_member(child, &mut Deliveries::for_host(panics)), parent }
     }
 
     /// Shuts an agent's mind down, and says whether the agent can now be removed.
@@ -177,21 +179,143 @@ impl<G: Game, B> Crowd<G, B> {
         panics.push(incident);
         !must_wait
     }
+}
 
-    /// Removes an agent for good, but for the mail that it has sent.
-    fn take_body(
-        &mut self,
-        id: Address,
-        commands: &mut Commands<G, B>,
-        room: &mut MailRoom,
-        panics: &mut Vec<Incident>,
-    ) -> Option<B> {
-        let Agent { mut mind, body, mail, .. } = self.remove(id)?;
-        self.count_dropped(mail.len());
-        room.admit(&mut mind, &mut commands.mail);
-        if let Err(caught) = Caught::catch(|| drop((mind, mail))) {
-            panics.push(Incident { agent: id, during: During::CleanUp, caught });
+/// Spawns and despawns from inside a think. Put it in the owner to let tasks and states use it.
+///
+/// They apply when every agent has thought, so nobody misses a think: first the despawns, then
+/// the spawns. The update's [`Report`] has the new ids.
+pub struct Commands<G: Game, B> {
+    /// The agent that has it now.
+    pub(super) asker: Address,
+    /// Each with its parent.
+    spawns: Vec<(Address, Agent<G, B>)>,
+    despawns: Vec<Address>,
+    pub(super) mail: Vec<Mail<G>>,
+    pub(super) bursts: Vec<Burst>,
+}
+
+impl<G: Game, B> Commands<G, B> {
+    /// Commands that no crowd will carry out, for making an owner outside an update, as in a test.
+    pub fn new() -> Self {
+        Self {
+            asker: Address::default(),
+            spawns: Vec::new(),
+            despawns: Vec::new(),
+            mail: Vec::new(),
+            bursts: Vec::new(),
         }
-        Some(body)
     }
+
+    /// Asks for [`Crowd::spawn`].
+    pub fn spawn(&mut self, mind: Mind<G>, body: B) {
+        self.insert(Agent::new(mind, body));
+    }
+
+    /// Asks for [`Crowd::insert`].
+    pub fn insert(&mut self, agent: Agent<G, B>) {
+        self.spawns.push((self.asker, agent));
+    }
+
+    /// Shuts an agent down and removes it, unless it has left already.
+    ///
+    /// An agent that ends itself calls `cx.despawn()` instead, which also stops its think.
+    pub fn despawn(&mut self, id: Address) {
+        self.despawns.push(id);
+    }
+
+    #[inline]
+    fn is_empty(&self) -> bool {
+        self.spawns.is_empty()
+            && self.despawns.is_empty()
+            && self.mail.is_empty()
+            && self.bursts.is_empty()
+    }
+
+    /// Takes over what a mind has asked for through its contexts, and drops its events and letters
+    /// that do not fit in `room`.
+    #[inline(always)]
+    pub(super) fn collect(&mut self, mind: &mut Mind<G>, room: &mut MailRoom) {
+        if mind.may_have_output() {
+            self.collect_output(mind, room);
+        }
+    }
+
+    #[inline(never)]
+    fn collect_output(&mut self, mind: &mut Mind<G>, room: &mut MailRoom) {
+        room.dropped += mind.take_newly_dropped();
+        let shared_from = self.mail.len() + OWN_ROOM;
+        mind.take_mail().for_each(|letter| self.mail.push(letter));
+        if self.mail.len() > shared_from || shared_events(mind) > 0 {
+            let start = shared_from.min(self.mail.len());
+            room.trim(mind, start..self.mail.len(), &mut self.mail);
+            let seat = ids::slot(mind.address().id()) % SEATS;
+            self.bursts.push(Burst { seat, letters: start..self.mail.len() });
+        }
+        if mind.has_despawned() {
+            self.despawn(mind.address());
+        }
+    }
+}
+
+impl<G: Game, B> Default for Commands<G, B> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<G: Game, B> fmt::Debug for Commands<G, B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Commands")
+            .field("spawns", &self.spawns.len())
+            .field("despawns", &self.despawns)
+            .finish_non_exhaustive()
+    }
+}
+
+/// What happened in one [`Crowd::update`].
+///
+/// After updates that ended in a panic, `spawned` and `despawned` start with theirs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report<B> {
+    /// How many agents thought.
+    pub thinks: usize,
+    /// How many more were due, and wait for a later update because of the [`Budget`].
+    pub postponed: usize,
+    /// The agents that [`Commands`] added, in order.
+    pub spawned: Vec<Spawned>,
+    /// The agents that were shut down and removed.
+    pub despawned: Vec<Despawned<B>>,
+    /// The panics, under [`OnPanic::SetAside`](super::OnPanic::SetAside), in an order that does
+    /// not depend on threads.
+    pub panics: Vec<Panicked>,
+}
+
+impl<B> Report<B> {
+    pub(super) fn empty() -> Self {
+        let (spawned, despawned, panics) = (Vec::new(), Vec::new(), Vec::new());
+        Self { thinks: 0, postponed: 0, spawned, despawned, panics }
+    }
+}
+
+/// An agent that is gone: see [`Report::despawned`].
+// The names of its fields, and of those of `Spawned`, are part of the save format.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Despawned<B> {
+    /// Where it was.
+    pub address: Address,
+    /// Its body, after the last hook.
+    pub body: B,
+}
+
+/// An agent that another has spawned: see [`Report::spawned`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Spawned {
+    /// The new agent.
+    pub address: Address,
+    /// The agent that asked for it.
+    pub parent: Address,
 }

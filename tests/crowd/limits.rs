@@ -68,7 +68,7 @@ fn each_way_to_multiply_is_bounded_for_the_whole_crowd_and_alike_on_any_threads(
             crowd.set_budget(Budget::Unlimited);
             (saved, echoes(&mut crowd))
         });
-        let delayed = saved["V2"]["crowd"]["mail"].as_array().unwrap().len() as u64;
+        let delayed = saved["V2"]["mail"].as_array().unwrap().len() as u64;
         assert!(delayed.max(heard) <= 1000 + 140 * OWN_ROOM);
     }
 }
