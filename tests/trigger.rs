@@ -392,7 +392,7 @@ fn a_registered_action_runs_at_the_start_and_draws() {
     assert_eq!(set.order(), [Generator::new(3).random::<u32>().to_string()]);
 }
 
-fn limited(limit: usize, triggers: impl IntoIterator<Item = (When, char)>) -> Script {
+fn limited(limit: u32, triggers: impl IntoIterator<Item = (When, char)>) -> Script {
     script(triggers).0.with_limit(limit)
 }
 

@@ -107,7 +107,8 @@ fn compare_schedules(
 }
 
 /// Where a restored run first left the straight one: see [`check_restore`].
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
+#[error("at frame {frame}, {details}")]
 pub struct Drift {
     frame: u64,
     kind: DriftKind,
@@ -179,17 +180,9 @@ impl Drift {
     }
 }
 
-impl fmt::Display for Drift {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "at frame {}, {}", self.frame, self.details)
-    }
-}
-
 // `unwrap` prints this form, so it carries the whole message.
 impl fmt::Debug for Drift {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Drift({:?}: {self})", self.kind)
     }
 }
-
-impl std::error::Error for Drift {}

@@ -53,10 +53,9 @@ fn reporting() -> Options {
 }
 
 fn check_losses<T>(restored: Restored<T>, expected: &[&str]) -> Result<T, SaveError> {
-    let mut report = Restored::empty();
-    let value = report.absorb(restored);
-    let types = report.changes.iter().map(|change| (change.name(), change.to_string()));
-    let fields = report.fields.iter().filter(|field| field.is_dropped());
+    let Restored { value, changes, fields } = restored;
+    let types = changes.iter().map(|change| (change.name(), change.to_string()));
+    let fields = fields.iter().filter(|field| field.is_dropped());
     let mut losses: Vec<_> =
         types.chain(fields.map(|field| (field.name(), field.to_string()))).collect();
     losses.retain(|(name, _)| !expected.contains(name));

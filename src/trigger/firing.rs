@@ -1,11 +1,15 @@
-//! One update: the timed triggers, and then the named.
+//! One update, which fires the timed triggers and then the named, and recording what it does.
 
 use std::fmt;
 use std::time::Duration;
 
-use super::{Running, TriggerId, Triggers};
+use serde::Serialize;
+
+use super::{Running, Trigger, TriggerId, Triggers};
 use crate::generator::Generator;
+use crate::save::show::Shown;
 use crate::time::Nanos;
+use crate::trace::{MarkKind, Part, Recorder, Style, Text, TrackWriter};
 
 /// The most calls that one repeating trigger gets in an update.
 const MAX_CALLS: u64 = 1000;
@@ -63,7 +67,7 @@ pub struct Report {
 }
 
 impl Report {
-    fn warn(&self, limit: usize) {
+    fn warn(&self, limit: u32) {
         let Self { postponed, merged, .. } = *self;
         if postponed > 0 {
             log::warn!(
@@ -100,12 +104,10 @@ impl<A: Clone> Triggers<A> {
     /// update. So an update always ends. What is beyond [the limit](Self::with_limit) of either
     /// step waits too.
     pub fn update(&mut self, dt: Duration, act: impl FnMut(&A, &mut Firing<'_, A>)) -> Report {
-        let Some(mut update) = Update::begin(self, dt.into(), act) else {
-            return Report::default();
-        };
-        update.fire_timed(update.triggers.now);
-        update.fire_named();
-        update.finish()
+        self.run_update(dt.into(), act, |update| {
+            update.fire_timed(update.triggers.now);
+            update.fire_named();
+        })
     }
 
     /// Fires only the triggers that are due at time zero, to set a level up before its first frame.
@@ -113,11 +115,22 @@ impl<A: Clone> Triggers<A> {
     /// No time passes, and names wait for the first [`update`](Self::update), even those that
     /// these actions raise. A trigger that has fired here does not fire again for time zero.
     pub fn start(&mut self, act: impl FnMut(&A, &mut Firing<'_, A>)) -> Report {
-        let Some(mut update) = Update::begin(self, Nanos::ZERO, act) else {
+        self.run_update(Nanos::ZERO, act, |update| update.fire_timed(Nanos::ZERO))
+    }
+
+    fn run_update<F>(&mut self, dt: Nanos, act: F, steps: fn(&mut Update<A, F>)) -> Report {
+        if self.running.is_some() {
+            log::error!("ignored an update of triggers from inside their own");
             return Report::default();
-        };
-        update.fire_timed(Nanos::ZERO);
-        update.finish()
+        }
+        self.now = self.now + dt;
+        self.recording.iter_mut().for_each(|it| it.track.set_own_clock(self.now));
+        self.running = Some(Running { firing: None, armed_at_start: self.len() });
+        self.has_warned = false;
+        let mut update = Update { triggers: self, act, lent_rng: None, report: Report::default() };
+        steps(&mut update);
+        update.report.warn(update.triggers.limit);
+        std::mem::take(&mut update.report)
     }
 }
 
@@ -129,24 +142,7 @@ struct Update<'a, A, F> {
     report: Report,
 }
 
-impl<'a, A: Clone, F: FnMut(&A, &mut Firing<'_, A>)> Update<'a, A, F> {
-    fn begin(triggers: &'a mut Triggers<A>, dt: Nanos, act: F) -> Option<Self> {
-        if triggers.running.is_some() {
-            log::error!("ignored an update of triggers from inside their own");
-            return None;
-        }
-        triggers.now = triggers.now + dt;
-        triggers.recording.iter_mut().for_each(|it| it.track.set_own_clock(triggers.now));
-        triggers.running = Some(Running { firing: None, armed_at_start: triggers.len() });
-        triggers.has_warned = false;
-        Some(Self { triggers, act, lent_rng: None, report: Report::default() })
-    }
-
-    fn finish(mut self) -> Report {
-        self.report.warn(self.triggers.limit());
-        std::mem::take(&mut self.report)
-    }
-
+impl<A: Clone, F: FnMut(&A, &mut Firing<'_, A>)> Update<'_, A, F> {
     /// Fires what is due by the moment `until`.
     fn fire_timed(&mut self, until: Nanos) {
         let Triggers { timed, due, .. } = &mut *self.triggers;
@@ -267,5 +263,45 @@ impl<A, F> Drop for Update<'_, A, F> {
         let Triggers { timed, due, running, has_warned, .. } = &mut *self.triggers;
         timed.extend(std::mem::take(due));
         (*running, *has_warned) = (None, false);
+    }
+}
+
+pub(super) struct Recording<A> {
+    track: TrackWriter,
+    show: fn(&A) -> Shown,
+}
+
+/// Recording.
+impl<A> Triggers<A> {
+    /// Records these triggers from now on, on the track `name`: each name as it is delivered, and
+    /// each firing with its condition and its action.
+    pub fn record(&mut self, recorder: &Recorder, name: impl Into<String>)
+    where
+        A: Serialize,
+    {
+        self.stop_recording();
+        let track = recorder.open(Part::Triggers, &name.into(), self.now);
+        self.recording = Some(Box::new(Recording { track, show: |action| Shown::new(action) }));
+    }
+
+    /// Undoes [`record`](Self::record). The recorder keeps what it has.
+    pub fn stop_recording(&mut self) {
+        self.recording = None;
+    }
+}
+
+impl<A> Recording<A> {
+    #[cold]
+    fn name(&self, name: &str) {
+        self.track.mark(MarkKind::Event, name.to_owned(), name.to_owned());
+    }
+
+    #[cold]
+    fn firing(&self, id: TriggerId, trigger: &Trigger<A>) {
+        let name = trigger.label.clone().unwrap_or_else(|| format!("#{}", id.0));
+        let verb = if trigger.loaded_by.is_empty() { "fires " } else { "loads " };
+        let action = self.track.texts().text_of_save((self.show)(&trigger.action), Style::Whole);
+        let when = format!(", {}", trigger.condition().words());
+        self.track.mark(MarkKind::Note, name, Text::join([verb.into(), action, when.into()]));
     }
 }

@@ -19,9 +19,8 @@ impl<A> Triggers<A> {
     /// | How many triggers there can come to be through actions and load triggers | Dropped |
     /// | The timed firings of one update, and separately its named ones | [Postponed](super::Report::postponed) |
     #[must_use]
-    pub fn with_limit(self, limit: usize) -> Self {
-        // Saves are the same on every platform.
-        Self { limit: u32::try_from(limit).unwrap_or(u32::MAX).max(1), ..self }
+    pub fn with_limit(self, limit: u32) -> Self {
+        Self { limit: limit.max(1), ..self }
     }
 
     /// How many names, delayed firings and new triggers have ever been dropped at

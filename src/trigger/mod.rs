@@ -22,20 +22,17 @@ mod definition;
 mod firing;
 mod limit;
 mod ready_made;
-mod recording;
 mod saved;
-mod when;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt;
 use std::time::Duration;
 
 pub use action::{Action, ActionContext, BoxedAction, RegisteredAction, TriggerGame};
-pub use definition::{Trigger, TriggerError, TriggerId};
+pub use definition::{Trigger, TriggerError, TriggerId, When};
 pub use firing::{Firing, Loaded, Report};
 pub use ready_made::{Actions, Cancel, Raise};
 use serde::{Deserialize, Serialize};
-pub use when::When;
 
 use crate::generator::Generator;
 use crate::time::Nanos;
@@ -64,7 +61,7 @@ pub struct Triggers<A> {
     /// not in it, so no chain of triggers can keep an update going.
     due: BTreeSet<(Nanos, TriggerId)>,
     running: Option<Running>,
-    recording: Option<Box<recording::Recording<A>>>,
+    recording: Option<Box<firing::Recording<A>>>,
 }
 
 /// An update that is under way.
@@ -153,7 +150,7 @@ impl<A> Triggers<A> {
     pub fn add(&mut self, trigger: Trigger<A>) -> Result<TriggerId, TriggerError> {
         let checked = trigger.loaded_by.iter().chain([&trigger.when]).try_for_each(When::check);
         checked.map_err(|cause| TriggerError::BadWhen { cause: cause.to_owned() })?;
-        self.arm(trigger).ok_or(TriggerError::TooMany { limit: self.limit() })
+        self.arm(trigger).ok_or(TriggerError::TooMany { limit: self.limit })
     }
 
     /// Queues a name. In the next update it fires each trigger that waits on it. It is
