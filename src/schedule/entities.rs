@@ -132,8 +132,8 @@ impl<T> Entities<T> {
         loop {
             let id = EntityId::new(self.home.unheld().pop_first()?);
             let is_unheld = |slot: &mut Slot<T>| slot.id == id.0 && slot.token.strong_count() == 0;
-            if let Some(slot) = self.slots.get_mut(id.index()).and_then(|it| it.take_if(is_unheld))
-            {
+            let place = self.slots.get_mut(id.index());
+            if let Some(slot) = place.and_then(|place| place.take_if(is_unheld)) {
                 self.ids.give_back(id.0);
                 self.len -= 1;
                 return Some((id, slot.entity));
@@ -174,29 +174,22 @@ impl<T: Serialize> Serialize for Entities<T> {
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Entities<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Saved::V1 { name, slots, free } = Saved::<String, _, _>::deserialize(deserializer)?;
-        Self::restore(&name, slots, free).map_err(de::Error::custom)
+        restore(Saved::deserialize(deserializer)?).map_err(de::Error::custom)
     }
 }
 
-impl<T> Entities<T> {
-    fn restore(
-        name: &str,
-        mut slots: Vec<Option<Slot<T>>>,
-        free: Vec<u64>,
-    ) -> Result<Self, String> {
-        let ids = Ids::restore(slots.len(), free, |slot| slots[slot].is_some())?;
-        let mut living = Vec::new();
-        for (index, id) in
-            slots.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?.id)))
-        {
-            crate::ids::check_place(id, index)?;
-            living.push(id);
-        }
-        let (home, tokens) = links::store(name, &living)?;
-        for (slot, token) in slots.iter_mut().flatten().zip(&tokens) {
-            slot.token = Arc::downgrade(token);
-        }
-        Ok(Self { home, ids, slots, len: living.len(), is_tended: true })
+fn restore<T>(saved: Saved<String, Vec<Option<Slot<T>>>, Vec<u64>>) -> Result<Entities<T>, String> {
+    let Saved::V1 { name, mut slots, free } = saved;
+    let ids = Ids::restore(slots.len(), free, |slot| slots[slot].is_some())?;
+    let mut living = Vec::new();
+    for (index, slot) in slots.iter().enumerate() {
+        let Some(slot) = slot else { continue };
+        crate::ids::check_place(slot.id, index)?;
+        living.push(slot.id);
     }
+    let (home, tokens) = links::store(&name, &living)?;
+    for (slot, token) in slots.iter_mut().flatten().zip(&tokens) {
+        slot.token = Arc::downgrade(token);
+    }
+    Ok(Entities { home, ids, slots, len: living.len(), is_tended: true })
 }

@@ -1,15 +1,18 @@
 //! What can be wrong with a request to a schedule, and with a frame.
 
-use std::error::Error;
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use thiserror::Error;
 
 use super::Report;
 
 /// Why a [`Schedule`](super::Schedule) refused a request. It is then unchanged.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Error)]
 #[non_exhaustive]
 pub enum ScheduleError {
     /// A job cannot be added, or cannot be used in that way.
+    #[error("the job `{job}`: {cause}")]
     #[non_exhaustive]
     BadJob {
         /// Its name.
@@ -18,6 +21,7 @@ pub enum ScheduleError {
         cause: String,
     },
     /// The schedule has nothing of that name.
+    #[error("there is no {kind} `{name}`{advice}")]
     #[non_exhaustive]
     UnknownName {
         /// `"job"`, `"event"` or `"system"`.
@@ -29,6 +33,7 @@ pub enum ScheduleError {
         advice: String,
     },
     /// The schedule already has something of that name.
+    #[error("the schedule already has a {kind} `{name}`")]
     #[non_exhaustive]
     DuplicateName {
         /// What it is, such as `"job"` or `"stage"`.
@@ -43,29 +48,18 @@ impl ScheduleError {
         Self::DuplicateName { kind, name: name.to_owned() }
     }
 
+    pub(super) fn unknown(kind: &'static str, name: &str, advice: String) -> Self {
+        Self::UnknownName { kind, name: name.to_owned(), advice }
+    }
+
     pub(super) fn bad_job(job: &str, cause: impl fmt::Display) -> Self {
         Self::BadJob { job: job.to_owned(), cause: cause.to_string() }
     }
 }
 
-impl fmt::Display for ScheduleError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::BadJob { job, cause } => write!(f, "the job `{job}`: {cause}"),
-            Self::UnknownName { kind, name, advice } => {
-                write!(f, "there is no {kind} `{name}`{advice}")
-            }
-            Self::DuplicateName { kind, name } => {
-                write!(f, "the schedule already has a {kind} `{name}`")
-            }
-        }
-    }
-}
-
-impl Error for ScheduleError {}
-
 /// Jobs have failed in a frame. The frame still ran to its end, with every other job.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Error)]
+#[error("{}", Vec::from_iter(failures.iter().map(Failure::to_string)).join("\n"))]
 #[non_exhaustive]
 pub struct FrameError {
     /// At least one, in the serial order of their jobs.
@@ -75,7 +69,8 @@ pub struct FrameError {
 }
 
 /// A run of a job that panicked or returned an error. What it had changed by then stays changed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Error)]
+#[error("the job `{job}` {}: {cause}", if *is_panic { "panicked" } else { "failed" })]
 #[non_exhaustive]
 pub struct Failure {
     /// The job's name, or `free` and the name of a store for a panic in freeing its entities.
@@ -97,7 +92,7 @@ impl Failure {
     /// Runs `work`, and says how it failed, if it did.
     #[inline]
     pub(super) fn of(job: &str, work: impl FnOnce() -> Result<(), String>) -> Option<Self> {
-        let (cause, is_panic) = match std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)) {
+        let (cause, is_panic) = match catch_unwind(AssertUnwindSafe(work)) {
             Ok(result) => (result.err()?, false),
             Err(panic) => {
                 let text = panic.downcast_ref().map(String::as_str);
@@ -107,20 +102,3 @@ impl Failure {
         Some(Self { job: job.to_owned(), cause, is_panic })
     }
 }
-
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let verb = if self.is_panic { "panicked" } else { "failed" };
-        write!(f, "the job `{}` {verb}: {}", self.job, self.cause)
-    }
-}
-
-impl Error for Failure {}
-
-impl fmt::Display for FrameError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&Vec::from_iter(self.failures.iter().map(Failure::to_string)).join("\n"))
-    }
-}
-
-impl Error for FrameError {}

@@ -4,12 +4,11 @@ use std::any::Any;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::args::Queue;
 use super::directory::Directory;
-use super::function::{Loan, Loans};
-use super::jobs::{Entry, Timing};
-use super::post::{Letter, MAX_QUEUED, Post, Requests};
+use super::function::{Loan, Loans, Queue};
+use super::jobs::Entry;
 use super::recording::Recording;
+use super::requests::{MAX_QUEUED, Output, Queues, Requests};
 use super::{Failure, FrameError, JobContext, Schedule};
 use crate::time::Nanos;
 
@@ -27,7 +26,7 @@ pub struct Report {
 #[derive(Clone, Copy)]
 pub(super) struct Frame<'a> {
     pub(super) directory: &'a Arc<Directory>,
-    pub(super) recording: Option<&'a Recording>,
+    pub(super) recording: &'a Option<Recording>,
     pub(super) dt: Nanos,
     pub(super) now: Nanos,
     pub(super) number: u64,
@@ -51,27 +50,21 @@ impl Schedule {
     /// A job that panics or returns an error does not stop the frame, and is named in the error.
     pub fn update(&mut self, dt: Duration) -> Result<Report, FrameError> {
         self.start_frame(dt);
-        let Self { directory, now, frames, jobs, post, systems, recording, .. } = self;
-        let frame = Frame {
-            directory,
-            recording: recording.as_ref(),
-            dt: dt.into(),
-            now: *now,
-            number: *frames,
-        };
+        let Self { directory, now, frames, jobs, queues, systems, recording, .. } = self;
+        let frame = Frame { directory, recording, dt: dt.into(), now: *now, number: *frames };
         let mut runs = 0;
         for job in jobs.values_mut() {
-            let Some(work) = job.take_work(frame, post) else { continue };
+            let Some(work) = job.take_work(frame, queues) else { continue };
             runs += work.runs;
             let mut loans = Loans::default();
-            let (mut rest, mut next) = (systems.values.iter_mut(), 0);
+            let (mut rest, mut next) = (systems.iter_mut(), 0);
             for borrow in &job.wiring.borrows {
                 let system = rest.nth(borrow.system - next).expect("no system is ever removed");
-                loans[usize::from(borrow.parameter)] = Loan::Unique(&mut **system);
+                loans[usize::from(borrow.parameter)] = Loan::Unique(&mut *system.value);
                 next = borrow.system + 1;
             }
-            if let Some(letter) = job.run(work, frame, &mut loans) {
-                post.accept(job.key, job.end, letter);
+            if let Some(output) = job.run(work, frame, &mut loans) {
+                queues.accept(job, output);
             }
         }
         self.end_frame(runs)
@@ -93,30 +86,30 @@ impl Schedule {
         self.now = self.now + dt.into();
         self.frames = self.frames.saturating_add(1);
         self.history.recent_jobs.clear();
-        if self.directory.events.has_recent() {
-            Arc::make_mut(&mut self.directory).events.clear_recent();
+        if !self.directory.recent.is_empty() {
+            Arc::make_mut(&mut self.directory).recent.clear();
         }
         self.recording.iter_mut().for_each(|recording| recording.track.set_own_clock(self.now));
     }
 
     fn end_frame(&mut self, runs: usize) -> Result<Report, FrameError> {
-        self.post.deliver_all();
+        self.queues.deliver_all();
         let (mut changes, mut failures) = (Vec::new(), Vec::new());
-        while let Some((_, letter)) = self.post.letters.pop_first() {
-            changes.extend(letter.requests.changes);
-            failures.extend(letter.failures);
+        while let Some((_, output)) = self.queues.outputs.pop_first() {
+            changes.extend(output.requests.changes);
+            failures.extend(output.failures);
         }
-        while let Some((key, count)) = self.post.overflow.pop_first() {
-            let job = self.entry(key).map(|job| job.name.clone()).unwrap_or_default();
+        while let Some((key, count)) = self.queues.overflow.pop_first() {
+            let job = self.jobs.get(&key).map(|job| job.name.clone()).unwrap_or_default();
             let cause = format!("its queue is full at {MAX_QUEUED}, and {count} runs were dropped");
             failures.push(Failure { job, cause, is_panic: false });
         }
         self.record_frame(&failures);
         for (job, change) in changes {
-            let name = self.entry(job).map(|job| job.name.clone()).unwrap_or_default();
+            let name = self.jobs.get(&job).map(|job| job.name.clone()).unwrap_or_default();
             failures.extend(Failure::of_panic(&name, || self.change(job, change)));
         }
-        let report = Report { runs, freed: self.systems.free_entities(&mut failures) };
+        let report = Report { runs, freed: self.free_entities(&mut failures) };
         self.recording.iter().for_each(|recording| recording.failures(&failures));
         if failures.is_empty() { Ok(report) } else { Err(FrameError { failures, report }) }
     }
@@ -125,20 +118,20 @@ impl Schedule {
 impl Entry {
     /// Lets the frame pass for this job. It is `None` if the job is not due.
     #[inline]
-    pub(super) fn take_work(&mut self, frame: Frame<'_>, post: &mut Post) -> Option<Work> {
-        let work = match self.timing {
-            _ if self.is_paused => None,
-            Timing::Recurring(pace, _) => {
-                let (runs, dt) = pace.advance(&mut self.gathered, frame.dt);
-                (runs > 0).then(|| Work { runs, dt, queue: Queue::new() })
-            }
-            Timing::OneTime => {
-                let queue = post.take(self.key)?;
-                frame.recording.inspect(|recording| recording.runs(self, &queue));
-                Some(Work { runs: queue.len(), dt: frame.dt, queue })
-            }
+    pub(super) fn take_work(&mut self, frame: Frame<'_>, queues: &mut Queues) -> Option<Work> {
+        if self.is_paused {
+            return None;
+        }
+        let work = if let Some(pace) = self.pace {
+            let (runs, dt) = pace.advance(&mut self.gathered, frame.dt);
+            (runs > 0).then(|| Work { runs, dt, queue: Queue::new() })?
+        } else {
+            let queue = queues.take(self.key)?;
+            frame.recording.iter().for_each(|recording| recording.runs(self, &queue));
+            Work { runs: queue.len(), dt: frame.dt, queue }
         };
-        work.inspect(|_| self.last_frame = frame.number)
+        self.last_frame = frame.number;
+        Some(work)
     }
 
     /// Calls the function for each run, with the systems in `systems`.
@@ -148,7 +141,7 @@ impl Entry {
         mut work: Work,
         frame: Frame<'_>,
         systems: &mut Loans<'_>,
-    ) -> Option<Box<Letter>> {
+    ) -> Option<Box<Output>> {
         let mut context = self.wiring.context.map(|_| JobContext {
             directory: Arc::clone(frame.directory),
             dt: work.dt,
@@ -156,25 +149,24 @@ impl Entry {
             frame: frame.number,
             requests: Requests::default(),
         });
-        let mut letter: Option<Box<Letter>> = None;
+        let mut output: Option<Box<Output>> = None;
         for _ in 0..work.runs {
             // The arguments are dropped within, as the game's `Drop` may panic too.
-            let call = || match (&self.timing, work.queue.pop_front().as_ref()) {
-                (Timing::Recurring(_, args), _) | (_, Some(args)) => {
-                    self.call_with(systems, context.as_mut(), &**args)
-                }
-                (Timing::OneTime, None) => Ok(()),
+            let call = || {
+                let queued = work.queue.pop_front();
+                let args = queued.as_ref().unwrap_or(&self.own_args);
+                self.call_with(systems, context.as_mut(), &**args)
             };
             if let Some(failure) = Failure::of(&self.name, call) {
-                letter.get_or_insert_default().failures.push(failure);
+                output.get_or_insert_default().failures.push(failure);
             }
         }
         if let Some(JobContext { requests, .. }) = context
             && !(requests.runs.is_empty() && requests.changes.is_empty())
         {
-            letter.get_or_insert_default().requests = requests;
+            output.get_or_insert_default().requests = requests;
         }
-        letter
+        output
     }
 
     #[inline]
@@ -187,7 +179,7 @@ impl Entry {
         if context.is_none() && self.wiring.args.is_none() {
             return (self.call)(systems);
         }
-        let mut loans = systems.each_mut().map(Loan::again);
+        let mut loans = systems.each_mut().map(Loan::reborrow);
         if let Some((position, context)) = self.wiring.context.zip(context) {
             loans[position] = Loan::Unique(context);
         }

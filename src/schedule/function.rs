@@ -1,9 +1,16 @@
-//! Plain functions as jobs. What one borrows is read from its parameter types.
+//! Plain functions as jobs. Their parameter types say which systems and arguments they take.
 
 use std::any::{Any, TypeId, type_name};
+use std::collections::VecDeque;
 use std::fmt::Display;
+use std::ops::Deref;
+use std::sync::Arc;
 
-use super::args::{Args, ArgsType, JobArgs};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::names::short_type_name;
+use crate::save::{Options, Restored, SaveError};
 
 pub(super) const MAX_PARAMETERS: usize = 12;
 
@@ -31,6 +38,79 @@ pub trait JobFn<Marker>: Function<Marker> {}
 
 impl<Marker, F: Function<Marker>> JobFn<Marker> for F {}
 
+/// A job's parameter for what it was dispatched with, the payload of its event, or for a
+/// recurring job what [`Job::with_args`](super::Job::with_args) gave it.
+///
+/// Write it as `Args(damage): Args<u32>`.
+#[derive(Debug)]
+pub struct Args<'a, A>(pub &'a A);
+
+impl<A> Deref for Args<'_, A> {
+    type Target = A;
+
+    fn deref(&self) -> &A {
+        self.0
+    }
+}
+
+/// What [`Args`] can hold: any value that can be saved while it waits in a queue.
+pub trait JobArgs: Serialize + DeserializeOwned + Send + Sync + 'static {}
+
+impl<A: Serialize + DeserializeOwned + Send + Sync + 'static> JobArgs for A {}
+
+/// Shared, because an event gives one payload to all its jobs.
+pub(super) type Payload = Arc<dyn Any + Send + Sync>;
+
+/// The runs of a one-time job that wait, oldest first.
+pub(super) type Queue = VecDeque<Payload>;
+
+/// The type in a job's [`Args`]. A job with none takes `()`.
+#[derive(Clone, Copy, Debug)]
+pub struct ArgsType {
+    pub(super) id: TypeId,
+    pub(super) rust_name: &'static str,
+    pub(super) save: fn(&Queue, &Options) -> Result<Vec<u8>, SaveError>,
+    pub(super) restore: fn(&[u8], &Options) -> Result<Restored<Queue>, SaveError>,
+}
+
+impl ArgsType {
+    pub(super) fn of<A: JobArgs>() -> Self {
+        Self {
+            id: TypeId::of::<A>(),
+            rust_name: type_name::<A>(),
+            save: |queue, options| {
+                let runs = queue.iter().map(|it| it.downcast_ref().expect("checked at dispatch"));
+                options.save_view::<Vec<A>>(&Vec::<&A>::from_iter(runs))
+            },
+            restore: |bytes, options| {
+                let share = |args: A| Arc::new(args) as Payload;
+                Ok(options.restore::<Vec<A>>(bytes)?.map(|it| it.into_iter().map(share).collect()))
+            },
+        }
+    }
+
+    pub(super) fn is_unit(self) -> bool {
+        self.id == TypeId::of::<()>()
+    }
+
+    /// Checks that the job can be given a value of the type `given`.
+    pub(super) fn check(self, given: TypeId, rust_name: &str) -> Result<(), String> {
+        if self.id == given {
+            return Ok(());
+        }
+        let (wanted, given) = (self.name(), short_type_name(rust_name));
+        Err(if self.is_unit() {
+            format!("it has no `Args`, but is given `{given}`")
+        } else {
+            format!("it takes `Args<{wanted}>`, but is given `{given}`")
+        })
+    }
+
+    pub(super) fn name(self) -> String {
+        short_type_name(self.rust_name)
+    }
+}
+
 /// What one parameter asks for.
 #[derive(Clone, Copy, Debug)]
 pub enum Need {
@@ -52,7 +132,7 @@ pub(super) type Loans<'a> = [Loan<'a>; MAX_PARAMETERS];
 pub(super) type Call = Box<dyn Fn(&mut Loans<'_>) -> Result<(), String> + Send + Sync>;
 
 pub trait Function<Marker>: Send + Sync + 'static {
-    fn needs() -> Vec<Need>;
+    fn needs(&self) -> Vec<Need>;
     fn call(&self, loans: &mut Loans<'_>) -> Result<(), String>;
 }
 
@@ -104,7 +184,7 @@ impl<A: JobArgs> Parameter for Args<'_, A> {
 impl Loan<'_> {
     /// The same loan, for a shorter time.
     #[inline]
-    pub(super) fn again(&mut self) -> Loan<'_> {
+    pub(super) fn reborrow(&mut self) -> Loan<'_> {
         match self {
             Self::Nothing => Loan::Nothing,
             Self::Shared(value) => Loan::Shared(*value),
@@ -152,7 +232,7 @@ macro_rules! functions {
             F: Send + Sync + 'static,
             for<'f> &'f F: Fn($($parameter),*) -> R + Fn($($parameter::Item<'_>),*) -> R,
         {
-            fn needs() -> Vec<Need> {
+            fn needs(&self) -> Vec<Need> {
                 vec![$($parameter::need()),*]
             }
 

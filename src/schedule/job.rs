@@ -1,13 +1,14 @@
-//! One job as the game writes it.
+//! One job as the game writes it, and when it is due.
 
-use std::any::{TypeId, type_name};
 use std::fmt;
+use std::num::{NonZeroU16, NonZeroU64};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::args::{JobArgs, Payload};
-use super::function::{Call, JobFn, Need};
-use super::pace::Period;
+use serde::{Deserialize, Serialize};
+
+use super::function::{ArgsType, Call, JobArgs, JobFn, Need, Payload};
+use crate::time::Nanos;
 
 /// A named function, with when it runs, to [`add_job`](super::Schedule::add_job).
 #[must_use]
@@ -16,10 +17,10 @@ pub struct Job {
     pub(super) former_names: Vec<String>,
     pub(super) stage: String,
     pub(super) until: Until,
-    pub(super) is_recurring: bool,
-    pub(super) periods: Vec<Period>,
-    pub(super) most_runs: Option<u16>,
-    pub(super) args: Option<(Payload, TypeId, &'static str)>,
+    is_recurring: bool,
+    periods: Vec<Period>,
+    most_runs: Option<u16>,
+    pub(super) args: Option<(Payload, ArgsType)>,
     pub(super) is_paused: bool,
     pub(super) needs: Vec<Need>,
     pub(super) call: Call,
@@ -29,6 +30,12 @@ pub(super) enum Until {
     NextStage,
     Stage(String),
     FrameEnds,
+}
+
+#[derive(Clone, Copy)]
+enum Period {
+    Frames(u16),
+    Time(Nanos),
 }
 
 impl Job {
@@ -48,21 +55,17 @@ impl Job {
         stage: impl Into<String>,
         function: impl JobFn<M>,
     ) -> Self {
-        Self::new(name.into(), stage.into(), function)
-    }
-
-    fn new<M, F: JobFn<M>>(name: String, stage: String, function: F) -> Self {
         Self {
-            name,
+            name: name.into(),
             former_names: Vec::new(),
-            stage,
+            stage: stage.into(),
             until: Until::NextStage,
             is_recurring: false,
             periods: Vec::new(),
             most_runs: None,
             args: None,
             is_paused: false,
-            needs: F::needs(),
+            needs: function.needs(),
             call: Box::new(move |loans| function.call(loans)),
         }
     }
@@ -100,7 +103,7 @@ impl Job {
     /// For a recurring one: the [`Args`](super::Args) of every run. Saves hold them, so let a
     /// closure capture any constant that a patch may change.
     pub fn with_args<A: JobArgs>(self, args: A) -> Self {
-        Self { args: Some((Arc::new(args), TypeId::of::<A>(), type_name::<A>())), ..self }
+        Self { args: Some((Arc::new(args), ArgsType::of::<A>())), ..self }
     }
 
     /// It starts out [paused](super::Schedule::pause).
@@ -113,6 +116,23 @@ impl Job {
         self.former_names.push(name.into());
         self
     }
+
+    /// Checks its period, and its arguments against the type that its function `takes`. A one-time
+    /// job has no pace.
+    pub(super) fn pace(&self, takes: ArgsType) -> Result<Option<Pace>, String> {
+        if !self.is_recurring {
+            if self.args.is_some() || !self.periods.is_empty() || self.most_runs.is_some() {
+                return Err("only a recurring job has a period or `with_args`".into());
+            }
+            return Ok(None);
+        }
+        if let Some((_, given)) = self.args {
+            takes.check(given.id, given.rust_name)?;
+        } else if !takes.is_unit() {
+            return Err(format!("it takes `Args<{}>`, so it needs `with_args`", takes.name()));
+        }
+        Ok(Some(Pace::new(&self.periods, self.most_runs)?))
+    }
 }
 
 impl fmt::Debug for Job {
@@ -121,5 +141,60 @@ impl fmt::Debug for Job {
             .field("name", &self.name)
             .field("stage", &self.stage)
             .finish_non_exhaustive()
+    }
+}
+
+/// When a recurring job is due. These names, and those of [`Gathered`], are part of the save format.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Pace {
+    Frames(NonZeroU16),
+    Time { period: NonZeroU64, most_runs: Option<NonZeroU16> },
+}
+
+/// What a job has gathered towards its next run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Gathered {
+    frames: u16,
+    time: Nanos,
+}
+
+impl Pace {
+    fn new(periods: &[Period], most_runs: Option<u16>) -> Result<Self, &'static str> {
+        const ZERO: &str = "its period is zero";
+        let most_runs = most_runs
+            .map(|most| NonZeroU16::new(most).ok_or("it would never run, with `catching_up(0)`"));
+        match (periods, most_runs.transpose()?) {
+            ([_, _, ..], _) => Err("it is given two periods"),
+            (&[Period::Time(time)], most_runs) => {
+                Ok(Self::Time { period: NonZeroU64::new(time.count()).ok_or(ZERO)?, most_runs })
+            }
+            (_, Some(_)) => Err("`catching_up` needs a span of time, from `every`"),
+            (&[Period::Frames(frames)], None) => {
+                NonZeroU16::new(frames).map(Self::Frames).ok_or(ZERO)
+            }
+            ([], None) => Ok(Self::Frames(NonZeroU16::MIN)),
+        }
+    }
+
+    /// Lets a frame pass, and returns how often the job runs in it, with the `dt` of each run.
+    #[inline]
+    pub(super) fn advance(self, gathered: &mut Gathered, dt: Nanos) -> (usize, Nanos) {
+        gathered.time = gathered.time + dt;
+        match self {
+            Self::Frames(frames) if gathered.frames < frames.get() - 1 => {
+                gathered.frames += 1;
+                (0, Nanos::ZERO)
+            }
+            Self::Frames(_) => (1, std::mem::take(gathered).time),
+            Self::Time { period, most_runs } => {
+                let period = Nanos::saturating(period.get().into());
+                let (count, whole) = gathered.time.whole_periods(period);
+                gathered.time = gathered.time - whole;
+                match most_runs {
+                    Some(most) => (count.min(most.get().into()) as usize, period),
+                    None => (count.min(1) as usize, whole),
+                }
+            }
+        }
     }
 }

@@ -1,19 +1,52 @@
 //! The jobs of a schedule: checking and adding them, and the host's requests to them.
 
 use std::any::TypeId;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::args::{ArgsType, JobArgs, Payload};
-use super::directory::{JobKey, Listing, Order};
-use super::function::{Call, Need};
-use super::history::Origin;
-use super::job::Until;
-use super::pace::{Gathered, Pace};
-use super::post::{Change, MAX_QUEUED};
+use super::function::{ArgsType, Call, JobArgs, Need, Payload};
+use super::job::{Gathered, Pace, Until};
+use super::requests::{Change, MAX_QUEUED};
 use super::{Job, JobContext, Schedule, ScheduleError};
 use crate::names::short_type_name;
+
+/// A job's place in the serial order. Only a restore changes it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct JobKey {
+    pub(super) stage: usize,
+    pub(super) order: Order,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Order {
+    SetUp(u64),
+    Late(u64),
+}
+
+/// Jobs and events that are added before the first frame are the **set-up**. They are code, so a
+/// patch may change them. Those that are added **late** are part of the game's state, and are saved.
+#[derive(Default)]
+pub(super) struct History {
+    /// The set-up jobs that have been cancelled.
+    pub(super) cancelled: BTreeSet<String>,
+    /// Their functions by name, for a restore to an earlier moment.
+    pub(super) dormant: BTreeMap<String, Entry>,
+    pub(super) late_jobs: u64,
+    jobs_ever_added: u64,
+    /// What has been added since the last update. A restore keeps it, as the game may have added it
+    /// just for that restore.
+    pub(super) recent_jobs: BTreeSet<u64>,
+}
+
+/// A job as it was added to this schedule, whatever has been restored into it since.
+pub(super) struct Origin {
+    pub(super) number: u64,
+    pub(super) is_set_up: bool,
+    pub(super) is_paused: bool,
+    pub(super) pace: Option<Pace>,
+}
 
 /// A job that has been checked against its schedule.
 pub(super) struct Entry {
@@ -21,8 +54,11 @@ pub(super) struct Entry {
     /// The stage before which it must be over. It may be beyond the last.
     pub(super) end: usize,
     pub(super) origin: Origin,
-    pub(super) timing: Timing,
+    /// `None` for a one-time job.
+    pub(super) pace: Option<Pace>,
     pub(super) args: ArgsType,
+    /// What a recurring job is given in each run.
+    pub(super) own_args: Payload,
     pub(super) gathered: Gathered,
     pub(super) is_paused: bool,
     /// The last frame in which it was due, for the recorder.
@@ -31,11 +67,6 @@ pub(super) struct Entry {
     pub(super) call: Call,
     pub(super) name: String,
     pub(super) former_names: Vec<String>,
-}
-
-pub(super) enum Timing {
-    Recurring(Pace, Payload),
-    OneTime,
 }
 
 /// What goes into each of a function's parameters, by their positions.
@@ -54,12 +85,12 @@ pub(super) struct Borrow {
     pub(super) is_write: bool,
 }
 
-/// Jobs and events.
+/// Jobs.
 impl Schedule {
     /// Adds a job. Its stages and systems must have been added, and its name must be free.
     pub fn add_job(&mut self, job: Job) -> Result<(), ScheduleError> {
-        let names = || std::iter::once(&job.name).chain(&job.former_names);
-        if let Some(name) = names().find(|name| self.directory.is_taken(name)) {
+        let mut names = std::iter::once(&job.name).chain(&job.former_names);
+        if let Some(name) = names.find(|name| self.directory.is_taken(name)) {
             return Err(ScheduleError::duplicate("job", name));
         }
         let name = job.name.clone();
@@ -69,52 +100,11 @@ impl Schedule {
             self.history.cancelled.remove(&name);
             self.history.dormant.remove(&name);
         } else {
-            entry.key.order = self.next_late();
+            entry.key.order = Order::Late(self.next_late());
             self.history.recent_jobs.insert(entry.origin.number);
         }
-        let directory = Arc::make_mut(&mut self.directory);
-        directory.list(&entry);
-        directory.events.job_added(&name, entry.listing().takes());
+        Arc::make_mut(&mut self.directory).add_job(&entry);
         self.jobs.insert(entry.key, entry);
-        Ok(())
-    }
-
-    /// Adds an event with these one-time jobs, or adds them to an event that exists. Those that
-    /// have [`Args`](super::Args) must agree on its type, which is the payload's.
-    pub fn add_event(
-        &mut self,
-        name: impl Into<String>,
-        jobs: impl IntoIterator<Item: Into<String>>,
-    ) -> Result<(), ScheduleError> {
-        let (name, jobs) = (name.into(), Vec::from_iter(jobs.into_iter().map(Into::into)));
-        self.directory.check_event(&name, &jobs)?;
-        let directory = Arc::make_mut(&mut self.directory);
-        let with_type = |job: String| {
-            let takes = directory.jobs[&job].takes();
-            (job, takes)
-        };
-        let jobs = jobs.into_iter().map(with_type).collect();
-        directory.events.add(&name, jobs, self.frames > 0);
-        Ok(())
-    }
-
-    /// Takes away an event, so that raising it is an error. Its jobs stay, and so do the runs
-    /// that it has queued.
-    pub fn remove_event(&mut self, event: &str) -> Result<(), ScheduleError> {
-        self.directory.require_event(event)?;
-        Arc::make_mut(&mut self.directory).events.remove(event);
-        Ok(())
-    }
-
-    /// Takes one job off an event. Both stay, and so do the job's queued runs.
-    pub fn remove_from_event(&mut self, event: &str, job: &str) -> Result<(), ScheduleError> {
-        self.directory.require_event(event)?;
-        if !self.directory.events.lists(event, job) {
-            self.directory.job(job)?;
-            let cause = format_args!("it is not one of the jobs of the event `{event}`");
-            return Err(ScheduleError::bad_job(job, cause));
-        }
-        Arc::make_mut(&mut self.directory).events.take_off(event, job);
         Ok(())
     }
 
@@ -130,17 +120,17 @@ impl Schedule {
 
     /// Stops a job from running. Its counter and timer stand still, and its queue waits.
     pub fn pause(&mut self, job: &str) -> Result<(), ScheduleError> {
-        self.directory.job(job).map(|it| self.change(it.key, Change::Pause))
+        self.directory.job(job).map(|key| self.change(key, Change::Pause))
     }
 
     /// Undoes [`pause`](Self::pause).
     pub fn resume(&mut self, job: &str) -> Result<(), ScheduleError> {
-        self.directory.job(job).map(|it| self.change(it.key, Change::Resume))
+        self.directory.job(job).map(|key| self.change(key, Change::Resume))
     }
 
     /// Takes away a job with its queue. Events pass over it.
     pub fn cancel(&mut self, job: &str) -> Result<(), ScheduleError> {
-        self.directory.job(job).map(|it| self.change(it.key, Change::Cancel))
+        self.directory.job(job).map(|key| self.change(key, Change::Cancel))
     }
 
     /// The names of the jobs, in the serial order.
@@ -150,21 +140,17 @@ impl Schedule {
 
     /// Whether a job is paused, or `None` if there is no such job.
     pub fn is_paused(&self, job: &str) -> Option<bool> {
-        Some(self.entry(self.directory.jobs.get(job)?.key)?.is_paused)
+        Some(self.jobs.get(&self.directory.find(job)?)?.is_paused)
     }
 
     /// How many runs of a job are queued, or `None` if there is no such job.
     pub fn queued(&self, job: &str) -> Option<usize> {
-        Some(self.post.queued(self.directory.jobs.get(job)?.key))
+        Some(self.queues.len_of(self.directory.find(job)?))
     }
 
-    pub(super) fn entry(&self, key: JobKey) -> Option<&Entry> {
-        self.jobs.get(&key)
-    }
-
-    pub(super) fn next_late(&mut self) -> Order {
+    pub(super) fn next_late(&mut self) -> u64 {
         self.history.late_jobs += 1;
-        Order::Late(self.history.late_jobs - 1)
+        self.history.late_jobs - 1
     }
 
     pub(super) fn change(&mut self, key: JobKey, change: Change) {
@@ -179,12 +165,9 @@ impl Schedule {
     fn cancel_at(&mut self, key: JobKey) {
         // Both are dropped last, as the game's `Drop` may panic.
         let Some(job) = self.jobs.remove(&key) else { return };
-        let _queue = self.post.queues.remove(&key);
-        let is_late = matches!(key.order, Order::Late(_));
-        let directory = Arc::make_mut(&mut self.directory);
-        directory.unlist(&job);
-        directory.events.job_cancelled(&job.name, is_late);
-        if !is_late {
+        let _queue = self.queues.waiting.remove(&key);
+        Arc::make_mut(&mut self.directory).remove_job(&job);
+        if let Order::SetUp(_) = key.order {
             self.history.cancelled.insert(job.name.clone());
         }
         if job.origin.is_set_up {
@@ -193,12 +176,12 @@ impl Schedule {
     }
 
     fn queue_all(&mut self, runs: &[(JobKey, Payload)]) -> Result<(), ScheduleError> {
-        let is_full = |&&(job, _): &&(JobKey, Payload)| self.post.queued(job) >= MAX_QUEUED;
-        if let Some(job) = runs.iter().find(is_full).and_then(|&(job, _)| self.entry(job)) {
+        if let Some((job, _)) = runs.iter().find(|(job, _)| self.queues.len_of(*job) >= MAX_QUEUED)
+        {
             let cause = format_args!("its queue is full, with {MAX_QUEUED} runs");
-            return Err(ScheduleError::bad_job(&job.name, cause));
+            return Err(ScheduleError::bad_job(&self.jobs[job].name, cause));
         }
-        runs.iter().for_each(|(job, args)| self.post.queue(*job, Arc::clone(args)));
+        runs.iter().for_each(|(job, args)| self.queues.push(*job, Arc::clone(args)));
         Ok(())
     }
 
@@ -213,35 +196,23 @@ impl Schedule {
             let (start, end) = (&job.stage, &self.stages[end]);
             return Err(format!("it cannot start in `{start}` and be over before `{end}`"));
         }
-        let (wiring, wanted) = self.wire(&job.needs)?;
-        let timing = match (job.is_recurring, job.args) {
-            (true, None) if !wanted.is_unit() => {
-                return Err(format!("it takes `Args<{}>`, so it needs `with_args`", wanted.name()));
-            }
-            (true, args) => {
-                let (args, id, rust_name) = args.unwrap_or((Arc::new(()), wanted.id, ""));
-                wanted.check(id, rust_name)?;
-                Timing::Recurring(Pace::new(&job.periods, job.most_runs)?, args)
-            }
-            (false, None) if job.periods.is_empty() && job.most_runs.is_none() => Timing::OneTime,
-            (false, _) => return Err("only a recurring job has a period or `with_args`".into()),
-        };
-        let Job { name, former_names, is_paused, call, .. } = job;
+        let (wiring, args) = self.wire(&job.needs)?;
+        let pace = job.pace(args)?;
         let number = self.history.jobs_ever_added;
-        let pace = if let Timing::Recurring(pace, _) = timing { Some(pace) } else { None };
         Ok(Entry {
             key: JobKey { stage, order: Order::SetUp(number) },
-            origin: Origin { number, is_set_up: self.frames == 0, is_paused, pace },
-            args: wanted,
-            gathered: Gathered::default(),
-            last_frame: 0,
             end,
-            timing,
-            is_paused,
+            origin: Origin { number, is_set_up: self.frames == 0, is_paused: job.is_paused, pace },
+            pace,
+            args,
+            own_args: job.args.map_or_else(|| Arc::new(()) as Payload, |(value, _)| value),
+            gathered: Gathered::default(),
+            is_paused: job.is_paused,
+            last_frame: 0,
             wiring,
-            call,
-            name,
-            former_names,
+            call: job.call,
+            name: job.name,
+            former_names: job.former_names,
         })
     }
 
@@ -257,7 +228,7 @@ impl Schedule {
                     (wiring.context.replace(position).is_some(), rust_name)
                 }
                 Need::Borrow { id, rust_name, is_write } => {
-                    let system = self.systems.find(id, rust_name).map_err(|it| it.to_string())?;
+                    let system = self.find_system(id, rust_name).map_err(|it| it.to_string())?;
                     let is_repeat = wiring.borrows.iter().any(|other| other.system == system);
                     wiring.borrows.push(Borrow { system, parameter: position as u8, is_write });
                     (is_repeat, rust_name)
@@ -274,15 +245,11 @@ impl Schedule {
 
 impl Entry {
     pub(super) fn is_one_time(&self) -> bool {
-        matches!(self.timing, Timing::OneTime)
+        self.pace.is_none()
     }
 
     /// Its name, and then those that it had.
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&self.name).chain(&self.former_names).map(String::as_str)
-    }
-
-    pub(super) fn listing(&self) -> Listing {
-        Listing { key: self.key, args: self.is_one_time().then_some(self.args) }
     }
 }

@@ -24,25 +24,20 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod args;
-mod context;
 mod directory;
 mod entities;
 mod error;
-mod events;
 mod frame;
 mod function;
 mod handle;
-mod history;
 mod job;
 mod jobs;
 mod links;
-mod pace;
 #[cfg(feature = "parallel")]
 mod parallel;
 mod plan;
-mod post;
 mod recording;
+mod requests;
 mod restore;
 mod saved;
 mod systems;
@@ -52,19 +47,18 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use args::{Args, JobArgs};
-pub use context::JobContext;
-use directory::{Directory, JobKey};
+use directory::Directory;
 pub use entities::{Entities, EntityKey};
 pub use error::{Failure, FrameError, ScheduleError};
 pub use frame::Report;
-pub use function::JobFn;
+pub use function::{Args, JobArgs, JobFn};
 pub use handle::{EntityId, Handle};
 pub use job::Job;
-use jobs::Entry;
-use post::Post;
+use jobs::{Entry, History, JobKey};
+pub use requests::JobContext;
+use requests::Queues;
 pub use saved::SavedSchedule;
-use systems::Systems;
+use systems::{Store, System};
 
 use crate::names::nearest;
 use crate::time::Nanos;
@@ -87,12 +81,13 @@ pub struct Schedule {
     now: Nanos,
     frames: u64,
     stages: Vec<String>,
-    systems: Systems,
+    systems: Vec<System>,
+    stores: Vec<Store>,
     /// In the serial order.
     jobs: BTreeMap<JobKey, Entry>,
-    history: history::History,
+    history: History,
     directory: Arc<Directory>,
-    post: Post,
+    queues: Queues,
     recording: Option<recording::Recording>,
 }
 

@@ -13,11 +13,10 @@ use rayon::Scope;
 use smallvec::SmallVec;
 
 use super::Schedule;
-use super::directory::JobKey;
 use super::frame::{Frame, Work};
 use super::function::{Loan, Loans};
-use super::jobs::Entry;
-use super::post::{Letter, Post};
+use super::jobs::{Entry, JobKey};
+use super::requests::{Output, Queues};
 use crate::time::Nanos;
 
 type System<'a> = &'a mut (dyn Any + Send + Sync);
@@ -31,7 +30,7 @@ struct Shared<'a> {
 }
 
 struct Progress<'a> {
-    post: &'a mut Post,
+    queues: &'a mut Queues,
     /// The jobs of the stages that have not opened.
     later: Peekable<btree_map::ValuesMut<'a, JobKey, Entry>>,
     next_stage: usize,
@@ -70,22 +69,21 @@ impl Line {
 impl Schedule {
     /// Returns how many times a job was called.
     pub(super) fn run_in_parallel(&mut self, dt: Nanos) -> usize {
-        let Self { directory, now, frames, stages, jobs, post, systems, recording, .. } = self;
-        let frame =
-            Frame { directory, recording: recording.as_ref(), dt, now: *now, number: *frames };
+        let Self { directory, now, frames, stages, jobs, queues, systems, recording, .. } = self;
+        let frame = Frame { directory, recording, dt, now: *now, number: *frames };
         let mut progress = Progress {
-            post,
+            queues,
             later: jobs.values_mut().peekable(),
             next_stage: 0,
             awaited: vec![0; stages.len()],
-            lines: vec![Line::default(); systems.values.len()],
+            lines: vec![Line::default(); systems.len()],
             waiting: Vec::new(),
             runs: 0,
         };
         let mut ready = Ready::new();
         progress.open_stages(frame, &mut ready);
 
-        let systems = systems.values.iter_mut().map(|system| RwLock::new(&mut **system)).collect();
+        let systems = systems.iter_mut().map(|system| RwLock::new(&mut *system.value)).collect();
         let shared = Shared { frame, systems, progress: Mutex::new(progress) };
         rayon::in_place_scope(|scope| shared.run_all(scope, ready));
         shared.progress.into_inner().unwrap_or_else(PoisonError::into_inner).runs
@@ -99,14 +97,14 @@ impl<'a> Shared<'a> {
             for other in ready.drain(..) {
                 scope.spawn(|scope| self.run_all(scope, Ready::from_iter([other])));
             }
-            let letter = self.run(job, work);
+            let output = self.run(job, work);
             let mut progress = self.progress.lock().unwrap_or_else(PoisonError::into_inner);
-            progress.finish(job, letter, &mut ready);
+            progress.finish(job, output, &mut ready);
             progress.open_stages(self.frame, &mut ready);
         }
     }
 
-    fn run(&self, job: &Entry, work: Work) -> Option<Box<Letter>> {
+    fn run(&self, job: &Entry, work: Work) -> Option<Box<Output>> {
         enum Guard<'g, 'a> {
             Read(RwLockReadGuard<'g, System<'a>>),
             Write(RwLockWriteGuard<'g, System<'a>>),
@@ -137,7 +135,7 @@ impl<'a> Progress<'a> {
             let stage = self.next_stage;
             self.next_stage += 1;
             while let Some(job) = self.later.next_if(|job| job.key.stage == stage) {
-                if let Some(work) = job.take_work(frame, self.post) {
+                if let Some(work) = job.take_work(frame, self.queues) {
                     self.line_up(job, work, ready);
                 }
             }
@@ -161,9 +159,9 @@ impl<'a> Progress<'a> {
         }
     }
 
-    fn finish(&mut self, job: &Entry, letter: Option<Box<Letter>>, ready: &mut Ready<'a>) {
+    fn finish(&mut self, job: &Entry, output: Option<Box<Output>>, ready: &mut Ready<'a>) {
         self.awaited.get_mut(job.end).into_iter().for_each(|count| *count -= 1);
-        letter.into_iter().for_each(|letter| self.post.accept(job.key, job.end, letter));
+        output.into_iter().for_each(|output| self.queues.accept(job, output));
         for borrow in &job.wiring.borrows {
             let line = &mut self.lines[borrow.system];
             line.users -= 1;

@@ -4,24 +4,26 @@ use std::fmt::{self, Display};
 use std::time::Duration;
 
 use super::Schedule;
-use super::jobs::{Borrow, Entry, Timing};
-use super::pace::Pace;
-use super::systems::Systems;
+use super::job::Pace;
+use super::jobs::{Borrow, Entry};
 use crate::names::short_type_name;
 
-/// An earlier job that a job must wait for, and the system that both borrow.
-struct Conflict {
-    earlier: usize,
-    theirs: Borrow,
-}
-
-/// A job's place in the plan.
-struct Step {
+/// A job's place in the plan. Steps are numbered in the serial order.
+struct Step<'a> {
+    job: &'a Entry,
     wave: usize,
-    conflicts: Vec<Conflict>,
+    /// The steps that it waits for, each with its borrow of a system that this job borrows too.
+    awaits: Vec<(usize, Borrow)>,
     /// The stage before which it is sure to be over, and the job that brings that forward.
     end: usize,
-    hurried_by: Option<usize>,
+    hurried_by: Option<&'a Entry>,
+}
+
+/// The last step to write a system, and those that have read it since.
+#[derive(Clone, Default)]
+struct Users {
+    writer: Option<(usize, Borrow)>,
+    readers: Vec<(usize, Borrow)>,
 }
 
 impl Schedule {
@@ -31,75 +33,54 @@ impl Schedule {
     /// names the jobs that it waits for, and the system that is the cause.
     pub fn plan(&self) -> impl Display {
         fmt::from_fn(|f| {
-            let jobs = self.jobs.values().collect();
-            Plan { jobs, stages: &self.stages, systems: &self.systems }.write(f)
+            let steps = self.steps();
+            for (stage, name) in self.stages.iter().enumerate() {
+                writeln!(f, "{name}")?;
+                let mut own = Vec::from_iter(steps.iter().filter(|it| it.job.key.stage == stage));
+                own.sort_by_key(|step| step.wave);
+                own.into_iter().try_for_each(|step| self.write_step(f, step, &steps))?;
+            }
+            Ok(())
         })
     }
-}
 
-/// A schedule whose jobs are numbered, in the serial order.
-struct Plan<'a> {
-    jobs: Vec<&'a Entry>,
-    stages: &'a [String],
-    systems: &'a Systems,
-}
-
-impl Plan<'_> {
-    fn write(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let steps = self.steps();
-        for (stage, name) in self.stages.iter().enumerate() {
-            writeln!(f, "{name}")?;
-            let jobs = (0..self.jobs.len()).filter(|&at| self.jobs[at].key.stage == stage);
-            let mut jobs = Vec::from_iter(jobs);
-            jobs.sort_by_key(|&at| steps[at].wave);
-            jobs.into_iter().try_for_each(|at| self.write_job(f, self.jobs[at], &steps[at]))?;
-        }
-        Ok(())
-    }
-
-    fn steps(&self) -> Vec<Step> {
-        let mut steps: Vec<Step> = Vec::new();
-        for (position, job) in self.jobs.iter().enumerate() {
-            let conflicts = self.conflicts(job, &steps);
-            let mut awaited = Vec::from_iter(conflicts.iter().map(|it| it.earlier));
-            let wave = |&at: &usize| {
-                if self.jobs[at].key.stage == job.key.stage { steps[at].wave } else { 1 }
-            };
-            let wave = awaited.iter().map(wave).max().unwrap_or(0) + 1;
-            while let Some(step) = awaited.pop().map(|at| &mut steps[at]) {
-                if step.end > job.end {
-                    (step.end, step.hurried_by) = (job.end, Some(position));
-                    awaited.extend(step.conflicts.iter().map(|it| it.earlier));
+    fn steps(&self) -> Vec<Step<'_>> {
+        let mut steps: Vec<Step<'_>> = Vec::new();
+        let mut users = vec![Users::default(); self.systems.len()];
+        for job in self.jobs.values() {
+            let mut awaits = Vec::new();
+            for &borrow in &job.wiring.borrows {
+                let Users { writer, readers } = &mut users[borrow.system];
+                if borrow.is_write {
+                    awaits.extend(writer.filter(|_| readers.is_empty()));
+                    awaits.append(readers);
+                    *writer = Some((steps.len(), borrow));
+                } else {
+                    awaits.extend(*writer);
+                    readers.push((steps.len(), borrow));
                 }
             }
-            steps.push(Step { wave, conflicts, end: job.end, hurried_by: None });
+            awaits.retain(|&(at, _)| steps[at].end > job.key.stage);
+            awaits.sort_by_key(|&(at, theirs)| (at, !theirs.is_write));
+            awaits.dedup_by_key(|&mut (at, _)| at);
+
+            let wave = |it: &Step<'_>| if it.job.key.stage == job.key.stage { it.wave } else { 1 };
+            let wave = awaits.iter().map(|&(at, _)| wave(&steps[at])).max().unwrap_or(0) + 1;
+            let mut left = awaits.clone();
+            while let Some(step) = left.pop().map(|(at, _)| &mut steps[at]) {
+                if step.end > job.end {
+                    (step.end, step.hurried_by) = (job.end, Some(job));
+                    left.extend(&step.awaits);
+                }
+            }
+            steps.push(Step { job, wave, awaits, end: job.end, hurried_by: None });
         }
         steps
     }
 
-    /// For each system, the last job to write it, or for a writer the readers since.
-    fn conflicts(&self, job: &Entry, before: &[Step]) -> Vec<Conflict> {
-        let mut found = Vec::<Conflict>::new();
-        for own in &job.wiring.borrows {
-            let running = self.jobs[..before.len()].iter().enumerate().rev();
-            let running = running.filter(|&(at, _)| before[at].end > job.key.stage);
-            let users = running.filter_map(|(earlier, other)| {
-                let theirs = other.wiring.borrows.iter().find(|it| it.system == own.system);
-                Some(Conflict { earlier, theirs: *theirs? })
-            });
-            let mut users = users.filter(|it| own.is_write || it.theirs.is_write).peekable();
-            let readers =
-                Vec::from_iter(std::iter::from_fn(|| users.next_if(|it| !it.theirs.is_write)));
-            let writer = users.next().filter(|_| readers.is_empty());
-            found.extend(readers.into_iter().chain(writer));
-        }
-        found.sort_by_key(|it| (it.earlier, !it.theirs.is_write));
-        found.dedup_by_key(|it| it.earlier);
-        found
-    }
-
-    fn write_job(&self, f: &mut fmt::Formatter<'_>, job: &Entry, step: &Step) -> fmt::Result {
-        let system = |borrow: &Borrow| short_type_name(self.systems.kinds[borrow.system].rust_name);
+    fn write_step(&self, f: &mut fmt::Formatter, step: &Step, steps: &[Step]) -> fmt::Result {
+        let job = step.job;
+        let system = |borrow: &Borrow| short_type_name(self.systems[borrow.system].rust_name);
         let mut facts = Vec::new();
         for (verb, is_write) in [("writes", true), ("reads", false)] {
             let borrows = job.wiring.borrows.iter().filter(|it| it.is_write == is_write);
@@ -108,37 +89,28 @@ impl Plan<'_> {
         }
         facts.extend(timing(job));
         if job.end > job.key.stage + 1 {
-            facts.push(format!(
-                "until {}",
-                self.stages.get(job.end).map_or("the frame ends", String::as_str)
-            ));
+            let end = self.stages.get(job.end).map_or("the frame ends", String::as_str);
+            facts.push(format!("until {end}"));
         }
         facts.extend(job.is_paused.then(|| "paused".to_owned()));
         let colon = if facts.is_empty() { "" } else { ": " };
         writeln!(f, "  {}. {}{colon}{}", step.wave, job.name, facts.join("; "))?;
-        for &Conflict { earlier, theirs } in &step.conflicts {
+        for (at, theirs) in &step.awaits {
             let verb = if theirs.is_write { "writes" } else { "reads" };
-            writeln!(
-                f,
-                "       after {}, which {verb} {}",
-                self.jobs[earlier].name,
-                system(&theirs)
-            )?;
+            writeln!(f, "       after {}, which {verb} {}", steps[*at].job.name, system(theirs))?;
         }
         if let Some((waiter, stage)) = step.hurried_by.zip(self.stages.get(step.end)) {
-            writeln!(f, "       holds up {stage}, as {} waits for it", self.jobs[waiter].name)?;
+            writeln!(f, "       holds up {stage}, as {} waits for it", waiter.name)?;
         }
         Ok(())
     }
 }
 
 fn timing(job: &Entry) -> Option<String> {
-    match job.timing {
-        Timing::OneTime => Some("when dispatched".to_owned()),
-        Timing::Recurring(Pace::Frames(frames), _) => {
-            (frames.get() > 1).then(|| format!("every {frames} frames"))
-        }
-        Timing::Recurring(Pace::Time { period, most_runs }, _) => {
+    match job.pace {
+        None => Some("when dispatched".to_owned()),
+        Some(Pace::Frames(frames)) => (frames.get() > 1).then(|| format!("every {frames} frames")),
+        Some(Pace::Time { period, most_runs }) => {
             let most = most_runs.map(|most| format!(", up to {most} times")).unwrap_or_default();
             Some(format!("every {:?}{most}", Duration::from_nanos(period.get())))
         }

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::args::Queue;
-use super::directory::JobKey;
-use super::jobs::Entry;
+use super::function::Queue;
+use super::jobs::{Entry, JobKey};
 use super::{Failure, Schedule};
 use crate::save::Options;
 use crate::save::show::Shown;
@@ -68,12 +67,9 @@ impl Recording {
     #[cold]
     pub(super) fn runs(&self, job: &Entry, queue: &Queue) {
         let runs = Shown::of_save((job.args.save)(queue, &Options::new().never_verify()));
-        let (name, runs) =
-            (Text::from(job.name.clone()), self.track.texts().text_of_save(runs, Style::Whole));
-        self.track.mark(
-            MarkKind::Event,
-            name.clone(),
-            Text::join([name, " runs with ".into(), runs]),
-        );
+        let runs = self.track.texts().text_of_save(runs, Style::Whole);
+        let name = Text::from(job.name.clone());
+        let detail = Text::join([name.clone(), " runs with ".into(), runs]);
+        self.track.mark(MarkKind::Event, name, detail);
     }
 }

@@ -10,33 +10,26 @@ use super::{Entities, EntityId, Failure, Schedule, ScheduleError};
 use crate::names::short_type_name;
 use crate::save::{Options, Restored, SaveError};
 
-pub(super) type System = Box<dyn Any + Send + Sync>;
+pub(super) type Value = Box<dyn Any + Send + Sync>;
 
-#[derive(Default)]
-pub(super) struct Systems {
-    pub(super) values: Vec<System>,
-    /// One for each value.
-    pub(super) kinds: Vec<Kind>,
-    stores: Vec<Store>,
-}
-
-pub(super) struct Kind {
+pub(super) struct System {
+    pub(super) value: Value,
     id: TypeId,
     pub(super) rust_name: &'static str,
-    pub(super) saving: Option<Saving>,
+    saving: Option<Saving>,
 }
 
 pub(super) struct Saving {
     pub(super) name: String,
     pub(super) save: fn(&dyn Any, &Options) -> Result<Vec<u8>, SaveError>,
-    pub(super) restore: fn(&[u8], &Options) -> Result<Restored<System>, SaveError>,
+    pub(super) restore: fn(&[u8], &Options) -> Result<Restored<Value>, SaveError>,
 }
 
 /// Frees the entities of one store that have no handle, and counts them. It frees no more in a
 /// frame than the store had, as freeing may add others.
 type Free = Box<dyn Fn(&mut dyn Any, &mut usize, &mut Option<usize>) + Send + Sync>;
 
-struct Store {
+pub(super) struct Store {
     label: String,
     system: usize,
     free: Free,
@@ -48,7 +41,7 @@ const TYPED: &str = "a system is stored under its type";
 impl Schedule {
     /// Adds a system that saves leave out. Jobs find it by its type, so each type has one.
     pub fn add_system<S: Send + Sync + 'static>(&mut self, system: S) -> Result<(), ScheduleError> {
-        self.systems.add(system, None)
+        self.push_system(system, None)
     }
 
     /// Adds a system that [saves](Self::save) hold, under `name`.
@@ -58,28 +51,27 @@ impl Schedule {
         system: S,
     ) -> Result<(), ScheduleError> {
         let name = name.into();
-        if self.systems.saved_as(&name).is_some() {
+        if self.saved_systems().any(|(_, saving)| saving.name == name) {
             return Err(ScheduleError::duplicate("system saved as", &name));
         }
         let saving = Saving {
             name,
             save: |system, options| options.save(system.downcast_ref::<S>().expect(TYPED)),
             restore: |bytes, options| {
-                Ok(options.restore::<S>(bytes)?.map(|system| Box::new(system) as System))
+                Ok(options.restore::<S>(bytes)?.map(|system| Box::new(system) as Value))
             },
         };
-        self.systems.add(system, Some(saving))
+        self.push_system(system, Some(saving))
     }
 
     /// The system of type `S`.
     pub fn system<S: 'static>(&self) -> Option<&S> {
-        self.systems.values[self.systems.position(TypeId::of::<S>())?].downcast_ref()
+        self.systems.iter().find(|system| system.id == TypeId::of::<S>())?.value.downcast_ref()
     }
 
     /// The system of type `S`, to change between frames.
     pub fn system_mut<S: 'static>(&mut self) -> Option<&mut S> {
-        let position = self.systems.position(TypeId::of::<S>())?;
-        self.systems.values[position].downcast_mut()
+        self.systems.iter_mut().find(|system| system.id == TypeId::of::<S>())?.value.downcast_mut()
     }
 
     /// Points to a store in a system. From now on, each frame ends by dropping its entities that
@@ -98,12 +90,10 @@ impl Schedule {
         store: fn(&mut S) -> &mut Entities<T>,
         on_free: impl Fn(&mut S, EntityId<T>, T) + Send + Sync + 'static,
     ) -> Result<(), ScheduleError> {
-        let Systems { values, stores, .. } = &mut self.systems;
-        let system = values.iter().position(|system| system.is::<S>());
-        let system = system.ok_or_else(|| unknown(type_name::<S>()))?;
-        let name = store(values[system].downcast_mut().expect(TYPED)).name();
+        let system = self.find_system(TypeId::of::<S>(), type_name::<S>())?;
+        let name = store(self.systems[system].value.downcast_mut().expect(TYPED)).name();
         let label = format!("free {name}");
-        if stores.iter().any(|store| store.label == label) {
+        if self.stores.iter().any(|store| store.label == label) {
             return Err(ScheduleError::duplicate("store of entities", name));
         }
         let free: Free = Box::new(move |system, count, allowance| {
@@ -116,67 +106,49 @@ impl Schedule {
                 on_free(system, id, entity);
             }
         });
-        stores.push(Store { label, system, free });
+        self.stores.push(Store { label, system, free });
         Ok(())
     }
-}
 
-impl Systems {
-    fn add<S: Send + Sync + 'static>(
+    fn push_system<S: Send + Sync + 'static>(
         &mut self,
         system: S,
         saving: Option<Saving>,
     ) -> Result<(), ScheduleError> {
         let (id, rust_name) = (TypeId::of::<S>(), type_name::<S>());
-        if self.position(id).is_some() {
+        if self.systems.iter().any(|system| system.id == id) {
             return Err(ScheduleError::duplicate("system", &short_type_name(rust_name)));
         }
-        self.values.push(Box::new(system));
-        self.kinds.push(Kind { id, rust_name, saving });
+        self.systems.push(System { value: Box::new(system), id, rust_name, saving });
         Ok(())
     }
 
-    fn position(&self, id: TypeId) -> Option<usize> {
-        self.kinds.iter().position(|kind| kind.id == id)
-    }
-
-    pub(super) fn find(&self, id: TypeId, rust_name: &str) -> Result<usize, ScheduleError> {
-        self.position(id).ok_or_else(|| unknown(rust_name))
+    pub(super) fn find_system(&self, id: TypeId, rust_name: &str) -> Result<usize, ScheduleError> {
+        self.systems.iter().position(|system| system.id == id).ok_or_else(|| {
+            let advice = "; add it first, with `add_system`".to_owned();
+            ScheduleError::unknown("system", &short_type_name(rust_name), advice)
+        })
     }
 
     /// Each system that saves hold, with its position.
-    pub(super) fn saved(&self) -> impl Iterator<Item = (usize, &Saving)> {
-        self.kinds.iter().enumerate().filter_map(|(at, kind)| Some((at, kind.saving.as_ref()?)))
-    }
-
-    pub(super) fn saved_as(&self, name: &str) -> Option<(usize, &Saving)> {
-        self.saved().find(|(_, saving)| saving.name == name)
+    pub(super) fn saved_systems(&self) -> impl Iterator<Item = (usize, &Saving)> {
+        self.systems.iter().enumerate().filter_map(|(at, it)| Some((at, it.saving.as_ref()?)))
     }
 
     /// An entity may hold the last handle to another, so this goes round until none is freed.
     pub(super) fn free_entities(&mut self, failures: &mut Vec<Failure>) -> usize {
-        let (mut count, mut allowances) =
-            (0, SmallVec::<[_; 8]>::from_elem(None, self.stores.len()));
+        let mut allowances = SmallVec::<[_; 8]>::from_elem(None, self.stores.len());
+        let mut count = 0;
         loop {
             let before = count;
-            for (Store { label, system, free }, allowance) in
-                self.stores.iter().zip(&mut allowances)
-            {
-                let free = || free(&mut *self.values[*system], &mut count, allowance);
-                failures.extend(Failure::of_panic(label, free));
+            for (store, allowance) in self.stores.iter().zip(&mut allowances) {
+                let system = &mut *self.systems[store.system].value;
+                let free = || (store.free)(system, &mut count, allowance);
+                failures.extend(Failure::of_panic(&store.label, free));
             }
             if count == before {
                 return count;
             }
         }
-    }
-}
-
-fn unknown(rust_name: &str) -> ScheduleError {
-    let name = short_type_name(rust_name);
-    ScheduleError::UnknownName {
-        kind: "system",
-        name,
-        advice: "; add it first, with `add_system`".to_owned(),
     }
 }
