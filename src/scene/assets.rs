@@ -5,7 +5,6 @@ use std::error::Error;
 use std::fmt;
 use std::task::Poll;
 
-use super::node::Stage;
 use super::{ObjectId, ObjectKey, Report, Scene, SceneError, SceneGame};
 
 /// What loads assets for a scene. The host keeps it in its world, where objects find what it has
@@ -66,9 +65,9 @@ pub(super) struct Assets {
     /// Those of them that the loader has not heard of yet.
     new: Vec<String>,
     /// What each object has failed to get.
-    failed: BTreeMap<ObjectId, Vec<String>>,
+    pub(super) failed: BTreeMap<ObjectId, Vec<String>>,
     /// Those that objects had before a restore. No hook runs until they are back, or have failed.
-    restoring: BTreeSet<String>,
+    pub(super) restoring: BTreeSet<String>,
     progress: Progress,
 }
 
@@ -83,14 +82,6 @@ impl Assets {
             Vec::new()
         });
         waiting.extend(object);
-    }
-
-    pub(super) fn is_restoring(&self) -> bool {
-        !self.restoring.is_empty()
-    }
-
-    pub(super) fn forget(&mut self, object: ObjectId) {
-        self.failed.remove(&object);
     }
 }
 
@@ -117,8 +108,7 @@ impl<G: SceneGame> Scene<G> {
     }
 
     pub(super) fn ask_for_assets(&mut self, id: ObjectId) {
-        let object = self.node(id).and_then(|node| node.object.as_ref());
-        let needs = object.map(|object| object.0.needs()).unwrap_or_default();
+        let needs = self.node(id).map(|node| node.object.0.needs()).unwrap_or_default();
         self.change(id, |node| {
             (node.derived.has_asked, node.derived.missing_assets) = (true, needs.len())
         });
@@ -152,22 +142,10 @@ impl<G: SceneGame> Scene<G> {
 
     fn asset_loaded(&mut self, objects: Vec<ObjectId>) {
         self.assets.progress.loaded += 1;
-        let mut woken = Vec::new();
         for id in objects {
-            self.change(id, |node| {
-                node.derived.missing_assets -= 1;
-                let is_woken =
-                    node.derived.missing_assets == 0 && node.life.stage == Stage::Dormant;
-                woken.extend(is_woken.then_some(id));
-            });
-        }
-        // One under a parent that has not begun is seen to with that parent's branch.
-        for id in woken {
-            if self
-                .node(id)
-                .and_then(|node| self.node(node.parent))
-                .is_some_and(|it| it.has_begun())
-            {
+            self.change(id, |node| node.derived.missing_assets -= 1);
+            // One under a parent that has not begun is seen to with that parent's branch.
+            if self.node(id).is_some_and(|node| self.can_begin(node)) {
                 self.unsettle_branch(id);
             }
         }
@@ -180,9 +158,8 @@ impl<G: SceneGame> Scene<G> {
         report.failed.extend(objects.is_empty().then(|| error.clone()));
         for id in objects {
             self.assets.failed.entry(id).or_default().push(error.asset.clone());
-            report
-                .failed
-                .push(AssetError { object: self.name(id).map(String::from), ..error.clone() });
+            let object = self.name(id).map(String::from);
+            report.failed.push(AssetError { object, ..error.clone() });
         }
         report.failed[start..].iter().for_each(|error| log::error!("{error}"));
     }

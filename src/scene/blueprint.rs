@@ -153,20 +153,17 @@ impl<G: SceneGame> Blueprint<G> {
 
 impl<G: SceneGame> From<BoxedObject<G>> for Blueprint<G> {
     fn from(object: BoxedObject<G>) -> Self {
-        let (name, interval, updates, paused, unpausable, lifetime, deferred, children) =
-            Default::default();
-        let time_scale = normal();
         Self {
             object,
-            name,
-            interval,
-            updates,
-            paused,
-            unpausable,
-            time_scale,
-            lifetime,
-            deferred,
-            children,
+            name: None,
+            interval: Duration::ZERO,
+            updates: None,
+            paused: false,
+            unpausable: false,
+            time_scale: normal(),
+            lifetime: None,
+            deferred: false,
+            children: Vec::new(),
         }
     }
 }

@@ -26,8 +26,9 @@ pub struct FileLoader {
 impl FileLoader {
     /// Starts the thread, which ends when this is dropped.
     pub fn new(folder: impl Into<PathBuf>) -> io::Result<Self> {
-        let (folder, (requests, wanted), (reply, replies)) =
-            (folder.into(), channel::<String>(), channel());
+        let folder = folder.into();
+        let (requests, wanted) = channel::<String>();
+        let (reply, replies) = channel();
         thread::Builder::new().name("npc-mind assets".into()).spawn(move || {
             wanted.into_iter().try_for_each(|asset| {
                 let contents = read(&folder, &asset);

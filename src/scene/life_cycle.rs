@@ -3,27 +3,27 @@
 //! Which hook is due follows from each object's saved state, and that state changes before the
 //! hook runs. So none is lost or repeated, across a save or a panic.
 
-use super::boxed::Hook;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::ControlFlow;
+
 use super::node::{Fate, Node, Stage};
-use super::round::Round;
-use super::update::Turn;
-use super::{ObjectId, Report, Scene, SceneGame};
-use crate::time::Nanos;
+use super::object::Hook;
+use super::{ObjectId, Order, Report, Scene, SceneGame};
 
 /// Hooks may call for further hooks, for ever.
-pub(super) const MAX_ROUNDS: usize = 16;
+const MAX_ROUNDS: usize = 16;
 
 impl<G: SceneGame> Scene<G> {
     /// A safe point with no update: asks after assets, runs the hooks that are waiting, and despawns
     /// what is to be despawned. No time passes.
     pub fn settle(&mut self, world: &mut G::World<'_>) -> Report {
         let mut report = Report::default();
-        if self.is_in_hook {
+        if self.in_hook.is_some() {
             log::error!("ignored an update of a scene from inside one of its own hooks");
             return report;
         }
         self.poll_assets(world, &mut report);
-        if self.assets.is_restoring() {
+        if !self.assets.restoring.is_empty() {
             return report;
         }
         std::mem::take(&mut self.stalled).into_iter().for_each(|top| self.unsettle_branch(top));
@@ -31,7 +31,9 @@ impl<G: SceneGame> Scene<G> {
             if self.unsettled.is_empty() {
                 return report;
             }
-            if Round::start(self).run(world, &mut report).is_break() {
+            let unsettled = std::mem::take(&mut self.unsettled);
+            let round = Round { batch: self.make_batch(unsettled), scene: self };
+            if round.run(world, &mut report).is_break() {
                 break;
             }
         }
@@ -42,10 +44,8 @@ impl<G: SceneGame> Scene<G> {
     }
 
     pub(super) fn unsettle(&mut self, id: ObjectId) {
-        if self
-            .node_mut(id)
-            .is_some_and(|node| !std::mem::replace(&mut node.life.is_unsettled, true))
-        {
+        if let Some(node) = self.node_mut(id).filter(|node| !node.life.is_unsettled) {
+            node.life.is_unsettled = true;
             self.unsettled.push(id);
         }
     }
@@ -54,26 +54,38 @@ impl<G: SceneGame> Scene<G> {
         Vec::from_iter(self.branch(top)).into_iter().for_each(|id| self.unsettle(id));
     }
 
-    /// Moves a living object on from the stage `from`, if its parent has reached `parent`.
-    pub(super) fn advance(&mut self, id: ObjectId, from: Stage, parent: Stage, to: Stage) -> bool {
-        let is_ready = self.living(id).is_some_and(|node| {
-            node.life.stage == from
-                && self.node(node.parent).is_some_and(|it| it.life.stage >= parent)
-        });
-        if is_ready {
-            if to == Stage::Begun {
-                self.leave_parent(id);
+    /// Moves a living object on to the stage `to`, and calls the hook for that, if it is ready.
+    fn advance(&mut self, world: &mut G::World<'_>, id: ObjectId, to: Stage) -> bool {
+        let Some(node) = self.living(id) else { return false };
+        let parent = self.node(node.parent).map(|parent| parent.life.stage);
+        let hook = match (node.life.stage, to) {
+            (Stage::Joined, Stage::Initialised) if parent >= Some(Stage::Initialised) => Hook::Init,
+            (Stage::Initialised, Stage::Dormant) => Hook::AfterInit,
+            (Stage::Dormant, Stage::Begun) if self.can_begin(node) => Hook::BeginPlay,
+            (Stage::Begun, Stage::AllBegun) if node.derived.unbegun_children == 0 => {
+                Hook::AfterBeginPlay
             }
-            let now = self.now;
-            self.change(id, |node| {
-                (node.life.age, node.life.counted) = (node.age(now), now);
-                node.life.stage = to;
-                if to == Stage::AllBegun && node.derived.waits_for_children {
-                    node.life.last_ran = node.life.age;
-                }
-            });
+            _ => return false,
+        };
+        if to == Stage::Begun {
+            self.leave_parent(id);
         }
-        is_ready
+        let now = self.now;
+        self.change(id, |node| {
+            (node.life.age, node.life.counted) = (node.age(now), now);
+            node.life.stage = to;
+            if to == Stage::AllBegun && node.derived.waits_for_children {
+                node.life.last_ran = node.life.age;
+            }
+        });
+        self.call(world, id, hook);
+        true
+    }
+
+    pub(super) fn can_begin(&self, node: &Node<G>) -> bool {
+        node.life.stage == Stage::Dormant
+            && node.derived.missing_assets == 0
+            && self.node(node.parent).is_some_and(Node::has_begun)
     }
 
     pub(super) fn is_top_of_doomed(&self, id: ObjectId) -> bool {
@@ -86,7 +98,7 @@ impl<G: SceneGame> Scene<G> {
     }
 
     /// Tells an object's old parent that it has left, and its new one that it has come.
-    pub(super) fn introduce(&mut self, world: &mut G::World<'_>, id: ObjectId) {
+    fn introduce(&mut self, world: &mut G::World<'_>, id: ObjectId) {
         if let Some(node) = self.node(id)
             && let Some(old) = node.life.known_to.filter(|&old| old != node.parent)
         {
@@ -102,7 +114,7 @@ impl<G: SceneGame> Scene<G> {
         }
     }
 
-    pub(super) fn tell_of_pause(&mut self, world: &mut G::World<'_>, id: ObjectId) {
+    fn tell_of_pause(&mut self, world: &mut G::World<'_>, id: ObjectId) {
         let Some(node) = self.living(id).filter(|node| node.has_begun()) else { return };
         let paused = node.derived.speed.paused;
         if paused != node.life.heard_pause {
@@ -111,7 +123,7 @@ impl<G: SceneGame> Scene<G> {
         }
     }
 
-    pub(super) fn despawn_now(&mut self, world: &mut G::World<'_>, top: ObjectId) {
+    fn despawn_now(&mut self, world: &mut G::World<'_>, top: ObjectId) {
         let mut branch = Vec::from_iter(self.branch(top));
         for &id in &branch {
             let Some(node) = self.node_mut(id).filter(|node| node.life.fate != Fate::Warned) else {
@@ -122,17 +134,16 @@ impl<G: SceneGame> Scene<G> {
                 self.call(world, id, Hook::BeforeDespawn);
             }
         }
-        self.sort(&mut branch, |order, slot| order.postorder(slot));
+        self.sort(&mut branch, Order::postorder);
         for id in branch {
             if let Some(parent) = self.node_mut(id).and_then(|node| node.life.known_to.take()) {
                 self.call(world, parent, Hook::ChildRemoved(id));
             }
-            let Some(node) = self.unseat(id) else { continue };
-            let (age, Some(mut object)) = (node.age(self.now), node.object) else { continue };
+            let Some(node) = self.remove_node(id) else { continue };
+            let (age, mut object) = (node.age(self.now), node.object);
             let mut ending = Ok(());
             if node.life.stage >= Stage::Initialised {
-                let turn = Turn { id, dt: Nanos::ZERO, age };
-                ending = self.call_object(world, &mut object, Hook::AfterDespawn, turn);
+                ending = self.call_object(world, id, age, &mut object, Hook::AfterDespawn);
             }
             if let Some(place) = self.kept.get_mut(&id) {
                 *place = Some(object);
@@ -143,12 +154,125 @@ impl<G: SceneGame> Scene<G> {
         }
     }
 
-    pub(super) fn sort(
-        &self,
-        ids: &mut Vec<ObjectId>,
-        label: impl Fn(&super::Order, usize) -> u64,
-    ) {
+    /// Drops the ids of objects that are gone, and sorts the rest.
+    fn sort(&self, ids: &mut Vec<ObjectId>, label: impl Fn(&Order, usize) -> u64) {
         ids.retain(|&id| self.node(id).is_some());
         ids.sort_unstable_by_key(|id| label(&self.order, id.slot()));
+    }
+
+    /// Puts objects that have been taken out of `unsettled` in preorder, and clears their flags.
+    fn make_batch(&mut self, mut ids: Vec<ObjectId>) -> Vec<ObjectId> {
+        self.sort(&mut ids, Order::preorder);
+        ids.iter().for_each(|&id| self.change(id, |node| node.life.is_unsettled = false));
+        ids
+    }
+
+    /// Takes the objects that have yet to get `init` out of `unsettled[from..]`, in preorder.
+    fn take_joined(&mut self, from: usize) -> Vec<ObjectId> {
+        // A hook may have put another scene, with a shorter list, in this one's place.
+        let new = self.unsettled.split_off(from.min(self.unsettled.len()));
+        // Deferred ones too, so that `Scene::init` in a later wave lists them as new again.
+        let lacks_init = |id: &_| self.living(*id).is_some_and(|it| it.life.stage <= Stage::Joined);
+        let (joined, others): (Vec<_>, Vec<_>) = new.into_iter().partition(lacks_init);
+        self.unsettled.extend(others);
+        self.make_batch(joined)
+    }
+}
+
+/// One pass over the objects that were unsettled at its start. Objects that are spawned in
+/// `init` join it. Any others that its hooks unsettle wait for the next.
+struct Round<'a, G: SceneGame> {
+    scene: &'a mut Scene<G>,
+    batch: Vec<ObjectId>,
+}
+
+impl<G: SceneGame> Round<'_, G> {
+    /// Breaks if `init` hooks were still spawning objects when their limit was reached. The safe
+    /// point must then end, and the whole batch is looked at again in the next.
+    fn run(mut self, world: &mut G::World<'_>, report: &mut Report) -> ControlFlow<()> {
+        let held = self.init_all(world);
+        let Self { scene, batch } = &mut self;
+        for &id in batch.iter().filter(|id| !held.contains(id)) {
+            scene.advance(world, id, Stage::Dormant);
+            let node = scene.living(id).filter(|node| node.life.stage == Stage::Dormant);
+            if node.is_some_and(|node| !node.derived.has_asked) {
+                scene.ask_for_assets(id);
+            }
+        }
+        batch.iter().for_each(|&id| scene.introduce(world, id));
+
+        scene.poll_new_assets(world, report);
+        for &id in &*batch {
+            scene.advance(world, id, Stage::Begun);
+        }
+        let mut upwards = batch.clone();
+        scene.sort(&mut upwards, Order::postorder);
+        for id in upwards {
+            scene.advance(world, id, Stage::AllBegun);
+        }
+
+        batch.iter().for_each(|&id| scene.tell_of_pause(world, id));
+        for &id in &*batch {
+            // One that this round has doomed waits for the next, after the hooks that it is owed.
+            let waits = scene.node(id).is_some_and(|node| node.life.is_unsettled);
+            if scene.is_top_of_doomed(id) && !waits {
+                scene.despawn_now(world, id);
+            }
+        }
+        if !held.is_empty() {
+            return ControlFlow::Break(());
+        }
+        self.batch.clear();
+        ControlFlow::Continue(())
+    }
+
+    /// Calls `init` on the batch, then on what those hooks spawn, and so on, in waves. Returns the
+    /// objects whose `after_init` must wait because the waves did not end.
+    fn init_all(&mut self, world: &mut G::World<'_>) -> BTreeSet<ObjectId> {
+        let Self { scene, batch } = self;
+        // For each object that was spawned here, the one in the first wave that led to it.
+        let mut origins = BTreeMap::new();
+        // An earlier safe point left these waiting for the `init` of others.
+        let mut held = Vec::new();
+        let first_size = batch.len();
+        let (mut wave, mut next) = (0..first_size, Vec::new());
+        for number in 1..=MAX_ROUNDS {
+            let first_new = scene.unsettled.len();
+            for &id in &batch[wave] {
+                let (known, origin) = (scene.unsettled.len(), *origins.get(&id).unwrap_or(&id));
+                if scene.advance(world, id, Stage::Initialised) {
+                    origins.extend(scene.unsettled.iter().skip(known).map(|&new| (new, origin)));
+                } else if scene.living(id).is_some_and(|it| it.life.stage == Stage::Initialised) {
+                    held.push(id);
+                }
+            }
+            next = scene.take_joined(first_new);
+            if next.is_empty() || number == MAX_ROUNDS {
+                break;
+            }
+            wave = batch.len()..batch.len() + next.len();
+            batch.append(&mut next);
+        }
+        if batch.len() > first_size {
+            scene.sort(batch, Order::preorder);
+            batch.dedup();
+        }
+        if next.is_empty() {
+            return BTreeSet::new();
+        }
+
+        // The chain may be endless, so objects that have no part in it are not made to wait.
+        next.iter().for_each(|&id| scene.unsettle(id));
+        let origin = |id: &ObjectId| *origins.get(id).unwrap_or(id);
+        let unfinished = BTreeSet::from_iter(next.iter().map(origin));
+        held.extend(batch.iter().filter(|id| unfinished.contains(&origin(id))));
+        held.into_iter().collect()
+    }
+}
+
+// The batch is empty unless a hook has panicked, or the round has broken off.
+impl<G: SceneGame> Drop for Round<'_, G> {
+    fn drop(&mut self) {
+        self.batch.iter().for_each(|&id| self.scene.unsettle(id));
     }
 }

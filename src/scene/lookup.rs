@@ -64,12 +64,13 @@ impl<G: SceneGame> Scene<G> {
 
     /// The object, if it is a `T`.
     pub fn get<T: Object<G>>(&self, object: impl ObjectKey) -> Option<&T> {
-        self.lookup(&object)?.object.as_ref()?.get()
+        self.lookup(&object).filter(|node| self.in_hook != Some(node.id))?.object.get()
     }
 
     /// The object to change, if it is a `T`.
     pub fn get_mut<T: Object<G>>(&mut self, object: impl ObjectKey) -> Option<&mut T> {
-        self.node_mut(self.find(object)?)?.object.as_mut()?.get_mut()
+        let id = self.find(object).filter(|&id| self.in_hook != Some(id))?;
+        self.node_mut(id)?.object.get_mut()
     }
 
     /// Its name, given or generated. The root's is empty.

@@ -30,11 +30,8 @@
 
 mod assets;
 mod blueprint;
-mod boxed;
-mod control;
 mod error;
 mod file_loader;
-mod kept;
 mod life_cycle;
 mod lookup;
 mod node;
@@ -42,7 +39,6 @@ mod object;
 mod order;
 mod pool;
 mod recording;
-mod round;
 mod saved;
 mod structure;
 mod update;
@@ -54,12 +50,11 @@ use std::time::Duration;
 use assets::Assets;
 pub use assets::{AssetError, Loader, Progress};
 pub use blueprint::Blueprint;
-pub use boxed::{BoxedObject, RegisteredObject};
 pub use error::SceneError;
 pub use file_loader::FileLoader;
 pub use lookup::{ObjectId, ObjectKey};
 use node::Node;
-pub use object::{Folder, Object, ObjectContext, SceneGame};
+pub use object::{BoxedObject, Folder, Object, ObjectContext, RegisteredObject, SceneGame};
 use order::Order;
 use pool::Pool;
 pub use update::Report;
@@ -95,7 +90,8 @@ pub struct Scene<G: SceneGame> {
     /// Objects that may run in the next update, and those that will later.
     due: Vec<ObjectId>,
     alarms: BTreeSet<(Nanos, ObjectId)>,
-    is_in_hook: bool,
+    /// The object whose hook is running.
+    in_hook: Option<ObjectId>,
     recording: Option<Box<recording::Recording>>,
 }
 
@@ -118,7 +114,7 @@ impl<G: SceneGame> Scene<G> {
             stalled: Vec::new(),
             due: Vec::new(),
             alarms: BTreeSet::new(),
-            is_in_hook: false,
+            in_hook: None,
             recording: None,
         }
     }
@@ -182,14 +178,13 @@ impl<G: SceneGame> Clone for Scene<G> {
             stalled: self.stalled.clone(),
             due: self.due.clone(),
             alarms: self.alarms.clone(),
-            is_in_hook: false,
+            in_hook: None,
             recording: None,
             ..*self
         };
-        if self.is_in_hook {
-            [ObjectId::ROOT, ObjectId::DETACHED]
-                .into_iter()
-                .for_each(|top| clone.unsettle_branch(top));
+        if self.in_hook.is_some() {
+            clone.unsettle_branch(ObjectId::ROOT);
+            clone.unsettle_branch(ObjectId::DETACHED);
             // An object that is in its `after_despawn` is neither in the tree nor kept yet.
             for (_, object) in clone.kept.iter_mut().filter(|(id, _)| self.node(**id).is_none()) {
                 object.get_or_insert_with(|| BoxedObject::new(Folder));

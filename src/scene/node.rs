@@ -3,22 +3,26 @@
 use serde::{Deserialize, Serialize};
 
 use super::{BoxedObject, Folder, ObjectId, SceneGame};
-use crate::time::{Nanos, Speed};
+use crate::time::{Nanos, Scale, Speed};
 
+/// These names, and those of the types below, are part of the save format.
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Object", bound = "")]
 pub(super) struct Node<G: SceneGame> {
     pub(super) id: ObjectId,
     /// A root is its own.
     pub(super) parent: ObjectId,
     pub(super) name: String,
-    /// `None` while one of its hooks runs.
-    pub(super) object: Option<BoxedObject<G>>,
+    /// A [`Folder`] takes its place while one of its hooks runs.
+    pub(super) object: BoxedObject<G>,
     pub(super) pool: Option<String>,
     pub(super) settings: Settings,
     pub(super) life: Life,
+    #[serde(skip)]
     pub(super) derived: Derived,
 }
 
-/// What the game has chosen. These names, and those of [`Life`], are part of the save format.
+/// What the game has chosen.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Settings {
     pub(super) interval: Nanos,
@@ -83,18 +87,15 @@ pub(super) struct Derived {
 
 impl<G: SceneGame> Node<G> {
     pub(super) fn root(id: ObjectId) -> Self {
-        let (name, pool, settings) = Default::default();
-        let life = Life { stage: Stage::AllBegun, ..Life::default() };
-        let derived = Derived { is_detached: id == ObjectId::DETACHED, ..Derived::default() };
         Self {
             id,
             parent: id,
-            name,
-            object: Some(BoxedObject::new(Folder)),
-            pool,
-            settings,
-            life,
-            derived,
+            name: String::new(),
+            object: BoxedObject::new(Folder),
+            pool: None,
+            settings: Settings::default(),
+            life: Life { stage: Stage::AllBegun, ..Life::default() },
+            derived: Derived { is_detached: id == ObjectId::DETACHED, ..Derived::default() },
         }
     }
 
@@ -112,7 +113,7 @@ impl<G: SceneGame> Node<G> {
         let Settings { speed, unpausable, .. } = self.settings;
         Speed {
             paused: speed.paused || outer.is_detached || outer.speed.paused && !unpausable,
-            scale: crate::time::Scale::product([outer.speed.scale, speed.scale].into_iter()),
+            scale: Scale::product([outer.speed.scale, speed.scale].into_iter()),
         }
     }
 
@@ -139,11 +140,7 @@ impl<G: SceneGame> Node<G> {
 
 impl<G: SceneGame> Clone for Node<G> {
     fn clone(&self) -> Self {
-        Self {
-            name: self.name.clone(),
-            object: Some(self.object.clone().unwrap_or_else(|| BoxedObject::new(Folder))),
-            pool: self.pool.clone(),
-            ..*self
-        }
+        let (name, object, pool) = (self.name.clone(), self.object.clone(), self.pool.clone());
+        Self { name, object, pool, ..*self }
     }
 }

@@ -17,11 +17,7 @@ pub(super) struct Pool<G: SceneGame> {
 
 impl<G: SceneGame> Clone for Pool<G> {
     fn clone(&self) -> Self {
-        Self {
-            prototype: self.prototype.clone(),
-            capacity: self.capacity,
-            spares: self.spares.clone(),
-        }
+        Self { prototype: self.prototype.clone(), spares: self.spares.clone(), ..*self }
     }
 }
 

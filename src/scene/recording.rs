@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::boxed::Hook;
+use super::object::Hook;
 use super::{BoxedObject, ObjectId, Scene, SceneGame};
 use crate::save::show::plain_name;
 use crate::trace::{Ending, MarkKind, Part, Recorder, Span, SpanId, Style, Text, TrackWriter};
@@ -22,9 +22,9 @@ impl<G: SceneGame> Scene<G> {
         let track = recorder.open(Part::Scene, &name.into(), self.now);
         let mut recording = Recording { track, objects: BTreeMap::new() };
         for node in self.branch(ObjectId::ROOT).skip(1).filter_map(|id| self.node(id)) {
-            let object =
-                node.object.as_ref().filter(|_| node.has_begun() && !node.life.heard_pause);
-            let span = object.map(|object| begin(&recording.track, &node.name, object));
+            let is_running = node.has_begun() && !node.life.heard_pause;
+            let span = (is_running && self.in_hook != Some(node.id))
+                .then(|| begin(&recording.track, &node.name, &node.object));
             recording.objects.insert(node.id, (node.name.clone(), span));
         }
         self.recording = Some(Box::new(recording));
@@ -41,7 +41,7 @@ impl<G: SceneGame> Scene<G> {
             if id == ObjectId::ROOT { Some("the root") } else { self.name(id) }.map(String::from)
         };
         let (known, child) = match hook {
-            Hook::Update | Hook::AfterInit | Hook::AfterBeginPlay => return,
+            Hook::Update(_) | Hook::AfterInit | Hook::AfterBeginPlay => return,
             Hook::ChildAdded(child) | Hook::ChildRemoved(child) => (name_of(id), name_of(child)),
             _ => (name_of(id), None),
         };
@@ -61,7 +61,7 @@ impl<G: SceneGame> Scene<G> {
                 span.take().into_iter().for_each(|it| track.end(it, Ending::Done));
                 objects.remove(&id);
             }
-            Hook::Update | Hook::AfterInit | Hook::AfterBeginPlay | Hook::BeforeDespawn => {}
+            Hook::Update(_) | Hook::AfterInit | Hook::AfterBeginPlay | Hook::BeforeDespawn => {}
         }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-use super::node::{Derived, Fate, Life, Node, Settings, Stage};
+use super::node::{Fate, Node, Stage};
 use super::pool::Pool;
 use super::{BoxedObject, ObjectId, Scene, SceneGame};
 use crate::generator::Generator;
@@ -40,43 +40,17 @@ enum SavedScene<O, P, K> {
     },
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Object")]
-struct SavedNode<O, N> {
-    id: ObjectId,
-    parent: ObjectId,
-    name: N,
-    object: O,
-    pool: Option<N>,
-    settings: Settings,
-    life: Life,
-}
-
 impl<G: SceneGame> Serialize for Scene<G> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if self.is_in_hook {
+        if self.in_hook.is_some() {
             return Err(ser::Error::custom("a scene cannot be saved from one of its own hooks"));
         }
-        let ids = [ObjectId::ROOT, ObjectId::DETACHED]
-            .into_iter()
-            .flat_map(|top| self.branch(top).skip(1));
-        let objects = ids.filter_map(|id| {
-            let &Node { parent, ref name, ref object, ref pool, settings, life, .. } =
-                self.node(id)?;
-            Some(SavedNode {
-                id,
-                parent,
-                name,
-                object: object.as_ref()?,
-                pool: pool.as_ref(),
-                settings,
-                life,
-            })
-        });
+        let ids =
+            self.branch(ObjectId::ROOT).skip(1).chain(self.branch(ObjectId::DETACHED).skip(1));
+        let objects = ids.filter_map(|id| self.node(id)).collect();
         let &Self { now: clock, ref pools, ref rng, ref kept, .. } = self;
         let speed = self.node(ObjectId::ROOT).map(|root| root.settings.speed).unwrap_or_default();
         let (slots, free) = (self.nodes.len() as u32, self.ids.free().to_vec());
-        let objects = objects.collect();
         let saved = if *rng == Generator::new(0) && kept.is_empty() {
             SavedScene::V1 { clock, speed, slots, free, objects, pools }
         } else {
@@ -93,11 +67,8 @@ impl<'de, G: SceneGame> Deserialize<'de> for Scene<G> {
     }
 }
 
-type Loaded<G> = SavedScene<
-    SavedNode<BoxedObject<G>, String>,
-    BTreeMap<String, Pool<G>>,
-    BTreeMap<ObjectId, Option<BoxedObject<G>>>,
->;
+type Loaded<G> =
+    SavedScene<Node<G>, BTreeMap<String, Pool<G>>, BTreeMap<ObjectId, Option<BoxedObject<G>>>>;
 
 fn restore<G: SceneGame>(saved: Loaded<G>) -> Result<Scene<G>, String> {
     let (mut scene, speed, slots, free, objects) = match saved {
@@ -115,22 +86,21 @@ fn restore<G: SceneGame>(saved: Loaded<G>) -> Result<Scene<G>, String> {
     scene.nodes.resize_with(slots, || None);
     scene.change(ObjectId::ROOT, |root| (root.settings.speed, root.derived.speed) = (speed, speed));
 
-    for SavedNode { id, parent, name, object, pool, settings, life } in objects {
+    for node in objects {
+        let Node { id, parent, ref name, life, .. } = node;
         let is_vacant = scene.nodes.get(id.slot()).is_some_and(Option::is_none);
         if !is_vacant || ids::generation(id.0) == ids::RESERVED_GENERATION {
             return Err(format!("`{name}` cannot have the id {id}"));
         }
-        if scene.names.contains_key(&name) {
+        if scene.names.contains_key(name) {
             return Err(format!("two objects are called `{name}`"));
         }
-        if scene
-            .node(parent)
-            .is_none_or(|it| it.life.fate != Fate::Lives && life.fate == Fate::Lives)
-        {
+        let outlives =
+            |parent: &Node<G>| parent.life.fate != Fate::Lives && life.fate == Fate::Lives;
+        if scene.node(parent).is_none_or(outlives) {
             return Err(format!("`{name}` cannot have the parent {parent}"));
         }
-        let (object, derived) = (Some(object), Derived::default());
-        scene.seat(Node { id, parent, name, object, pool, settings, life, derived });
+        scene.insert_node(node);
         scene.unsettled.extend(life.is_unsettled.then_some(id));
         if life.stage >= Stage::Dormant {
             scene.ask_for_assets(id);
@@ -144,8 +114,7 @@ fn restore<G: SceneGame>(saved: Loaded<G>) -> Result<Scene<G>, String> {
     }
     // A patch may have taken away the assets that an object was waiting for.
     let is_stalled = |node: &&Node<G>| {
-        let can_begin = node.life.stage == Stage::Dormant && node.derived.missing_assets == 0;
-        let is_due = can_begin && scene.living(node.parent).is_some_and(Node::has_begun);
+        let is_due = scene.can_begin(node) && scene.living(node.parent).is_some();
         !node.life.is_unsettled && (is_due || scene.is_top_of_doomed(node.id))
     };
     scene.stalled = scene.nodes.iter().flatten().filter(is_stalled).map(|node| node.id).collect();

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::blueprint::check_name;
-use super::node::{Fate, Life, Node, Stage};
-use super::{Blueprint, ObjectId, ObjectKey, Scene, SceneError, SceneGame};
+use super::node::{Derived, Fate, Life, Node, Stage};
+use super::{Blueprint, BoxedObject, ObjectId, ObjectKey, Scene, SceneError, SceneGame};
 
 /// Changing the tree.
 impl<G: SceneGame> Scene<G> {
@@ -48,6 +48,33 @@ impl<G: SceneGame> Scene<G> {
             self.unsettle(top);
         }
         Ok(())
+    }
+
+    /// Like [`despawn`](Self::despawn), but once the object has had its last hook the scene keeps
+    /// it, and saves it, until [`take_kept`](Self::take_kept) is given the id that this
+    /// returns. It does not go back to its pool.
+    ///
+    /// Its children are despawned as usual. To keep one of them too, call this for it as well,
+    /// at any time before it has gone.
+    pub fn despawn_and_keep(&mut self, object: impl ObjectKey) -> Result<ObjectId, SceneError> {
+        let id = self.require_not_root(&object)?.id;
+        self.despawn(id)?;
+        self.kept.insert(id, None);
+        Ok(id)
+    }
+
+    /// Hands back an object of [`despawn_and_keep`](Self::despawn_and_keep), as its `after_despawn`
+    /// left it. It is `None` until the safe point that despawns it, and once it has been taken.
+    pub fn take_kept(&mut self, id: ObjectId) -> Option<BoxedObject<G>> {
+        let object = self.kept.get_mut(&id)?.take()?;
+        self.kept.remove(&id);
+        Some(object)
+    }
+
+    /// The ids of the objects that wait for [`take_kept`](Self::take_kept), in rising
+    /// order.
+    pub fn kept(&self) -> impl Iterator<Item = ObjectId> {
+        self.kept.iter().filter(|(_, object)| object.is_some()).map(|(&id, _)| id)
     }
 
     /// Makes a branch the last child of `parent`, whose pause and time scale hold for it from now
@@ -106,53 +133,46 @@ impl<G: SceneGame> Scene<G> {
 
     /// Spawns a blueprint that has been checked.
     pub(crate) fn build(&mut self, parent: ObjectId, blueprint: Blueprint<G>) -> ObjectId {
-        let (top, children) = self.build_one(parent, blueprint, false);
-        let mut left = vec![(top, children.into_iter())];
-        while let Some((parent, siblings)) = left.last_mut() {
-            match siblings.next() {
-                Some(child) => {
-                    let (id, children) = self.build_one(*parent, child, true);
-                    left.push((id, children.into_iter()));
-                }
-                None => _ = left.pop(),
+        let (mut left, mut top) = (vec![(parent, blueprint)], None);
+        while let Some((parent, blueprint)) = left.pop() {
+            let id = ObjectId(self.ids.take());
+            let settings = blueprint.settings().unwrap_or_default();
+            let Blueprint { object, name, deferred, children, .. } = blueprint;
+            let mut name = match (name, self.name(parent).filter(|_| top.is_some())) {
+                (Some(name), Some(prefix)) => format!("{prefix}/{name}"),
+                (Some(name), None) => name,
+                (None, _) => format!("{}{id}", object.name()),
+            };
+            // Only an edited save can hold a name that is yet to be generated.
+            while self.names.contains_key(&name) {
+                name.push('#');
             }
+            let stage = if deferred { Stage::Deferred } else { Stage::Joined };
+            let (life, derived) = (Life { stage, ..Life::default() }, Derived::default());
+            self.insert_node(Node {
+                id,
+                parent,
+                name,
+                object,
+                pool: None,
+                settings,
+                life,
+                derived,
+            });
+            self.unsettle(id);
+            top.get_or_insert(id);
+            left.extend(children.into_iter().rev().map(|child| (id, child)));
         }
-        top
-    }
-
-    fn build_one(
-        &mut self,
-        parent: ObjectId,
-        blueprint: Blueprint<G>,
-        is_inline: bool,
-    ) -> (ObjectId, Vec<Blueprint<G>>) {
-        let (id, settings) = (ObjectId(self.ids.take()), blueprint.settings().unwrap_or_default());
-        let Blueprint { object, name, deferred, children, .. } = blueprint;
-        let mut name = match (name, self.name(parent).filter(|_| is_inline)) {
-            (Some(name), Some(prefix)) => format!("{prefix}/{name}"),
-            (Some(name), None) => name,
-            (None, _) => format!("{}{id}", object.name()),
-        };
-        // Only an edited save can hold a name that is yet to be generated.
-        while self.names.contains_key(&name) {
-            name.push('#');
-        }
-        let stage = if deferred { Stage::Deferred } else { Stage::Joined };
-        let (life, object, (pool, derived)) =
-            (Life { stage, ..Life::default() }, Some(object), Default::default());
-        self.seat(Node { id, parent, name, object, pool, settings, life, derived });
-        self.unsettle(id);
-        (id, children)
+        top.expect("the loop has run once")
     }
 
     /// Puts a node in the tree, and works out what follows from its parent.
-    pub(super) fn seat(&mut self, mut node: Node<G>) {
-        let (id, outer) =
-            (node.id, self.node(node.parent).map(|parent| parent.derived).unwrap_or_default());
-        (node.derived.speed, node.derived.is_detached) =
-            (node.speed_within(&outer), outer.is_detached);
-        node.derived.waits_for_children =
-            node.object.as_ref().is_some_and(|object| object.0.waits_for_children());
+    pub(super) fn insert_node(&mut self, mut node: Node<G>) {
+        let id = node.id;
+        let outer = self.node(node.parent).map(|parent| parent.derived).unwrap_or_default();
+        node.derived.speed = node.speed_within(&outer);
+        node.derived.is_detached = outer.is_detached;
+        node.derived.waits_for_children = node.object.0.waits_for_children();
         self.order.add(id.slot(), node.parent.slot());
         self.names.insert(node.name.clone(), id);
         if self.nodes.len() <= id.slot() {
@@ -163,12 +183,12 @@ impl<G: SceneGame> Scene<G> {
     }
 
     /// Takes out a node that has no children.
-    pub(super) fn unseat(&mut self, id: ObjectId) -> Option<Node<G>> {
+    pub(super) fn remove_node(&mut self, id: ObjectId) -> Option<Node<G>> {
         self.node(id)?;
         self.leave_parent(id);
         self.order.remove(id.slot());
         self.ids.give_back(id.0);
-        self.assets.forget(id);
+        self.assets.failed.remove(&id);
         self.nodes[id.slot()].take().inspect(|node| _ = self.names.remove(&node.name))
     }
 
