@@ -1,9 +1,11 @@
 //! Names, ids, and the shape of the tree.
 
 use npc_mind::save::Restored;
-use npc_mind::scene::{Blueprint, BoxedObject, Folder, ObjectId, Scene, SceneError};
-use npc_mind::{Registry, save};
-use serde::Deserialize;
+use npc_mind::scene::{
+    Blueprint, BoxedObject, Folder, Object, ObjectContext, ObjectId, Scene, SceneError,
+};
+use npc_mind::{Registry, register_object, save};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::common::{assert_mentions, ms};
@@ -163,4 +165,25 @@ fn an_empty_name_in_a_level_file_undoes_an_archetypes() {
         (npc_mind::data::Level::<Props>::from_text("a.toml", file), Set::default());
     level.unwrap().populate(&mut set.scene, &mut npc_mind::Triggers::new()).unwrap();
     assert_eq!(set.order(), ["hall", "npc_mind::Folder#4", "npc_mind::Folder#5"]);
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Mirror;
+register_object!(Props, Mirror);
+
+impl Object<Props> for Mirror {
+    fn update(&mut self, cx: &mut ObjectContext<Props>) {
+        let id = cx.id();
+        assert!(cx.scene.get::<Self>(id).is_none() && cx.scene.get::<Folder>(id).is_none());
+        assert!(cx.scene.get_mut::<Folder>(id).is_none());
+        assert!(cx.scene.clone().get::<Folder>(id).is_some());
+    }
+}
+
+#[test]
+fn a_hook_finds_no_object_in_its_own_place_and_a_folder_in_a_clone() {
+    let mut set = Set::default();
+    let id = set.scene.spawn(Blueprint::new(Mirror)).unwrap();
+    assert_eq!(set.scene.update(&mut set.diary, ms(1)).updates, 1);
+    assert!(set.scene.get::<Mirror>(id).is_some());
 }
