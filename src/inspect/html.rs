@@ -1,11 +1,8 @@
 //! The inspector's page, with the recording in it as JSON. `viewer/model.js` reads that.
 
-use std::collections::HashMap;
-use std::hash::Hash;
-
 use serde::Serialize;
 
-use super::timeline::{Timeline, Timelines};
+use super::timeline::{Table, Timeline, Timelines};
 use crate::trace::{MarkKind, Part, Row, receiver};
 
 const PAGE: &str = include_str!("viewer/page.html");
@@ -46,27 +43,8 @@ struct Track<'a> {
 /// Its first frame, its end, its name, its detail and its ending.
 type Bar = (u64, u64, usize, usize, usize);
 
-struct Table<T> {
-    items: Vec<T>,
-    /// Its order is never read.
-    positions: HashMap<T, usize>,
-}
-
-impl<T: Copy + Eq + Hash> Table<T> {
-    fn new() -> Self {
-        Self { items: Vec::new(), positions: HashMap::new() }
-    }
-
-    fn add(&mut self, item: T) -> usize {
-        *self.positions.entry(item).or_insert_with(|| {
-            self.items.push(item);
-            self.items.len() - 1
-        })
-    }
-}
-
 pub(super) fn write(timelines: &Timelines) -> String {
-    let (mut texts, mut trees) = (Table::new(), Table::new());
+    let (mut texts, mut trees) = (Table::default(), Table::default());
     let tracks = timelines.all.iter().map(|it| track(it, &mut texts, &mut trees)).collect();
     let trees = trees.items.into_iter().map(|rows| {
         let rows = rows.iter().map(|Row { depth, name, parameters, status }| {

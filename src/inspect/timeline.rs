@@ -1,12 +1,13 @@
 //! Tracks laid out for drawing: each span with both its ends, in a row where it overlaps no other.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::hash::Hash;
 use std::sync::Arc;
 
 use crate::Recorder;
 use crate::time::Nanos;
 use crate::trace::{
-    Cursor, Ending, FieldValue, Mark, Part, Row, Span, SpanId, Timestamp, TraceEvent, Track,
+    Cursor, Ending, FieldValue, Mark, Part, Row, Span, SpanId, Text, Timestamp, TraceEvent, Track,
 };
 
 pub(super) struct Timelines {
@@ -27,7 +28,7 @@ pub(super) struct Timeline {
 }
 
 pub(super) struct Lane {
-    pub(super) name: String,
+    pub(super) name: Text,
     /// Outermost first. Each is in order of time.
     pub(super) rows: Vec<Vec<Bar>>,
 }
@@ -65,9 +66,7 @@ impl Timelines {
             }
         };
         let mut all = Vec::new();
-        recorder.for_each_track(|track| {
-            all.push(Builder::new(track).build(track, last, &mut frame_of))
-        });
+        recorder.for_each_track(|track| all.push(Timeline::of(track, last, &mut frame_of)));
         Self { all, times }
     }
 
@@ -77,110 +76,75 @@ impl Timelines {
     }
 }
 
-struct Builder {
-    timeline: Timeline,
-    lanes: BTreeMap<String, usize>,
-    /// By lane, depth and a number among the rows of that depth.
+impl Timeline {
+    fn of(track: &Track, last: u64, frame_of: &mut impl FnMut(Timestamp) -> u64) -> Self {
+        let mut layout = Layout::default();
+        if let Part::Mind { lanes, .. } = track.part {
+            ["states"].into_iter().chain(lanes()).for_each(|it| _ = layout.lanes.add(it.into()));
+        }
+        let (mut marks, mut values, mut outlines) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut paths, mut sections) = (BTreeSet::new(), BTreeSet::new());
+
+        let (dropped, entries) = track.read(&mut Cursor::default());
+        let mut entries = entries.peekable();
+        let first_frame = entries.peek().map_or(0, |&(stamp, _)| frame_of(stamp));
+        let mut frame = first_frame;
+        while let Some((stamp, event)) = entries.next() {
+            // Parts that think on several threads may read the clock in either order.
+            frame = frame.max(frame_of(stamp));
+            match event {
+                TraceEvent::Begin(id, span) => layout.begin(*id, span, frame),
+                TraceEvent::End(id, ending) => layout.end(*id, *ending, frame),
+                TraceEvent::Mark(mark) => marks.push((frame, mark.clone())),
+                TraceEvent::Value(path, value) => {
+                    paths.insert(path);
+                    values.push((frame, path.clone(), value.clone()));
+                }
+                TraceEvent::Outline(section, rows) => {
+                    sections.insert(*section);
+                    outlines.push((frame, *section, rows.clone()));
+                }
+                TraceEvent::Closed => {
+                    // A part that is dropped for good still shows in its last frame.
+                    let end = frame + u64::from(entries.peek().is_none());
+                    layout.end_all(end);
+                    for path in std::mem::take(&mut paths) {
+                        values.push((end, path.clone(), FieldValue::Unlisted));
+                    }
+                    outlines.extend(sections.iter().map(|&section| (end, section, Arc::default())));
+                }
+            }
+        }
+        layout.end_all(last + 1);
+        let (name, lanes) = (track.name.to_string(), layout.into_lanes());
+        Self { name, part: track.part, dropped, first_frame, lanes, marks, values, outlines }
+    }
+}
+
+/// Puts each span in the first row of its lane and depth that is free.
+#[derive(Default)]
+struct Layout {
+    lanes: Table<Text>,
     rows: BTreeMap<Place, Vec<Bar>>,
     free_rows: BTreeSet<Place>,
     open: BTreeMap<SpanId, Place>,
-    paths: BTreeSet<String>,
-    sections: BTreeSet<&'static str>,
 }
 
+/// A lane, a depth, and a number among the rows of that depth.
 type Place = (usize, usize, usize);
 
-impl Builder {
-    fn new(track: &Track) -> Self {
-        let timeline = Timeline {
-            name: track.name.to_string(),
-            part: track.part,
-            dropped: 0,
-            first_frame: 0,
-            lanes: Vec::new(),
-            marks: Vec::new(),
-            values: Vec::new(),
-            outlines: Vec::new(),
-        };
-        let mut builder = Self {
-            timeline,
-            lanes: BTreeMap::new(),
-            rows: BTreeMap::new(),
-            free_rows: BTreeSet::new(),
-            open: BTreeMap::new(),
-            paths: BTreeSet::new(),
-            sections: BTreeSet::new(),
-        };
-        if let Part::Mind { lanes, .. } = track.part {
-            ["states"].into_iter().chain(lanes()).for_each(|lane| _ = builder.lane(lane));
-        }
-        builder
-    }
-
-    fn build(
-        mut self,
-        track: &Track,
-        last: u64,
-        frame_of: &mut impl FnMut(Timestamp) -> u64,
-    ) -> Timeline {
-        let (dropped, entries) = track.read(&mut Cursor::default());
-        self.timeline.dropped = dropped;
-        let (mut entries, mut latest) = (entries.peekable(), None);
-        while let Some((stamp, event)) = entries.next() {
-            // Parts that think on several threads may read the clock in either order.
-            let frame = frame_of(stamp).max(latest.unwrap_or(0));
-            if latest.replace(frame).is_none() {
-                self.timeline.first_frame = frame;
-            }
-            // A part that is dropped for good still shows in its last frame.
-            let is_final = matches!(event, TraceEvent::Closed) && entries.peek().is_none();
-            self.add(frame + u64::from(is_final), event);
-        }
-        self.end_all(last + 1);
+impl Layout {
+    fn into_lanes(self) -> Vec<Lane> {
+        let empty_lane = |name| Lane { name, rows: Vec::new() };
+        let mut lanes = Vec::from_iter(self.lanes.items.into_iter().map(empty_lane));
         for ((lane, ..), row) in self.rows {
-            self.timeline.lanes[lane].rows.push(row);
+            lanes[lane].rows.push(row);
         }
-        self.timeline
-    }
-
-    fn add(&mut self, frame: u64, event: &TraceEvent) {
-        match event {
-            TraceEvent::Begin(id, span) => self.begin(*id, span, frame),
-            TraceEvent::End(id, ending) => self.end(*id, *ending, frame),
-            TraceEvent::Mark(mark) => self.timeline.marks.push((frame, mark.clone())),
-            TraceEvent::Value(path, value) => {
-                self.paths.insert(path.clone());
-                self.timeline.values.push((frame, path.clone(), value.clone()));
-            }
-            TraceEvent::Outline(section, rows) => {
-                self.sections.insert(section);
-                self.timeline.outlines.push((frame, section, rows.clone()));
-            }
-            TraceEvent::Closed => {
-                self.end_all(frame);
-                let Timeline { values, outlines, .. } = &mut self.timeline;
-                values.extend(
-                    std::mem::take(&mut self.paths)
-                        .into_iter()
-                        .map(|it| (frame, it, FieldValue::Unlisted)),
-                );
-                outlines
-                    .extend(self.sections.iter().map(|&section| (frame, section, Arc::default())));
-            }
-        }
-    }
-
-    fn lane(&mut self, name: &str) -> usize {
-        if let Some(&known) = self.lanes.get(name) {
-            return known;
-        }
-        self.lanes.insert(name.to_owned(), self.timeline.lanes.len());
-        self.timeline.lanes.push(Lane { name: name.to_owned(), rows: Vec::new() });
-        self.timeline.lanes.len() - 1
+        lanes
     }
 
     fn begin(&mut self, id: SpanId, span: &Span, frame: u64) {
-        let (lane, depth) = (self.lane(&span.lane), span.depth);
+        let (lane, depth) = (self.lanes.add(span.lane.clone()), span.depth);
         let peers = (lane, depth, 0)..=(lane, depth, usize::MAX);
         let place = self.free_rows.range(peers.clone()).next().copied().unwrap_or_else(|| {
             (lane, depth, self.rows.range(peers).next_back().map_or(0, |(last, _)| last.2 + 1))
@@ -203,5 +167,22 @@ impl Builder {
         while let Some((&id, _)) = self.open.first_key_value() {
             self.end(id, Ending::Running, frame);
         }
+    }
+}
+
+/// Distinct values, numbered in the order in which they first came.
+#[derive(Default)]
+pub(super) struct Table<T> {
+    pub(super) items: Vec<T>,
+    /// Its order is never read.
+    positions: HashMap<T, usize>,
+}
+
+impl<T: Clone + Eq + Hash> Table<T> {
+    pub(super) fn add(&mut self, item: T) -> usize {
+        *self.positions.entry(item).or_insert_with_key(|item| {
+            self.items.push(item.clone());
+            self.items.len() - 1
+        })
     }
 }

@@ -31,7 +31,7 @@ fn write_track(timeline: &Timeline, micros: impl Fn(u64) -> u64, add: &mut impl 
         for bar in row {
             let (start, detail) = (micros(bar.from), bar.span.detail.trim());
             add(json!({
-                "ph": "X", "tid": thread, "cat": lane.name, "name": *bar.span.name,
+                "ph": "X", "tid": thread, "cat": *lane.name, "name": *bar.span.name,
                 "ts": start, "dur": micros(bar.to).saturating_sub(start),
                 "args": { "frame": bar.from, "outcome": bar.ending.word(), "parameters": detail },
             }));

@@ -40,32 +40,6 @@ impl<G: Game> Mind<G> {
         self.backlog.get().map_or(0, |pending| pending.dropped)
     }
 
-    /// How many it has dropped since the last call.
-    #[inline]
-    pub(crate) fn take_newly_dropped(&mut self) -> u64 {
-        self.backlog.take_newly_dropped()
-    }
-
-    /// False only if its hooks have left no event, letter, newly dropped event or despawn.
-    #[inline(always)]
-    pub(crate) fn may_have_output(&self) -> bool {
-        self.backlog.may_have_output()
-    }
-
-    #[inline(always)]
-    pub(crate) fn waiting_events(&self) -> usize {
-        self.backlog.event_count()
-    }
-
-    /// Drops the `count` newest events, and frees the memory that a burst of events and mail has
-    /// left unused.
-    pub(crate) fn drop_newest_events(&mut self, count: usize) {
-        let pending = self.backlog.open();
-        pending.events.truncate(pending.events.len().saturating_sub(count));
-        pending.events.shrink_to_fit();
-        pending.outbox.shrink_to_fit();
-    }
-
     /// Whether a task or state has called `despawn`. The mind has then shut down, for good.
     #[inline]
     pub fn has_despawned(&self) -> bool {

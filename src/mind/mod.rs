@@ -3,8 +3,6 @@
 //! The files at this level are the vocabulary that every folder may use. Each folder uses only those
 //! before it: `store`, `context`, `run`, `persist`, `observe`.
 
-mod boxed_state;
-mod boxed_task;
 mod context;
 mod erased;
 mod event_names;
@@ -24,28 +22,25 @@ mod view;
 
 use std::time::Duration;
 
-pub use boxed_state::BoxedState;
-pub use boxed_task::BoxedTask;
 pub use context::state::StateContext;
 pub use context::task::TaskContext;
+pub(crate) use erased::StoredEvent;
+use erased::{StoredMemory, StoredTask};
 pub(crate) use event_names::is_same_variant;
 pub use game::{Delivery, Game, Line, Turns};
 pub use mail::{Address, Mail};
-pub(crate) use observer::{MindEvent, Observer};
+pub(crate) use observer::{MindEvent, Observer, Observers};
 pub(crate) use panics::{Caught, Culprit};
 pub(crate) use persist::records::{AnyGame, catalog, stored_task};
 pub use persist::registration::{RegisteredState, RegisteredTask};
 pub(crate) use persist::wire::SavedChild;
-pub use state::{FinishedTask, State};
+pub use state::{BoxedState, FinishedTask, State};
 use store::backlog::Backlog;
-pub(crate) use store::inline::StoredEvent;
-use store::inline::{StoredMemory, StoredTask};
-use store::observers::Observers;
 use store::queues::Queues;
 use store::stack::{Frame, Stack, Top};
 pub use subsystem::Subsystem;
 use subsystem::SubsystemIndex;
-pub use task::{Outcome, Status, Task};
+pub use task::{BoxedTask, Outcome, Status, Task};
 pub use view::{StateView, TaskView};
 
 use crate::generator::Generator;

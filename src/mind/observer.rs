@@ -3,9 +3,12 @@
 use std::any::Any;
 use std::fmt::Display;
 
-use crate::mind::store::backlog::StateChange;
-use crate::mind::store::slots::SlotId;
-use crate::mind::{Address, Outcome};
+use smallvec::SmallVec;
+
+use super::store::backlog::StateChange;
+use super::store::slots::SlotId;
+use super::subsystem::SubsystemSet;
+use super::{Address, Outcome};
 use crate::save::Payload;
 use crate::time::Nanos;
 
@@ -16,6 +19,38 @@ pub(crate) trait Observer: Any + Send + Sync {
     /// Runs after each think and shut-down. `mind` is the `Mind<G>`, which must be left as it is.
     /// It is mutable because a task lends its children only through `&mut`.
     fn after_think(&mut self, _mind: &mut dyn Any) {}
+}
+
+/// The observers of one mind.
+#[derive(Default)]
+pub(crate) struct Observers {
+    pub(super) all: SmallVec<[Box<dyn Observer>; 1]>,
+    last_tag: u32,
+}
+
+impl Observers {
+    pub(crate) fn add(&mut self, observer: Box<dyn Observer>) {
+        self.all.push(observer);
+    }
+
+    /// Takes out the observer that is a `T`.
+    pub(crate) fn remove<T: Observer>(&mut self) -> Option<Box<T>> {
+        let position = self.all.iter().position(|observer| (&**observer as &dyn Any).is::<T>())?;
+        let observer: Box<dyn Any> = self.all.remove(position);
+        observer.downcast().ok()
+    }
+
+    pub(super) fn notify(&mut self, event: MindEvent<'_>) {
+        for observer in &mut self.all {
+            observer.observe(event);
+        }
+    }
+
+    /// A tag for a child that starts or resumes: see [`MindEvent::ChildEntered`].
+    pub(super) fn new_tag(&mut self) -> u32 {
+        self.last_tag = self.last_tag.wrapping_add(1);
+        self.last_tag
+    }
 }
 
 /// One step of a mind's work. A hook is announced just before it runs.
@@ -70,6 +105,8 @@ pub(crate) enum MindEvent<'a> {
     /// It is about to apply, unless it is a push on a full stack or the end of no state.
     Changing(StateChange<&'static str>),
     StateEntered {
+        /// How many states are beneath it.
+        level: usize,
         state: &'static str,
         fields: &'a dyn Payload,
     },
@@ -77,8 +114,8 @@ pub(crate) enum MindEvent<'a> {
     StateNeverEntered(&'static str),
     StateLeft,
 
-    // These four cover every change to the lists of tasks, so that an observer can follow a long
-    // queue without walking it.
+    // These four and `StateLeft` cover every change to the lists of tasks, so that an observer can
+    // follow a long queue without walking it.
     /// A new or unparked task has joined one end of a queue.
     TaskLinked {
         queue: usize,
@@ -89,12 +126,10 @@ pub(crate) enum MindEvent<'a> {
     TaskUnlinked {
         queue: usize,
     },
-    /// A whole queue has moved to the front of the parked tasks, for the top state.
-    QueueParked {
-        queue: usize,
-    },
-    /// The first of the parked tasks has left them.
-    TaskUnparked,
+    /// These queues have been parked with the top state.
+    QueuesParked(SubsystemSet),
+    /// The top state's parked tasks are about to go back to their queues.
+    Unparking,
 
     /// An event is about to go to the tasks, the game and the top state.
     EventDelivered(&'a dyn Any),
@@ -138,6 +173,6 @@ impl TaskHook {
 }
 
 /// Events that are not an enum have no names.
-pub(in crate::mind) fn event_word(name: &str) -> &str {
+pub(super) fn event_word(name: &str) -> &str {
     if name.is_empty() { "event" } else { name }
 }

@@ -203,8 +203,8 @@ impl<G> Clone for SubsystemIndex<G> {
 impl<G> Copy for SubsystemIndex<G> {}
 
 /// Some of a game's subsystems, as one bit for each.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct SubsystemSet(u16);
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct SubsystemSet(pub(super) u16);
 
 impl SubsystemSet {
     pub(super) const EMPTY: Self = Self(0);
@@ -232,20 +232,12 @@ impl SubsystemSet {
 
     #[inline]
     pub(super) fn iter<G: Game>(self) -> impl Iterator<Item = SubsystemIndex<G>> {
-        self.indices_from(0).map(SubsystemIndex::at)
+        self.positions_from(0).map(SubsystemIndex::at)
     }
 
-    /// The members in order, starting after `last` and wrapping round to it.
+    /// The members' positions in order, starting at `first` and wrapping round.
     #[inline]
-    pub(super) fn iter_after<G: Game>(
-        self,
-        last: SubsystemIndex<G>,
-    ) -> impl Iterator<Item = SubsystemIndex<G>> {
-        self.indices_from(last.get() + 1).map(SubsystemIndex::at)
-    }
-
-    #[inline]
-    fn indices_from(self, first: usize) -> impl Iterator<Item = usize> {
+    pub(super) fn positions_from(self, first: usize) -> impl Iterator<Item = usize> {
         let mut left = self.0.rotate_right(first as u32);
         std::iter::from_fn(move || {
             let offset = (left != 0).then(|| left.trailing_zeros() as usize)?;

@@ -132,7 +132,7 @@ pub(crate) struct Row {
     pub(crate) name: Text,
     pub(crate) parameters: Text,
     /// Empty for what simply runs.
-    pub(crate) status: Text,
+    pub(crate) status: &'static str,
 }
 
 impl Row {
@@ -140,7 +140,7 @@ impl Row {
     pub(crate) fn are_same(a: &[Self], b: &[Self]) -> bool {
         let pairs = || a.iter().zip(b);
         a.len() == b.len()
-            && pairs().all(|(a, b)| (a.depth, &a.name, &a.status) == (b.depth, &b.name, &b.status))
+            && pairs().all(|(a, b)| (a.depth, &a.name, a.status) == (b.depth, &b.name, b.status))
             && pairs().all(|(a, b)| a.parameters == b.parameters)
     }
 }

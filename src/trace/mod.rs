@@ -9,8 +9,6 @@ mod event;
 mod recorder;
 mod text;
 mod track;
-mod tracks;
-mod writer;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -20,11 +18,11 @@ pub(crate) use event::{
     Ending, FieldValue, Mark, MarkKind, Row, Span, SpanId, Timestamp, TraceEvent, Transition,
 };
 pub use recorder::Recorder;
+pub(crate) use recorder::TrackWriter;
 pub(crate) use text::{Style, Text, TextCache};
 #[cfg(feature = "inspect")]
 pub(crate) use track::Cursor;
 pub(crate) use track::{Part, Track, TrackId};
-pub(crate) use writer::TrackWriter;
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

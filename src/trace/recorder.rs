@@ -1,15 +1,21 @@
-//! What a game holds to record its parts.
+//! What a game holds to record its parts, and what each part holds to write on its track.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::tracks::Tracks;
-use super::{Part, TextCache, Timestamp, Track, TrackWriter, lock};
+use super::{
+    Ending, Mark, MarkKind, Part, Span, SpanId, Text, TextCache, Timestamp, TraceEvent, Track,
+    TrackId, lock,
+};
 use crate::time::Nanos;
 
 const DEFAULT_CAPACITY: usize = 1 << 14;
+/// Agents come and go for as long as a game runs, so each new track pushes out all but this many
+/// of those that are closed.
+const MOST_CLOSED: usize = 255;
 
 /// Keeps the recent history of the parts that are given to it, each on a track of its own.
 ///
@@ -20,20 +26,13 @@ const DEFAULT_CAPACITY: usize = 1 << 14;
 pub struct Recorder(Arc<Shared>);
 
 #[derive(Default)]
-pub(super) struct Shared {
+struct Shared {
     capacity: usize,
     /// The host's frame, and its time in nanoseconds.
     frame: AtomicU64,
     time: AtomicU64,
-    pub(super) tracks: Mutex<Tracks>,
-    pub(super) texts: TextCache,
-}
-
-impl Shared {
-    pub(super) fn now(&self) -> Timestamp {
-        let time = Nanos::saturating(self.time.load(Relaxed).into());
-        Timestamp { frame: self.frame.load(Relaxed), time }
-    }
+    tracks: Mutex<Tracks>,
+    texts: TextCache,
 }
 
 impl Recorder {
@@ -57,13 +56,18 @@ impl Recorder {
     }
 
     pub(crate) fn now(&self) -> Timestamp {
-        self.0.now()
+        let time = Nanos::saturating(self.0.time.load(Relaxed).into());
+        Timestamp { frame: self.0.frame.load(Relaxed), time }
     }
 
     /// A track to write on. It goes on with one of that name whose part is gone, as after a restore.
-    pub(crate) fn open(&self, part: Part, name: &str, own_clock: Nanos) -> TrackWriter {
+    pub(crate) fn open(&self, part: Part, name: &str, now: Nanos) -> TrackWriter {
         let track = lock(&self.0.tracks).open(part, name, self.0.capacity);
-        TrackWriter::new(track, Arc::clone(&self.0), own_clock)
+        let own_clock = lock(&track).latest;
+        let mut writer =
+            TrackWriter { track, recorder: self.clone(), own_clock, rewound: Nanos::ZERO };
+        writer.set_own_clock(now);
+        writer
     }
 
     /// Visits each track, in the order opened. It returns how many entries there have been in
@@ -87,5 +91,129 @@ impl fmt::Debug for Recorder {
             .field("frame", &self.now().frame)
             .field("tracks", &lock(&self.0.tracks).all.len())
             .finish_non_exhaustive()
+    }
+}
+
+/// All the tracks of a recorder, indexed so that opening or closing one looks at no other.
+#[derive(Default)]
+struct Tracks {
+    /// In the order in which they were first opened.
+    all: BTreeMap<TrackId, Arc<Mutex<Track>>>,
+    /// How many entries had been written to the tracks that have been pushed out.
+    removed_entries: u64,
+    /// The closed tracks, and the place of each in `closed_in_order`.
+    closed_by_name: BTreeMap<Key, u64>,
+    closed_in_order: BTreeMap<u64, Key>,
+    /// Numbers both new tracks and closings.
+    counter: u64,
+}
+
+/// A track's name and its kind of part. Several may share those, so its id follows.
+type Key = (Arc<str>, &'static str, TrackId);
+
+impl Tracks {
+    /// The first closed track with this name and kind of part, or else a new one.
+    fn open(&mut self, part: Part, name: &str, capacity: usize) -> Arc<Mutex<Track>> {
+        let name = Arc::<str>::from(name);
+        let key = |id| (Arc::clone(&name), part.word(), TrackId(id));
+        let mut matching = self.closed_by_name.extract_if(key(0)..=key(u64::MAX), |_, _| true);
+        if let Some(((.., id), place)) = matching.next() {
+            self.closed_in_order.remove(&place);
+            let track = Arc::clone(&self.all[&id]);
+            lock(&track).part = part;
+            return track;
+        }
+        while self.closed_in_order.len() > MOST_CLOSED
+            && let Some((_, oldest)) = self.closed_in_order.pop_first()
+        {
+            self.closed_by_name.remove(&oldest);
+            self.removed_entries += self.all.remove(&oldest.2).map_or(0, |it| lock(&it).written());
+        }
+        self.counter += 1;
+        let id = TrackId(self.counter);
+        let track = Arc::new(Mutex::new(Track::new(id, name, part, capacity)));
+        self.all.insert(id, Arc::clone(&track));
+        track
+    }
+
+    fn close(&mut self, track: &Track) {
+        let key = (Arc::clone(&track.name), track.part.word(), track.id);
+        self.counter += 1;
+        self.closed_by_name.insert(key.clone(), self.counter);
+        self.closed_in_order.insert(self.counter, key);
+    }
+}
+
+/// Adds entries to one track, and closes it when dropped.
+pub(crate) struct TrackWriter {
+    track: Arc<Mutex<Track>>,
+    recorder: Recorder,
+    /// It stamps the entries until the host starts a frame.
+    own_clock: Nanos,
+    /// How far restores have put the part's clock back. A timeline only goes forwards.
+    rewound: Nanos,
+}
+
+impl TrackWriter {
+    pub(crate) fn set_own_clock(&mut self, now: Nanos) {
+        // Nothing reads a part's own clock once the host counts frames, so this spares a lock.
+        if self.recorder.now().frame == 0 {
+            self.rewound = self.rewound.max(self.own_clock - now);
+            self.own_clock = now + self.rewound;
+            lock(&self.track).latest = self.own_clock;
+        }
+    }
+
+    pub(crate) fn set_address(&self, new: u64) {
+        if let Part::Mind { address, .. } = &mut lock(&self.track).part {
+            *address = new;
+        }
+    }
+
+    pub(crate) fn texts(&self) -> &TextCache {
+        &self.recorder.0.texts
+    }
+
+    /// Says that the last change of state has led to none.
+    pub(crate) fn cut_change_short(&self) {
+        for (_, event) in lock(&self.track).entries.iter_mut().rev() {
+            if let TraceEvent::Mark(Mark { kind: MarkKind::Change(transition), .. }) = event {
+                transition.to = None;
+                break;
+            }
+        }
+    }
+
+    pub(crate) fn write(&self, event: TraceEvent) {
+        lock(&self.track).push(self.now(), event);
+    }
+
+    pub(crate) fn begin(&self, span: Span) -> SpanId {
+        let mut track = lock(&self.track);
+        let id = SpanId(track.written());
+        track.push(self.now(), TraceEvent::Begin(id, span));
+        id
+    }
+
+    pub(crate) fn end(&self, span: SpanId, ending: Ending) {
+        self.write(TraceEvent::End(span, ending));
+    }
+
+    pub(crate) fn mark(&self, kind: MarkKind, name: impl Into<Text>, detail: impl Into<Text>) {
+        self.write(TraceEvent::Mark(Mark { kind, name: name.into(), detail: detail.into() }));
+    }
+
+    fn now(&self) -> Timestamp {
+        let shared = self.recorder.now();
+        if shared.frame == 0 { Timestamp { frame: 0, time: self.own_clock } } else { shared }
+    }
+}
+
+impl Drop for TrackWriter {
+    fn drop(&mut self) {
+        self.write(TraceEvent::Closed);
+        // Whoever holds both locks takes them in this order.
+        let mut tracks = lock(&self.recorder.0.tracks);
+        tracks.close(&lock(&self.track));
     }
 }

@@ -17,15 +17,12 @@ const MOST_CACHED: usize = 4096;
 
 /// A string that is cheap to clone, and may not have been formatted yet.
 #[derive(Clone)]
-pub(crate) struct Text(Repr);
-
-#[derive(Clone)]
-enum Repr {
+pub(crate) enum Text {
     Static(&'static str),
     Shared(Arc<Lazy>),
 }
 
-struct Lazy {
+pub(crate) struct Lazy {
     source: Source,
     formatted: OnceLock<String>,
 }
@@ -51,11 +48,11 @@ impl Text {
     }
 
     fn lazy(source: Source, formatted: OnceLock<String>) -> Self {
-        Self(Repr::Shared(Arc::new(Lazy { source, formatted })))
+        Self::Shared(Arc::new(Lazy { source, formatted }))
     }
 
     fn is_of(&self, value: &Shown) -> bool {
-        let Repr::Shared(lazy) = &self.0 else { return false };
+        let Self::Shared(lazy) = self else { return false };
         matches!(&lazy.source, Source::Value(own, _) if own == value)
     }
 }
@@ -79,16 +76,22 @@ impl Deref for Text {
     type Target = str;
 
     fn deref(&self) -> &str {
-        match &self.0 {
-            Repr::Static(text) => text,
-            Repr::Shared(lazy) => lazy.formatted.get_or_init(|| lazy.source.format()),
+        match self {
+            Self::Static(text) => text,
+            Self::Shared(lazy) => lazy.formatted.get_or_init(|| lazy.source.format()),
         }
     }
 }
 
 impl From<&'static str> for Text {
     fn from(text: &'static str) -> Self {
-        Self(Repr::Static(text))
+        Self::Static(text)
+    }
+}
+
+impl Default for Text {
+    fn default() -> Self {
+        Self::Static("")
     }
 }
 
@@ -100,10 +103,10 @@ impl From<String> for Text {
 
 impl PartialEq for Text {
     fn eq(&self, other: &Self) -> bool {
-        match (&self.0, &other.0) {
+        match (self, other) {
             // Equal values are usually one `Arc`, from the cache, and then neither is formatted.
-            (Repr::Shared(a), Repr::Shared(b)) if Arc::ptr_eq(a, b) => true,
-            (Repr::Static(a), Repr::Static(b)) if std::ptr::eq(*a, *b) => true,
+            (Self::Shared(a), Self::Shared(b)) if Arc::ptr_eq(a, b) => true,
+            (Self::Static(a), Self::Static(b)) if std::ptr::eq(*a, *b) => true,
             _ => **self == **other,
         }
     }

@@ -178,10 +178,10 @@ impl<G: Game> StateContext<'_, '_, G> {
         let (address, change) = (self.address(), change.by_name());
         match self.change.as_ref().map(StateChange::by_name) {
             Some(first) if !self.leaving => log::warn!(
-                "agent {address}: ignored {change}, because the same hook had asked for {first}"
+                "agent {address}: ignored `{change}`, because the same hook had asked for `{first}`"
             ),
             _ => log::warn!(
-                "agent {address}: ignored {change}, because `on_suspend` and `on_finish` cannot \
+                "agent {address}: ignored `{change}`, because `on_suspend` and `on_finish` cannot \
                  change state"
             ),
         }
@@ -202,10 +202,10 @@ impl<G: Game> StateChange<BoxedState<G>> {
 impl fmt::Display for StateChange<&'static str> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Push(state) => write!(f, "`push_state({state})`"),
-            Self::Switch(state) => write!(f, "`switch_state({state})`"),
-            Self::Reset(state) => write!(f, "`reset_state({state})`"),
-            Self::End => f.write_str("`end_state()`"),
+            Self::Push(state) => write!(f, "push_state({state})"),
+            Self::Switch(state) => write!(f, "switch_state({state})"),
+            Self::Reset(state) => write!(f, "reset_state({state})"),
+            Self::End => f.write_str("end_state()"),
         }
     }
 }

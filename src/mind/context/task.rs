@@ -165,10 +165,7 @@ impl<G: Game> TaskContext<'_, '_, G> {
     #[cold]
     #[inline(never)]
     fn describe_hook(&mut self, task: &StoredTask<G>, hook: TaskHook) {
-        let (subsystem, started) = (self.subsystem.name(), self.timers.started.0);
-        let (task, fields) = (task.name(), task.contents().payload);
-        let queue = self.subsystem.get();
-        self.backlog.notify(MindEvent::TaskHook { subsystem, queue, task, fields, started, hook });
+        self.backlog.notify(task.hook_event(self.subsystem, self.timers.started, hook));
     }
 
     /// How long ago the mind's cooldown `name` last started, if it ever has.
@@ -188,5 +185,18 @@ impl<G: Game> fmt::Debug for TaskContext<'_, '_, G> {
             .field("subsystem", &self.subsystem())
             .field("now", &self.now())
             .finish_non_exhaustive()
+    }
+}
+
+impl<G: Game> StoredTask<G> {
+    pub(in crate::mind) fn hook_event(
+        &self,
+        subsystem: SubsystemIndex<G>,
+        Moment(started): Moment,
+        hook: TaskHook,
+    ) -> MindEvent<'_> {
+        let (subsystem, queue) = (subsystem.name(), subsystem.get());
+        let (task, fields) = (self.name(), self.contents().payload);
+        MindEvent::TaskHook { subsystem, queue, task, fields, started, hook }
     }
 }

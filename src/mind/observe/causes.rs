@@ -1,10 +1,13 @@
 //! Which hook is behind a change of state, for a recording.
 
+use smallvec::SmallVec;
+
+use crate::mind::MindEvent;
 use crate::save::show::plain_name;
 use crate::trace::{Ending, Text};
 
 /// The name of a state, a task or the game, and that of one of its hooks.
-pub(super) type Hook = (&'static str, &'static str);
+type Hook = (&'static str, &'static str);
 
 #[derive(Clone)]
 pub(super) struct Cause {
@@ -18,6 +21,9 @@ pub(super) struct Cause {
 pub(super) struct Causes {
     /// The last hook that could have asked for a change.
     last_hook: Hook,
+    /// The last hook of a task, and those of the composites that it is within.
+    task_hook: Hook,
+    parent_hooks: SmallVec<[Hook; 4]>,
     /// The last thing that the top state was told of.
     news: Option<News>,
     /// The name of the last event in this think.
@@ -35,35 +41,40 @@ enum News {
 }
 
 impl Causes {
-    pub(super) fn start_think(&mut self) {
-        self.last_event = None;
+    pub(super) fn observe(&mut self, event: MindEvent<'_>) {
+        match event {
+            MindEvent::ThinkStarted { .. } => self.last_event = None,
+            MindEvent::StateHook { state, hook } => self.start_hook(state, hook),
+            MindEvent::GameHook(hook) => self.start_hook("Game", hook),
+            MindEvent::EventDelivered(_) => self.start_hook("Game", "on_event"),
+            MindEvent::TaskHook { task, hook, .. } => self.task_hook = (task, hook.name()),
+            MindEvent::ChildEntered { .. } => self.parent_hooks.push(self.task_hook),
+            MindEvent::ChildLeft => self.task_hook = self.parent_hooks.pop().unwrap_or_default(),
+            MindEvent::TaskFinished { task, outcome } => {
+                self.news = Some(News::FinishedTask(task, outcome.into()));
+            }
+            // A change that has waited is the one that was put off, or else the host's.
+            MindEvent::ChangeRequested => self.known = self.put_off.take().or(Some(Cause::HOST)),
+            MindEvent::ChangePutOff => self.put_off = Some(self.cause()),
+            MindEvent::ShuttingDown => {
+                (self.known, self.put_off) = (self.despawn.take().or(Some(Cause::HOST)), None);
+            }
+            MindEvent::DespawnedByState => self.despawn_in(self.cause().text),
+            MindEvent::DespawnedByTask => {
+                self.despawn_in(call(self.task_hook.0, self.task_hook.1.into()));
+            }
+            _ => {}
+        }
     }
 
     /// A change from now on is the doing of this hook.
-    pub(super) fn hook(&mut self, who: &'static str, hook: &'static str) {
+    fn start_hook(&mut self, who: &'static str, hook: &'static str) {
         (self.last_hook, self.known) = ((who, hook), None);
     }
 
-    /// The next change has waited: it is the one that was put off, or else the host's.
-    pub(super) fn request(&mut self) {
-        self.known = Some(self.put_off.take().unwrap_or_else(Cause::host));
-    }
-
-    pub(super) fn shut_down(&mut self) {
-        (self.known, self.put_off) = (Some(self.despawn.take().unwrap_or_else(Cause::host)), None);
-    }
-
-    pub(super) fn put_off(&mut self) {
-        self.put_off = Some(self.cause());
-    }
-
-    pub(super) fn state_despawns(&mut self) {
-        let cause = self.cause();
-        self.despawn.get_or_insert_with(|| Cause::despawn(cause.text));
-    }
-
-    pub(super) fn task_despawns(&mut self, (task, hook): Hook) {
-        self.despawn.get_or_insert_with(|| Cause::despawn(call(task, hook.into())));
+    fn despawn_in(&mut self, hook: Text) {
+        let text = Text::join(["despawn in ".into(), hook]);
+        self.despawn.get_or_insert(Cause { label: "despawn".into(), text });
     }
 
     pub(super) fn despawner(&self) -> Text {
@@ -73,10 +84,6 @@ impl Causes {
     pub(super) fn event(&mut self, name: Text, text: Text) {
         self.last_event = Some(name.clone());
         self.news = Some(News::Event { name, text });
-    }
-
-    pub(super) fn finished_task(&mut self, task: &'static str, ending: Ending) {
-        self.news = Some(News::FinishedTask(task, ending));
     }
 
     pub(super) fn cause(&self) -> Cause {
@@ -110,13 +117,7 @@ impl Causes {
 }
 
 impl Cause {
-    fn host() -> Self {
-        Self { label: "the host".into(), text: "the host".into() }
-    }
-
-    fn despawn(hook: Text) -> Self {
-        Self { label: "despawn".into(), text: Text::join(["despawn in ".into(), hook]) }
-    }
+    const HOST: Self = Self { label: Text::Static("the host"), text: Text::Static("the host") };
 }
 
 /// Such as `Patrol.think`.

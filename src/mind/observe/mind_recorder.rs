@@ -1,27 +1,23 @@
 //! The observer that turns a mind's events into the entries of its track.
 
 use std::any::Any;
-use std::sync::Arc;
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::Serialize;
 
 use super::causes::{Cause, Causes};
-use super::memory_fields::MemoryFields;
 use super::outline::{MindView, Outline, STATES};
-use super::task_spans::{RunningTask, TaskSpans, ending};
+use super::task_spans::TaskSpans;
 use crate::mind::observer::{MindEvent, Observer, event_word};
 use crate::mind::store::backlog::StateChange;
 use crate::mind::store::stack::MAX_STATES;
-use crate::save::show::plain_name;
+use crate::save::show::{Shown, plain_name};
 use crate::save::{ChangeDetector, Payload};
 use crate::time::Nanos;
 use crate::trace::{
-    Ending, MarkKind, Row, Span, SpanId, Style, Text, TraceEvent, TrackWriter, Transition,
+    Ending, FieldValue, MarkKind, Span, SpanId, Style, Text, TraceEvent, TrackWriter, Transition,
 };
-
-/// Each change keeps a copy of its section, so a long queue would cost its length squared.
-const MOST_ROWS: usize = 64;
 
 /// The functions that know the game's types, for what a mind lends as `Any`.
 pub(super) struct GameCode {
@@ -39,43 +35,24 @@ pub(super) struct MindRecorder {
     tasks: TaskSpans,
     causes: Causes,
     memory_detector: ChangeDetector,
-    memory: MemoryFields,
+    /// The text of each field of memory as last recorded, by its path.
+    memory: BTreeMap<String, String>,
     outline: Outline,
-    /// The rows of each section of the outline, as last recorded.
-    sections: Vec<Arc<[Row]>>,
 }
 
 impl Observer for MindRecorder {
     fn observe(&mut self, event: MindEvent<'_>) {
         self.outline.observe(event);
+        self.causes.observe(event);
+        self.tasks.observe(event, &self.track);
         match event {
-            MindEvent::ThinkStarted { now } => {
-                self.track.set_own_clock(now);
-                self.causes.start_think();
-            }
-            MindEvent::ShuttingDown if self.states.is_empty() => {}
-            MindEvent::ShuttingDown => {
-                self.causes.shut_down();
+            MindEvent::ThinkStarted { now } => self.track.set_own_clock(now),
+            MindEvent::ShuttingDown if !self.states.is_empty() => {
                 self.write_transition("shut_down()".into(), None);
             }
             MindEvent::AddressChanged(address) => self.track.set_address(address.id()),
-
-            MindEvent::StateHook { state, hook } => self.causes.hook(state, hook),
-            MindEvent::GameHook(hook) => self.causes.hook("Game", hook),
-            MindEvent::TaskHook { subsystem, task, fields, started, hook, .. } => {
-                let task = RunningTask { subsystem, name: task, started };
-                self.tasks.hook(&self.track, task, hook, fields);
-            }
-            MindEvent::ChildEntered { tag } => self.tasks.enter_child(tag),
-            MindEvent::ChildLeft => self.tasks.leave_child(),
-            MindEvent::TaskFinished { task, outcome } => {
-                self.causes.finished_task(task, ending(outcome));
-            }
-
-            MindEvent::ChangeRequested => self.causes.request(),
-            MindEvent::ChangePutOff => self.causes.put_off(),
             MindEvent::Changing(change) => self.write_change(change),
-            MindEvent::StateEntered { state, fields } => self.enter_state(state, fields),
+            MindEvent::StateEntered { state, fields, .. } => self.enter_state(state, fields),
             MindEvent::StateNeverEntered(state) => {
                 self.track.cut_change_short();
                 let why = Text::join(["never starts, after ".into(), self.causes.despawner()]);
@@ -86,16 +63,12 @@ impl Observer for MindRecorder {
                     self.track.end(span, Ending::Ended);
                 }
             }
-
             MindEvent::EventDelivered(event) => {
                 let (name, text) = self.hear(event);
                 self.track.mark(MarkKind::Event, name, text);
-                self.causes.hook("Game", "on_event");
             }
             MindEvent::EventPassedOn(event) => _ = self.hear(event),
             MindEvent::MailSent { to, delay, event } => self.write_mail(to.id(), delay, event),
-            MindEvent::DespawnedByState => self.causes.state_despawns(),
-            MindEvent::DespawnedByTask => self.causes.task_despawns(self.tasks.running_hook()),
             MindEvent::Note { who, text } => self.track.mark(MarkKind::Note, who, text.to_string()),
             _ => {}
         }
@@ -107,7 +80,7 @@ impl Observer for MindRecorder {
 }
 
 impl MindRecorder {
-    pub(super) fn new(track: TrackWriter, subsystems: Vec<&'static str>, game: GameCode) -> Self {
+    pub(super) fn new(track: TrackWriter, outline: Outline, game: GameCode) -> Self {
         Self {
             track,
             game,
@@ -115,35 +88,40 @@ impl MindRecorder {
             tasks: TaskSpans::default(),
             causes: Causes::default(),
             memory_detector: ChangeDetector::default(),
-            memory: MemoryFields::default(),
-            outline: Outline::new(subsystems),
-            sections: Vec::new(),
+            memory: BTreeMap::new(),
+            outline,
         }
     }
 
     /// Records what a think has changed in memory.
     pub(super) fn write_memory(&mut self, memory: &impl Serialize) {
         if self.memory_detector.may_have_changed(memory) {
-            self.memory.write_changes(&self.track, memory);
+            self.write_changed_fields(memory);
         }
     }
 
-    /// Records what a think has changed in the stack and the queues.
-    pub(super) fn write_outline(&mut self, mind: &mut dyn MindView) {
-        if !self.outline.take_changed(mind) {
-            return;
-        }
-        let sections = self.outline.sections(mind, self.track.texts(), MOST_ROWS);
-        self.sections.resize_with(sections.len(), Arc::default);
-        for (recorded, (name, rows)) in self.sections.iter_mut().zip(sections) {
-            if !Row::are_same(recorded, &rows) {
-                *recorded = rows.into();
-                self.track.write(TraceEvent::Outline(name, Arc::clone(recorded)));
+    /// Unlike other values, memory is formatted as soon as it changes. Each field whose text
+    /// differs is an entry of its own, and counts towards the track's capacity.
+    fn write_changed_fields(&mut self, memory: &dyn Payload) {
+        let mut old = std::mem::replace(&mut self.memory, Shown::new(memory).fields());
+        for (path, value) in &self.memory {
+            if old.remove(path).as_ref() != Some(value) {
+                self.track.write(TraceEvent::Value(path.clone(), FieldValue::Now(value.clone())));
             }
         }
+        for path in old.into_keys() {
+            let is_regrouped =
+                self.memory.keys().any(|new| is_within(new, &path) || is_within(&path, new));
+            let value = if is_regrouped { FieldValue::Unlisted } else { FieldValue::Gone };
+            self.track.write(TraceEvent::Value(path, value));
+        }
     }
 
-    fn enter_state(&mut self, state: &'static str, fields: &dyn Payload) {
+    pub(super) fn write_outline(&mut self, mind: &mut dyn MindView) {
+        self.outline.record(mind, &self.track);
+    }
+
+    pub(super) fn enter_state(&mut self, state: &'static str, fields: &dyn Payload) {
         let span = self.track.begin(Span {
             lane: STATES.into(),
             depth: self.states.len(),
@@ -161,7 +139,7 @@ impl MindRecorder {
             StateChange::End => self.states.iter().nth_back(1).map(|&(state, _)| state),
             StateChange::Push(to) | StateChange::Switch(to) | StateChange::Reset(to) => Some(to),
         };
-        self.write_transition(change.to_string().replace('`', "").into(), to);
+        self.write_transition(change.to_string().into(), to);
     }
 
     fn write_transition(&mut self, request: Text, to: Option<&'static str>) {
@@ -188,4 +166,8 @@ impl MindRecorder {
         }
         self.track.mark(MarkKind::Mail(to), name.to_owned(), text);
     }
+}
+
+fn is_within(inner: &str, outer: &str) -> bool {
+    inner.strip_prefix(outer).is_some_and(|rest| outer.is_empty() || rest.starts_with(['.', '[']))
 }

@@ -3,7 +3,6 @@
 //! The think knows nothing of this folder. Only `view` is generic over the game.
 
 mod causes;
-mod memory_fields;
 mod mind_recorder;
 mod outline;
 mod task_spans;

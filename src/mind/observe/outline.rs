@@ -7,40 +7,43 @@
 use std::collections::VecDeque;
 use std::fmt;
 use std::ops::ControlFlow::{self, Break, Continue};
+use std::sync::Arc;
 
-use crate::mind::observer::{MindEvent, Observer, TaskHook};
+use crate::mind::observer::{MindEvent, TaskHook};
 use crate::mind::store::slots::SlotId;
+use crate::mind::subsystem::SubsystemSet;
 use crate::save::Payload;
 use crate::save::show::plain_name;
-use crate::trace::{Row, Style, Text, TextCache};
+use crate::trace::{Row, Style, Text, TextCache, TraceEvent, TrackWriter};
 
 pub(super) const STATES: &str = "states";
+/// Each change keeps a copy of its section, so a long queue would cost its length squared.
+const MOST_ROWS: usize = 64;
 
 /// What an outline reads from a mind.
 pub(super) trait MindView {
-    /// The name and the fields of a state, counting from the bottom of the stack.
-    fn state(&self, level: usize) -> (&'static str, &dyn Payload);
     fn queue_flags(&self) -> QueueFlags;
-    /// Visits a task and all the children within it, until `visit` breaks.
-    fn walk(&mut self, slot: SlotId, order: Order, visit: VisitTask<'_>) -> ControlFlow<()>;
+    /// Visits the rows of an item, until `visit` breaks.
+    fn walk(&mut self, item: Item, order: Order, visit: VisitRow<'_>) -> ControlFlow<()>;
 }
 
-pub(super) type VisitTask<'a> = &'a mut dyn FnMut(TaskRow<'_>) -> ControlFlow<()>;
+/// It gets a row's depth, name, fields and status.
+pub(super) type VisitRow<'a> =
+    &'a mut dyn FnMut(usize, &'static str, &dyn Payload, &'static str) -> ControlFlow<()>;
 
-pub(super) struct TaskRow<'a> {
-    /// How many composites it is within.
-    pub(super) depth: usize,
-    pub(super) name: &'static str,
-    pub(super) fields: &'a dyn Payload,
-    pub(super) status: &'static str,
-}
-
-/// Each has a bit for each queue.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct QueueFlags {
-    pub(super) standing: u16,
-    pub(super) disabled: u16,
-    pub(super) asleep: u16,
+    pub(super) standing: SubsystemSet,
+    pub(super) disabled: SubsystemSet,
+    pub(super) asleep: SubsystemSet,
+}
+
+/// A state, or a task with its children.
+#[derive(Clone, Copy)]
+pub(super) enum Item {
+    State { level: usize },
+    Parked(SlotId),
+    Queued(SlotId),
 }
 
 /// From the first row of a section, or from its last.
@@ -57,45 +60,49 @@ impl Order {
 }
 
 pub(super) struct Outline {
-    /// The parked tasks of each state, from the bottom of the stack.
-    parked: Vec<TaskList>,
-    queues: Vec<Queue>,
-    /// As they were at the last `take_changed`.
+    /// Each state from the bottom up, followed by its parked tasks.
+    states: Section,
+    queues: Vec<Section>,
+    /// As they were when it was last recorded.
     flags: QueueFlags,
-    /// A bit for each queue whose first task has had a hook since its rows were counted. Most thinks
-    /// only set a bit here, and so never touch the lists.
-    hooked: u16,
-    /// Whether a state or a task has started, stopped or moved since `take_changed`.
+    /// The queues whose first task has had a hook since its rows were counted. Most thinks only set
+    /// a bit here, and so never touch the lists.
+    hooked: SubsystemSet,
+    /// Whether a state or a task has started, stopped or moved since it was last recorded.
     has_changed: bool,
 }
 
-struct Queue {
-    name: &'static str,
-    tasks: TaskList,
-}
+impl Outline {
+    pub(super) fn new(states: Section, queues: Vec<Section>) -> Self {
+        let (flags, hooked) = (QueueFlags::default(), SubsystemSet::EMPTY);
+        Self { states, queues, flags, hooked, has_changed: true }
+    }
 
-impl Observer for Outline {
-    fn observe(&mut self, event: MindEvent<'_>) {
+    pub(super) fn observe(&mut self, event: MindEvent<'_>) {
         match event {
-            MindEvent::StateEntered { .. } => self.parked.push(TaskList::default()),
-            MindEvent::StateLeft => _ = self.parked.pop(),
-            MindEvent::TaskLinked { queue, slot, at_front } => {
-                self.uncount_hooked();
-                self.queues[queue].tasks.add(slot, at_front);
+            MindEvent::StateEntered { level, .. } => self.states.push_back(Item::State { level }),
+            MindEvent::StateLeft => {
+                self.states.remove_parked();
+                self.states.pop(Order::Backwards);
             }
-            MindEvent::TaskUnlinked { queue } => self.queues[queue].tasks.remove_front(),
-            MindEvent::QueueParked { queue } => {
-                let Some(parked) = self.parked.last_mut() else { return };
-                for (slot, _) in std::mem::take(&mut self.queues[queue].tasks).tasks.iter().rev() {
-                    parked.add(*slot, true);
+            MindEvent::TaskLinked { queue, slot, at_front: true } => {
+                self.uncount_hooked();
+                self.queues[queue].items.push_front((Item::Queued(slot), 0));
+            }
+            MindEvent::TaskLinked { queue, slot, at_front: false } => {
+                self.queues[queue].push_back(Item::Queued(slot));
+            }
+            MindEvent::TaskUnlinked { queue } => _ = self.queues[queue].pop(Order::Forwards),
+            MindEvent::QueuesParked(queues) => {
+                for queue in queues.positions_from(0) {
+                    while let Some(Item::Queued(slot)) = self.queues[queue].pop(Order::Forwards) {
+                        self.states.push_back(Item::Parked(slot));
+                    }
                 }
             }
-            MindEvent::TaskUnparked => {
-                let Some(parked) = self.parked.last_mut() else { return };
-                parked.remove_front();
-            }
+            MindEvent::Unparking => return self.states.remove_parked(),
             MindEvent::TaskHook { queue, hook, .. } => {
-                self.hooked |= 1 << queue;
+                self.hooked.0 |= 1 << queue;
                 if matches!(hook, TaskHook::Perform) {
                     return;
                 }
@@ -104,204 +111,151 @@ impl Observer for Outline {
         }
         self.has_changed = true;
     }
-}
 
-impl Outline {
-    /// The outline of an empty mind with these subsystems.
-    pub(super) fn new(subsystems: Vec<&'static str>) -> Self {
-        let queue = |name| Queue { name, tasks: TaskList::default() };
-        let queues = subsystems.into_iter().map(queue).collect();
-        Self {
-            parked: Vec::new(),
-            queues,
-            flags: QueueFlags::default(),
-            hooked: 0,
-            has_changed: true,
+    /// Records each section that a think has changed in more than its parameters.
+    pub(super) fn record(&mut self, mind: &mut dyn MindView, track: &TrackWriter) {
+        let old_flags = std::mem::replace(&mut self.flags, mind.queue_flags());
+        if !std::mem::take(&mut self.has_changed) && old_flags == self.flags {
+            return;
         }
-    }
-
-    /// Whether the rows may differ from those at the last call, in more than their parameters.
-    pub(super) fn take_changed(&mut self, mind: &dyn MindView) -> bool {
-        let before = std::mem::replace(&mut self.flags, mind.queue_flags());
-        std::mem::take(&mut self.has_changed) || before != self.flags
-    }
-
-    /// Each section's name and rows, of which the first is its heading.
-    pub(super) fn sections(
-        &mut self,
-        mind: &mut dyn MindView,
-        texts: &TextCache,
-        most_rows: usize,
-    ) -> Vec<(&'static str, Vec<Row>)> {
         self.uncount_hooked();
-        let mut sections = Vec::with_capacity(1 + self.queues.len());
-        let mut reader = RowReader { mind, texts, most_rows };
-
-        let count = self.parked.iter_mut().map(|tasks| 1 + tasks.count_rows(reader.mind)).sum();
-        let mut items = self.parked.iter().enumerate().flat_map(|(level, tasks)| {
-            let status = if level + 1 < self.parked.len() { "suspended" } else { "" };
-            std::iter::once(Item::State { level, status }).chain(tasks.slots().map(Item::Parked))
-        });
-        sections.push((STATES, reader.section(plain_row(0, STATES, ""), count, &mut items)));
-
-        let QueueFlags { standing, disabled, .. } = reader.mind.queue_flags();
-        for (index, Queue { name, tasks, .. }) in self.queues.iter_mut().enumerate() {
-            let status = match (standing >> index & 1 == 1, disabled >> index & 1 == 1) {
-                (false, false) => "",
-                (true, false) => "standing",
-                (false, true) => "disabled",
-                (true, true) => "standing, disabled",
-            };
-            let count = tasks.count_rows(reader.mind);
-            let mut items = tasks.slots().map(Item::Queued);
-            sections.push((name, reader.section(plain_row(0, *name, status), count, &mut items)));
-        }
-        sections
-    }
-
-    /// Any hook may have changed how many children the task in front has.
-    fn uncount_hooked(&mut self) {
-        while self.hooked != 0 {
-            self.queues[self.hooked.trailing_zeros() as usize].tasks.uncount_front();
-            self.hooked &= self.hooked - 1;
+        for (section, status) in self.sections(mind.queue_flags()) {
+            let rows = section.rows(status, mind, track.texts(), MOST_ROWS);
+            if !Row::are_same(&section.recorded, &rows) {
+                section.recorded = rows.into();
+                track.write(TraceEvent::Outline(section.name, Arc::clone(&section.recorded)));
+            }
         }
     }
 
     /// Writes every row, each on a line.
-    pub(super) fn print(
-        &mut self,
-        mind: &mut dyn MindView,
-        f: &mut fmt::Formatter<'_>,
-    ) -> fmt::Result {
-        let sections = self.sections(mind, &TextCache::default(), usize::MAX);
-        for Row { depth, name, parameters, status } in sections.into_iter().flat_map(|it| it.1) {
-            write!(f, "{:1$}{name}{parameters}", "", 2 * depth)?;
-            if status.is_empty() { writeln!(f) } else { writeln!(f, " ({status})") }?;
+    pub(super) fn print(mut self, mind: &mut dyn MindView, f: &mut fmt::Formatter) -> fmt::Result {
+        let texts = TextCache::default();
+        for (section, status) in self.sections(mind.queue_flags()) {
+            for row in section.rows(status, mind, &texts, usize::MAX) {
+                let Row { depth, name, parameters, status } = row;
+                write!(f, "{:1$}{name}{parameters}", "", 2 * depth)?;
+                if status.is_empty() { writeln!(f) } else { writeln!(f, " ({status})") }?;
+            }
         }
         Ok(())
     }
+
+    /// Each section, with the status that its heading shows.
+    fn sections(
+        &mut self,
+        flags: QueueFlags,
+    ) -> impl Iterator<Item = (&mut Section, &'static str)> {
+        let QueueFlags { standing, disabled, .. } = flags;
+        let status = move |queue| match (standing.0 >> queue & 1 == 1, disabled.0 >> queue & 1 == 1)
+        {
+            (false, false) => "",
+            (true, false) => "standing",
+            (false, true) => "disabled",
+            (true, true) => "standing, disabled",
+        };
+        let queues = self.queues.iter_mut().zip((0_usize..).map(status));
+        std::iter::once((&mut self.states, "")).chain(queues)
+    }
+
+    /// Any hook may have changed how many children the task in front has.
+    fn uncount_hooked(&mut self) {
+        for queue in std::mem::take(&mut self.hooked).positions_from(0) {
+            let Section { items, row_count, .. } = &mut self.queues[queue];
+            *row_count -= items.front_mut().map_or(0, |(_, rows)| std::mem::take(rows));
+        }
+    }
 }
 
-/// The tasks of one queue, or those that are parked for one state.
-#[derive(Default)]
-struct TaskList {
-    /// Each with the number of rows that it and its children take, or 0 if that is yet to be
-    /// counted. Tasks join and run only at the ends of a list, so that is where the zeros are.
-    tasks: VecDeque<(SlotId, usize)>,
+/// The stack, or one queue.
+pub(super) struct Section {
+    name: &'static str,
+    /// Each with the number of rows that it takes, or 0 if that is yet to be counted. Items join
+    /// and run only at the ends of a section, so that is where the zeros are.
+    items: VecDeque<(Item, usize)>,
     /// The sum of those numbers.
-    rows: usize,
+    row_count: usize,
+    recorded: Arc<[Row]>,
 }
 
-impl TaskList {
-    fn slots(&self) -> impl DoubleEndedIterator<Item = SlotId> + Clone {
-        self.tasks.iter().map(|&(slot, _)| slot)
+impl Section {
+    pub(super) fn new(name: &'static str) -> Self {
+        Self { name, items: VecDeque::new(), row_count: 0, recorded: Arc::default() }
     }
 
-    fn add(&mut self, slot: SlotId, at_front: bool) {
-        if at_front { self.tasks.push_front((slot, 0)) } else { self.tasks.push_back((slot, 0)) }
+    pub(super) fn push_back(&mut self, item: Item) {
+        self.items.push_back((item, 0));
     }
 
-    fn remove_front(&mut self) {
-        self.uncount_front();
-        self.tasks.pop_front();
+    /// Removes the item that comes first in this order.
+    fn pop(&mut self, order: Order) -> Option<Item> {
+        let items = &mut self.items;
+        let (item, rows) =
+            if order == Order::Forwards { items.pop_front() } else { items.pop_back() }?;
+        self.row_count -= rows;
+        Some(item)
     }
 
-    fn uncount_front(&mut self) {
-        self.rows -= self.tasks.front_mut().map_or(0, |(_, rows)| std::mem::take(rows));
+    /// Removes the tasks that are parked with the top state.
+    fn remove_parked(&mut self) {
+        while let Some((Item::Parked(_), _)) = self.items.back() {
+            self.pop(Order::Backwards);
+        }
     }
 
     fn count_rows(&mut self, mind: &mut dyn MindView) -> usize {
         for order in [Order::Forwards, Order::Backwards] {
-            let mut tasks = self.tasks.iter_mut();
-            while let Some((slot, rows @ 0)) = order.next(&mut tasks) {
-                let _ = mind.walk(*slot, order, &mut |_| {
+            let mut items = self.items.iter_mut();
+            while let Some((item, rows @ 0)) = order.next(&mut items) {
+                let _ = mind.walk(*item, order, &mut |_, _, _, _| {
                     *rows += 1;
                     Continue(())
                 });
-                self.rows += *rows;
+                self.row_count += *rows;
             }
         }
-        self.rows
+        self.row_count
     }
-}
 
-/// A state, or a task with its children.
-#[derive(Clone)]
-enum Item {
-    State { level: usize, status: &'static str },
-    Parked(SlotId),
-    Queued(SlotId),
-}
-
-struct RowReader<'a> {
-    mind: &'a mut dyn MindView,
-    texts: &'a TextCache,
-    most_rows: usize,
-}
-
-impl RowReader<'_> {
-    /// The rows of `items`, which take `count`, under a heading. If they are too many it leaves out
-    /// the middle, as a queue matters at its front and a stack at its top.
-    fn section(
+    /// Its heading and its rows. If they are over `most` it leaves out the middle, as a queue matters
+    /// at its front and a stack at its top.
+    fn rows(
         &mut self,
-        heading: Row,
-        count: usize,
-        items: &mut (impl DoubleEndedIterator<Item = Item> + Clone),
+        status: &'static str,
+        mind: &mut dyn MindView,
+        texts: &TextCache,
+        most: usize,
     ) -> Vec<Row> {
-        let most = self.most_rows;
+        let count = self.count_rows(mind);
+        let mut read_until = |rows: &mut Vec<Row>, len: usize, order: Order| {
+            let mut items = self.items.iter();
+            while rows.len() < len
+                && let Some(&(item, _)) = order.next(&mut items)
+            {
+                let _ = mind.walk(item, order, &mut |depth, name, fields, status| {
+                    let is_state = matches!(item, Item::State { .. });
+                    let style =
+                        if is_state { Style::StateParameters(name) } else { Style::Parameters };
+                    let (name, parameters) = (plain_name(name).into(), texts.text(fields, style));
+                    rows.push(Row { depth, name, parameters, status });
+                    if rows.len() < len { Continue(()) } else { Break(()) }
+                });
+            }
+        };
+        let plain_row =
+            |depth, name: Text, status| Row { depth, name, parameters: "".into(), status };
+
         let mut rows = Vec::with_capacity(most.min(1 + count));
-        rows.push(heading);
+        rows.push(plain_row(0, self.name.into(), status));
         if count < most {
-            self.read(&mut rows, usize::MAX, items, Order::Forwards);
+            read_until(&mut rows, usize::MAX, Order::Forwards);
         } else {
-            self.read(&mut rows, most / 2, &mut items.clone(), Order::Forwards);
-            rows.push(plain_row(1, format!("… {} more", count + 2 - most), ""));
+            read_until(&mut rows, most / 2, Order::Forwards);
+            rows.push(plain_row(1, format!("… {} more", count + 2 - most).into(), ""));
             let tail = rows.len();
-            self.read(&mut rows, most, items, Order::Backwards);
+            read_until(&mut rows, most, Order::Backwards);
             rows[tail..].reverse();
         }
         rows
     }
-
-    /// Adds to `rows` until they number `until`.
-    fn read(
-        &mut self,
-        rows: &mut Vec<Row>,
-        until: usize,
-        items: &mut dyn DoubleEndedIterator<Item = Item>,
-        order: Order,
-    ) {
-        let Self { mind, texts, .. } = self;
-        while rows.len() < until {
-            let (slot, is_parked) = match order.next(items) {
-                None => return,
-                Some(Item::Parked(slot)) => (slot, true),
-                Some(Item::Queued(slot)) => (slot, false),
-                Some(Item::State { level, status }) => {
-                    let (name, fields) = mind.state(level);
-                    let parameters = texts.text(fields, Style::StateParameters(name));
-                    rows.push(Row {
-                        depth: 1,
-                        name: plain_name(name).into(),
-                        parameters,
-                        status: status.into(),
-                    });
-                    continue;
-                }
-            };
-            let _ = mind.walk(slot, order, &mut |TaskRow { depth, name, fields, status }| {
-                rows.push(Row {
-                    depth: depth + if is_parked { 2 } else { 1 },
-                    name: plain_name(name).into(),
-                    parameters: texts.text(fields, Style::Parameters),
-                    status: if is_parked && depth == 0 { "parked" } else { status }.into(),
-                });
-                if rows.len() < until { Continue(()) } else { Break(()) }
-            });
-        }
-    }
-}
-
-fn plain_row(depth: usize, name: impl Into<Text>, status: &'static str) -> Row {
-    Row { depth, name: name.into(), parameters: "".into(), status: status.into() }
 }

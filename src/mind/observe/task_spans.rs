@@ -4,9 +4,8 @@ use std::collections::VecDeque;
 
 use smallvec::SmallVec;
 
-use super::causes::Hook;
 use crate::mind::Outcome;
-use crate::mind::observer::TaskHook;
+use crate::mind::observer::{MindEvent, TaskHook};
 use crate::save::Payload;
 use crate::save::show::plain_name;
 use crate::time::Nanos;
@@ -21,8 +20,6 @@ type Path = SmallVec<[u32; 4]>;
 pub(super) struct TaskSpans {
     /// The tag of each child that the running hook is within, outermost first.
     path: Path,
-    /// The last hook at each depth.
-    hooks: SmallVec<[Hook; 4]>,
     open: VecDeque<Open>,
 }
 
@@ -34,26 +31,25 @@ struct Open {
 
 /// Only children have tags. This tells the task in front of a queue from a suspended one.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct RunningTask {
-    pub(super) subsystem: &'static str,
-    pub(super) name: &'static str,
-    pub(super) started: Nanos,
+struct RunningTask {
+    subsystem: &'static str,
+    name: &'static str,
+    started: Nanos,
 }
 
 impl TaskSpans {
-    pub(super) fn enter_child(&mut self, tag: u32) {
-        self.path.push(tag);
+    pub(super) fn observe(&mut self, event: MindEvent<'_>, track: &TrackWriter) {
+        match event {
+            MindEvent::ChildEntered { tag } => self.path.push(tag),
+            MindEvent::ChildLeft => _ = self.path.pop(),
+            MindEvent::TaskHook { subsystem, task, fields, started, hook, .. } => {
+                self.hook(track, RunningTask { subsystem, name: task, started }, hook, fields);
+            }
+            _ => {}
+        }
     }
 
-    pub(super) fn leave_child(&mut self) {
-        self.path.pop();
-    }
-
-    pub(super) fn running_hook(&self) -> Hook {
-        self.hooks.get(self.path.len()).copied().unwrap_or_default()
-    }
-
-    pub(super) fn hook(
+    fn hook(
         &mut self,
         track: &TrackWriter,
         task: RunningTask,
@@ -61,10 +57,6 @@ impl TaskSpans {
         fields: &dyn Payload,
     ) {
         let depth = self.path.len();
-        if self.hooks.len() <= depth {
-            self.hooks.resize(depth + 1, Hook::default());
-        }
-        self.hooks[depth] = (task.name, hook.name());
         let begin = |note: &'static str| {
             let mut detail = track.texts().text(fields, Style::Parameters);
             if !note.is_empty() {
@@ -78,7 +70,7 @@ impl TaskSpans {
             TaskHook::Init => return self.keep_open(track, task, begin("")),
             TaskHook::Resume => return self.keep_open(track, task, begin(" (goes on)")),
             TaskHook::Suspend => Ending::Suspended,
-            TaskHook::Finish(outcome) => ending(outcome),
+            TaskHook::Finish(outcome) => outcome.into(),
         };
         let is_it = |open: &Open| open.path.last() == self.path.last() && open.task == task;
         let Some(open) = self.open.iter().position(is_it).and_then(|at| self.open.remove(at))
@@ -99,18 +91,20 @@ impl TaskSpans {
         if self.open.len() >= MOST_OPEN {
             let depth = self.open.iter().map(|open| open.path.len()).max();
             let oldest = self.open.iter().position(|open| Some(open.path.len()) == depth);
-            oldest
-                .and_then(|at| self.open.remove(at))
-                .inspect(|it| track.end(it.span, Ending::Ended));
+            if let Some(oldest) = oldest.and_then(|at| self.open.remove(at)) {
+                track.end(oldest.span, Ending::Ended);
+            }
         }
         self.open.push_back(Open { task, path: self.path.clone(), span });
     }
 }
 
-pub(super) fn ending(outcome: Outcome) -> Ending {
-    match outcome {
-        Outcome::Done => Ending::Done,
-        Outcome::Failed => Ending::Failed,
-        Outcome::Interrupted => Ending::Interrupted,
+impl From<Outcome> for Ending {
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Done => Self::Done,
+            Outcome::Failed => Self::Failed,
+            Outcome::Interrupted => Self::Interrupted,
+        }
     }
 }

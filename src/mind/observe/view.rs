@@ -7,12 +7,10 @@ use std::fmt;
 use std::ops::ControlFlow::{self, Continue};
 
 use super::mind_recorder::{GameCode, MindRecorder};
-use super::outline::{MindView, Order, Outline, QueueFlags, TaskRow, VisitTask};
+use super::outline::{Item, MindView, Order, Outline, QueueFlags, STATES, Section, VisitRow};
 use crate::mind::observer::{MindEvent, Observer, TaskHook};
-use crate::mind::store::queues::Queues;
-use crate::mind::store::slots::SlotId;
-use crate::mind::store::stack::Frame;
 use crate::mind::store::task_run::TaskRun;
+use crate::mind::subsystem::SubsystemSet;
 use crate::mind::{Game, Mind, StoredTask, SubsystemIndex};
 use crate::save::Payload;
 use crate::time::Moment;
@@ -27,12 +25,22 @@ impl<G: Game> Mind<G> {
     /// give the other the same name, and the track goes on.
     pub fn record(&mut self, recorder: &Recorder, name: impl Into<String>) {
         self.stop_recording();
-        let part = Part::Mind { address: self.address().id(), lanes: subsystem_names::<G> };
+        let lanes = || SubsystemIndex::<G>::all().map(SubsystemIndex::name).collect();
+        let part = Part::Mind { address: self.address().id(), lanes };
         let track = recorder.open(part, &name.into(), self.clock.0);
         let game = GameCode { describe_event: describe_event::<G>, look_at_mind: look_at::<G> };
-        let mut observer = Box::new(MindRecorder::new(track, subsystem_names::<G>(), game));
-        self.replay_contents(&mut *observer);
-        self.replay_running_tasks(&mut *observer);
+        let mut observer = Box::new(MindRecorder::new(track, self.outline(), game));
+        for frame in self.frames() {
+            observer.enter_state(frame.state.name(), frame.state.0.contents().payload);
+        }
+        let mut last_tag = 0;
+        for subsystem in self.queues.busy().iter() {
+            if let (&mut TaskRun::Running(running), task) =
+                self.queues.front_slot_mut(subsystem).parts()
+            {
+                replay_task(&mut observer, &mut last_tag, subsystem, task, running.started);
+            }
+        }
         observer.after_think(self);
         self.observers().add(observer);
     }
@@ -44,55 +52,32 @@ impl<G: Game> Mind<G> {
         }
     }
 
-    /// Tells a new observer of events that would have built today's stack and queues.
-    fn replay_contents(&self, observer: &mut dyn Observer) {
-        let link = |queue, slot| MindEvent::TaskLinked { queue, slot, at_front: false };
-        for (level, frame) in self.frames().iter().enumerate() {
-            let (state, fields) = (frame.state.name(), frame.state.0.contents().payload);
-            observer.observe(MindEvent::StateEntered { state, fields });
-            // The first queue is still empty, so they can all pass through it.
-            for (parked_at, slot) in self.queues.parked() {
-                if parked_at == level {
-                    observer.observe(link(0, slot));
-                }
+    fn outline(&self) -> Outline {
+        let (mut states, mut queues) = (Section::new(STATES), Vec::new());
+        for level in 0..self.frames().len() {
+            states.push_back(Item::State { level });
+            for (_, slot) in self.queues.parked().filter(|&(parked_at, _)| parked_at == level) {
+                states.push_back(Item::Parked(slot));
             }
-            observer.observe(MindEvent::QueueParked { queue: 0 });
         }
         for subsystem in SubsystemIndex::all() {
-            for slot in self.queues.live(subsystem) {
-                observer.observe(link(subsystem.get(), slot));
-            }
+            let mut queue = Section::new(subsystem.name());
+            self.queues.live(subsystem).for_each(|slot| queue.push_back(Item::Queued(slot)));
+            queues.push(queue);
         }
-    }
-
-    /// Tells a new observer of the tasks that are running, as if they had just resumed.
-    fn replay_running_tasks(&mut self, observer: &mut dyn Observer) {
-        let mut last_tag = 0;
-        for subsystem in SubsystemIndex::all() {
-            let Some(id) = self.queues.front(subsystem) else { continue };
-            if let (&mut TaskRun::Running(running), task) = self.queues.slot_mut(id).parts() {
-                replay_task(observer, &mut last_tag, subsystem, task, running.started);
-            }
-        }
+        Outline::new(states, queues)
     }
 }
 
+/// Tells a new recorder of a running task and its children, as if they had just resumed.
 fn replay_task<G: Game>(
-    observer: &mut dyn Observer,
+    observer: &mut MindRecorder,
     last_tag: &mut u32,
     subsystem: SubsystemIndex<G>,
     task: &mut StoredTask<G>,
-    Moment(started): Moment,
+    started: Moment,
 ) {
-    let (name, fields, hook) = (task.name(), task.contents().payload, TaskHook::Resume);
-    observer.observe(MindEvent::TaskHook {
-        subsystem: subsystem.name(),
-        queue: subsystem.get(),
-        task: name,
-        fields,
-        started,
-        hook,
-    });
+    observer.observe(task.hook_event(subsystem, started, TaskHook::Resume));
     for child in task.children_mut() {
         // These tags count down, and those of children that start later count up.
         *last_tag = last_tag.wrapping_sub(1);
@@ -105,10 +90,6 @@ fn replay_task<G: Game>(
     }
 }
 
-fn subsystem_names<G: Game>() -> Vec<&'static str> {
-    SubsystemIndex::<G>::all().map(SubsystemIndex::name).collect()
-}
-
 fn describe_event<G: Game>(event: &dyn Any) -> (&str, &dyn Payload) {
     let event = event.downcast_ref::<G::Event>().expect("a mind lends its own game's events");
     (G::event_name(event), event)
@@ -116,9 +97,8 @@ fn describe_event<G: Game>(event: &dyn Any) -> (&str, &dyn Payload) {
 
 fn look_at<G: Game>(mind: &mut dyn Any, recorder: &mut MindRecorder) {
     let mind = mind.downcast_mut::<Mind<G>>().expect("a mind lends itself");
-    let view = &mut View { stack: &mind.stack.frames, queues: &mut mind.queues, clock: mind.clock };
     recorder.write_memory(&mind.memory.0);
-    recorder.write_outline(view);
+    recorder.write_outline(mind);
 }
 
 /// The stack from the bottom up and then each queue, as a tree with parameters.
@@ -139,41 +119,36 @@ fn look_at<G: Game>(mind: &mut dyn Any, recorder: &mut MindRecorder) {
 /// ```
 impl<G: Game> fmt::Display for Mind<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut outline = Outline::new(subsystem_names::<G>());
-        self.replay_contents(&mut outline);
         // A copy, because a task lends its children only through `&mut`.
-        let queues = &mut self.queues.clone();
-        outline.print(&mut View { stack: &self.stack.frames, queues, clock: self.clock }, f)
+        self.outline().print(&mut self.clone(), f)
     }
 }
 
-struct View<'a, G: Game> {
-    stack: &'a [Frame<G>],
-    queues: &'a mut Queues<G>,
-    clock: Moment,
-}
-
-impl<G: Game> MindView for View<'_, G> {
-    fn state(&self, level: usize) -> (&'static str, &dyn Payload) {
-        let state = &self.stack[level].state;
-        (state.name(), state.0.contents().payload)
-    }
-
+impl<G: Game> MindView for Mind<G> {
     fn queue_flags(&self) -> QueueFlags {
-        let mut flags = QueueFlags::default();
-        for queue in SubsystemIndex::all() {
-            let is_asleep = self.queues.busy().has(queue) && self.queues.wake(queue) > self.clock;
-            flags.standing |= u16::from(self.queues.standing.has(queue)) << queue.get();
-            flags.disabled |= u16::from(self.queues.disabled.has(queue)) << queue.get();
-            flags.asleep |= u16::from(is_asleep) << queue.get();
+        let mut asleep = SubsystemSet::EMPTY;
+        for subsystem in self.queues.busy().iter() {
+            asleep.set(subsystem, self.queues.wake(subsystem) > self.clock);
         }
-        flags
+        QueueFlags { standing: self.queues.standing, disabled: self.queues.disabled, asleep }
     }
 
-    fn walk(&mut self, slot: SlotId, order: Order, visit: VisitTask<'_>) -> ControlFlow<()> {
-        let (run, task) = self.queues.slot_mut(slot).parts();
-        let status = if run.wake() > self.clock { "asleep" } else { phase_word(*run) };
-        walk_tree(task, 0, status, order, visit)
+    fn walk(&mut self, item: Item, order: Order, visit: VisitRow<'_>) -> ControlFlow<()> {
+        match item {
+            Item::State { level } => {
+                let (state, height) = (&self.stack.frames[level].state, self.stack.frames.len());
+                let status = if level + 1 < height { "suspended" } else { "" };
+                visit(1, state.name(), state.0.contents().payload, status)
+            }
+            Item::Parked(slot) => {
+                walk_tree(self.queues.slot_mut(slot).parts().1, 2, "parked", order, visit)
+            }
+            Item::Queued(slot) => {
+                let (run, task) = self.queues.slot_mut(slot).parts();
+                let status = if run.wake() > self.clock { "asleep" } else { phase_word(*run) };
+                walk_tree(task, 1, status, order, visit)
+            }
+        }
     }
 }
 
@@ -190,17 +165,17 @@ fn walk_tree<G: Game>(
     depth: usize,
     status: &'static str,
     order: Order,
-    visit: VisitTask<'_>,
+    visit: VisitRow<'_>,
 ) -> ControlFlow<()> {
     if order == Order::Forwards {
-        visit(TaskRow { depth, name: task.name(), fields: task.contents().payload, status })?;
+        visit(depth, task.name(), task.contents().payload, status)?;
     }
     let mut children = task.children_mut().iter_mut();
     while let Some(child) = order.next(&mut children) {
         walk_tree(&mut child.task, depth + 1, phase_word(child.run), order, visit)?;
     }
     if order == Order::Backwards {
-        visit(TaskRow { depth, name: task.name(), fields: task.contents().payload, status })?;
+        visit(depth, task.name(), task.contents().payload, status)?;
     }
     Continue(())
 }

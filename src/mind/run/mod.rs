@@ -5,4 +5,3 @@ mod queue_ops;
 mod state_runner;
 mod think;
 mod transition;
-mod turn;

@@ -1,13 +1,13 @@
 //! Operations on queues, with the hooks that they call: placing, suspending and interrupting.
 
 use crate::mind::context::task::FollowUps;
-use crate::mind::observer::MindEvent;
 use crate::mind::store::backlog::Placement;
 use crate::mind::store::queues::Queues;
 use crate::mind::store::slots::{Slot, SlotId};
 use crate::mind::store::task_run::{Period, TaskRun};
 use crate::mind::{
-    Game, RegisteredTask, StateContext, StoredTask, Subsystem, SubsystemIndex, TaskContext,
+    Game, MindEvent, RegisteredTask, StateContext, StoredTask, Subsystem, SubsystemIndex,
+    TaskContext,
 };
 
 /// Changes to queues.
@@ -161,7 +161,6 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
 
     /// Interrupts a task that [`Queues::unpark`] has unlinked.
     pub(super) fn interrupt_unparked(&mut self, id: SlotId) {
-        self.backlog.notify(MindEvent::TaskUnparked);
         let (subsystem, removed) = (self.queues.slot(id).subsystem, self.queues.remove(id));
         self.interrupt(subsystem, removed);
     }
@@ -181,9 +180,9 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
     /// meanwhile, they wait behind its tasks.
     #[inline]
     pub(super) fn unpark(&mut self, level: usize) {
+        self.backlog.notify(MindEvent::Unparking);
         while let Some(id) = self.queues.unpark(level) {
             let subsystem = self.queues.slot(id).subsystem;
-            self.backlog.notify(MindEvent::TaskUnparked);
             self.queues.link_back(subsystem, id);
             self.after_linking(subsystem, id, false);
         }

@@ -5,10 +5,9 @@ use std::ops::ControlFlow::Continue;
 use super::think::Flow;
 use crate::mind::context::state::Step;
 use crate::mind::erased::ErasedState;
-use crate::mind::observer::MindEvent;
 use crate::mind::store::backlog::{Request, RequestOf, StateChange};
 use crate::mind::store::stack::{Stack, Top};
-use crate::mind::{BoxedState, Delivery, Game, Mind, StateContext, StoredEvent};
+use crate::mind::{BoxedState, Delivery, Game, Mind, MindEvent, StateContext, StoredEvent};
 use crate::time::Moment;
 
 /// A mind, taken apart so that a state can be called with the rest of it.
@@ -42,7 +41,21 @@ impl<G: Game> Mind<G> {
 
     #[cold]
     pub(super) fn apply_requests(&mut self, owner: &mut G::Owner<'_>, step: &mut Step) -> Flow {
-        self.state_runner(owner, step).apply_requests()
+        let mut runner = self.state_runner(owner, step);
+        if runner.cx.backlog.top == Top::Unstarted
+            && let Some(first) = runner.stack.frames.pop()
+        {
+            runner.cx.backlog.top = Top::Thinkless;
+            runner.change_state(StateChange::Push(first.state))?;
+        }
+        while let Some(request) = runner.cx.backlog.next_request() {
+            runner.unless_despawned()?;
+            runner.apply_request(request)?;
+        }
+        if runner.cx.backlog.top == Top::Missing {
+            runner.call_top("on_resume", |state, cx| state.on_resume(cx));
+        }
+        runner.apply_changes()
     }
 
     #[inline(never)]
@@ -70,23 +83,6 @@ impl<G: Game> Mind<G> {
 }
 
 impl<G: Game> StateRunner<'_, '_, G> {
-    fn apply_requests(&mut self) -> Flow {
-        if self.cx.backlog.top == Top::Unstarted
-            && let Some(first) = self.stack.frames.pop()
-        {
-            self.cx.backlog.top = Top::Thinkless;
-            self.change_state(StateChange::Push(first.state))?;
-        }
-        while let Some(request) = self.cx.backlog.next_request() {
-            self.unless_despawned()?;
-            self.apply_request(request)?;
-        }
-        if self.cx.backlog.top == Top::Missing {
-            self.call_top("on_resume", |state, cx| state.on_resume(cx));
-        }
-        self.apply_changes()
-    }
-
     fn apply_request(&mut self, request: Request<G>) -> Flow {
         let cx = &mut self.cx;
         match request {
@@ -98,10 +94,10 @@ impl<G: Game> StateRunner<'_, '_, G> {
             RequestOf::Task { placement, subsystem, task } => cx.place(subsystem, placement, task),
             RequestOf::ClearTasks { subsystem } => cx.clear(subsystem),
             RequestOf::SetEnabled { subsystem, enabled } => {
-                cx.set_enabled(subsystem.subsystem(), enabled);
+                cx.queues.disabled.set(subsystem, !enabled)
             }
             RequestOf::SetStanding { subsystem, standing } => {
-                cx.set_standing(subsystem.subsystem(), standing);
+                cx.queues.standing.set(subsystem, standing)
             }
             RequestOf::Sleep(time) => self.with_top(|_, cx| cx.sleep(time.into())),
             RequestOf::Dropped(_) => {}

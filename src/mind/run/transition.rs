@@ -4,12 +4,11 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use super::state_runner::StateRunner;
 use super::think::Flow;
-use crate::mind::observer::MindEvent;
 use crate::mind::panics::{Caught, HeldPanic};
 use crate::mind::store::backlog::{RequestOf, StateChange};
 use crate::mind::store::stack::{MAX_STATES, Top};
 use crate::mind::subsystem::SubsystemSet;
-use crate::mind::{BoxedState, Game, SubsystemIndex};
+use crate::mind::{BoxedState, Game, MindEvent, SubsystemIndex};
 
 const MAX_CHANGES: u8 = 32;
 
@@ -124,8 +123,8 @@ impl<G: Game> StateRunner<'_, '_, G> {
             return self.cx.backlog.notify(MindEvent::StateNeverEntered(state.name()));
         }
         if self.cx.backlog.is_observed() {
-            let (state, fields) = (state.name(), state.0.contents().payload);
-            self.cx.backlog.notify(MindEvent::StateEntered { state, fields });
+            let (level, fields) = (self.stack.frames.len(), state.0.contents().payload);
+            self.cx.backlog.notify(MindEvent::StateEntered { level, state: state.name(), fields });
         }
         self.stack.push(state);
         self.cx.backlog.top = Top::Thinking;
@@ -134,26 +133,20 @@ impl<G: Game> StateRunner<'_, '_, G> {
 
     fn suspend_top(&mut self, level: usize, held: &mut HeldPanic) {
         for subsystem in self.owned_subsystems().iter() {
-            self.suspend_front(subsystem, held);
+            self.despite_panic(held, |it| it.cx.suspend_front(subsystem));
         }
         self.cx.leaving = true;
         self.despite_panic(held, |it| it.call_top("on_suspend", |state, cx| state.on_suspend(cx)));
         self.cx.leaving = false;
 
-        for subsystem in SubsystemIndex::<G>::all().rev() {
-            if self.owned_subsystems().has(subsystem) {
-                // A subsystem that `on_suspend` took back from standing still has a running task.
-                self.suspend_front(subsystem, held);
-                self.cx.queues.park(subsystem, level);
-                self.cx.backlog.notify(MindEvent::QueueParked { queue: subsystem.get() });
-            }
+        let owned = self.owned_subsystems();
+        for subsystem in SubsystemIndex::all().rev().filter(|&subsystem| owned.has(subsystem)) {
+            // A subsystem that `on_suspend` took back from standing still has a running task.
+            self.despite_panic(held, |it| it.cx.suspend_front(subsystem));
+            self.cx.queues.park(subsystem, level);
         }
+        self.cx.backlog.notify(MindEvent::QueuesParked(owned));
         self.stack.frames[level].sleep_left = self.stack.wake - self.cx.now;
-    }
-
-    #[inline]
-    fn suspend_front(&mut self, subsystem: SubsystemIndex<G>, held: &mut HeldPanic) {
-        self.despite_panic(held, |it| it.cx.suspend_front(subsystem));
     }
 
     /// The state leaves the stack before its `on_finish`, so a panic cannot end it twice.
@@ -225,7 +218,7 @@ impl<G: Game> StateRunner<'_, '_, G> {
     #[cold]
     fn put_off(&mut self, change: StateChange<BoxedState<G>>) -> Flow {
         log::warn!(
-            "agent {}: {MAX_CHANGES} changes of state in one think, among {}; {} waits for \
+            "agent {}: {MAX_CHANGES} changes of state in one think, among {}; `{}` waits for \
              the next",
             self.cx.address(),
             distinct(self.cx.backlog.open().looping_states.iter().copied()),

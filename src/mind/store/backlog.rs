@@ -5,9 +5,8 @@ use std::collections::{BTreeMap, VecDeque};
 use serde::{Deserialize, Serialize};
 
 use super::stack::Top;
-use crate::mind::observer::{MindEvent, event_word};
-use crate::mind::store::observers::Observers;
-use crate::mind::{Address, BoxedState, Game, Mail, StoredEvent, StoredTask, SubsystemIndex};
+use crate::mind::observer::{MindEvent, Observers, event_word};
+use crate::mind::{Address, BoxedState, Game, Mail, Mind, StoredEvent, StoredTask, SubsystemIndex};
 use crate::time::{Moment, Nanos};
 
 /// How many events can wait in a mind, and how many letters in its outbox. Events that multiply
@@ -72,7 +71,7 @@ pub(in crate::mind) struct Pending<G: Game> {
     pub(in crate::mind) cooldowns: BTreeMap<String, Nanos>,
     /// How many events and letters there has been no room for.
     pub(in crate::mind) dropped: u64,
-    /// Those of them that have not been [taken](Backlog::take_newly_dropped). It is not saved.
+    /// Those of them that have not been [taken](Mind::take_newly_dropped). It is not saved.
     newly_dropped: u64,
     /// The states seen once a think's changes start to look like a loop.
     pub(in crate::mind) looping_states: Vec<&'static str>,
@@ -247,12 +246,6 @@ impl<G: Game> Backlog<G> {
         self.open_for(OUTPUT).outbox.push_back(letter);
     }
 
-    /// False only if there is no event, letter, count of dropped events or despawn.
-    #[inline(always)]
-    pub(in crate::mind) fn may_have_output(&self) -> bool {
-        self.flags & (EVENTS | OUTPUT | DESPAWNED) != 0
-    }
-
     #[inline]
     pub(in crate::mind) fn next_letter(&mut self) -> Option<Mail<G>> {
         let pending = self.pending.as_mut().filter(|_| self.flags & OUTPUT != 0)?;
@@ -276,10 +269,35 @@ impl<G: Game> Backlog<G> {
         pending.dropped = pending.dropped.saturating_add(1);
         pending.newly_dropped = pending.newly_dropped.saturating_add(1);
     }
+}
 
+/// For a host inside this crate, which limits the events of many minds together.
+impl<G: Game> Mind<G> {
+    #[inline(always)]
+    pub(crate) fn waiting_events(&self) -> usize {
+        self.backlog.event_count()
+    }
+
+    /// False only if its hooks have left no event, letter, newly dropped event or despawn.
+    #[inline(always)]
+    pub(crate) fn may_have_output(&self) -> bool {
+        self.backlog.flags & (EVENTS | OUTPUT | DESPAWNED) != 0
+    }
+
+    /// How many events and letters it has dropped since the last call.
     #[inline]
-    pub(in crate::mind) fn take_newly_dropped(&mut self) -> u64 {
-        self.pending.as_mut().map_or(0, |pending| std::mem::take(&mut pending.newly_dropped))
+    pub(crate) fn take_newly_dropped(&mut self) -> u64 {
+        let pending = self.backlog.pending.as_mut();
+        pending.map_or(0, |pending| std::mem::take(&mut pending.newly_dropped))
+    }
+
+    /// Drops the `count` newest events, and frees the memory that a burst of events and mail has
+    /// left unused.
+    pub(crate) fn drop_newest_events(&mut self, count: usize) {
+        let pending = self.backlog.open();
+        pending.events.truncate(pending.events.len().saturating_sub(count));
+        pending.events.shrink_to_fit();
+        pending.outbox.shrink_to_fit();
     }
 }
 
@@ -315,7 +333,7 @@ impl<G: Game> Backlog<G> {
     /// Takes the observers out, so that they can look at the mind. With none, it clears their flag.
     pub(in crate::mind) fn take_observers(&mut self) -> Option<Observers> {
         self.flags &= !OBSERVERS;
-        Some(std::mem::take(&mut self.pending.as_mut()?.observers)).filter(|all| !all.is_empty())
+        Some(std::mem::take(&mut self.pending.as_mut()?.observers)).filter(|it| !it.all.is_empty())
     }
 }
 

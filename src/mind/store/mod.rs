@@ -1,8 +1,6 @@
 //! Where a mind keeps its tasks, states and events. Nothing here calls a hook.
 
 pub(super) mod backlog;
-pub(super) mod inline;
-pub(super) mod observers;
 pub(super) mod pool;
 pub(super) mod queues;
 pub(super) mod slots;

@@ -3,6 +3,7 @@
 
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 
 /// Each thread keeps this many bytes of empty cells for each type, and frees the rest.
 const KEPT_BYTES: usize = 1 << 20;
@@ -10,21 +11,12 @@ const KEPT_BYTES: usize = 1 << 20;
 type Spares = Vec<Box<dyn Any>>;
 
 thread_local! {
-    /// Sorted by type.
-    static SPARES: RefCell<Vec<(TypeId, Spares)>> = const { RefCell::new(Vec::new()) };
+    static SPARES: RefCell<BTreeMap<TypeId, Spares>> = const { RefCell::new(BTreeMap::new()) };
 }
 
 /// Gives nothing while the thread is shutting down.
 fn with_spares<R>(key: TypeId, visit: impl FnOnce(&mut Spares) -> R) -> Option<R> {
-    let found = SPARES.try_with(|all| {
-        let all = &mut *all.borrow_mut();
-        let position = all.binary_search_by_key(&key, |&(key, _)| key).unwrap_or_else(|position| {
-            all.insert(position, (key, Vec::new()));
-            position
-        });
-        visit(&mut all[position].1)
-    });
-    found.ok()
+    SPARES.try_with(|all| visit(all.borrow_mut().entry(key).or_default())).ok()
 }
 
 // These two take the type as a value, so that they are compiled once and not for each task.

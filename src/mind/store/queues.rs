@@ -1,12 +1,11 @@
 //! A mind's queues of tasks: one for each subsystem, and one for the tasks of suspended states.
 //!
-//! Each is a list linked through the pool of [`Slots`].
+//! Each is a list linked through the pool of slots: see `slots.rs`.
 
-use super::inline::StoredTask;
-use super::slots::{End, ShortEnds, Slot, SlotId, Slots};
+use super::slots::{End, INLINE_ENDS, INLINE_SLOTS, Slot, SlotId, Spill};
 use super::task_run::{Period, TaskRun};
 use crate::mind::subsystem::{BUILT_IN_COUNT, SubsystemSet};
-use crate::mind::{Game, SubsystemIndex};
+use crate::mind::{Game, StoredTask, SubsystemIndex};
 use crate::time::Moment;
 
 // The order puts all that a plain think reads, up to the first slot, side by side.
@@ -17,9 +16,13 @@ pub(in crate::mind) struct Queues<G: Game> {
     pub(in crate::mind) standing: SubsystemSet,
     /// The search for the next turn starts after this subsystem.
     pub(in crate::mind) last_turn: SubsystemIndex<G>,
-    ends: ShortEnds,
-    counted: [Moment; BUILT_IN_COUNT],
-    slots: Slots<G>,
+    /// The id of the slot at each [`End`], if that fits in a byte.
+    pub(super) ends: [u8; INLINE_ENDS],
+    pub(super) counted: [Moment; BUILT_IN_COUNT],
+    pub(super) inline: [Slot<G>; INLINE_SLOTS],
+    /// Not in the [`Spill`], where each turn of a busy mind would wait for one more pointer.
+    pub(super) spilled: Box<[Slot<G>]>,
+    pub(super) spill: Option<Box<Spill>>,
 }
 
 impl<G: Game> Queues<G> {
@@ -30,30 +33,12 @@ impl<G: Game> Queues<G> {
             disabled: SubsystemSet::EMPTY,
             standing: SubsystemSet::EMPTY,
             last_turn: SubsystemIndex::at(SubsystemIndex::<G>::COUNT - 1),
-            ends: ShortEnds::default(),
+            ends: [0; INLINE_ENDS],
             counted: [Moment::START; BUILT_IN_COUNT],
-            slots: Slots::new(),
+            inline: [Slot::vacant(), Slot::vacant()],
+            spilled: Box::default(),
+            spill: (SubsystemIndex::<G>::COUNT > BUILT_IN_COUNT).then(Spill::new::<G>),
         }
-    }
-
-    #[inline(always)]
-    fn end(&self, end: End) -> SlotId {
-        self.ends.get(end, &self.slots)
-    }
-
-    #[inline(always)]
-    fn set_end(&mut self, end: End, id: SlotId) {
-        self.ends.set(end, id, &mut self.slots);
-    }
-
-    #[inline(always)]
-    pub(in crate::mind) fn slot(&self, id: SlotId) -> &Slot<G> {
-        self.slots.get(id)
-    }
-
-    #[inline(always)]
-    pub(in crate::mind) fn slot_mut(&mut self, id: SlotId) -> &mut Slot<G> {
-        self.slots.get_mut(id)
     }
 
     /// The subsystems that hold a task.
@@ -66,23 +51,6 @@ impl<G: Game> Queues<G> {
     #[inline]
     pub(in crate::mind) fn runnable(&self) -> SubsystemSet {
         self.busy.without(self.disabled)
-    }
-
-    /// The moment up to which a busy subsystem's time has been given to a task, or left out.
-    #[inline(always)]
-    pub(in crate::mind) fn counted(&self, subsystem: SubsystemIndex<G>) -> Moment {
-        match subsystem.get().checked_sub(BUILT_IN_COUNT) {
-            None => self.counted[subsystem.get()],
-            Some(extra) => self.slots.spill().counted[extra],
-        }
-    }
-
-    #[inline(always)]
-    pub(in crate::mind) fn set_counted(&mut self, subsystem: SubsystemIndex<G>, counted: Moment) {
-        match subsystem.get().checked_sub(BUILT_IN_COUNT) {
-            None => self.counted[subsystem.get()] = counted,
-            Some(extra) => self.slots.spill_mut().counted[extra] = counted,
-        }
     }
 
     /// When the task at the front of a busy subsystem wakes.
@@ -112,7 +80,7 @@ impl<G: Game> Queues<G> {
     #[inline(always)]
     pub(in crate::mind) fn front_slot_mut(&mut self, subsystem: SubsystemIndex<G>) -> &mut Slot<G> {
         debug_assert!(self.busy.has(subsystem));
-        self.ends.slot_mut(End::front(subsystem), &mut self.slots)
+        self.end_slot_mut(End::front(subsystem))
     }
 
     #[inline]
@@ -139,7 +107,7 @@ impl<G: Game> Queues<G> {
     /// Adds a slot to the back of a queue. [`fill`](Slot::fill) it at once.
     #[inline(always)]
     pub(in crate::mind) fn add_back(&mut self, subsystem: SubsystemIndex<G>) -> SlotId {
-        let id = self.slots.vacancy();
+        let id = self.vacancy();
         self.link_back(subsystem, id);
         id
     }
@@ -148,7 +116,7 @@ impl<G: Game> Queues<G> {
     pub(in crate::mind) fn add_front(&mut self, subsystem: SubsystemIndex<G>) -> SlotId {
         let Some(next) = self.front(subsystem) else { return self.add_back(subsystem) };
         debug_assert!(!self.slot(next).run.is_running(), "only a queue's front task runs");
-        let id = self.slots.vacancy();
+        let id = self.vacancy();
         let slot = self.slot_mut(id);
         (slot.subsystem, slot.next) = (subsystem, next);
         self.set_end(End::front(subsystem), id);
@@ -161,7 +129,7 @@ impl<G: Game> Queues<G> {
         let slot = self.slot_mut(id);
         (slot.subsystem, slot.next) = (subsystem, SlotId::NONE);
         if self.busy.has(subsystem) {
-            self.ends.slot_mut(End::back(subsystem), &mut self.slots).next = id;
+            self.end_slot_mut(End::back(subsystem)).next = id;
         } else {
             self.set_end(End::front(subsystem), id);
             self.busy.set(subsystem, true);
@@ -184,12 +152,6 @@ impl<G: Game> Queues<G> {
         self.remove(id)
     }
 
-    /// Empties a slot that is in no list.
-    #[inline(always)]
-    pub(in crate::mind) fn remove(&mut self, id: SlotId) -> (TaskRun, StoredTask<G>) {
-        self.slots.remove(id)
-    }
-
     /// Parks a queue for the state at `level`. Park from the last subsystem to the first.
     pub(in crate::mind) fn park(&mut self, subsystem: SubsystemIndex<G>, level: usize) {
         let Some(front) = self.front(subsystem) else { return };
@@ -200,7 +162,7 @@ impl<G: Game> Queues<G> {
             slot.level = level as u8;
             id = slot.next;
         }
-        self.slot_mut(self.end(End::back(subsystem))).next = self.end(End::PARKED);
+        self.end_slot_mut(End::back(subsystem)).next = self.end(End::PARKED);
         self.set_end(End::PARKED, front);
         self.set_end(End::front(subsystem), SlotId::NONE);
         self.busy.set(subsystem, false);
@@ -218,6 +180,7 @@ impl<G: Game> Queues<G> {
 
 impl<G: Game> Clone for Queues<G> {
     fn clone(&self) -> Self {
-        Self { slots: self.slots.clone(), ..*self }
+        let (inline, spilled) = (self.inline.clone(), self.spilled.clone());
+        Self { inline, spilled, spill: self.spill.clone(), ..*self }
     }
 }

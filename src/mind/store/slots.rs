@@ -3,15 +3,18 @@
 //! Two slots and four queues are inline, so a typical mind needs no heap. A mind that outgrows
 //! those gets heap blocks for the rest, and keeps them. Queues change by their links alone.
 
-use super::inline::StoredTask;
+use super::queues::Queues;
 use super::task_run::TaskRun;
 use crate::mind::subsystem::BUILT_IN_COUNT;
-use crate::mind::{Game, SubsystemIndex};
+use crate::mind::{Game, StoredTask, SubsystemIndex};
 use crate::time::Moment;
 
-const INLINE_SLOTS: usize = 2;
+pub(super) const INLINE_SLOTS: usize = 2;
+pub(super) const INLINE_ENDS: usize = End::count(BUILT_IN_COUNT);
+/// In place of an inline end whose id needs more than a byte.
+const IN_SPILL: u8 = u8::MAX;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::mind) struct SlotId(u32);
 
 impl SlotId {
@@ -45,7 +48,7 @@ pub(in crate::mind) struct Slot<G: Game> {
 }
 
 impl<G: Game> Slot<G> {
-    fn vacant() -> Self {
+    pub(super) fn vacant() -> Self {
         let subsystem = SubsystemIndex::at(0);
         Self { task: None, next: SlotId::NONE, subsystem, level: 0, run: TaskRun::New }
     }
@@ -90,54 +93,6 @@ impl End {
     }
 }
 
-/// A byte for each end of the inline lists. It is the slot's id, or [`Self::IN_SPILL`].
-#[derive(Clone, Copy, Default)]
-pub(super) struct ShortEnds([u8; End::count(BUILT_IN_COUNT)]);
-
-impl ShortEnds {
-    const IN_SPILL: u8 = u8::MAX;
-
-    #[inline(always)]
-    pub(super) fn get<G: Game>(&self, end: End, slots: &Slots<G>) -> SlotId {
-        match self.0.get(end.0) {
-            Some(&id) if id != Self::IN_SPILL => SlotId(id.into()),
-            _ => slots.spill().ends.get(end.0).copied().unwrap_or(SlotId::NONE),
-        }
-    }
-
-    /// The slot at an end of a list that is not empty. An inline one takes a single comparison.
-    #[inline(always)]
-    pub(super) fn slot_mut<'a, G: Game>(
-        &self,
-        end: End,
-        slots: &'a mut Slots<G>,
-    ) -> &'a mut Slot<G> {
-        match self.0.get(end.0).map(|&id| SlotId(id.into()).position()) {
-            Some(position @ ..INLINE_SLOTS) => &mut slots.inline[position],
-            _ => slots.get_mut(self.get(end, slots)),
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn set<G: Game>(&mut self, end: End, id: SlotId, slots: &mut Slots<G>) {
-        let short = u8::try_from(id.0).unwrap_or(Self::IN_SPILL);
-        match self.0.get_mut(end.0) {
-            Some(byte) if short != Self::IN_SPILL => return *byte = short,
-            Some(byte) => *byte = Self::IN_SPILL,
-            None => {}
-        }
-        slots.set_spilled_end(end, id);
-    }
-}
-
-#[repr(C)]
-pub(super) struct Slots<G: Game> {
-    inline: [Slot<G>; INLINE_SLOTS],
-    /// Not in the [`Spill`], where each turn of a busy mind would wait for one more pointer.
-    spilled: Box<[Slot<G>]>,
-    spill: Option<Box<Spill>>,
-}
-
 /// What a mind needs once it has outgrown its inline slots or queues.
 #[derive(Clone)]
 pub(super) struct Spill {
@@ -145,30 +100,24 @@ pub(super) struct Spill {
     vacant: SlotId,
     /// The ends of a game's extra queues, and any other whose id needs more than a byte.
     ends: Vec<SlotId>,
-    /// [`Queues::counted`](super::queues::Queues::counted) for the extra queues.
-    pub(super) counted: Vec<Moment>,
+    /// [`Queues::counted`] for the extra queues.
+    counted: Vec<Moment>,
 }
 
-impl<G: Game> Slots<G> {
+/// Reaching slots, ends and times, whether they are inline or have spilled.
+impl<G: Game> Queues<G> {
     #[inline]
-    pub(super) fn new() -> Self {
-        let has_extra_queues = SubsystemIndex::<G>::COUNT > BUILT_IN_COUNT;
-        let spill = has_extra_queues.then(Spill::new::<G>);
-        Self { inline: [Slot::vacant(), Slot::vacant()], spilled: Box::default(), spill }
-    }
-
-    #[inline]
-    pub(super) fn spill(&self) -> &Spill {
+    fn spill(&self) -> &Spill {
         self.spill.as_ref().expect("what is not inline has spilled")
     }
 
     #[inline]
-    pub(super) fn spill_mut(&mut self) -> &mut Spill {
+    fn spill_mut(&mut self) -> &mut Spill {
         self.spill.as_mut().expect("what is not inline has spilled")
     }
 
     #[inline(always)]
-    pub(super) fn get(&self, id: SlotId) -> &Slot<G> {
+    pub(in crate::mind) fn slot(&self, id: SlotId) -> &Slot<G> {
         match id.position() {
             position @ ..INLINE_SLOTS => &self.inline[position],
             position => &self.spilled[position - INLINE_SLOTS],
@@ -176,10 +125,62 @@ impl<G: Game> Slots<G> {
     }
 
     #[inline(always)]
-    pub(super) fn get_mut(&mut self, id: SlotId) -> &mut Slot<G> {
+    pub(in crate::mind) fn slot_mut(&mut self, id: SlotId) -> &mut Slot<G> {
         match id.position() {
             position @ ..INLINE_SLOTS => &mut self.inline[position],
             position => &mut self.spilled[position - INLINE_SLOTS],
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn end(&self, end: End) -> SlotId {
+        match self.ends.get(end.0) {
+            Some(&id) if id != IN_SPILL => SlotId(id.into()),
+            _ => self.spill().ends.get(end.0).copied().unwrap_or(SlotId::NONE),
+        }
+    }
+
+    /// The slot at an end of a list that is not empty. An inline one takes a single comparison.
+    #[inline(always)]
+    pub(super) fn end_slot_mut(&mut self, end: End) -> &mut Slot<G> {
+        match self.ends.get(end.0).map(|&id| SlotId(id.into()).position()) {
+            Some(position @ ..INLINE_SLOTS) => &mut self.inline[position],
+            _ => self.slot_mut(self.end(end)),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn set_end(&mut self, end: End, id: SlotId) {
+        let short = u8::try_from(id.0).unwrap_or(IN_SPILL);
+        match self.ends.get_mut(end.0) {
+            Some(byte) if short != IN_SPILL => return *byte = short,
+            Some(byte) => *byte = IN_SPILL,
+            None => {}
+        }
+        self.set_spilled_end(end, id);
+    }
+
+    #[inline(never)]
+    fn set_spilled_end(&mut self, end: End, id: SlotId) {
+        let ends = &mut self.spill_mut().ends;
+        ends.resize(End::count(SubsystemIndex::<G>::COUNT), SlotId::NONE);
+        ends[end.0] = id;
+    }
+
+    /// The moment up to which a busy subsystem's time has been given to a task, or left out.
+    #[inline(always)]
+    pub(in crate::mind) fn counted(&self, subsystem: SubsystemIndex<G>) -> Moment {
+        match subsystem.get().checked_sub(BUILT_IN_COUNT) {
+            None => self.counted[subsystem.get()],
+            Some(extra) => self.spill().counted[extra],
+        }
+    }
+
+    #[inline(always)]
+    pub(in crate::mind) fn set_counted(&mut self, subsystem: SubsystemIndex<G>, counted: Moment) {
+        match subsystem.get().checked_sub(BUILT_IN_COUNT) {
+            None => self.counted[subsystem.get()] = counted,
+            Some(extra) => self.spill_mut().counted[extra] = counted,
         }
     }
 
@@ -214,25 +215,18 @@ impl<G: Game> Slots<G> {
 
     /// Empties a slot that is in no list.
     #[inline(always)]
-    pub(super) fn remove(&mut self, id: SlotId) -> (TaskRun, StoredTask<G>) {
+    pub(in crate::mind) fn remove(&mut self, id: SlotId) -> (TaskRun, StoredTask<G>) {
         if id.position() >= INLINE_SLOTS {
-            self.get_mut(id).next = std::mem::replace(&mut self.spill_mut().vacant, id);
+            self.slot_mut(id).next = std::mem::replace(&mut self.spill_mut().vacant, id);
         }
-        let slot = self.get_mut(id);
+        let slot = self.slot_mut(id);
         (std::mem::take(&mut slot.run), slot.task.take().expect("a linked slot holds a task"))
-    }
-
-    #[inline(never)]
-    fn set_spilled_end(&mut self, end: End, id: SlotId) {
-        let ends = &mut self.spill_mut().ends;
-        ends.resize(End::count(SubsystemIndex::<G>::COUNT), SlotId::NONE);
-        ends[end.0] = id;
     }
 }
 
 impl Spill {
     #[cold]
-    fn new<G: Game>() -> Box<Self> {
+    pub(super) fn new<G: Game>() -> Box<Self> {
         let counted = vec![Moment::START; SubsystemIndex::<G>::COUNT - BUILT_IN_COUNT];
         Box::new(Self { vacant: SlotId::NONE, ends: Vec::new(), counted })
     }
@@ -241,15 +235,5 @@ impl Spill {
 impl<G: Game> Clone for Slot<G> {
     fn clone(&self) -> Self {
         Self { task: self.task.clone(), ..*self }
-    }
-}
-
-impl<G: Game> Clone for Slots<G> {
-    fn clone(&self) -> Self {
-        Self {
-            inline: self.inline.clone(),
-            spilled: self.spilled.clone(),
-            spill: self.spill.clone(),
-        }
     }
 }
