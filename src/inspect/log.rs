@@ -50,7 +50,7 @@ impl LogTail {
             }
         });
         if let Some(removed_before) = self.removed_entries.replace(removed_entries) {
-            let read: u64 = gone.values().map(|tail| tail.cursor.position()).sum();
+            let read: u64 = gone.values().map(|tail| tail.cursor.0).sum();
             if let missed @ 1.. = removed_entries - removed_before - read {
                 let _ = writeln!(text, "({missed} entries were dropped with their tracks)");
             }

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::context::task::Timers;
-use super::store::task_run::{Period, TaskRun};
+use super::store::task_run::{Period, TaskMut, TaskRun};
 use super::{Game, MindEvent, RegisteredTask, StoredTask, TaskContext};
 use crate::save::Record;
 use crate::time::Moment;
@@ -132,6 +132,11 @@ impl<G: Game> BoxedTask<G> {
         Self { task, run: TaskRun::New, with_parent: false, tag: 0 }
     }
 
+    #[inline(always)]
+    pub(super) fn task_mut(&mut self) -> TaskMut<'_, G> {
+        TaskMut { run: &mut self.run, task: &mut self.task }
+    }
+
     pub(super) fn unbox(self) -> StoredTask<G> {
         if self.is_started() {
             log::warn!(
@@ -206,10 +211,10 @@ impl<G: Game> BoxedTask<G> {
     /// Also returns the start of the `dt` that the task has left.
     pub(super) fn take_turn(&mut self, cx: &mut TaskContext<G>) -> (Status, Moment) {
         let (counted, child) = (cx.timers.dt_from, self.enter(cx));
-        let status = self.run.take_turn(&mut self.task, child.cx, counted);
+        let status = self.task_mut().take_turn(child.cx, counted);
         let unspent_from = child.cx.timers.dt_from;
         if let Some(outcome) = status.outcome() {
-            self.run.finish(&mut self.task, child.cx, outcome);
+            self.task_mut().finish(child.cx, outcome);
         }
         (status, unspent_from)
     }
@@ -217,7 +222,7 @@ impl<G: Game> BoxedTask<G> {
     /// Ends it with [`Outcome::Interrupted`], if it has started.
     pub fn interrupt(&mut self, cx: &mut TaskContext<G>) {
         let child = self.enter(cx);
-        self.run.interrupt(&mut self.task, child.cx);
+        self.task_mut().interrupt(child.cx);
     }
 
     /// Says whether it has cut its sleep short.
@@ -227,14 +232,14 @@ impl<G: Game> BoxedTask<G> {
         }
         self.with_parent = with_parent;
         let (sleep, child) = (self.run.sleep_left(cx.now), self.enter(cx));
-        self.run.suspend(&mut self.task, child.cx);
+        self.task_mut().suspend(child.cx);
         self.run.sleep_left(child.cx.now) < sleep
     }
 
     /// Says whether it has cut its sleep short.
     pub(super) fn resume(&mut self, cx: &mut TaskContext<G>) -> bool {
         let (sleep, child) = (self.run.sleep_left(cx.now), self.enter(cx));
-        self.run.resume(&mut self.task, child.cx);
+        self.task_mut().resume(child.cx);
         self.run.sleep_left(child.cx.now) < sleep
     }
 
@@ -273,14 +278,14 @@ impl<G: Game> Task<G> for BoxedTask<G> {
     /// Lets the task hear the event, if it is running.
     fn hear(&mut self, event: &G::Event) -> bool {
         // With no clock to read, this cannot keep the sleep out of the task's next `dt`.
-        self.run.hear(&mut self.task, event, Period::empty(Moment::START))
+        self.task_mut().hear(event, Period::empty(Moment::START))
     }
 
     /// Starts the task now, unless it has started.
     fn init(&mut self, cx: &mut TaskContext<G>) {
         if !self.is_started() {
             let child = self.enter(cx);
-            self.run.start(&mut self.task, child.cx);
+            self.task_mut().start(child.cx);
         }
     }
 

@@ -119,7 +119,7 @@ impl<G: Game> Queues<G> {
     pub(super) fn find_mut<T: 'static>(&mut self, subsystem: Subsystem) -> Option<&mut T> {
         let id =
             self.in_subsystem(subsystem).find(|&id| self.slot(id).task().as_any().is::<T>())?;
-        self.slot_mut(id).parts().1.as_any_mut().downcast_mut()
+        self.slot_mut(id).task_mut().task.as_any_mut().downcast_mut()
     }
 }
 

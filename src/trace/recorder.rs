@@ -116,6 +116,7 @@ impl Tracks {
     fn open(&mut self, part: Part, name: &str, capacity: usize) -> Arc<Mutex<Track>> {
         let name = Arc::<str>::from(name);
         let key = |id| (Arc::clone(&name), part.word(), TrackId(id));
+        // `extract_if` is lazy, so only the first match leaves the map.
         let mut matching = self.closed_by_name.extract_if(key(0)..=key(u64::MAX), |_, _| true);
         if let Some(((.., id), place)) = matching.next() {
             self.closed_in_order.remove(&place);

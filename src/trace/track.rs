@@ -30,13 +30,7 @@ pub(crate) struct TrackId(pub(super) u64);
 
 /// A reader's place in one track: how many entries lie behind it. The default is the very start.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Cursor(u64);
-
-impl Cursor {
-    pub(crate) fn position(self) -> u64 {
-        self.0
-    }
-}
+pub(crate) struct Cursor(pub(crate) u64);
 
 pub(crate) struct Track {
     pub(crate) id: TrackId,

@@ -1,9 +1,9 @@
 //! Who is blamed for what, and which task has which outcome.
 
-use npc_mind::Crowd;
 use npc_mind::behaviour::{Constant, Parallel, Utility, Wait};
 use npc_mind::crowd::Group;
 use npc_mind::prelude::*;
+use npc_mind::{Crowd, Recorder};
 use serde::{Deserialize, Serialize};
 
 use crate::common::ms;
@@ -81,6 +81,41 @@ fn a_change_that_is_put_off_keeps_its_cause() {
         lines_with(&recorder, "the host"),
         ["1 push_state(Hop), by the host", "3 end_state(), by the host"]
     );
+}
+
+/// A game whose only state ends at once, and is entered again.
+struct Lighthouse;
+
+impl Game for Lighthouse {
+    type Owner<'a> = ();
+    type Memory = ();
+    type Event = ();
+
+    fn on_last_state_ended(cx: &mut StateContext<Self>) {
+        cx.push_state(Blink);
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Blink;
+register_state!(Lighthouse, Blink);
+
+impl State<Lighthouse> for Blink {
+    fn init(&mut self, cx: &mut StateContext<Lighthouse>) {
+        cx.end_state();
+    }
+}
+
+#[test]
+fn a_shut_down_with_no_state_forgets_the_cause_of_the_change_that_it_drops() {
+    let (recorder, mut mind) = (Recorder::new(), Mind::new(Blink, 1));
+    mind.record(&recorder, "lamp");
+    mind.think(&mut (), ms(10));
+    assert_eq!(mind.state_name(), None);
+    mind.shut_down(&mut ());
+    mind.reset_state(Blink);
+    mind.think(&mut (), ms(10));
+    assert_eq!(lines_with(&recorder, "reset_state"), ["0 reset_state(Blink), by the host"]);
 }
 
 #[test]

@@ -14,7 +14,7 @@ use crate::mind::store::slots::SlotId;
 use crate::mind::subsystem::SubsystemSet;
 use crate::save::Payload;
 use crate::save::show::plain_name;
-use crate::trace::{Row, Style, Text, TextCache, TraceEvent, TrackWriter};
+use crate::trace::{Row, Style, TextCache, TraceEvent, TrackWriter};
 
 pub(super) const STATES: &str = "states";
 /// Each change keeps a copy of its section, so a long queue would cost its length squared.
@@ -36,6 +36,17 @@ pub(super) struct QueueFlags {
     pub(super) standing: SubsystemSet,
     pub(super) disabled: SubsystemSet,
     pub(super) asleep: SubsystemSet,
+}
+
+impl QueueFlags {
+    fn status(self, queue: usize) -> &'static str {
+        match (self.standing.0 >> queue & 1 == 1, self.disabled.0 >> queue & 1 == 1) {
+            (false, false) => "",
+            (true, false) => "standing",
+            (false, true) => "disabled",
+            (true, true) => "standing, disabled",
+        }
+    }
 }
 
 /// A state, or a task with its children.
@@ -63,7 +74,7 @@ pub(super) struct Outline {
     /// Each state from the bottom up, followed by its parked tasks.
     states: Section,
     queues: Vec<Section>,
-    /// As they were when it was last recorded.
+    /// As they were when it last looked at the mind.
     flags: QueueFlags,
     /// The queues whose first task has had a hook since its rows were counted. Most thinks only set
     /// a bit here, and so never touch the lists.
@@ -100,7 +111,7 @@ impl Outline {
                     }
                 }
             }
-            MindEvent::Unparking => return self.states.remove_parked(),
+            MindEvent::Unparking => self.states.remove_parked(),
             MindEvent::TaskHook { queue, hook, .. } => {
                 self.hooked.0 |= 1 << queue;
                 if matches!(hook, TaskHook::Perform) {
@@ -119,7 +130,7 @@ impl Outline {
             return;
         }
         self.uncount_hooked();
-        for (section, status) in self.sections(mind.queue_flags()) {
+        for (section, status) in self.sections() {
             let rows = section.rows(status, mind, track.texts(), MOST_ROWS);
             if !Row::are_same(&section.recorded, &rows) {
                 section.recorded = rows.into();
@@ -130,8 +141,9 @@ impl Outline {
 
     /// Writes every row, each on a line.
     pub(super) fn print(mut self, mind: &mut dyn MindView, f: &mut fmt::Formatter) -> fmt::Result {
+        self.flags = mind.queue_flags();
         let texts = TextCache::default();
-        for (section, status) in self.sections(mind.queue_flags()) {
+        for (section, status) in self.sections() {
             for row in section.rows(status, mind, &texts, usize::MAX) {
                 let Row { depth, name, parameters, status } = row;
                 write!(f, "{:1$}{name}{parameters}", "", 2 * depth)?;
@@ -142,20 +154,9 @@ impl Outline {
     }
 
     /// Each section, with the status that its heading shows.
-    fn sections(
-        &mut self,
-        flags: QueueFlags,
-    ) -> impl Iterator<Item = (&mut Section, &'static str)> {
-        let QueueFlags { standing, disabled, .. } = flags;
-        let status = move |queue| match (standing.0 >> queue & 1 == 1, disabled.0 >> queue & 1 == 1)
-        {
-            (false, false) => "",
-            (true, false) => "standing",
-            (false, true) => "disabled",
-            (true, true) => "standing, disabled",
-        };
-        let queues = self.queues.iter_mut().zip((0_usize..).map(status));
-        std::iter::once((&mut self.states, "")).chain(queues)
+    fn sections(&mut self) -> impl Iterator<Item = (&mut Section, &'static str)> {
+        let statuses = (0..).map(|queue| self.flags.status(queue));
+        std::iter::once((&mut self.states, "")).chain(self.queues.iter_mut().zip(statuses))
     }
 
     /// Any hook may have changed how many children the task in front has.
@@ -242,8 +243,7 @@ impl Section {
                 });
             }
         };
-        let plain_row =
-            |depth, name: Text, status| Row { depth, name, parameters: "".into(), status };
+        let plain_row = |depth, name, status| Row { depth, name, parameters: "".into(), status };
 
         let mut rows = Vec::with_capacity(most.min(1 + count));
         rows.push(plain_row(0, self.name.into(), status));

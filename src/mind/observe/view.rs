@@ -9,7 +9,9 @@ use std::ops::ControlFlow::{self, Continue};
 use super::mind_recorder::{GameCode, MindRecorder};
 use super::outline::{Item, MindView, Order, Outline, QueueFlags, STATES, Section, VisitRow};
 use crate::mind::observer::{MindEvent, Observer, TaskHook};
-use crate::mind::store::task_run::TaskRun;
+use crate::mind::store::queues::Queues;
+use crate::mind::store::stack::Frame;
+use crate::mind::store::task_run::{TaskMut, TaskRun};
 use crate::mind::subsystem::SubsystemSet;
 use crate::mind::{Game, Mind, StoredTask, SubsystemIndex};
 use crate::save::Payload;
@@ -35,11 +37,7 @@ impl<G: Game> Mind<G> {
         }
         let mut last_tag = 0;
         for subsystem in self.queues.busy().iter() {
-            if let (&mut TaskRun::Running(running), task) =
-                self.queues.front_slot_mut(subsystem).parts()
-            {
-                replay_task(&mut observer, &mut last_tag, subsystem, task, running.started);
-            }
+            replay_task(&mut observer, &mut last_tag, subsystem, self.queues.front_task(subsystem));
         }
         observer.after_think(self);
         self.observers().add(observer);
@@ -74,17 +72,17 @@ fn replay_task<G: Game>(
     observer: &mut MindRecorder,
     last_tag: &mut u32,
     subsystem: SubsystemIndex<G>,
-    task: &mut StoredTask<G>,
-    started: Moment,
+    TaskMut { run, task }: TaskMut<'_, G>,
 ) {
-    observer.observe(task.hook_event(subsystem, started, TaskHook::Resume));
+    let TaskRun::Running(running) = *run else { return };
+    observer.observe(task.hook_event(subsystem, running.started, TaskHook::Resume));
     for child in task.children_mut() {
         // These tags count down, and those of children that start later count up.
         *last_tag = last_tag.wrapping_sub(1);
-        if let TaskRun::Running(running) = child.run {
+        if child.run.is_running() {
             child.tag = *last_tag;
             observer.observe(MindEvent::ChildEntered { tag: *last_tag });
-            replay_task(observer, last_tag, subsystem, &mut child.task, running.started);
+            replay_task(observer, last_tag, subsystem, child.task_mut());
             observer.observe(MindEvent::ChildLeft);
         }
     }
@@ -97,8 +95,9 @@ fn describe_event<G: Game>(event: &dyn Any) -> (&str, &dyn Payload) {
 
 fn look_at<G: Game>(mind: &mut dyn Any, recorder: &mut MindRecorder) {
     let mind = mind.downcast_mut::<Mind<G>>().expect("a mind lends itself");
+    let view = &mut View { stack: &mind.stack.frames, queues: &mut mind.queues, clock: mind.clock };
     recorder.write_memory(&mind.memory.0);
-    recorder.write_outline(mind);
+    recorder.write_outline(view);
 }
 
 /// The stack from the bottom up and then each queue, as a tree with parameters.
@@ -120,11 +119,18 @@ fn look_at<G: Game>(mind: &mut dyn Any, recorder: &mut MindRecorder) {
 impl<G: Game> fmt::Display for Mind<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // A copy, because a task lends its children only through `&mut`.
-        self.outline().print(&mut self.clone(), f)
+        let queues = &mut self.queues.clone();
+        self.outline().print(&mut View { stack: &self.stack.frames, queues, clock: self.clock }, f)
     }
 }
 
-impl<G: Game> MindView for Mind<G> {
+struct View<'a, G: Game> {
+    stack: &'a [Frame<G>],
+    queues: &'a mut Queues<G>,
+    clock: Moment,
+}
+
+impl<G: Game> MindView for View<'_, G> {
     fn queue_flags(&self) -> QueueFlags {
         let mut asleep = SubsystemSet::EMPTY;
         for subsystem in self.queues.busy().iter() {
@@ -136,15 +142,15 @@ impl<G: Game> MindView for Mind<G> {
     fn walk(&mut self, item: Item, order: Order, visit: VisitRow<'_>) -> ControlFlow<()> {
         match item {
             Item::State { level } => {
-                let (state, height) = (&self.stack.frames[level].state, self.stack.frames.len());
-                let status = if level + 1 < height { "suspended" } else { "" };
+                let state = &self.stack[level].state;
+                let status = if level + 1 < self.stack.len() { "suspended" } else { "" };
                 visit(1, state.name(), state.0.contents().payload, status)
             }
             Item::Parked(slot) => {
-                walk_tree(self.queues.slot_mut(slot).parts().1, 2, "parked", order, visit)
+                walk_tree(self.queues.slot_mut(slot).task_mut().task, 2, "parked", order, visit)
             }
             Item::Queued(slot) => {
-                let (run, task) = self.queues.slot_mut(slot).parts();
+                let TaskMut { run, task } = self.queues.slot_mut(slot).task_mut();
                 let status = if run.wake() > self.clock { "asleep" } else { phase_word(*run) };
                 walk_tree(task, 1, status, order, visit)
             }

@@ -4,7 +4,7 @@ use crate::mind::context::task::FollowUps;
 use crate::mind::store::backlog::Placement;
 use crate::mind::store::queues::Queues;
 use crate::mind::store::slots::{Slot, SlotId};
-use crate::mind::store::task_run::{Period, TaskRun};
+use crate::mind::store::task_run::{Period, TaskMut, TaskRun};
 use crate::mind::{
     Game, MindEvent, RegisteredTask, StateContext, StoredTask, Subsystem, SubsystemIndex,
     TaskContext,
@@ -121,8 +121,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
     pub(super) fn tell_tasks(&mut self, event: &G::Event) {
         for subsystem in self.queues.busy().iter() {
             let dt = Period { from: self.queues.counted(subsystem), now: self.now };
-            let (run, task) = self.queues.front_slot_mut(subsystem).parts();
-            run.hear(task, event, dt);
+            self.queues.front_task(subsystem).hear(event, dt);
         }
     }
 
@@ -137,8 +136,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
         let Some(id) = self.queues.front(subsystem) else { return };
         self.discount_sleep(subsystem);
         let (mut cx, queues) = self.for_task(subsystem);
-        let (run, task) = queues.slot_mut(id).parts();
-        run.suspend(task, &mut cx);
+        queues.slot_mut(id).task_mut().suspend(&mut cx);
         if cx.follow_ups.is_some() {
             let follow_ups = cx.follow_ups;
             self.place_follow_ups(subsystem, follow_ups);
@@ -172,7 +170,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
         (mut run, mut task): (TaskRun, StoredTask<G>),
     ) {
         if run.is_started() {
-            run.interrupt(&mut task, &mut self.for_task(subsystem).0);
+            TaskMut { run: &mut run, task: &mut task }.interrupt(&mut self.for_task(subsystem).0);
         }
     }
 

@@ -9,7 +9,7 @@ use crate::mind::context::task::FollowUps;
 use crate::mind::panics::HeldPanic;
 use crate::mind::store::backlog::RequestOf;
 use crate::mind::store::stack::Top;
-use crate::mind::store::task_run::{AWAKE, Period, TaskRun};
+use crate::mind::store::task_run::{AWAKE, Period, TaskMut, TaskRun};
 use crate::mind::subsystem::SubsystemSet;
 use crate::mind::{
     FinishedTask, Game, Mind, MindEvent, Status, SubsystemIndex, TaskContext, Turns,
@@ -47,7 +47,7 @@ impl<G: Game> Mind<G> {
         let (before, now, subsystem) = (self.clock, self.clock + dt, self.queues.last_turn);
         self.clock = now;
         let counted = self.queues.counted(subsystem);
-        let (run, task) = self.queues.front_slot_mut(subsystem).parts();
+        let TaskMut { run, task } = self.queues.front_task(subsystem);
         let (memory, rng, backlog) = (&mut self.memory.0, &mut self.rng, &mut self.backlog);
         // With a context made in each arm, the usual one sets its timers only once.
         let mut cx;
@@ -59,7 +59,7 @@ impl<G: Game> Mind<G> {
             }
             TaskRun::New | TaskRun::Suspended(_) => {
                 cx = TaskContext::new(owner, memory, rng, backlog, subsystem, now);
-                run.take_turn_out_of_line(task, &mut cx, counted)
+                TaskMut { run, task }.take_turn_out_of_line(&mut cx, counted)
             }
         };
         // Read back from the context, so that neither needs a register during the hook.
@@ -165,13 +165,13 @@ impl<G: Game> Mind<G> {
         subsystem: SubsystemIndex<G>,
     ) -> Option<Flow> {
         let (now, counted) = (self.clock, self.queues.counted(subsystem));
-        let (run, task) = self.queues.front_slot_mut(subsystem).parts();
-        if run.wake() > now {
+        let task = self.queues.front_task(subsystem);
+        if task.run.wake() > now {
             return None;
         }
         let (memory, rng, backlog) = (&mut self.memory.0, &mut self.rng, &mut self.backlog);
         let mut cx = TaskContext::new(owner, memory, rng, backlog, subsystem, now);
-        let status = run.take_turn(task, &mut cx, counted);
+        let status = task.take_turn(&mut cx, counted);
         self.queues.set_counted(subsystem, now);
         if cx.needs_no_ending(status) {
             return Some(Continue(()));
@@ -204,7 +204,7 @@ impl<G: Game> Mind<G> {
         if follow_ups.is_some() {
             cx.follow_ups = follow_ups.take();
         }
-        run.finish(&mut finished.task, &mut cx, outcome);
+        TaskMut { run: &mut run, task: &mut finished.task }.finish(&mut cx, outcome);
 
         let follow_ups = &mut cx.follow_ups;
         let mut runner = self.state_runner(owner, step);
@@ -305,10 +305,9 @@ impl<G: Game> Mind<G> {
         let period = Period { from: step.before, now: self.clock };
         for subsystem in disabled.iter() {
             let mut counted = step.before;
-            if let Some(id) = self.queues.front(subsystem) {
+            if self.queues.busy().has(subsystem) {
                 counted = self.queues.counted(subsystem);
-                let (run, task) = self.queues.slot_mut(id).parts();
-                run.skip_disabled(task, counted, period);
+                self.queues.front_task(subsystem).skip_disabled(counted, period);
             }
             self.queues.set_counted(subsystem, period.skip(counted));
             step.counting.set(subsystem, true);

@@ -3,7 +3,7 @@
 //! Each is a list linked through the pool of slots: see `slots.rs`.
 
 use super::slots::{End, INLINE_ENDS, INLINE_SLOTS, Slot, SlotId, Spill};
-use super::task_run::{Period, TaskRun};
+use super::task_run::{Period, TaskMut, TaskRun};
 use crate::mind::subsystem::{BUILT_IN_COUNT, SubsystemSet};
 use crate::mind::{Game, StoredTask, SubsystemIndex};
 use crate::time::Moment;
@@ -78,9 +78,9 @@ impl<G: Game> Queues<G> {
     }
 
     #[inline(always)]
-    pub(in crate::mind) fn front_slot_mut(&mut self, subsystem: SubsystemIndex<G>) -> &mut Slot<G> {
+    pub(in crate::mind) fn front_task(&mut self, subsystem: SubsystemIndex<G>) -> TaskMut<'_, G> {
         debug_assert!(self.busy.has(subsystem));
-        self.end_slot_mut(End::front(subsystem))
+        self.end_slot_mut(End::front(subsystem)).task_mut()
     }
 
     #[inline]

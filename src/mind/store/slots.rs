@@ -4,7 +4,7 @@
 //! those gets heap blocks for the rest, and keeps them. Queues change by their links alone.
 
 use super::queues::Queues;
-use super::task_run::TaskRun;
+use super::task_run::{TaskMut, TaskRun};
 use crate::mind::subsystem::BUILT_IN_COUNT;
 use crate::mind::{Game, StoredTask, SubsystemIndex};
 use crate::time::Moment;
@@ -66,8 +66,11 @@ impl<G: Game> Slot<G> {
     }
 
     #[inline(always)]
-    pub(in crate::mind) fn parts(&mut self) -> (&mut TaskRun, &mut StoredTask<G>) {
-        (&mut self.run, self.task.as_mut().expect("a linked slot holds a task"))
+    pub(in crate::mind) fn task_mut(&mut self) -> TaskMut<'_, G> {
+        TaskMut {
+            run: &mut self.run,
+            task: self.task.as_mut().expect("a linked slot holds a task"),
+        }
     }
 }
 

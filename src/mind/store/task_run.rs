@@ -1,11 +1,18 @@
 //! How far a task has got in its life cycle. A queue's tasks and a composite's children share this.
 
+use crate::mind::{Game, StoredTask};
 use crate::time::{Moment, Nanos};
 
 /// The wake of a task that has not asked to sleep.
 pub(in crate::mind) const AWAKE: Moment = Moment::START;
 
-/// The hooks that move a task from one phase to the next are in `run/life_cycle.rs`.
+/// A task and its phase, borrowed from a slot or from a composite's child. Its methods, which call
+/// the hooks, are in `run/life_cycle.rs`.
+pub(in crate::mind) struct TaskMut<'a, G: Game> {
+    pub(in crate::mind) run: &'a mut TaskRun,
+    pub(in crate::mind) task: &'a mut StoredTask<G>,
+}
+
 #[derive(Clone, Copy, Default)]
 pub(in crate::mind) enum TaskRun {
     #[default]
