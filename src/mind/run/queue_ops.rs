@@ -1,13 +1,13 @@
 //! Operations on queues, with the hooks that they call: placing, suspending and interrupting.
 
 use crate::mind::context::task::FollowUps;
-use crate::mind::observer::MindEvent;
 use crate::mind::store::backlog::Placement;
 use crate::mind::store::queues::Queues;
 use crate::mind::store::slots::{Slot, SlotId};
-use crate::mind::store::task_run::{Period, TaskRun};
+use crate::mind::store::task_run::{Period, TaskMut, TaskRun};
 use crate::mind::{
-    Game, RegisteredTask, StateContext, StoredTask, Subsystem, SubsystemIndex, TaskContext,
+    Game, MindEvent, RegisteredTask, StateContext, StoredTask, Subsystem, SubsystemIndex,
+    TaskContext,
 };
 
 /// Changes to queues.
@@ -121,8 +121,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
     pub(super) fn tell_tasks(&mut self, event: &G::Event) {
         for subsystem in self.queues.busy().iter() {
             let dt = Period { from: self.queues.counted(subsystem), now: self.now };
-            let (run, task) = self.queues.front_slot_mut(subsystem).parts();
-            run.hear(task, event, dt);
+            self.queues.front_task(subsystem).hear(event, dt);
         }
     }
 
@@ -137,8 +136,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
         let Some(id) = self.queues.front(subsystem) else { return };
         self.discount_sleep(subsystem);
         let (mut cx, queues) = self.for_task(subsystem);
-        let (run, task) = queues.slot_mut(id).parts();
-        run.suspend(task, &mut cx);
+        queues.slot_mut(id).task_mut().suspend(&mut cx);
         if cx.follow_ups.is_some() {
             let follow_ups = cx.follow_ups;
             self.place_follow_ups(subsystem, follow_ups);
@@ -161,7 +159,6 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
 
     /// Interrupts a task that [`Queues::unpark`] has unlinked.
     pub(super) fn interrupt_unparked(&mut self, id: SlotId) {
-        self.backlog.notify(MindEvent::TaskUnparked);
         let (subsystem, removed) = (self.queues.slot(id).subsystem, self.queues.remove(id));
         self.interrupt(subsystem, removed);
     }
@@ -173,7 +170,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
         (mut run, mut task): (TaskRun, StoredTask<G>),
     ) {
         if run.is_started() {
-            run.interrupt(&mut task, &mut self.for_task(subsystem).0);
+            TaskMut { run: &mut run, task: &mut task }.interrupt(&mut self.for_task(subsystem).0);
         }
     }
 
@@ -181,9 +178,9 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
     /// meanwhile, they wait behind its tasks.
     #[inline]
     pub(super) fn unpark(&mut self, level: usize) {
+        self.backlog.notify(MindEvent::Unparking);
         while let Some(id) = self.queues.unpark(level) {
             let subsystem = self.queues.slot(id).subsystem;
-            self.backlog.notify(MindEvent::TaskUnparked);
             self.queues.link_back(subsystem, id);
             self.after_linking(subsystem, id, false);
         }
