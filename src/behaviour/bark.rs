@@ -50,8 +50,14 @@ impl Bark {
 
     /// A line with priority 0, which is dropped if it cannot be said at once.
     pub fn new(line: impl Into<String>) -> Self {
-        let (priority, patience, stage, waiting) = Default::default();
-        Self { line: Shared::new(line.into()), priority, patience, stage, waiting }
+        let line = Shared::new(line.into());
+        Self {
+            line,
+            priority: 0,
+            patience: Duration::ZERO,
+            stage: Stage::Unsaid,
+            waiting: Vec::new(),
+        }
     }
 
     /// Sets how urgent it is. A higher priority cuts in on a lower.

@@ -44,7 +44,7 @@ impl WaitForEvent {
         Self { event: EventName(Shared::new(event.into())), heard: false }
     }
 
-    pub(super) fn unknown_name<G: Game>(&self) -> Option<UnknownName> {
+    fn unknown_name<G: Game>(&self) -> Option<UnknownName> {
         let name = &*self.event.0;
         let fault = check_event_name::<G>(name).err().filter(|_| !self.heard)?;
         let cause = format!(

@@ -1,7 +1,7 @@
 //! Running a task again and again. A loop starts its task at most once in a turn, so a think
 //! always returns.
 
-use super::dropped::Checked;
+use super::dropped::{Fate, Template};
 use super::parts::{Running, ready_made, run_copy, sleep_with};
 use super::{BoxedCondition, Condition, RegisteredCondition};
 use crate::{BoxedTask, Game, RegisteredTask, Status, Task, TaskContext};
@@ -13,7 +13,7 @@ macro_rules! counted_loop {
             ///
             /// It starts its task at most once in a turn.
             RegisteredTask $name {
-                task: Checked<G>,
+                task: Template<G>,
                 #[serde(default)]
                 times: Option<u32>,
                 #[serde(default, rename = "_ended")]
@@ -31,7 +31,7 @@ macro_rules! counted_loop {
 
             /// Runs `task` with no limit.
             pub fn forever(task: impl RegisteredTask<G>) -> Self {
-                Self { task: Checked::new(task), times: None, ended: 0, running: None }
+                Self { task: Template::new(task), times: None, ended: 0, running: None }
             }
         }
 
@@ -46,9 +46,9 @@ macro_rules! counted_loop {
                     if self.running.is_none() && std::mem::replace(&mut has_started, true) {
                         return Status::Running;
                     }
-                    match run_copy(&mut self.running, &self.task.task, cx) {
+                    match run_copy(&mut self.running, &self.task, cx) {
                         Status::Running => return sleep_with(self.running.as_slice(), cx),
-                        Status::Failed if self.task.always_fails() => return Status::Failed,
+                        Status::Failed if self.task.fate == Fate::Fails => return Status::Failed,
                         status if status == $goes_on => self.ended = self.ended.saturating_add(1),
                         status => return status,
                     }
@@ -82,7 +82,7 @@ ready_made! {
     /// no, it interrupts the task and is done. It starts its task at most once in a turn.
     RegisteredTask While {
         condition: BoxedCondition<G>,
-        task: BoxedTask<G>,
+        task: Template<G>,
         #[serde(default, rename = "_running")]
         running: Running<G>,
     }
@@ -91,11 +91,7 @@ ready_made! {
 impl<G: Game> While<G> {
     /// Runs `task` while `condition` holds.
     pub fn new(condition: impl RegisteredCondition<G>, task: impl RegisteredTask<G>) -> Self {
-        Self {
-            condition: BoxedCondition::new(condition),
-            task: BoxedTask::new(task),
-            running: None,
-        }
+        Self { condition: BoxedCondition::new(condition), task: Template::new(task), running: None }
     }
 }
 

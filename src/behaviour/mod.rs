@@ -27,39 +27,35 @@ mod bark;
 mod choice;
 mod condition;
 mod curve;
+mod decorators;
 mod dropped;
 mod events;
 mod loops;
-mod outcome;
 mod parallel;
 mod parts;
 mod question;
 mod scorer;
 mod sequence;
-mod timers;
-mod utility;
 mod wait;
 
 pub use alertness::{Alertness, AlertnessError, Band};
 pub use bark::Bark;
-pub use choice::{If, RandomChoice};
-pub use condition::{All, Any, BoxedCondition, Condition, Not, RegisteredCondition};
+pub use choice::{If, RandomChoice, Utility};
+pub use condition::{All, Any, BoxedCondition, Check, Condition, Not, RegisteredCondition};
 pub use curve::Curve;
+pub use decorators::{Cooldown, Force, Invert, Timeout};
 pub use events::{SendEvent, WaitForEvent};
 pub use loops::{Repeat, Retry, While};
-pub use outcome::{Check, Force, Invert};
 pub use parallel::Parallel;
 pub use question::Facts;
 pub use scorer::{BoxedScorer, Combine, Constant, Curved, RegisteredScorer, Scorer};
 pub use sequence::{Fallback, Sequence};
-pub use timers::{Cooldown, Timeout};
-pub use utility::Utility;
 pub use wait::{RandomWait, Wait};
 
 #[cfg(feature = "data")]
 pub(crate) use {
+    decorators::Ending,
     events::{EVENT_NAME, EventName, check_event_name},
-    outcome::Ending,
 };
 
 use crate::{Game, Registry};

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::dropped::Template;
 use super::parts::{Shared, plain_wired, ready_made, sleep_with};
 use crate::{BoxedTask, Game, RegisteredTask, Status, Task, TaskContext};
 
@@ -23,7 +24,7 @@ ready_made! {
     /// in one turn, the first in order decides.
     RegisteredTask Parallel {
         rule: Rule,
-        tasks: Shared<Vec<BoxedTask<G>>>,
+        tasks: Shared<Vec<Template<G>>>,
         #[serde(default, rename = "_running")]
         running: SmallVec<[BoxedTask<G>; 4]>,
     }
@@ -48,12 +49,8 @@ impl<G: Game> Parallel<G> {
     /// Adds a task.
     #[must_use]
     pub fn with(mut self, task: impl RegisteredTask<G>) -> Self {
-        self.tasks.push(BoxedTask::new(task));
+        self.tasks.push(Template::new(task));
         self
-    }
-
-    pub(super) fn outlives_a_failure(&self) -> bool {
-        matches!(self.rule, Rule::Any)
     }
 
     fn by(rule: Rule) -> Self {
@@ -63,7 +60,7 @@ impl<G: Game> Parallel<G> {
 
 impl<G: Game> Task<G> for Parallel<G> {
     fn init(&mut self, _: &mut TaskContext<G>) {
-        self.running = self.tasks.iter().cloned().collect();
+        self.running = self.tasks.iter().map(|template| template.task.clone()).collect();
     }
 
     fn perform(&mut self, cx: &mut TaskContext<G>) -> Status {

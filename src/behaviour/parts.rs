@@ -11,6 +11,7 @@ use std::time::Duration;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use smallvec::SmallVec;
 
+use super::dropped::Template;
 use crate::save::Wired;
 use crate::save::record::list_to_wire;
 use crate::{Address, BoxedTask, Game, Status, TaskContext};
@@ -200,13 +201,13 @@ impl<G: Game> Wired for SmallVec<[BoxedTask<G>; 4]> {
 /// The copy of a child that is running, if one is.
 pub(super) type Running<G> = Option<BoxedTask<G>>;
 
-/// Gives a turn to the running copy of `written`, or to a new one.
+/// Gives a turn to the running copy of `template`, or to a new one.
 pub(super) fn run_copy<G: Game>(
     running: &mut Running<G>,
-    written: &BoxedTask<G>,
+    template: &Template<G>,
     cx: &mut TaskContext<G>,
 ) -> Status {
-    let status = running.get_or_insert_with(|| written.clone()).perform_and_spend(cx);
+    let status = running.get_or_insert_with(|| template.task.clone()).perform_and_spend(cx);
     if status != Status::Running {
         *running = None;
     }

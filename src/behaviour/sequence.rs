@@ -1,5 +1,6 @@
 //! Running tasks one after another, while they succeed or while they fail.
 
+use super::dropped::Template;
 use super::parts::{Running, Shared, ready_made, run_copy, sleep_with, stop};
 use crate::{BoxedTask, Game, RegisteredTask, Status, Task, TaskContext};
 
@@ -8,7 +9,7 @@ macro_rules! in_order {
         ready_made! {
             $(#[$doc])*
             RegisteredTask $name {
-                tasks: Shared<Vec<BoxedTask<G>>>,
+                tasks: Shared<Vec<Template<G>>>,
                 #[serde(default)]
                 reactive: bool,
                 #[serde(default, rename = "_position")]
@@ -37,7 +38,7 @@ macro_rules! in_order {
             /// Adds a task at the end.
             #[must_use]
             pub fn $add(mut self, task: impl RegisteredTask<G>) -> Self {
-                self.tasks.push(BoxedTask::new(task));
+                self.tasks.push(Template::new(task));
                 self
             }
         }
@@ -55,9 +56,7 @@ macro_rules! in_order {
 
             fn perform(&mut self, cx: &mut TaskContext<G>) -> Status {
                 let Self { tasks, reactive, position, running } = self;
-                let mut run = Run { tasks, position, running, goes_on: $goes_on };
-                let overruled = if *reactive { run.look_back(cx) } else { None };
-                match overruled.unwrap_or_else(|| run.advance(cx)) {
+                match run_in_order(tasks, *reactive, position, running, $goes_on, cx) {
                     Status::Running if !*reactive || *position == 0 => {
                         sleep_with(running.as_slice(), cx)
                     }
@@ -84,40 +83,34 @@ in_order! {
     Fallback, or, Status::Failed
 }
 
-struct Run<'a, G: Game> {
-    tasks: &'a [BoxedTask<G>],
-    position: &'a mut usize,
-    running: &'a mut Running<G>,
-    /// The status on which the next task starts.
+/// `goes_on` is the status on which the next task starts.
+fn run_in_order<G: Game>(
+    tasks: &[Template<G>],
+    reactive: bool,
+    position: &mut usize,
+    running: &mut Running<G>,
     goes_on: Status,
-}
-
-impl<G: Game> Run<'_, G> {
-    /// Runs the tasks before the running one again, and gives the status of the first that
-    /// overrules it.
-    fn look_back(&mut self, cx: &mut TaskContext<G>) -> Option<Status> {
-        for (position, written) in self.tasks.iter().enumerate().take(*self.position) {
-            let mut copy = written.clone();
-            let status = copy.perform_unlisted(cx);
-            if status != self.goes_on {
-                // The copy is listed first, in case the other task's `on_finish` panics.
-                let copy = (status == Status::Running).then_some(copy);
-                *self.position = position;
-                stop(&mut std::mem::replace(self.running, copy), cx);
-                return Some(status);
-            }
+    cx: &mut TaskContext<G>,
+) -> Status {
+    // The tasks before the running one run again, and the first that does not go on overrules it.
+    let guards = if reactive { *position } else { 0 };
+    for (earlier, template) in tasks.iter().enumerate().take(guards) {
+        let mut copy = template.task.clone();
+        let status = copy.perform_unlisted(cx);
+        if status != goes_on {
+            // The copy is listed first, in case the other task's `on_finish` panics.
+            let copy = (status == Status::Running).then_some(copy);
+            *position = earlier;
+            stop(&mut std::mem::replace(running, copy), cx);
+            return status;
         }
-        None
     }
-
-    fn advance(&mut self, cx: &mut TaskContext<G>) -> Status {
-        while let Some(written) = self.tasks.get(*self.position) {
-            let status = run_copy(self.running, written, cx);
-            if status != self.goes_on {
-                return status;
-            }
-            *self.position += 1;
+    while let Some(template) = tasks.get(*position) {
+        let status = run_copy(running, template, cx);
+        if status != goes_on {
+            return status;
         }
-        self.goes_on
+        *position += 1;
     }
+    goes_on
 }

@@ -1,9 +1,7 @@
 //! The bands of an alertness, and what makes a set of them valid.
 
 use std::collections::BTreeMap;
-use std::error::Error;
-use std::fmt;
-use std::ops::Deref;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
@@ -14,23 +12,15 @@ use crate::{BoxedState, Game, RegisteredState};
 
 /// An alertness's bands, with their names. They never change once made.
 pub(super) struct Bands<G: Game> {
-    list: Vec<(String, Band<G>)>,
+    pub(super) list: Vec<(String, Band<G>)>,
     /// No others have it, so a recording can compare this in their place. It is never saved.
     pub(super) id: u64,
 }
 
 impl<G: Game> Bands<G> {
-    pub(super) fn new(list: Vec<(String, Band<G>)>) -> Self {
+    pub(super) fn new(list: Vec<(String, Band<G>)>) -> Arc<Self> {
         static MADE: AtomicU64 = AtomicU64::new(0);
-        Self { list, id: MADE.fetch_add(1, Ordering::Relaxed) }
-    }
-}
-
-impl<G: Game> Deref for Bands<G> {
-    type Target = [(String, Band<G>)];
-
-    fn deref(&self) -> &Self::Target {
-        &self.list
+        Arc::new(Self { list, id: MADE.fetch_add(1, Ordering::Relaxed) })
     }
 }
 
@@ -67,35 +57,25 @@ impl<G: Game> Band<G> {
     pub(super) fn decay(&self) -> f64 {
         if self.decay == Duration::MAX { f64::INFINITY } else { self.decay.as_secs_f64() }
     }
-
-    #[cfg(feature = "data")]
-    pub(super) fn without(&self, is_gone: impl Fn(&BoxedState<G>) -> bool) -> Self {
-        Self { state: self.state.clone().filter(|state| !is_gone(state)), ..*self }
-    }
-
-    pub(super) fn state(&self) -> Option<&BoxedState<G>> {
-        self.state.as_ref()
-    }
 }
 
 /// Why a set of bands, or a setting, makes no [`Alertness`](super::Alertness).
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
 pub struct AlertnessError(pub(super) String);
-
-impl fmt::Display for AlertnessError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl Error for AlertnessError {}
 
 /// The bands, lowest first, if each has a range of its own and together they reach from 0 to `max`.
 pub(super) fn arrange<G: Game>(
-    named: BTreeMap<String, Band<G>>,
+    bands: Vec<(String, Band<G>)>,
     max: f32,
 ) -> Result<Vec<(String, Band<G>)>, AlertnessError> {
     let fail = |cause: String| Err(AlertnessError(cause));
+    let mut named = BTreeMap::new();
+    for (name, band) in bands {
+        if named.insert(name.clone(), band).is_some() {
+            return fail(format!("two bands are called `{name}`"));
+        }
+    }
     let mut bands = Vec::from_iter(named);
     bands.sort_by(|a, b| a.1.threshold.total_cmp(&b.1.threshold));
     if !(max > 0.0 && max.is_finite()) {

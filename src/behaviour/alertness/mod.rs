@@ -1,7 +1,6 @@
 //! A level of alarm that stimuli raise and time lowers.
 
 mod bands;
-mod saved;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -10,8 +9,10 @@ use std::time::Duration;
 
 use bands::Bands;
 pub use bands::{AlertnessError, Band};
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::save::Purpose;
 use crate::{BoxedState, Game, StateContext};
 
 /// A level that stimuli raise and time lowers, through named bands. Keep it in the agent's memory.
@@ -63,20 +64,14 @@ impl<G: Game> Alertness<G> {
         max: f32,
         bands: impl IntoIterator<Item = (N, Band<G>)>,
     ) -> Result<Self, AlertnessError> {
-        let mut named = BTreeMap::new();
-        for (name, band) in bands {
-            let name = name.into();
-            if named.insert(name.clone(), band).is_some() {
-                return Err(AlertnessError(format!("two bands are called `{name}`")));
-            }
-        }
-        let (hysteresis, grace, progress) = Default::default();
+        let bands = bands.into_iter().map(|(name, band)| (name.into(), band)).collect();
+        let bands = Bands::new(bands::arrange(bands, max)?);
         Ok(Self {
-            bands: Arc::new(Bands::new(bands::arrange(named, max)?)),
+            bands,
             max,
-            hysteresis,
-            grace,
-            progress,
+            hysteresis: 0.0,
+            grace: Duration::ZERO,
+            progress: Progress::default(),
         })
     }
 
@@ -121,12 +116,12 @@ impl<G: Game> Alertness<G> {
     /// in a band's state stays in it if a band of that name still holds the level.
     pub fn retune(&mut self, other: &Self, now: Duration) {
         let same = |old: usize| {
-            let (name, _) = self.bands.get(old)?;
-            other.bands.iter().position(|(known, _)| known == name)
+            let (name, _) = self.bands.list.get(old)?;
+            other.bands.list.iter().position(|(known, _)| known == name)
         };
         let level = self.level(now).min(other.max);
         let band = same(self.position(now)).unwrap_or(0).max(other.holding(level.into()));
-        let entered = same(self.progress.entered).unwrap_or(other.bands.len());
+        let entered = same(self.progress.entered).unwrap_or(other.bands.list.len());
         *self = Self {
             progress: Progress { at: now, level, band, entered, ..self.progress },
             ..other.clone()
@@ -156,12 +151,12 @@ impl<G: Game> Alertness<G> {
 
     /// The name of the band that the agent is in.
     pub fn band(&self, now: Duration) -> &str {
-        &self.bands[self.position(now)].0
+        &self.bands.list[self.position(now)].0
     }
 
     /// Whether the agent is in the band `name` or a higher one. It is `None` if there is no such band.
     pub fn is_at_least(&self, name: &str, now: Duration) -> Option<bool> {
-        Some(self.bands.iter().position(|(known, _)| known == name)? <= self.position(now))
+        Some(self.bands.list.iter().position(|(known, _)| known == name)? <= self.position(now))
     }
 
     /// Whether the agent has fallen to its band since the last stimulus, and not risen to it.
@@ -204,14 +199,17 @@ impl<G: Game> Alertness<G> {
 
     fn enter(&mut self, now: Duration) -> Option<BoxedState<G>> {
         self.progress.entered = self.position(now);
-        self.bands[self.progress.entered].1.state().filter(|state| !state.is_dropped()).cloned()
+        self.bands.list[self.progress.entered].1.state.clone().filter(|state| !state.is_dropped())
     }
 
     /// Unties the states that no longer exist, which would be pushed again each time they end.
     #[cfg(feature = "data")]
     pub(crate) fn forget_states(&mut self, is_gone: impl Fn(&BoxedState<G>) -> bool) {
-        let bands = self.bands.iter().map(|(name, band)| (name.clone(), band.without(&is_gone)));
-        self.bands = Arc::new(Bands::new(bands.collect()));
+        let mut bands = self.bands.list.clone();
+        for (_, band) in &mut bands {
+            band.state.take_if(|state| is_gone(state));
+        }
+        self.bands = Bands::new(bands);
     }
 
     fn position(&self, now: Duration) -> usize {
@@ -221,12 +219,12 @@ impl<G: Game> Alertness<G> {
 
     /// The band whose range holds `level`.
     fn holding(&self, level: f64) -> usize {
-        self.bands.iter().rposition(|(_, band)| band.threshold() <= level).unwrap_or(0)
+        self.bands.list.iter().rposition(|(_, band)| band.threshold() <= level).unwrap_or(0)
     }
 
     /// The first moment at which the agent is below the band at `position`.
     fn leaves(&self, position: usize) -> Option<Duration> {
-        let exit = (self.bands[position].1.threshold() - f64::from(self.hysteresis)).max(0.0);
+        let exit = (self.bands.list[position].1.threshold() - f64::from(self.hysteresis)).max(0.0);
         let (mut level, mut seconds) = (f64::from(self.progress.level), 0.0);
         for (floor, pace) in self.slopes() {
             if level > floor.max(exit) {
@@ -240,7 +238,7 @@ impl<G: Game> Alertness<G> {
 
     /// Each band's threshold, and the seconds that it takes to fall by 1 in it, from the top down.
     fn slopes(&self) -> impl Iterator<Item = (f64, f64)> {
-        self.bands.iter().rev().scan(f64::from(self.max), |top, (_, band)| {
+        self.bands.list.iter().rev().scan(f64::from(self.max), |top, (_, band)| {
             let height = std::mem::replace(top, band.threshold()) - band.threshold();
             Some((band.threshold(), band.decay() / height))
         })
@@ -265,7 +263,45 @@ impl<G: Game> fmt::Debug for Alertness<G> {
         f.debug_struct("Alertness")
             .field("level", &self.progress.level)
             .field("at", &self.progress.at)
-            .field("bands", &&self.bands[..])
+            .field("bands", &self.bands.list)
             .finish_non_exhaustive()
+    }
+}
+
+/// An alertness as saves and data files hold it. Bands go by name, so a file can override one.
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Alertness")]
+struct Saved<Bands> {
+    bands: Bands,
+    max: f32,
+    #[serde(default)]
+    hysteresis: f32,
+    #[serde(default)]
+    grace: Duration,
+    #[serde(default, rename = "_progress")]
+    progress: Progress,
+}
+
+impl<G: Game> Serialize for Alertness<G> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let &Self { ref bands, max, hysteresis, grace, progress } = self;
+        if Purpose::current() == Purpose::Comparison {
+            return Saved { bands: bands.id, max, hysteresis, grace, progress }
+                .serialize(serializer);
+        }
+        let bands: BTreeMap<_, _> = bands.list.iter().map(|(name, band)| (name, band)).collect();
+        Saved { bands, max, hysteresis, grace, progress }.serialize(serializer)
+    }
+}
+
+impl<'de, G: Game> Deserialize<'de> for Alertness<G> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let Saved { bands, max, hysteresis, grace, progress } =
+            Saved::<BTreeMap<String, Band<G>>>::deserialize(deserializer)?;
+        if progress.band >= bands.len().max(1) || progress.level < 0.0 || progress.level.is_nan() {
+            return Err(D::Error::custom("its level is in none of its bands"));
+        }
+        let alertness = Self::new(max, bands).and_then(|it| it.with_hysteresis(hysteresis));
+        Ok(Self { grace, progress, ..alertness.map_err(D::Error::custom)? })
     }
 }
