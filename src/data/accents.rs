@@ -8,13 +8,14 @@ use std::collections::BTreeMap;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::load::Faults;
+use super::error::Faults;
 use super::node::{Node, Value};
 use crate::names::nearest;
 
 /// Compares every key and string under `roots`. The first spelling of each counts as the right one.
-pub(super) fn check<'a>(roots: impl IntoIterator<Item = &'a Node>, warnings: &mut Faults) {
-    let (mut first_spellings, mut first_split, mut has_twins) = (BTreeMap::new(), None, false);
+pub(super) fn check<'a>(roots: impl IntoIterator<Item = &'a Node>) -> Faults {
+    let mut warnings = Faults::new();
+    let (mut first_spellings, mut first_split) = (BTreeMap::new(), None);
     let mut left = Vec::from_iter(roots);
     left.reverse();
     while let Some(node) = left.pop() {
@@ -26,10 +27,9 @@ pub(super) fn check<'a>(roots: impl IntoIterator<Item = &'a Node>, warnings: &mu
                 }
                 let first = *first_spellings.entry(composed).or_insert(text);
                 if first != text && node.spot.is_some() {
-                    has_twins = true;
                     let difference = nearest(text, [first.as_str()]);
-                    warnings
-                        .push((node.spot, format!("`{text}` is spelt in two ways{difference}")));
+                    let cause = format!("`{text}` is spelt in two ways{difference}");
+                    warnings.push((node.spot, cause));
                 }
             }
             Value::List(items) => left.extend(items.iter().rev()),
@@ -40,11 +40,12 @@ pub(super) fn check<'a>(roots: impl IntoIterator<Item = &'a Node>, warnings: &mu
         }
     }
     // The other spelling may be in the game's code, where accents are nearly always composed.
-    if let Some((spot, text)) = first_split.filter(|_| !has_twins) {
+    if let Some((spot, text)) = first_split.filter(|_| warnings.is_empty()) {
         let cause = format!(
             "an accent in `{text}` is encoded apart from its letter, so it will not match the same \
              name as it is usually typed; save the file in Unicode's composed form, NFC"
         );
         warnings.push((spot, cause));
     }
+    warnings
 }

@@ -27,8 +27,8 @@ struct Keys {
 /// Archetypes as they were written. Each mind is read from them afresh, so none shares anything.
 #[derive(Clone, Default)]
 pub(super) struct Archetypes {
-    written: BTreeMap<String, Node>,
-    default_memory: Option<Node>,
+    pub(super) written: BTreeMap<String, Node>,
+    pub(super) default_memory: Option<Node>,
     /// Archetypes whose memory comes out the same if serde is left to fill in the fields that they
     /// do not mention. With `#[serde(default)]` on the memory those never pass through serde, so
     /// they keep what a round trip would lose.
@@ -52,46 +52,18 @@ impl Archetypes {
             reading.read::<BoxedState<G>>(&layers(&chain, "state", None));
             let memory =
                 reading.read::<G::Memory>(&layers(&chain, "memory", default_memory.as_ref()));
-            let is_self_filling =
-                memory.zip(default_memory.as_ref()).is_some_and(|(memory, all)| {
-                    let part = mentioned(all, &chain);
-                    let filled =
-                        reading.try_aside::<G::Memory>(&layers(&chain, "memory", Some(&part)));
-                    filled.is_some_and(|filled| is_same(&filled, &memory))
-                });
-            self_filling.extend(is_self_filling.then(|| name.clone()));
+            let (Some(memory), Some(default)) = (memory, &default_memory) else { continue };
+            let part = mentioned(default, &chain);
+            let filled = reading.try_aside::<G::Memory>(&layers(&chain, "memory", Some(&part)));
+            if filled.is_some_and(|filled| is_same(&filled, &memory)) {
+                self_filling.insert(name.clone());
+            }
         }
         Self { written, default_memory, self_filling }
     }
 
-    pub(super) fn default_memory(&self) -> Option<&Node> {
-        self.default_memory.as_ref()
-    }
-
-    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
-        self.written.keys().map(String::as_str)
-    }
-
-    pub(super) fn state<G: Game>(
-        &self,
-        name: &str,
-        names: &Names,
-    ) -> Result<BoxedState<G>, DataError> {
-        let lacking =
-            || Problem::new(format_args!("the archetype `{name}` has no `state` to start in"));
-        Ok(self.build(name, "state", None, names)?.ok_or_else(lacking)?)
-    }
-
-    pub(super) fn memory<G: Game>(
-        &self,
-        name: &str,
-        names: &Names,
-    ) -> Result<G::Memory, DataError> {
-        Ok(self.build(name, "memory", self.default_memory.as_ref(), names)?.unwrap_or_default())
-    }
-
-    /// It is `None` if no archetype in the chain has `key`.
-    fn build<T: DeserializeOwned>(
+    /// Reads an archetype's `key` over `default`. It is `None` if no archetype in the chain has it.
+    pub(super) fn build<T: DeserializeOwned>(
         &self,
         name: &str,
         key: &str,

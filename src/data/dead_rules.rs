@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use super::capture::capture;
-use super::load::Faults;
+use super::error::Faults;
 use super::node::{Node, Value};
 use super::script::{Occasion, Rule, Script};
 use crate::behaviour::{Bark, Ending, Wait};
@@ -22,6 +22,8 @@ struct Endings {
 }
 
 impl Endings {
+    const DONE: Self = Self { done: true, failed: false };
+    const FAILED: Self = Self { done: false, failed: true };
     const EITHER: Self = Self { done: true, failed: true };
 
     fn allows(self, wanted: Option<Ending>) -> bool {
@@ -49,7 +51,8 @@ impl Tasks {
         let mut endless = None;
         for task in queue {
             let node = capture(task).unwrap_or(Node::unwritten(Value::Null));
-            let endings = endings(task, &node);
+            let parameters = as_task(&node).map_or(&node, |(_, parameters)| parameters);
+            let endings = endings(task, parameters);
             if let Some(endless) = endless {
                 self.blocked.insert(task.name(), endless);
             } else {
@@ -60,9 +63,7 @@ impl Tasks {
             }
             let is_games_own = !task.name().starts_with(RESERVED_PREFIX);
             self.has_games_own |= is_games_own;
-            parameters(&node)
-                .into_iter()
-                .for_each(|it| self.add_parts(it, task.name(), is_games_own));
+            self.add_parts(parameters, task.name(), is_games_own);
         }
     }
 
@@ -120,18 +121,13 @@ fn as_task(node: &Node) -> Option<(&str, &Node)> {
     Some((key.text()?.split_once('@')?.0, parameters))
 }
 
-fn parameters(task: &Node) -> Option<&Node> {
-    as_task(task).map(|(_, parameters)| parameters)
-}
-
-fn endings<G: Game>(task: &BoxedTask<G>, node: &Node) -> Endings {
-    let times = parameters(node).and_then(|it| it.get("times"));
-    let is_unlimited = times.is_some_and(|it| matches!(it.value, Value::Null));
+fn endings<G: Game>(task: &BoxedTask<G>, parameters: &Node) -> Endings {
+    let is_unlimited = parameters.get("times").is_some_and(|it| matches!(it.value, Value::Null));
     match task.name().strip_prefix(RESERVED_PREFIX).unwrap_or_default() {
         "Wait" if task.get() == Some(&Wait::new(Duration::MAX)) => Endings::default(),
-        "Wait" | "RandomWait" | "SendEvent" | "Bark" => Endings { done: true, failed: false },
-        "Repeat" if is_unlimited => Endings { done: false, failed: true },
-        "Retry" if is_unlimited => Endings { done: true, failed: false },
+        "Wait" | "RandomWait" | "SendEvent" | "Bark" => Endings::DONE,
+        "Repeat" if is_unlimited => Endings::FAILED,
+        "Retry" if is_unlimited => Endings::DONE,
         _ => Endings::EITHER,
     }
 }
@@ -151,7 +147,7 @@ pub(super) fn check<G: Game>(states: &[(Script<G>, &Node)], warnings: &mut Fault
     let queues = scripts().flat_map(|script| &script.tasks);
     queues.filter(|it| standing.contains(&it.0.subsystem)).for_each(|it| shared.add_queue(it.1));
     // A line can come from `say` in any state, or from the game.
-    shared.queued.insert(<Bark as RegisteredTask<G>>::NAME, Endings { done: true, failed: false });
+    shared.queued.insert(<Bark as RegisteredTask<G>>::NAME, Endings::DONE);
 
     for (script, node) in states.iter().filter(|it| it.0.rules.iter().any(is_finished)) {
         let mut own = Tasks { has_games_own: shared.has_games_own, ..Tasks::default() };

@@ -1,11 +1,18 @@
 //! What is wrong with a data file.
 
-use std::error::Error;
 use std::fmt;
+
+use super::node::Spot;
+
+pub(super) const MAX_PROBLEMS: usize = 200;
+
+/// Causes with their spots, before those are turned into lines and keys.
+pub(super) type Faults = Vec<(Option<Spot>, String)>;
 
 /// Everything that is wrong with a set of data files, or with a request for an archetype. Its
 /// message has one line for each [`Problem`].
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}", .0.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))]
 pub struct DataError(pub(super) Vec<Problem>);
 
 /// One thing that is wrong, and where: an error, or a [warning](super::Definitions::warnings).
@@ -75,17 +82,9 @@ impl fmt::Display for Problem {
     }
 }
 
-impl fmt::Display for DataError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))
-    }
-}
-
 /// The message, so that `unwrap` and `main` print something that a designer can read.
 impl fmt::Debug for DataError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
 }
-
-impl Error for DataError {}

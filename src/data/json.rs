@@ -7,7 +7,7 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::node::{Builder, Node, Value};
+use super::node::{Builder, Node, OUT_OF_RANGE, Value};
 
 pub(super) fn parse(text: &str, builder: &mut Builder) -> Node {
     match serde_json::from_str(text) {
@@ -40,17 +40,19 @@ fn common_slip(before: &str, after: &str) -> Option<&'static str> {
     })
 }
 
+/// The parser's message without the position that it appends, since a problem has its own.
 fn cause(error: serde_json::Error) -> String {
     let message = error.to_string();
-    message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).to_owned()
+    let position = format!(" at line {} column {}", error.line(), error.column());
+    message.strip_suffix(&position).unwrap_or(&message).to_owned()
 }
 
 fn convert(text: &str, raw: &RawValue, depth: usize, builder: &mut Builder) -> Node {
     let (raw, offset) = (raw.get(), raw.get().as_ptr().addr() - text.as_ptr().addr());
     builder.node(offset, depth, |builder| match raw.as_bytes().first() {
         Some(b'{') => {
-            let (Entries(raw), mut seen) =
-                (serde_json::from_str(raw).map_err(cause)?, BTreeSet::new());
+            let Entries(raw) = serde_json::from_str(raw).map_err(cause)?;
+            let mut seen = BTreeSet::new();
             let entries = raw.into_iter().map(|(key, value)| {
                 let key = convert(text, key, depth, builder);
                 if !seen.insert(key.key().into_owned()) {
@@ -76,8 +78,7 @@ fn convert(text: &str, raw: &RawValue, depth: usize, builder: &mut Builder) -> N
 /// slow it for the whole game.
 fn number(raw: &str) -> Result<Value, String> {
     let float = || raw.parse().ok().filter(|float: &f64| float.is_finite()).map(Value::Float);
-    let whole = raw.parse().map(Value::Integer).or_else(|_| raw.parse().map(Value::Huge));
-    whole.ok().or_else(float).ok_or_else(|| "this number is out of range".to_owned())
+    Value::parse_integer(raw, 10).or_else(float).ok_or_else(|| OUT_OF_RANGE.into())
 }
 
 /// An object's entries, in order and with any repeats.

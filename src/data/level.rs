@@ -8,12 +8,11 @@ use serde::de::DeserializeOwned;
 
 use super::accents;
 use super::archetype::{chain_from, unknown_archetype};
-use super::error::{DataError, Problem};
-use super::load::{self, Faults};
+use super::error::{DataError, Faults, Problem};
 use super::names::Names;
 use super::node::{MAX_DEPTH, Node, Value};
 use super::read::{Objects, Reading};
-use super::source::{self, Source};
+use super::source::{self, Files, Source};
 use crate::scene::{Blueprint, ObjectId, Scene, SceneError, SceneGame};
 use crate::trigger::{Trigger, Triggers};
 
@@ -47,17 +46,15 @@ impl<G: SceneGame, A: DeserializeOwned> Level<G, A> {
     }
 
     fn load(sources: &[Source]) -> Result<Self, DataError> {
-        let (roots, mut faults) = (load::parse(sources)?, Faults::new());
-        load::check_sections(&roots, &["archetypes"], &["objects", "triggers"], &mut faults);
-        let written = load::gather(&roots, "archetypes", &mut faults);
-        let written =
-            written.into_iter().map(|(name, (_, node))| (name.to_owned(), node.clone())).collect();
+        let (files, mut faults) = (Files::parse(sources)?, Faults::new());
+        files.check_sections(&["archetypes"], &["objects", "triggers"], &mut faults);
+        let (written, roots) = (files.archetypes(&mut faults), &files.roots);
         let listed =
             |section| roots.iter().filter_map(move |root| root.get(section)?.items()).flatten();
 
         let (names, types) = (Names::default(), Objects::of::<G>());
         let mut reading = Reading::new(&names);
-        reading.objects = Some(&types);
+        reading.objects = types.as_ref();
         let mut expander =
             Expander { archetypes: &written, reading: &reading, above: Vec::new(), count: 0 };
         let archetypes =
@@ -69,11 +66,9 @@ impl<G: SceneGame, A: DeserializeOwned> Level<G, A> {
 
         faults.extend(reading.into_faults());
         if !faults.is_empty() {
-            return Err(load::describe(faults, sources, &roots));
+            return Err(files.describe(faults));
         }
-        let mut warnings = Faults::new();
-        accents::check(&roots, &mut warnings);
-        Ok(Self { archetypes, objects, triggers, warnings: load::warn(warnings, sources, &roots) })
+        Ok(Self { archetypes, objects, triggers, warnings: files.warn(accents::check(roots)) })
     }
 }
 
@@ -142,24 +137,24 @@ impl<'a> Expander<'a, '_> {
         &mut self,
         nodes: impl Iterator<Item = &'a Node>,
     ) -> Vec<Blueprint<G>> {
-        let mut names = HashSet::new();
-        let blueprints = nodes.filter_map(|node| {
-            let blueprint = self.one::<G>(node)?;
+        let (mut names, mut blueprints) = (HashSet::new(), Vec::new());
+        for node in nodes {
+            let Some(blueprint) = self.one::<G>(node) else { continue };
             if let Some(name) = blueprint.name.clone().filter(|name| !names.insert(name.clone())) {
-                self.reading
-                    .report(node.get("name").unwrap_or(node).spot, SceneError::DuplicateName(name));
+                let spot = node.get("name").unwrap_or(node).spot;
+                self.reading.report(spot, SceneError::DuplicateName(name));
             }
-            Some(blueprint)
-        });
-        blueprints.collect()
+            blueprints.push(blueprint);
+        }
+        blueprints
     }
 
     fn one<G: SceneGame>(&mut self, node: &'a Node) -> Option<Blueprint<G>> {
         self.count += 1;
+        if self.count == MAX_OBJECTS + 1 {
+            self.reading.report(node.spot, "the level has over 1,000,000 objects");
+        }
         if self.count > MAX_OBJECTS || self.reading.is_full() {
-            let is_first = self.count == MAX_OBJECTS + 1;
-            is_first
-                .then(|| self.reading.report(node.spot, "the level has over 1,000,000 objects"));
             return None;
         }
         if let Some(start) = self.above.iter().position(|&above| std::ptr::eq(above, node)) {
@@ -176,16 +171,12 @@ impl<'a> Expander<'a, '_> {
         let mut left_out = vec!["extends", "children"];
         // A blueprint has no such key, so it could not suggest it.
         for (key, _) in chain.iter().filter_map(|layer| layer.entries()).flatten() {
-            if let Some(slip) = key
-                .text()
-                .filter(|&it| it != "extends" && strsim::jaro_winkler(it, "extends") > 0.85)
-            {
-                self.reading.report(
-                    key.spot,
-                    format_args!("there is no key `{slip}` (nearest: `extends`)"),
-                );
+            let name = key.text().unwrap_or_default();
+            if name != "extends" && strsim::jaro_winkler(name, "extends") > 0.85 {
+                let cause = format!("there is no key `{name}` (nearest: `extends`)");
+                self.reading.report(key.spot, cause);
                 self.reading.may_lack_keys.set(true);
-                left_out.push(slip);
+                left_out.push(name);
             }
         }
         let own: Vec<Node> = chain.iter().rev().map(|layer| layer.without(&left_out)).collect();

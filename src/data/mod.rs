@@ -32,9 +32,7 @@ mod dead_rules;
 mod duration;
 mod error;
 mod json;
-mod layout;
 mod level;
-mod load;
 mod names;
 mod node;
 mod read;
@@ -51,14 +49,18 @@ use std::path::Path;
 use std::sync::Arc;
 
 use archetype::Archetypes;
+use error::Faults;
 pub use error::{DataError, Problem};
 pub use level::Level;
 use names::Names;
+use read::Reading;
 use script::Script;
-use source::Source;
-use standing::Retired;
+use source::{Files, Source};
+use standing::{Layout, Retired};
 pub use state::{DataGame, DataState};
+use state_name::StateName;
 
+use crate::save::Kind;
 use crate::{BoxedState, Game, Mind};
 
 /// The archetypes and data states of one or more files, all checked.
@@ -82,12 +84,12 @@ impl<G: Game> Definitions<G> {
 
     /// Loads several files as one, so that each may use what the others define.
     pub fn from_files(paths: impl IntoIterator<Item: AsRef<Path>>) -> Result<Self, DataError> {
-        load::load(source::read_all(paths)?)
+        Self::load(source::read_all(paths)?)
     }
 
     /// Loads text that the game has read or built in. `name` stands for a file's name.
     pub fn from_text(name: &str, text: &str) -> Result<Self, DataError> {
-        load::load(vec![Source::from_text(name, text)?])
+        Self::load(vec![Source::from_text(name, text)?])
     }
 
     /// Reads the files again, and says whether they have changed. After an error, nothing has.
@@ -95,14 +97,14 @@ impl<G: Game> Definitions<G> {
     /// Call it between frames. An edit reaches each agent in a data state within a second of its
     /// own time: see [`DataState`]. An edit to an archetype holds for minds made from now on.
     pub fn reload(&mut self) -> Result<bool, DataError> {
-        let paths: Vec<&Path> = self.sources.iter().filter_map(Source::path).collect();
+        let paths: Vec<&Path> = self.sources.iter().filter_map(|it| it.path.as_deref()).collect();
         if paths.is_empty() {
             return Ok(false);
         }
         let sources = source::read_all(paths)?;
         let has_changed = sources != self.sources;
         if has_changed {
-            let mut edited = load::load(sources)?;
+            let mut edited = Self::load(sources)?;
             standing::retire(self, &mut edited);
             *self = edited;
         }
@@ -118,17 +120,20 @@ impl<G: Game> Definitions<G> {
 
     /// An archetype's memory alone, as for passing its edited values on to living agents.
     pub fn memory(&self, archetype: &str) -> Result<G::Memory, DataError> {
-        self.archetypes.memory::<G>(archetype, &self.names)
+        let default = self.archetypes.default_memory.as_ref();
+        Ok(self.archetypes.build(archetype, "memory", default, &self.names)?.unwrap_or_default())
     }
 
     /// An archetype's first state alone.
     pub fn first_state(&self, archetype: &str) -> Result<BoxedState<G>, DataError> {
-        self.archetypes.state::<G>(archetype, &self.names)
+        self.archetypes.build(archetype, "state", None, &self.names)?.ok_or_else(|| {
+            Problem::new(format!("the archetype `{archetype}` has no `state` to start in")).into()
+        })
     }
 
     /// The names of the archetypes, sorted.
     pub fn archetype_names(&self) -> impl Iterator<Item = &str> {
-        self.archetypes.names()
+        self.archetypes.written.keys().map(String::as_str)
     }
 
     /// The names of the data states, sorted.
@@ -142,6 +147,52 @@ impl<G: Game> Definitions<G> {
         &self.warnings
     }
 
+    /// Checks everything, and gives all that is wrong at once.
+    fn load(sources: Vec<Source>) -> Result<Self, DataError> {
+        let mut names = Names::of::<G>().map_err(Problem::new)?;
+        let (files, mut faults) = (Files::parse(&sources)?, Faults::new());
+        files.check_sections(&["archetypes", "states"], &[], &mut faults);
+        let archetypes = files.archetypes(&mut faults);
+        let states = files.gather("states", &mut faults);
+
+        if let Some((key, _)) =
+            states.values().next().filter(|_| !names.has(Kind::State, state::NAME))
+        {
+            let cause = "this game cannot run data states until its code has a `register_data!`";
+            return Err(files.describe(vec![(key.spot, cause.to_owned())]));
+        }
+        if !names.has(Kind::Condition, state::IN_BAND) {
+            let cause = "this needs the game's `register_data!` to say where its `alertness` is";
+            let uses = states.values().filter_map(|(_, script)| script.get("alertness"));
+            faults.extend(uses.map(|node| (node.spot, cause.to_owned())));
+        }
+        names.add_data_states(&states, &mut faults);
+
+        let reading = Reading::new(&names);
+        let mut read = Vec::new();
+        for (name, (_, node)) in states {
+            let Some(script) = reading.read::<Script<G>>(&[node]) else { continue };
+            read.push((Script { name: name.to_owned(), layout: Layout::of(node), ..script }, node));
+        }
+        let archetypes = Archetypes::check::<G>(archetypes, &reading);
+        faults.extend(reading.into_faults());
+        if !faults.is_empty() {
+            return Err(files.describe(faults));
+        }
+
+        let mut warnings = accents::check(archetypes.default_memory.iter().chain(&files.roots));
+        dead_rules::check(&read, &mut warnings);
+        let warnings = files.warn(warnings);
+
+        let mut scripts = BTreeMap::new();
+        for (script, _) in read {
+            StateName::define(&script.name);
+            standing::remember(&script.name, script.layout.fingerprint, script.filled());
+            scripts.insert(script.name.clone(), Arc::new(script));
+        }
+        Ok(Self { sources, names, archetypes, scripts, warnings, retired: BTreeMap::new() })
+    }
+
     /// The data state that has this name, or had it once.
     fn script(&self, name: &str) -> Option<&Arc<Script<G>>> {
         let renamed = || self.scripts.get(self.names.data_states.get(name)?.text()?);
@@ -152,8 +203,14 @@ impl<G: Game> Definitions<G> {
 /// None at all.
 impl<G: Game> Default for Definitions<G> {
     fn default() -> Self {
-        let (sources, names, archetypes, scripts, warnings, retired) = Default::default();
-        Self { sources, names, archetypes, scripts, warnings, retired }
+        Self {
+            sources: Vec::new(),
+            names: Names::default(),
+            archetypes: Archetypes::default(),
+            scripts: BTreeMap::new(),
+            warnings: Vec::new(),
+            retired: BTreeMap::new(),
+        }
     }
 }
 

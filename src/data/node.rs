@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 pub(super) const MAX_DEPTH: usize = 64;
+pub(super) const OUT_OF_RANGE: &str = "this number is out of range";
 
 #[derive(Clone)]
 pub(super) struct Node {
@@ -41,6 +42,13 @@ pub(super) enum Value {
     Some(Box<Node>),
 }
 
+impl Value {
+    pub(super) fn parse_integer(digits: &str, radix: u32) -> Option<Self> {
+        let signed = i128::from_str_radix(digits, radix).map(Self::Integer);
+        signed.or_else(|_| u128::from_str_radix(digits, radix).map(Self::Huge)).ok()
+    }
+}
+
 /// Makes the nodes of one file, and gathers its faults of syntax by their offsets.
 pub(super) struct Builder {
     file: usize,
@@ -71,6 +79,10 @@ impl Builder {
 impl Node {
     pub(super) const fn unwritten(value: Value) -> Self {
         Self { value, spot: None }
+    }
+
+    pub(super) fn of_text(text: &str) -> Self {
+        Self::unwritten(Value::Text(text.to_owned()))
     }
 
     pub(super) fn text(&self) -> Option<&str> {
@@ -146,10 +158,8 @@ impl Node {
                     items.iter().enumerate().any(|(at, item)| look(format_args!("[{at}]"), &[item]))
                 }
                 Value::Table(entries) => entries.iter().any(|(key, value)| {
-                    look(
-                        format_args!("{}{}", if start == 0 { "" } else { "." }, key.key()),
-                        &[key, value],
-                    )
+                    let dot = if start == 0 { "" } else { "." };
+                    look(format_args!("{dot}{}", key.key()), &[key, value])
                 }),
                 _ => false,
             }

@@ -7,11 +7,11 @@ use std::time::Duration;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use super::layout::{Filled, Layout};
 use super::names::Names;
+use super::standing::{Filled, Layout};
 use crate::behaviour::{Bark, BoxedCondition, Ending, EventName};
 use crate::names::nearest;
-use crate::{BoxedState, BoxedTask, Game, Mind, Registry, Subsystem};
+use crate::{BoxedState, BoxedTask, Game, Mind, Subsystem};
 
 #[derive(Deserialize)]
 #[serde(bound = "")]
@@ -31,9 +31,6 @@ pub(super) struct Script<G: Game> {
     pub(super) name: String,
     #[serde(skip)]
     pub(super) layout: Layout,
-    /// Changes when `tasks` or `standing` is edited.
-    #[serde(skip)]
-    pub(super) fingerprint: u32,
 }
 
 impl<G: Game> Script<G> {
@@ -58,8 +55,7 @@ pub(super) struct Rule<G: Game> {
     pub(super) after: Duration,
     pub(super) idle: Option<Subsystem>,
     pub(super) when: Option<BoxedCondition<G>>,
-    pub(super) change: Option<Change<G>>,
-    pub(super) say: Option<Bark>,
+    pub(super) effect: Effect<G>,
 }
 
 /// The hook in which a rule is tried.
@@ -69,22 +65,13 @@ pub(super) enum Occasion {
     Finished(&'static str, Option<Ending>),
 }
 
-pub(super) enum Change<G: Game> {
+/// What following a rule does.
+pub(super) enum Effect<G: Game> {
     Push(BoxedState<G>),
     Switch(BoxedState<G>),
     Reset(BoxedState<G>),
     End,
-}
-
-impl<G: Game> Clone for Change<G> {
-    fn clone(&self) -> Self {
-        match self {
-            Self::Push(state) => Self::Push(state.clone()),
-            Self::Switch(state) => Self::Switch(state.clone()),
-            Self::Reset(state) => Self::Reset(state.clone()),
-            Self::End => Self::End,
-        }
-    }
+    Say(Bark),
 }
 
 #[derive(Deserialize)]
@@ -118,21 +105,20 @@ impl<G: Game> TryFrom<WrittenRule<G>> for Rule<G> {
             _ => return Err("a rule needs one of `event`, `finished`, `idle`, `after` and `when`"),
         };
         let changes =
-            [push.map(Change::Push), switch.map(Change::Switch), reset.map(Change::Reset)];
-        let mut changes = changes.into_iter().flatten().chain(end.then_some(Change::End));
-        let change = changes.next();
-        if changes.next().is_some() {
-            return Err("a rule has only one of `push`, `switch`, `reset` and `end`");
-        }
-        if change.is_some() && say.is_some() {
-            return Err("a line would end with this state, so put `say` in the one that follows");
-        }
-        // One that only spoke would do so again in every think.
-        if change.is_none() && (say.is_none() || matches!(occasion, Occasion::Think)) {
-            return Err("this rule needs one of `push`, `switch`, `reset` and `end = true`");
-        }
+            [push.map(Effect::Push), switch.map(Effect::Switch), reset.map(Effect::Reset)];
+        let mut changes = changes.into_iter().flatten().chain(end.then_some(Effect::End));
+        let effect = match (changes.next(), changes.next(), say) {
+            (_, Some(_), _) => Err("a rule has only one of `push`, `switch`, `reset` and `end`"),
+            (Some(_), _, Some(_)) => {
+                Err("a line would end with this state, so put `say` in the one that follows")
+            }
+            (Some(change), ..) => Ok(change),
+            // One that only spoke would do so again in every think.
+            (None, _, Some(bark)) if !matches!(occasion, Occasion::Think) => Ok(Effect::Say(bark)),
+            (None, ..) => Err("this rule needs one of `push`, `switch`, `reset` and `end = true`"),
+        }?;
         let (after, idle) = (after.unwrap_or_default(), idle.map(|known| known.subsystem));
-        Ok(Self { occasion, after, idle, when, change, say })
+        Ok(Self { occasion, after, idle, when, effect })
     }
 }
 
@@ -141,23 +127,27 @@ struct TaskName<G>(&'static str, PhantomData<G>);
 
 impl<'de, G: Game> Deserialize<'de> for TaskName<G> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let names = Names::of(Registry::<G>::get().map_err(D::Error::custom)?);
+        let names = Names::of::<G>().map_err(D::Error::custom)?;
         let name = names.resolve("task", &String::deserialize(deserializer)?);
         Ok(Self(name.map_err(D::Error::custom)?, PhantomData))
     }
 }
 
 /// A subsystem that game `G` has. They sort in the order of their turns.
-pub(super) struct Known<G> {
-    pub(super) subsystem: Subsystem,
+pub(super) type Known<G> = InTurn<PhantomData<fn() -> G>>;
+
+/// It is generic over a marker, because the derives would otherwise ask these traits of the game.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct InTurn<Marker> {
     turn: usize,
-    game: PhantomData<fn() -> G>,
+    pub(super) subsystem: Subsystem,
+    game: Marker,
 }
 
 impl<'de, G: Game> Deserialize<'de> for Known<G> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (name, all) =
-            (String::deserialize(deserializer)?, Vec::from_iter(Mind::<G>::subsystems()));
+        let name = String::deserialize(deserializer)?;
+        let all = Vec::from_iter(Mind::<G>::subsystems());
         let turn = all.iter().position(|known| known.name() == name).ok_or_else(|| {
             let nearest = nearest(&name, all.iter().map(Subsystem::name));
             D::Error::custom(format_args!("there is no subsystem `{name}`{nearest}"))
@@ -165,23 +155,3 @@ impl<'de, G: Game> Deserialize<'de> for Known<G> {
         Ok(Self { subsystem: all[turn], turn, game: PhantomData })
     }
 }
-
-impl<G> Ord for Known<G> {
-    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
-        self.turn.cmp(&other.turn)
-    }
-}
-
-impl<G> PartialOrd for Known<G> {
-    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl<G> PartialEq for Known<G> {
-    fn eq(&self, other: &Self) -> bool {
-        self.turn == other.turn
-    }
-}
-
-impl<G> Eq for Known<G> {}

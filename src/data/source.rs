@@ -1,19 +1,21 @@
-//! A data file's text, from its bytes as people save them.
+//! Data files: from their bytes as people save them to nodes, and from a node back to its line.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::error::{DataError, Problem};
+use super::error::{DataError, Faults, MAX_PROBLEMS, Problem};
 use super::node::{Builder, Node, Value};
 use super::{json, toml};
+use crate::names::nearest;
 
 const MAX_BYTES: usize = 4 << 20;
 
 #[derive(Clone, PartialEq)]
 pub(super) struct Source {
     name: String,
-    path: Option<PathBuf>,
+    pub(super) path: Option<PathBuf>,
     /// With no byte order mark, and with `\n` for every line ending.
     text: String,
 }
@@ -21,11 +23,21 @@ pub(super) struct Source {
 pub(super) fn read_all(
     paths: impl IntoIterator<Item: AsRef<Path>>,
 ) -> Result<Vec<Source>, DataError> {
-    let mut problems = Vec::new();
-    let sources = paths.into_iter().map(|path| Source::read(path.as_ref()));
-    let sources =
-        sources.filter_map(|it| it.map_err(|problem| problems.push(problem)).ok()).collect();
-    if problems.is_empty() { Ok(sources) } else { Err(DataError(problems)) }
+    all_or_problems(paths.into_iter().map(|path| Ok(Source::read(path.as_ref())?)))
+}
+
+/// Goes on after an error, so that the problems of every file are reported together.
+fn all_or_problems<T>(
+    results: impl Iterator<Item = Result<T, DataError>>,
+) -> Result<Vec<T>, DataError> {
+    let (mut values, mut problems) = (Vec::new(), Vec::new());
+    for result in results {
+        match result {
+            Ok(value) => values.push(value),
+            Err(DataError(found)) => problems.extend(found),
+        }
+    }
+    if problems.is_empty() { Ok(values) } else { Err(DataError(problems)) }
 }
 
 impl Source {
@@ -56,12 +68,8 @@ impl Source {
         Self { name: name.to_owned(), path: None, text }
     }
 
-    pub(super) fn path(&self) -> Option<&Path> {
-        self.path.as_deref()
-    }
-
     /// Its values, or its faults of syntax. `file` is its place among the sources.
-    pub(super) fn parse(&self, file: usize) -> Result<Node, Vec<Problem>> {
+    fn parse(&self, file: usize) -> Result<Node, DataError> {
         let is_json =
             Path::new(&self.name).extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
         let mut builder = Builder::new(file);
@@ -75,15 +83,15 @@ impl Source {
         }
         if !is_json && self.text.trim_start().starts_with('{') {
             let cause = "this looks like JSON, but only a file named `.json` is read as that";
-            return Err(vec![self.problem(0, cause)]);
+            return Err(self.problem(0, cause).into());
         }
-        let faults = builder.faults.into_iter().take(super::load::MAX_PROBLEMS);
+        let faults = builder.faults.into_iter().take(MAX_PROBLEMS);
         let mut problems: Vec<_> =
             faults.map(|(at, cause)| self.syntax_problem(at, cause)).collect();
         // What a parser says after its first complaint about a line is mostly the echo of that.
         problems.sort();
         problems.dedup_by_key(|problem| problem.line());
-        Err(problems)
+        Err(DataError(problems))
     }
 
     fn syntax_problem(&self, offset: usize, cause: String) -> Problem {
@@ -101,7 +109,7 @@ impl Source {
         problem
     }
 
-    pub(super) fn problem(&self, offset: usize, cause: impl ToString) -> Problem {
+    fn problem(&self, offset: usize, cause: impl ToString) -> Problem {
         let before = &self.text[..self.text.floor_char_boundary(offset)];
         let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
         let line = before.matches('\n').count() + 1;
@@ -115,4 +123,86 @@ fn in_file(name: &str, cause: impl ToString) -> Problem {
 
 fn check_size(name: &str, bytes: usize) -> Result<(), Problem> {
     if bytes <= MAX_BYTES { Ok(()) } else { Err(in_file(name, "it is over 4 MiB; split it")) }
+}
+
+/// The parsed files of one load.
+pub(super) struct Files<'a> {
+    sources: &'a [Source],
+    pub(super) roots: Vec<Node>,
+}
+
+impl<'a> Files<'a> {
+    pub(super) fn parse(sources: &'a [Source]) -> Result<Self, DataError> {
+        let roots = all_or_problems(sources.iter().enumerate().map(|(file, it)| it.parse(file)))?;
+        Ok(Self { sources, roots })
+    }
+
+    /// Each file may have the sections `tables`, and the sections `lists`.
+    pub(super) fn check_sections(&self, tables: &[&str], lists: &[&str], faults: &mut Faults) {
+        let known = [tables, lists].concat();
+        for root in &self.roots {
+            let sections = root.entries().unwrap_or_default();
+            // An editor empties a file before it writes, and a reload must not take that for an edit.
+            if sections.is_empty() {
+                faults.push((root.spot, format!("the file has no `{}`", known.join("` and no `"))));
+            }
+            for (key, section) in sections {
+                let name = &*key.key();
+                let cause = if name == "$schema" {
+                    "expected a string: the path or URL of a schema".to_owned()
+                } else if !known.contains(&name) {
+                    format!("there is no section `{name}`{}", nearest(name, known.iter().copied()))
+                } else if tables.contains(&name) && section.entries().is_none() {
+                    "expected a table, from names to definitions".to_owned()
+                } else if lists.contains(&name) && section.items().is_none() {
+                    format!("expected a list: in TOML, start each item with `[[{name}]]`")
+                } else {
+                    continue;
+                };
+                faults.push((key.spot, cause));
+            }
+        }
+    }
+
+    /// A section's definitions from every file, each with its key.
+    pub(super) fn gather(
+        &self,
+        section: &str,
+        faults: &mut Faults,
+    ) -> BTreeMap<&str, &(Node, Node)> {
+        let mut definitions = BTreeMap::new();
+        for entry in self.roots.iter().filter_map(|root| root.get(section)?.entries()).flatten() {
+            let name = entry.0.text().unwrap_or_default();
+            if definitions.insert(name, entry).is_some() {
+                faults.push((entry.0.spot, format!("an earlier file defines `{name}` too")));
+            }
+        }
+        definitions
+    }
+
+    pub(super) fn archetypes(&self, faults: &mut Faults) -> BTreeMap<String, Node> {
+        let written = self.gather("archetypes", faults).into_iter();
+        written.map(|(name, (_, node))| (name.to_owned(), node.clone())).collect()
+    }
+
+    /// Logs what does not stop the files from loading, and returns it.
+    pub(super) fn warn(&self, warnings: Faults) -> Vec<Problem> {
+        let DataError(warnings) = self.describe(warnings);
+        warnings.iter().for_each(|warning| log::warn!("{warning}"));
+        warnings
+    }
+
+    pub(super) fn describe(&self, mut faults: Faults) -> DataError {
+        faults.sort();
+        let is_cut = faults.len() >= MAX_PROBLEMS;
+        let problems = faults.into_iter().take(MAX_PROBLEMS).map(|(spot, cause)| {
+            let Some(spot) = spot else { return Problem::new(cause) };
+            let mut problem = self.sources[spot.file].problem(spot.offset, cause);
+            self.roots[spot.file].find(&|other| other == spot, &mut problem.key);
+            problem
+        });
+        let note =
+            is_cut.then(|| Problem::new(format_args!("the list stops at {MAX_PROBLEMS} problems")));
+        DataError(problems.chain(note).collect())
+    }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::script::{Change, Following, Occasion, Rule, Script};
+use super::script::{Effect, Following, Occasion, Rule, Script};
 use super::state_name::StateName;
 use super::{Definitions, standing};
 use crate::behaviour::{Alertness, Condition, Ending, Facts, RegisteredCondition};
@@ -95,7 +95,8 @@ impl<G: DataGame> RegisteredCondition<G> for InBand {
 ///
 /// It looks its definition up in each hook, and thinks at least once a second. So after an edit,
 /// or in a save from before one, it follows the new rules; if its `tasks` or `standing` have
-/// changed it stops the standing tasks that it no longer lists and starts again, and if it is gone it logs an error and ends.
+/// changed it stops the standing tasks that it no longer lists and starts again, and if it is gone
+/// it logs an error and ends.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DataState {
     name: StateName,
@@ -133,22 +134,20 @@ impl DataState {
         cx: &mut StateContext<G>,
         is_now: impl Fn(&Occasion) -> bool,
     ) -> bool {
-        let holds = |rule: &&Rule<G>| {
+        let holds = |rule: &Rule<G>| {
             is_now(&rule.occasion)
                 && self.wait_for(rule, cx) == Some(Duration::ZERO)
                 && rule.when.as_ref().is_none_or(|when| when.holds(&cx.facts()))
         };
-        let rule = self.script(cx).and_then(|script| script.rules.iter().find(holds));
-        let Some((say, change)) = rule.map(|rule| (rule.say.clone(), rule.change.clone())) else {
-            return false;
-        };
-        say.into_iter().for_each(|bark| bark.say(cx));
-        match change {
-            Some(Change::Push(state)) => cx.push_state(state),
-            Some(Change::Switch(state)) => cx.switch_state(state),
-            Some(Change::Reset(state)) => cx.reset_state(state),
-            Some(Change::End) => cx.end_state(),
-            None => {}
+        let Some(script) = self.script(cx) else { return false };
+        let Some(position) = script.rules.iter().position(holds) else { return false };
+        // The effect needs the whole context, from which the script is borrowed.
+        match &Arc::clone(script).rules[position].effect {
+            Effect::Push(state) => cx.push_state(state.clone()),
+            Effect::Switch(state) => cx.switch_state(state.clone()),
+            Effect::Reset(state) => cx.reset_state(state.clone()),
+            Effect::End => cx.end_state(),
+            Effect::Say(bark) => bark.say(cx),
         }
         true
     }
@@ -159,7 +158,7 @@ impl<G: DataGame> State<G> for DataState {
         self.since = cx.now();
         let Some(script) = self.script(cx).cloned() else { return };
         self.name.adopt(&script.name);
-        self.fingerprint = script.fingerprint;
+        self.fingerprint = script.layout.fingerprint;
         standing::stop_retired(&script.name, cx);
         script.standing.iter().for_each(|known| cx.set_standing(known.subsystem, true));
         for (known, tasks) in &script.tasks {
@@ -186,7 +185,7 @@ impl<G: DataGame> State<G> for DataState {
             }
             return cx.end_state();
         };
-        if script.fingerprint != self.fingerprint {
+        if script.layout.fingerprint != self.fingerprint {
             cx.note(self.shown(), &"has new tasks, so it starts again");
             return cx.switch_state(self.clone());
         }
@@ -226,7 +225,7 @@ impl<G: DataGame> State<G> for DataState {
 
     fn on_finish(&mut self, cx: &mut StateContext<G>) {
         let script = self.script(cx);
-        if script.is_none_or(|script| script.fingerprint != self.fingerprint) {
+        if script.is_none_or(|script| script.layout.fingerprint != self.fingerprint) {
             let script = script.cloned();
             standing::stop_outdated(self.name.as_str(), self.fingerprint, script.as_deref(), cx);
         }

@@ -4,7 +4,7 @@ use toml::Spanned;
 use toml::de::DeValue;
 use toml_parser::lexer::TokenKind;
 
-use super::node::{Builder, MAX_DEPTH, Node, Value};
+use super::node::{Builder, MAX_DEPTH, Node, OUT_OF_RANGE, Value};
 
 pub(super) fn parse(text: &str, builder: &mut Builder) -> Node {
     if let Some(offset) = find_too_deep(text) {
@@ -47,19 +47,17 @@ fn convert(value: &Spanned<DeValue<'_>>, depth: usize, builder: &mut Builder) ->
     builder.node(value.span().start, depth, |builder| match value.get_ref() {
         DeValue::Boolean(flag) => Ok(Value::Bool(*flag)),
         DeValue::String(text) => Ok(Value::Text(text.to_string())),
-        DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix())
-            .map(Value::Integer)
-            .or_else(|_| u128::from_str_radix(number.as_str(), number.radix()).map(Value::Huge))
-            .map_err(|_| "this number is out of range".to_owned()),
+        DeValue::Integer(number) => {
+            Value::parse_integer(number.as_str(), number.radix()).ok_or_else(|| OUT_OF_RANGE.into())
+        }
         DeValue::Float(number) => match number.as_str().parse::<f64>() {
             Ok(float) if !float.is_infinite() || number.as_str().ends_with("inf") => {
                 Ok(Value::Float(float))
             }
-            _ => Err("this number is out of range".to_owned()),
+            _ => Err(OUT_OF_RANGE.into()),
         },
         DeValue::Datetime(_) => {
-            Err("a date or a time of day means nothing here; a duration is like \"1m 30s\""
-                .to_owned())
+            Err("a date or a time of day means nothing here; a duration is like \"1m 30s\"".into())
         }
         DeValue::Array(items) => {
             Ok(Value::List(items.iter().map(|item| convert(item, depth + 1, builder)).collect()))

@@ -10,7 +10,7 @@ use super::access::{Items, Variant, is_lone_value, named};
 use super::{Fault, Reader, Role};
 use crate::behaviour::EVENT_NAME;
 use crate::data::duration;
-use crate::data::node::Value;
+use crate::data::node::{OUT_OF_RANGE, Value};
 use crate::save::Kind;
 use crate::save::bridge::take_expected_record;
 
@@ -66,7 +66,7 @@ impl Reader<'_> {
             _ => return Err(self.unexpected("a number")),
         };
         let fits = float.abs() <= largest || !float.is_finite();
-        if fits { Ok(float) } else { Err(Fault::custom("this number is out of range")) }
+        if fits { Ok(float) } else { Err(Fault::custom(OUT_OF_RANGE)) }
     }
 
     fn duration(&self) -> Result<Duration, Fault> {
@@ -173,8 +173,9 @@ impl<'de> Deserializer<'de> for &Reader<'_> {
         name: &'static str,
         visitor: V,
     ) -> Visited<'de, V> {
-        if let Some(event) = self.top().text().filter(|_| name == EVENT_NAME) {
-            self.locate((self.reading.names.check_event)(event).map_err(Fault::Other))?;
+        let event = self.top().text().filter(|_| name == EVENT_NAME);
+        if let Some((event, check)) = event.zip(self.reading.names.check_event) {
+            self.locate(check(event).map_err(Fault::Other))?;
         }
         visitor.visit_newtype_struct(self)
     }
@@ -254,9 +255,9 @@ impl<'de> Deserializer<'de> for &Reader<'_> {
             return self.locate(Err(self.unexpected("a name in quotes, or a table of one key")));
         };
         let contents = self.merging(|it| Some(named(it).filter(|it| it.0.key() == name.key())?.1));
-        let parts = self.part([name]).zip(self.part(contents)).ok_or(Fault::Reported);
-        self.locate(
-            parts.and_then(|(name, contents)| visitor.visit_enum(Variant { name, contents })),
-        )
+        self.locate(match (self.part([name]), self.part(contents)) {
+            (Some(name), Some(contents)) => visitor.visit_enum(Variant { name, contents }),
+            _ => Err(Fault::Reported),
+        })
     }
 }

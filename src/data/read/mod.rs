@@ -16,7 +16,7 @@ pub(super) use object::Objects;
 use serde::de::{self, DeserializeOwned};
 use smallvec::SmallVec;
 
-use super::load::MAX_PROBLEMS;
+use super::error::MAX_PROBLEMS;
 use super::names::Names;
 use super::node::{Node, Spot};
 use crate::names::nearest;
@@ -50,8 +50,15 @@ struct Failure {
 
 impl<'a> Reading<'a> {
     pub(super) fn new(names: &'a Names) -> Self {
-        let (faults, skipped, failure, values, may_lack_keys) = Default::default();
-        Self { names, objects: None, faults, skipped, failure, values, may_lack_keys }
+        Self {
+            names,
+            objects: None,
+            faults: RefCell::default(),
+            skipped: RefCell::default(),
+            failure: RefCell::default(),
+            values: Cell::new(0),
+            may_lack_keys: Cell::new(false),
+        }
     }
 
     pub(super) fn report(&self, spot: Option<Spot>, cause: impl ToString) {
@@ -167,24 +174,15 @@ impl<'a> Reader<'a> {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 enum Fault {
+    #[error("it needs the key `{0}`")]
     Missing(&'static str),
+    #[error("a part of it is wrong")]
     Reported,
+    #[error("{0}")]
     Other(String),
 }
-
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Missing(field) => write!(f, "it needs the key `{field}`"),
-            Self::Reported => f.write_str("a part of it is wrong"),
-            Self::Other(cause) => f.write_str(cause),
-        }
-    }
-}
-
-impl std::error::Error for Fault {}
 
 impl de::Error for Fault {
     fn custom<T: fmt::Display>(cause: T) -> Self {
@@ -207,10 +205,7 @@ impl de::Error for Fault {
     }
 
     fn unknown_field(name: &str, known: &'static [&'static str]) -> Self {
-        Self::custom(format_args!(
-            "there is no key `{name}`{}",
-            nearest(name, known.iter().copied())
-        ))
+        Self::Other(format!("there is no key `{name}`{}", nearest(name, known.iter().copied())))
     }
 
     fn duplicate_field(field: &'static str) -> Self {

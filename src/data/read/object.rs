@@ -9,53 +9,35 @@ use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
 use super::access::named;
-use super::{Layers, Reader};
+use super::{Layers, Reader, Reading};
 use crate::data::capture::capture;
 use crate::data::node::{Node, Spot};
-use crate::names::RESERVED_PREFIX;
+use crate::save::record::{Catalog, TypeInfo};
 use crate::save::{Kind, Record};
 use crate::scene::{BoxedObject, SceneGame};
 
 /// A game's object types, for one load of a level.
 pub(in crate::data) struct Objects {
-    /// From each way to write a name to the registered one.
-    spellings: BTreeMap<&'static str, &'static str>,
-    defaults: BTreeMap<&'static str, Defaults>,
+    catalog: &'static Catalog,
+    /// Each type's `Default`, captured on first use: the game's code runs only if it is needed.
+    defaults: BTreeMap<&'static str, OnceCell<Result<Node, String>>>,
     can_read: fn(&Reader) -> bool,
     /// Whether each object can be read without its `Default`, by the spot of its top layer.
     whole: RefCell<BTreeMap<Option<Spot>, bool>>,
 }
 
-/// The game's code runs only for a type that needs it.
-struct Defaults {
-    make: fn() -> Box<dyn erased_serde::Serialize>,
-    made: OnceCell<Result<Node, String>>,
-}
-
 impl Objects {
-    /// It has no types if the registry is at fault, which reading an object reports.
-    pub(in crate::data) fn of<G: SceneGame>() -> Self {
-        let (mut spellings, mut defaults) = (BTreeMap::new(), BTreeMap::new());
-        if let Ok(catalog) = BoxedObject::<G>::CATALOG() {
-            // A later spelling replaces an earlier, in the order of `Catalog::as_written`.
-            let short = |name: &'static str| Some((name.strip_prefix(RESERVED_PREFIX)?, name));
-            spellings.extend(catalog.names(Kind::Object).filter_map(short));
-            spellings.extend(
-                catalog
-                    .renames(Kind::Object)
-                    .chain(catalog.names(Kind::Object).map(|name| (name, name))),
-            );
-            defaults.extend(catalog.types(Kind::Object).filter_map(|info| {
-                Some((info.key.name, Defaults { make: info.default?, made: OnceCell::new() }))
-            }));
-        }
+    /// It is `None` if the registry is at fault, which reading an object reports.
+    pub(in crate::data) fn of<G: SceneGame>() -> Option<Self> {
+        let catalog = BoxedObject::<G>::CATALOG().ok()?;
+        let defaults = catalog.names(Kind::Object).map(|name| (name, OnceCell::new())).collect();
         let can_read = |reader: &Reader| reader.read(PhantomData::<BoxedObject<G>>).is_ok();
-        Self { spellings, defaults, can_read, whole: RefCell::default() }
+        Some(Self { catalog, defaults, can_read, whole: RefCell::default() })
     }
 
-    /// The registered name for `name`, which has a version if it is from the code.
-    fn registered(&self, name: &Node) -> Option<&'static str> {
-        self.spellings.get(name.text()?.split('@').next()?).copied()
+    /// The type called `name`, which has a version if it is from the code.
+    fn find(&self, name: &Node) -> Option<&'static TypeInfo> {
+        self.catalog.as_written(Kind::Object, name.text()?.split('@').next()?).ok()
     }
 }
 
@@ -64,10 +46,9 @@ impl<'a> Reader<'a> {
     /// is `None` if this is no level of a game that has such an object.
     pub(super) fn object_parameters(&self, name: &Node) -> Option<Layers<'a>> {
         let objects = self.reading.objects?;
-        let registered = objects.registered(name)?;
-        let is_same =
-            |layer| named(layer).is_some_and(|it| objects.registered(it.0) == Some(registered));
-        let layers = self.merging(|layer| is_same(layer).then_some(layer));
+        let info = objects.find(name)?;
+        let is_same = |name| objects.find(name).is_some_and(|it| it.key.name == info.key.name);
+        let layers = self.merging(|layer| is_same(named(layer)?.0).then_some(layer));
         let parameters = layers.iter().filter_map(|layer| Some(named(layer)?.1));
 
         // A layer from the code, as when one object's `Default` holds another, is whole already.
@@ -75,10 +56,10 @@ impl<'a> Reader<'a> {
             layers.iter().all(|layer| layer.spot.is_some())
                 && (1..=layers.len()).any(|count| !self.is_whole(&layers[..count], objects))
         };
-        let Some(defaults) = objects.defaults.get(registered).filter(|_| lacks_values()) else {
+        let Some(default) = info.default.filter(|_| lacks_values()) else {
             return Some(parameters.collect());
         };
-        match defaults.made.get_or_init(|| capture(&*(defaults.make)())) {
+        match objects.defaults[info.key.name].get_or_init(|| capture(&*default())) {
             Ok(defaults) => {
                 // A bare name stands for an empty table, which would hide a default that is no table.
                 let given = parameters.filter(|it| it.entries().is_none_or(|it| !it.is_empty()));
@@ -94,20 +75,16 @@ impl<'a> Reader<'a> {
 
     /// Tries to read `layers` alone, and leaves no trace of the attempt.
     fn is_whole(&self, layers: &[&'a Node], objects: &Objects) -> bool {
-        let (reading, reader) = (self.reading, Reader { layers: layers.into(), ..self.clone() });
-        let top = reader.top().spot;
+        let top = layers[layers.len() - 1].spot;
         if let Some(&known) = objects.whole.borrow().get(&top) {
             return known;
         }
         // The attempt comes back here, and must be told to go without the `Default`.
         objects.whole.borrow_mut().insert(top, true);
-        let (faults, skipped) = (reading.faults.borrow().clone(), reading.skipped.borrow().clone());
-        let (values, failure) = (reading.values.get(), reading.failure.take());
+        let (skipped, names) = (self.reading.skipped.clone(), self.reading.names);
+        let aside = Reading { objects: Some(objects), skipped, ..Reading::new(names) };
+        let reader = Reader { reading: &aside, layers: layers.into(), ..*self };
         let is_whole = (objects.can_read)(&reader);
-        reading.faults.replace(faults);
-        reading.skipped.replace(skipped);
-        reading.values.set(values);
-        reading.failure.replace(failure);
         objects.whole.borrow_mut().insert(top, is_whole);
         is_whole
     }
