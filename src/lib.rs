@@ -60,6 +60,7 @@ mod generator;
 mod ids;
 #[cfg(feature = "inspect")]
 mod inspect;
+mod kept_name;
 mod mind;
 mod names;
 mod prefetch;
@@ -77,9 +78,9 @@ pub use generator::Generator;
 #[cfg(feature = "inspect")]
 pub use inspect::LogTail;
 pub use mind::{
-    Address, BoxedState, BoxedTask, Delivery, FinishedTask, Game, Line, Mail, Mind, Outcome,
-    RegisteredState, RegisteredTask, State, StateContext, StateView, Status, Subsystem, Task,
-    TaskContext, TaskView, Turns,
+    Address, BoxedState, BoxedTask, Delivery, FinishedTask, Game, Line, Listening, Mail, Mind,
+    Outcome, RegisteredState, RegisteredTask, State, StateContext, StateView, Status, Subsystem,
+    Task, TaskContext, TaskView, Turns,
 };
 /// The version of `rand` whose traits [`Generator`] implements.
 pub use rand;

@@ -27,7 +27,7 @@ impl<G: Workload> Bare<G> {
         Self::of(agents, G::mind)
     }
 
-    pub fn of(agents: u64, mind: fn(u64) -> Mind<G>) -> Self {
+    pub fn of(agents: u64, mind: impl Fn(u64) -> Mind<G>) -> Self {
         Self((0..agents).map(|agent| (Body::new(agent), mind(agent))).collect())
     }
 

@@ -12,6 +12,7 @@ mod sentry;
 mod siege;
 mod table;
 mod thinking;
+mod trees;
 mod workload;
 
 use std::error::Error;
@@ -22,10 +23,11 @@ use lexopt::prelude::*;
 
 type Fallible = Result<(), Box<dyn Error>>;
 
-const PARTS: [&str; 7] = ["sentry", "siege", "crowds", "saves", "one-mind", "scenes", "schedules"];
+const PARTS: [&str; 8] =
+    ["sentry", "trees", "siege", "crowds", "saves", "one-mind", "scenes", "schedules"];
 
 const HELP: &str = "\
-Usage: npc-mind-bench [sentry] [siege] [crowds] [saves] [one-mind] [scenes] [schedules] [OPTIONS]
+Usage: npc-mind-bench [sentry] [trees] [siege] [crowds] [saves] [one-mind] [scenes] [schedules] [OPTIONS]
 
 Prints the tables of docs/performance.md: all of them, or the parts named.
 
@@ -72,6 +74,11 @@ fn run() -> Fallible {
             results.retain(|(name, _)| !name.starts_with("npc-mind, bare, "));
             plot::draw(&path, &sizes, &results)?;
         }
+    }
+    if wants("trees") {
+        let contenders = thinking::select(trees::CONTENDERS, &only);
+        thinking::check_reference(&contenders)?;
+        thinking::compare("Trees", &contenders, &sizes)?;
     }
     if wants("siege") {
         thinking::compare("Siege", &thinking::select(siege::CONTENDERS, &only), &sizes)?;

@@ -10,12 +10,14 @@ use crate::measure::{self, seconds};
 use crate::sentry::minds::Sentry;
 use crate::sentry::{bonsai, plain};
 use crate::table::{self, figure};
+use crate::trees::minds::{Duty, on_duty};
 use crate::workload::Run;
 
 const AGENTS: u64 = 100_000;
 
-/// Seconds to save, seconds to restore, bytes saved, and the most heap in use for both.
-type Sample = [f64; 4];
+/// Seconds to save, seconds to restore, bytes saved, the most heap in use for both, and the heap
+/// of what was restored.
+type Sample = [f64; 5];
 
 struct Entry {
     name: &'static str,
@@ -33,13 +35,14 @@ fn entry<R: Run + 'static>(
     let round_trip = Box::new(move || {
         let run = run.get_or_insert_with(|| measure::warm_up(Box::new(build(agents))));
         let mut sample = Sample::default();
+        let mut kept = None;
         let heap = allocation_counter::measure(|| {
             let (bytes, saving) = seconds(|| save(run));
             let (mut restored, restoring) = seconds(|| restore(&bytes));
             assert_eq!(restored.checksum(), run.checksum(), "{name} restored other bodies");
-            sample = [saving, restoring, bytes.len() as f64, 0.0];
+            (sample, kept) = ([saving, restoring, bytes.len() as f64, 0.0, 0.0], Some(restored));
         });
-        sample[3] = heap.bytes_max as f64;
+        (sample[3], sample[4]) = (heap.bytes_max as f64, heap.bytes_current as f64);
         sample
     });
     Entry { name, agents, round_trip }
@@ -69,6 +72,20 @@ pub fn compare(only: &str) -> Fallible {
         entry("npc-mind, bare", AGENTS, Bare::<Sentry>::new, npc_mind()),
         entry("npc-mind, crowd", AGENTS, Crowded::<Sentry>::new, npc_mind()),
         entry("npc-mind, 1,000,000 in a crowd", 10 * AGENTS, Crowded::<Sentry>::new, npc_mind()),
+        entry("npc-mind, plain tree", AGENTS, |agents| on_duty(agents, Duty::Plain), npc_mind()),
+        entry(
+            "npc-mind, reactive tree, from a file",
+            AGENTS,
+            |agents| on_duty(agents, Duty::ReactiveFromFile),
+            npc_mind(),
+        ),
+        entry("npc-mind, wide tree", AGENTS, |agents| on_duty(agents, Duty::Wide), npc_mind()),
+        entry(
+            "npc-mind, plain tree, unnamed",
+            AGENTS,
+            |agents| on_duty(agents, Duty::PlainUnnamed),
+            npc_mind(),
+        ),
     ];
     entries.retain(|entry| entry.name.contains(only));
 
@@ -80,14 +97,17 @@ pub fn compare(only: &str) -> Fallible {
             .for_each(|(entry, all)| all.push((entry.round_trip)()));
     }
 
-    table::head(["For each of 100,000", "Save", "Restore", "Bytes", "Peak heap"]);
+    table::head(["For each of 100,000", "Save", "Restore", "Bytes", "Peak heap", "Restored heap"]);
     for (entry, samples) in entries.iter().zip(samples) {
-        let [saving, restoring, bytes, heap] = [0, 1, 2, 3].map(|part| {
+        let [saving, restoring, bytes, peak, heap] = [0, 1, 2, 3, 4].map(|part| {
             measure::median(samples.iter().map(|sample| sample[part]).collect())
                 / entry.agents as f64
         });
         let nanos = |seconds: f64| format!("{} ns", figure(seconds * 1e9));
-        table::row(entry.name, [nanos(saving), nanos(restoring), figure(bytes), figure(heap)]);
+        table::row(
+            entry.name,
+            [nanos(saving), nanos(restoring), figure(bytes), figure(peak), figure(heap)],
+        );
     }
     Ok(())
 }

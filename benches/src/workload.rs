@@ -47,7 +47,9 @@ pub struct Body {
     pub x: i32,
     pub y: i32,
     pub route: [(i32, i32); 4],
-    pub waypoint: u32,
+    pub waypoint: u16,
+    /// Only the trees use it: a noise has come, and no task has seen to it yet.
+    pub is_alarmed: bool,
     pub acc: u32,
 }
 
@@ -56,7 +58,8 @@ impl Body {
         let h = mix(agent << 32 | 0xFFFF_FFFF);
         let (x, y) = ((h % 1024) as i32, ((h >> 16) % 1024) as i32);
         let (w, d) = (8 + ((h >> 32) % 13) as i32, 8 + ((h >> 48) % 13) as i32);
-        Self { x, y, route: [(x + w, y), (x + w, y + d), (x, y + d), (x, y)], waypoint: 0, acc: 0 }
+        let route = [(x + w, y), (x + w, y + d), (x, y + d), (x, y)];
+        Self { x, y, route, waypoint: 0, is_alarmed: false, acc: 0 }
     }
 
     #[inline]

@@ -1,4 +1,4 @@
-//! Yes-or-no questions about an agent, their logic, and the task that asks one.
+//! Yes-or-no questions about an agent, and their logic.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -7,7 +7,7 @@ use super::Facts;
 use super::parts::ready_made;
 use super::question::question_kind;
 use crate::save::Record;
-use crate::{Game, RegisteredTask, Registry, Status, Task, TaskContext};
+use crate::{Game, Registry};
 
 /// A yes-or-no question about an agent. Its fields are its parameters.
 ///
@@ -105,24 +105,4 @@ logic! {
 logic! {
     /// Holds when one of its conditions does, and so never if it has none.
     Any, or, any
-}
-
-ready_made! {
-    /// Is done at once if its condition holds, and fails at once if not.
-    RegisteredTask Check {
-        condition: BoxedCondition<G>,
-    }
-}
-
-impl<G: Game> Check<G> {
-    /// Asks `condition`.
-    pub fn new(condition: impl RegisteredCondition<G>) -> Self {
-        Self { condition: BoxedCondition::new(condition) }
-    }
-}
-
-impl<G: Game> Task<G> for Check<G> {
-    fn perform(&mut self, cx: &mut TaskContext<G>) -> Status {
-        if self.condition.holds(&cx.facts()) { Status::Done } else { Status::Failed }
-    }
 }

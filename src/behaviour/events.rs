@@ -3,23 +3,40 @@
 use std::fmt;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::parts::{Shared, plain_ready_made, ready_made};
 use crate::mind::{StoredEvent, is_same_variant};
 use crate::names::nearest;
 use crate::save::{Kind, UnknownName};
-use crate::{Address, Game, RegisteredTask, Registry, Status, Task, TaskContext};
+use crate::{Address, Game, Listening, RegisteredTask, Registry, Status, Task, TaskContext};
 
 /// Sleeps until an event of one name comes, then is done. The event still goes to the top state.
 ///
-/// It hears what comes after its first turn, and nothing while it is suspended. To give up after
-/// a time, put it in a [`Timeout`](super::Timeout).
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// It hears from when it is the next thing for its subsystem to do, whether or not that has had its
+/// turn. To give up after a time, put it in a [`Timeout`](super::Timeout).
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct WaitForEvent {
     event: EventName,
     #[serde(default, rename = "_heard")]
     heard: bool,
+    #[serde(default)]
+    while_suspended: bool,
+}
+
+/// One that does not use the last field is saved as in 0.1.0.
+impl Serialize for WaitForEvent {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let Self { event, heard, while_suspended } = self;
+        let mut fields = to.serialize_struct("WaitForEvent", 2 + usize::from(*while_suspended))?;
+        fields.serialize_field("event", event)?;
+        fields.serialize_field("_heard", heard)?;
+        if *while_suspended {
+            fields.serialize_field("while_suspended", while_suspended)?;
+        }
+        fields.end()
+    }
 }
 
 #[cfg(feature = "data")]
@@ -41,7 +58,21 @@ impl WaitForEvent {
     /// Waits for an event whose [`Game::event_name`], or whose serde `alias`, is `event`. If the
     /// game has no such name, the task logs an error and fails.
     pub fn named(event: impl Into<String>) -> Self {
-        Self { event: EventName(Shared::new(event.into())), heard: false }
+        Self::of(EventName(Shared::new(event.into())))
+    }
+
+    /// Has it hear while it is suspended too. It is then done in its first turn after it resumes.
+    #[must_use]
+    pub fn even_while_suspended(self) -> Self {
+        Self { while_suspended: true, ..self }
+    }
+
+    pub(super) fn of(event: EventName) -> Self {
+        Self { event, heard: false, while_suspended: false }
+    }
+
+    pub(super) fn event(&self) -> &EventName {
+        &self.event
     }
 
     fn unknown_name<G: Game>(&self) -> Option<UnknownName> {
@@ -59,6 +90,10 @@ impl WaitForEvent {
 impl<G: Game> Task<G> for WaitForEvent {
     fn init(&mut self, _: &mut TaskContext<G>) {
         self.heard = false;
+    }
+
+    fn listening(&self) -> Listening {
+        if self.while_suspended { Listening::Always } else { Listening::WhileRunning }
     }
 
     fn hear(&mut self, event: &G::Event) -> bool {

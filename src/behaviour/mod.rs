@@ -24,51 +24,49 @@
 
 mod alertness;
 mod bark;
-mod choice;
 mod condition;
 mod curve;
-mod decorators;
-mod dropped;
+mod engine;
 mod events;
-mod loops;
-mod parallel;
+mod nodes;
 mod parts;
 mod question;
 mod scorer;
-mod sequence;
+pub(crate) mod tree;
 mod wait;
 
 pub use alertness::{Alertness, AlertnessError, Band};
 pub use bark::Bark;
-pub use choice::{If, RandomChoice, Utility};
-pub use condition::{All, Any, BoxedCondition, Check, Condition, Not, RegisteredCondition};
+pub use condition::{All, Any, BoxedCondition, Condition, Not, RegisteredCondition};
 pub use curve::Curve;
-pub use decorators::{Cooldown, Force, Invert, Timeout};
+pub(crate) use events::EventName;
 pub use events::{SendEvent, WaitForEvent};
-pub use loops::{Repeat, Retry, While};
-pub use parallel::Parallel;
+pub use nodes::{
+    Check, ClearCooldown, Cooldown, CoolingDown, Fallback, Finally, Force, If, Invert, Label, Once,
+    Parallel, Priority, RandomChoice, Repeat, Retry, RoundRobin, Sequence, Switch, Timeout,
+    Utility, While,
+};
 pub use question::Facts;
 pub use scorer::{BoxedScorer, Combine, Constant, Curved, RegisteredScorer, Scorer};
-pub use sequence::{Fallback, Sequence};
+pub use tree::Tree;
 pub use wait::{RandomWait, Wait};
-
 #[cfg(feature = "data")]
 pub(crate) use {
-    decorators::Ending,
-    events::{EVENT_NAME, EventName, check_event_name},
+    events::{EVENT_NAME, check_event_name},
+    nodes::Ending,
 };
 
 use crate::{Game, Registry};
 
 pub(crate) fn register<G: Game>(registry: &mut Registry<G>) {
-    registry.add_task::<Wait>().add_task::<RandomWait>().add_task::<Bark>();
+    engine::register(registry);
     events::register_wait(registry);
-    registry.add_task::<SendEvent<G>>();
-    registry.add_task::<Sequence<G>>().add_task::<Fallback<G>>().add_task::<Parallel<G>>();
-    registry.add_task::<RandomChoice<G>>().add_task::<If<G>>().add_task::<Utility<G>>();
-    registry.add_task::<Repeat<G>>().add_task::<Retry<G>>().add_task::<While<G>>();
-    registry.add_task::<Timeout<G>>().add_task::<Cooldown<G>>();
-    registry.add_task::<Check<G>>().add_task::<Invert<G>>().add_task::<Force<G>>();
+    registry
+        .add_task::<Wait>()
+        .add_task::<RandomWait>()
+        .add_task::<Bark>()
+        .add_task::<SendEvent<G>>();
     registry.add_condition::<Not<G>>().add_condition::<All<G>>().add_condition::<Any<G>>();
+    registry.add_condition::<CoolingDown>();
     registry.add_scorer::<Constant>().add_scorer::<Curved<G>>().add_scorer::<Combine<G>>();
 }

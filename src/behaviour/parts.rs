@@ -9,12 +9,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use smallvec::SmallVec;
 
-use super::dropped::Template;
+use crate::Address;
 use crate::save::Wired;
 use crate::save::record::list_to_wire;
-use crate::{Address, BoxedTask, Game, Status, TaskContext};
 
 /// Declares a type that is generic over the game, and registers it under the reserved prefix.
 macro_rules! ready_made {
@@ -137,12 +135,6 @@ impl<T> Shared<T> {
     }
 }
 
-impl<T: Clone> Shared<Vec<T>> {
-    pub(super) fn push(&mut self, item: T) {
-        Arc::make_mut(&mut self.0).push(item);
-    }
-}
-
 impl<T> Deref for Shared<T> {
     type Target = T;
 
@@ -179,56 +171,4 @@ impl<T: Wired> Wired for Shared<Vec<T>> {
     fn from_wire(wire: Self::Wire<'static>) -> Self {
         Self::new(Vec::from_wire(wire))
     }
-}
-
-/// The children that a `Parallel` is running.
-impl<G: Game> Wired for SmallVec<[BoxedTask<G>; 4]> {
-    type Wire<'a> = <Vec<BoxedTask<G>> as Wired>::Wire<'a>;
-
-    fn to_wire(&self) -> Self::Wire<'_> {
-        list_to_wire(self)
-    }
-
-    fn from_wire(wire: Self::Wire<'static>) -> Self {
-        let mut children = Self::new();
-        for child in wire {
-            children.push(BoxedTask::from_wire(child));
-        }
-        children
-    }
-}
-
-/// The copy of a child that is running, if one is.
-pub(super) type Running<G> = Option<BoxedTask<G>>;
-
-/// Gives a turn to the running copy of `template`, or to a new one.
-pub(super) fn run_copy<G: Game>(
-    running: &mut Running<G>,
-    template: &Template<G>,
-    cx: &mut TaskContext<G>,
-) -> Status {
-    let status = running.get_or_insert_with(|| template.task.clone()).perform_and_spend(cx);
-    if status != Status::Running {
-        *running = None;
-    }
-    status
-}
-
-pub(super) fn stop<G: Game>(running: &mut Running<G>, cx: &mut TaskContext<G>) {
-    if let Some(mut child) = running.take() {
-        child.interrupt(cx);
-    }
-}
-
-/// Sleeps until the first of `children` wakes.
-pub(super) fn sleep_with<G: Game>(children: &[BoxedTask<G>], cx: &mut TaskContext<G>) -> Status {
-    cx.sleep(children.iter().map(|child| child.sleep_left(cx)).min().unwrap_or_default());
-    Status::Running
-}
-
-/// Gives an only child its turn, and sleeps while it does.
-pub(super) fn run_only<G: Game>(child: &mut BoxedTask<G>, cx: &mut TaskContext<G>) -> Status {
-    let status = child.perform_and_spend(cx);
-    cx.sleep(child.sleep_left(cx));
-    status
 }

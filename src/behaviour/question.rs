@@ -3,6 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
+use crate::mind::Ledger;
+use crate::time::Moment;
 use crate::{Game, StateContext, TaskContext};
 
 /// What a [`Condition`](super::Condition) or a [`Scorer`](super::Scorer) can read.
@@ -11,33 +13,58 @@ pub struct Facts<'a, 'o, G: Game> {
     pub owner: &'a G::Owner<'o>,
     /// What this agent's states and tasks share.
     pub memory: &'a G::Memory,
-    now: Duration,
+    now: Moment,
+    ledger: &'a Ledger,
+    is_running: bool,
 }
 
 impl<G: Game> Facts<'_, '_, G> {
     /// The mind's clock.
     pub fn now(&self) -> Duration {
-        self.now
+        self.now.0.into()
+    }
+
+    /// Whether the question is about the option of a [`Utility`](super::Utility) or a
+    /// [`Priority`](super::Priority) that is running. Going on can then be easier than starting.
+    pub fn is_running(&self) -> bool {
+        self.is_running
+    }
+
+    /// How long ago the agent's [`Cooldown`](super::Cooldown) called `name` last started, if it has.
+    pub fn since_cooldown(&self, name: &str) -> Option<Duration> {
+        self.ledger.since_cooldown(name, self.now)
     }
 }
 
 impl<'o, G: Game> TaskContext<'_, 'o, G> {
     /// What to ask a condition or a scorer with.
     pub fn facts(&self) -> Facts<'_, 'o, G> {
-        Facts { owner: self.owner, memory: self.memory, now: self.now() }
+        self.facts_at(self.clock().now, false)
+    }
+
+    #[inline(always)]
+    pub(super) fn facts_at(&self, now: Moment, is_running: bool) -> Facts<'_, 'o, G> {
+        Facts { owner: self.owner, memory: self.memory, now, ledger: self.ledger(), is_running }
     }
 }
 
 impl<'o, G: Game> StateContext<'_, 'o, G> {
     /// What to ask a condition or a scorer with.
     pub fn facts(&self) -> Facts<'_, 'o, G> {
-        Facts { owner: self.owner, memory: self.memory, now: self.now() }
+        let now = Moment(self.now().into());
+        Facts {
+            owner: self.owner,
+            memory: self.memory,
+            now,
+            ledger: self.ledger(),
+            is_running: false,
+        }
     }
 }
 
 impl<G: Game> fmt::Debug for Facts<'_, '_, G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Facts").field("now", &self.now).finish_non_exhaustive()
+        f.debug_struct("Facts").field("now", &self.now()).finish_non_exhaustive()
     }
 }
 

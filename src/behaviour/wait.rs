@@ -11,8 +11,8 @@ use crate::{Game, RegisteredTask, Status, Task, TaskContext};
 
 /// Holds its subsystem for a time, then is done.
 ///
-/// It counts on its mind's clock from its first turn, and stands still while suspended. It sleeps,
-/// so it takes no turns from other subsystems.
+/// It counts on its mind's clock from its first turn or, in a tree, from when the step before it was
+/// due to end. It stands still while suspended. It sleeps, so it takes no turns from other subsystems.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Wait {
     time: Duration,
@@ -27,7 +27,7 @@ impl Wait {
 
 impl<G: Game> Task<G> for Wait {
     fn init(&mut self, cx: &mut TaskContext<G>) {
-        cx.sleep(self.time);
+        cx.sleep_until_elapsed(self.time);
     }
 
     fn perform(&mut self, _: &mut TaskContext<G>) -> Status {
@@ -55,7 +55,7 @@ impl<G: Game> Task<G> for RandomWait {
     fn init(&mut self, cx: &mut TaskContext<G>) {
         let [from, to] = [self.from, self.to].map(|time| Nanos::from(time).count());
         let time = cx.rng.random_range(from.min(to)..=from.max(to));
-        cx.sleep(Duration::from_nanos(time));
+        cx.sleep_until_elapsed(Duration::from_nanos(time));
     }
 
     fn perform(&mut self, _: &mut TaskContext<G>) -> Status {

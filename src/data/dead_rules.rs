@@ -156,8 +156,8 @@ pub(super) fn check<G: Game>(states: &[(Script<G>, &Node)], warnings: &mut Fault
         let mut taken = BTreeMap::<&str, Endings>::new();
         let written = node.get("rules").and_then(Node::items).unwrap_or_default();
         for (rule, node) in script.rules.iter().zip(written) {
-            let Occasion::Finished(task, outcome) = rule.occasion else { continue };
-            let taken = taken.entry(task).or_default();
+            let Occasion::Finished(ref task, outcome) = rule.occasion else { continue };
+            let taken = taken.entry(task.as_str()).or_default();
             let cause = if !(Endings { done: !taken.done, failed: !taken.failed }).allows(outcome) {
                 Some(": an earlier rule is always followed in its place".to_owned())
             } else if own.may_end(task, outcome) || shared.may_end(task, outcome) {

@@ -1,4 +1,4 @@
-//! Archetypes, states and levels that designers write in TOML, or tools in JSON. It needs the `data`
+//! Archetypes, states, trees and levels that designers write in TOML, or tools in JSON. It needs the `data`
 //! feature, which is on by default.
 //!
 //! ```
@@ -33,6 +33,7 @@ mod duration;
 mod error;
 mod json;
 mod level;
+mod lists;
 mod names;
 mod node;
 mod read;
@@ -40,8 +41,8 @@ mod script;
 mod source;
 mod standing;
 mod state;
-mod state_name;
 mod toml;
+mod trees;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -58,12 +59,13 @@ use script::Script;
 use source::{Files, Source};
 use standing::{Layout, Retired};
 pub use state::{DataGame, DataState};
-use state_name::StateName;
 
+use crate::behaviour::tree::Library;
+use crate::kept_name::KeptName;
 use crate::save::Kind;
-use crate::{BoxedState, Game, Mind};
+use crate::{BoxedState, Game, Mind, Registry};
 
-/// The archetypes and data states of one or more files, all checked.
+/// The archetypes, data states and trees of one or more files, all checked.
 ///
 /// They are no part of a save: a game loads them at start-up, as it does its code.
 pub struct Definitions<G: Game> {
@@ -71,6 +73,7 @@ pub struct Definitions<G: Game> {
     names: Names,
     archetypes: Archetypes,
     scripts: BTreeMap<String, Arc<Script<G>>>,
+    library: Library<G>,
     warnings: Vec<Problem>,
     /// By the name of a state.
     retired: BTreeMap<String, Vec<Retired>>,
@@ -94,8 +97,8 @@ impl<G: Game> Definitions<G> {
 
     /// Reads the files again, and says whether they have changed. After an error, nothing has.
     ///
-    /// Call it between frames. An edit reaches each agent in a data state within a second of its
-    /// own time: see [`DataState`]. An edit to an archetype holds for minds made from now on.
+    /// Call it between frames. An edit reaches each agent in a data state or a tree within a second
+    /// of its own time: see [`DataState`] and [`Tree`](crate::behaviour::Tree). An edit to an archetype holds for minds made from now on.
     pub fn reload(&mut self) -> Result<bool, DataError> {
         let paths: Vec<&Path> = self.sources.iter().filter_map(|it| it.path.as_deref()).collect();
         if paths.is_empty() {
@@ -141,6 +144,12 @@ impl<G: Game> Definitions<G> {
         self.scripts.keys().map(String::as_str)
     }
 
+    /// The names of the trees that the files define, sorted.
+    pub fn tree_names(&self) -> impl Iterator<Item = &str> {
+        let current = self.names.trees.iter().filter(|(name, key)| key.text() == Some(name));
+        current.map(|(name, _)| name.as_str())
+    }
+
     /// What is probably a mistake and did not stop the files from loading, such as a `finished` rule
     /// that can never fire. Loading logs each of them too.
     pub fn warnings(&self) -> &[Problem] {
@@ -151,22 +160,28 @@ impl<G: Game> Definitions<G> {
     fn load(sources: Vec<Source>) -> Result<Self, DataError> {
         let mut names = Names::of::<G>().map_err(Problem::new)?;
         let (files, mut faults) = (Files::parse(&sources)?, Faults::new());
-        files.check_sections(&["archetypes", "states"], &[], &mut faults);
+        files.check_sections(&["archetypes", "states", "trees"], &[], &mut faults);
         let archetypes = files.archetypes(&mut faults);
         let states = files.gather("states", &mut faults);
+        let trees = files.gather("trees", &mut faults);
 
-        if let Some((key, _)) =
-            states.values().next().filter(|_| !names.has(Kind::State, state::NAME))
-        {
-            let cause = "this game cannot run data states until its code has a `register_data!`";
-            return Err(files.describe(vec![(key.spot, cause.to_owned())]));
+        for (what, written) in [("data states", &states), ("the trees of files", &trees)] {
+            if let Some((key, _)) =
+                written.values().next().filter(|_| !names.has(Kind::State, state::NAME))
+            {
+                let cause =
+                    format!("this game cannot run {what} until its code has a `register_data!`");
+                return Err(files.describe(vec![(key.spot, cause)]));
+            }
         }
         if !names.has(Kind::Condition, state::IN_BAND) {
             let cause = "this needs the game's `register_data!` to say where its `alertness` is";
             let uses = states.values().filter_map(|(_, script)| script.get("alertness"));
             faults.extend(uses.map(|node| (node.spot, cause.to_owned())));
         }
-        names.add_data_states(&states, &mut faults);
+        names.define(Kind::State, &states, &mut faults);
+        names.define(Kind::Task, &trees, &mut faults);
+        trees.keys().for_each(|name| KeptName::define(name));
 
         let reading = Reading::new(&names);
         let mut read = Vec::new();
@@ -174,6 +189,7 @@ impl<G: Game> Definitions<G> {
             let Some(script) = reading.read::<Script<G>>(&[node]) else { continue };
             read.push((Script { name: name.to_owned(), layout: Layout::of(node), ..script }, node));
         }
+        let trees = trees::read(&trees, &reading);
         let archetypes = Archetypes::check::<G>(archetypes, &reading);
         faults.extend(reading.into_faults());
         if !faults.is_empty() {
@@ -181,16 +197,29 @@ impl<G: Game> Definitions<G> {
         }
 
         let mut warnings = accents::check(archetypes.default_memory.iter().chain(&files.roots));
+        let registry = Registry::get().map_err(Problem::new)?;
+        let library = trees::compile(registry, &trees, &mut read, &mut faults, &mut warnings);
+        if !faults.is_empty() {
+            return Err(files.describe(faults));
+        }
         dead_rules::check(&read, &mut warnings);
         let warnings = files.warn(warnings);
 
         let mut scripts = BTreeMap::new();
         for (script, _) in read {
-            StateName::define(&script.name);
+            KeptName::define(&script.name);
             standing::remember(&script.name, script.layout.fingerprint, script.filled());
             scripts.insert(script.name.clone(), Arc::new(script));
         }
-        Ok(Self { sources, names, archetypes, scripts, warnings, retired: BTreeMap::new() })
+        Ok(Self {
+            sources,
+            names,
+            archetypes,
+            scripts,
+            library,
+            warnings,
+            retired: BTreeMap::new(),
+        })
     }
 
     /// The data state that has this name, or had it once.
@@ -208,6 +237,7 @@ impl<G: Game> Default for Definitions<G> {
             names: Names::default(),
             archetypes: Archetypes::default(),
             scripts: BTreeMap::new(),
+            library: Library::default(),
             warnings: Vec::new(),
             retired: BTreeMap::new(),
         }
@@ -221,6 +251,7 @@ impl<G: Game> Clone for Definitions<G> {
             names: self.names.clone(),
             archetypes: self.archetypes.clone(),
             scripts: self.scripts.clone(),
+            library: self.library.clone(),
             warnings: self.warnings.clone(),
             retired: self.retired.clone(),
         }

@@ -6,7 +6,7 @@ use super::error::Faults;
 use super::node::Node;
 use super::state;
 use crate::Game;
-use crate::behaviour::check_event_name;
+use crate::behaviour::{check_event_name, tree};
 use crate::names::{RESERVED_PREFIX, nearest};
 use crate::save::Kind;
 use crate::save::record::{Catalog, RegistryError};
@@ -14,7 +14,7 @@ use crate::save::show::plain_name;
 
 const KINDS: [Kind; 4] = [Kind::Task, Kind::State, Kind::Condition, Kind::Scorer];
 /// Registered types that a file cannot name.
-const INTERNAL: [&str; 3] = ["npc_mind::Missing", "npc_mind::Harness", state::NAME];
+const INTERNAL: [&str; 4] = ["npc_mind::Missing", "npc_mind::Harness", state::NAME, tree::NAME];
 
 type CheckEvent = fn(&str) -> Result<(), String>;
 
@@ -24,47 +24,67 @@ pub(super) struct Names {
     catalog: Option<&'static Catalog>,
     /// From each name that a data state has or had to its name today.
     pub(super) data_states: BTreeMap<String, Node>,
+    /// The same for the trees of the files.
+    pub(super) trees: BTreeMap<String, Node>,
     pub(super) check_event: Option<CheckEvent>,
 }
 
 impl Names {
     pub(super) fn of<G: Game>() -> Result<Self, RegistryError> {
         let catalog = Some(crate::mind::catalog::<G>()?);
-        Ok(Self { catalog, data_states: BTreeMap::new(), check_event: Some(check_event_name::<G>) })
+        Ok(Self { catalog, check_event: Some(check_event_name::<G>), ..Self::default() })
     }
 
-    /// Adds the data states, each of which is its key and its definition.
-    pub(super) fn add_data_states(
+    /// Adds the data states or the trees, each of which is its key and its definition.
+    pub(super) fn define(
         &mut self,
-        states: &BTreeMap<&str, &(Node, Node)>,
+        kind: Kind,
+        written: &BTreeMap<&str, &(Node, Node)>,
         faults: &mut Faults,
     ) {
-        let is_rusts = |names: &Self, name: &str| {
-            names.registered("state", name).is_some() || name.starts_with(RESERVED_PREFIX)
+        let (what, rival) = if kind == Kind::State {
+            ("state", "a state written in Rust")
+        } else {
+            ("tree", "a task or a tree written in Rust")
         };
-        let taken = |name: &str| format!("the name `{name}` is taken by a state written in Rust");
-        for (&name, (key, _)) in states {
-            if is_rusts(self, name) {
+        let is_rusts = |name: &str| {
+            self.registered(kind.name(), name).is_some() || name.starts_with(RESERVED_PREFIX)
+        };
+        let taken = |name: &str| format!("the name `{name}` is taken by {rival}");
+        let mut defined = BTreeMap::new();
+        for (&name, (key, _)) in written {
+            if is_rusts(name) {
                 faults.push((key.spot, taken(name)));
             }
-            self.data_states.insert(name.to_owned(), key.clone());
+            if kind == Kind::Task && (name.is_empty() || name.contains('@')) {
+                faults.push((key.spot, "a tree's name cannot be empty or hold an `@`".to_owned()));
+            }
+            defined.insert(name.to_owned(), key.clone());
         }
-        for (key, state) in states.values() {
-            let formerly = state.get("formerly").and_then(Node::items).unwrap_or_default();
+        for (key, definition) in written.values() {
+            let formerly = definition.get("formerly").and_then(Node::items).unwrap_or_default();
             for (name, spot) in formerly.iter().filter_map(|it| Some((it.text()?, it.spot))) {
-                let cause = match self.data_states.get(name).map(Node::key) {
-                    Some(owner) if owner == name => format!("a state is still called `{name}`"),
+                let cause = match defined.get(name).map(Node::key) {
+                    Some(owner) if owner == name => format!("a {what} is still called `{name}`"),
                     Some(owner) => format!("`{name}` is already a former name of `{owner}`"),
-                    None if is_rusts(self, name) || self.find("state", name).is_some() => {
-                        taken(name)
-                    }
+                    None if is_rusts(name) || self.find(kind.name(), name).is_some() => taken(name),
                     None => {
-                        self.data_states.insert(name.to_owned(), key.clone());
+                        defined.insert(name.to_owned(), key.clone());
                         continue;
                     }
                 };
                 faults.push((spot, cause));
             }
+        }
+        *(if kind == Kind::State { &mut self.data_states } else { &mut self.trees }) = defined;
+    }
+
+    /// The definitions that run as the type registered as `name`, if it is one that runs any.
+    pub(super) fn defined_in_files(&self, name: &str) -> Option<&BTreeMap<String, Node>> {
+        match name {
+            state::NAME => Some(&self.data_states),
+            tree::NAME => Some(&self.trees),
+            _ => None,
         }
     }
 
@@ -94,8 +114,10 @@ impl Names {
     /// The registered name of what a file calls `name`. A name that a type had once comes after
     /// any other meaning of it.
     pub(super) fn find(&self, kind: &str, name: &str) -> Option<&'static str> {
-        if kind == "state" && self.data_states.contains_key(name) {
-            return Some(state::NAME);
+        if let Some(runner) = runner_of(kind)
+            && self.defined_in_files(runner)?.contains_key(name)
+        {
+            return Some(runner);
         }
         self.registered(kind, name).or_else(|| {
             let (catalog, kind) = self.catalog_of(kind)?;
@@ -109,11 +131,21 @@ impl Names {
             let types = self.catalog_of(kind).into_iter().flat_map(|(it, kind)| it.names(kind));
             let mut known: BTreeSet<_> =
                 types.filter(|it| !INTERNAL.contains(it)).map(plain_name).collect();
-            if kind == "state" {
-                let current = self.data_states.values().filter_map(Node::text);
+            if let Some(defined) = runner_of(kind).and_then(|runner| self.defined_in_files(runner))
+            {
+                let current = defined.values().filter_map(Node::text);
                 known.extend(current.filter(|it| !it.starts_with(RESERVED_PREFIX)));
             }
             format!("there is no {kind} `{name}`{}", nearest(name, known))
         })
+    }
+}
+
+/// The registered type that runs what files define of this kind.
+fn runner_of(kind: &str) -> Option<&'static str> {
+    match kind {
+        "state" => Some(state::NAME),
+        "task" => Some(tree::NAME),
+        _ => None,
     }
 }

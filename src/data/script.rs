@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use super::names::Names;
+use super::lists::Lists;
 use super::standing::{Filled, Layout};
 use crate::behaviour::{Bark, BoxedCondition, Ending, EventName};
 use crate::names::nearest;
@@ -24,13 +24,16 @@ pub(super) struct Script<G: Game> {
     pub(super) alertness: Option<Following>,
     #[serde(default)]
     pub(super) rules: Vec<Rule<G>>,
-    /// [`Names`] takes these before any state is read. Reading them here checks their form.
-    #[serde(default, rename = "formerly")]
-    pub(super) _formerly: Vec<String>,
+    /// `Names` takes these before any state is read. Reading them here checks their form.
+    #[serde(default)]
+    pub(super) formerly: Vec<String>,
     #[serde(skip)]
     pub(super) name: String,
     #[serde(skip)]
     pub(super) layout: Layout,
+    /// What `tasks` have compiled to.
+    #[serde(skip)]
+    pub(super) lists: Lists<G>,
 }
 
 impl<G: Game> Script<G> {
@@ -62,7 +65,7 @@ pub(super) struct Rule<G: Game> {
 pub(super) enum Occasion {
     Think,
     Event(EventName),
-    Finished(&'static str, Option<Ending>),
+    Finished(String, Option<Ending>),
 }
 
 /// What following a rule does.
@@ -78,7 +81,7 @@ pub(super) enum Effect<G: Game> {
 #[serde(bound = "")]
 struct WrittenRule<G: Game> {
     event: Option<EventName>,
-    finished: Option<TaskName<G>>,
+    finished: Option<TaskName>,
     outcome: Option<Ending>,
     after: Option<Duration>,
     idle: Option<Known<G>>,
@@ -122,16 +125,12 @@ impl<G: Game> TryFrom<WrittenRule<G>> for Rule<G> {
     }
 }
 
-/// The registered name of a task of game `G`.
-struct TaskName<G>(&'static str, PhantomData<G>);
+pub(super) const TASK_NAME: &str = "NpcMindTaskName";
 
-impl<'de, G: Game> Deserialize<'de> for TaskName<G> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let names = Names::of::<G>().map_err(D::Error::custom)?;
-        let name = names.resolve("task", &String::deserialize(deserializer)?);
-        Ok(Self(name.map_err(D::Error::custom)?, PhantomData))
-    }
-}
+/// What a task or a tree is called when it runs. By this newtype's name the reader knows to look that up.
+#[derive(Deserialize)]
+#[serde(rename = "NpcMindTaskName")]
+struct TaskName(String);
 
 /// A subsystem that game `G` has. They sort in the order of their turns.
 pub(super) type Known<G> = InTurn<PhantomData<fn() -> G>>;

@@ -6,10 +6,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::script::{Effect, Following, Occasion, Rule, Script};
-use super::state_name::StateName;
 use super::{Definitions, standing};
-use crate::behaviour::{Alertness, Condition, Ending, Facts, RegisteredCondition};
+use crate::behaviour::{Alertness, Condition, Ending, Facts, RegisteredCondition, Tree};
+use crate::kept_name::KeptName;
 use crate::names::nearest;
+use crate::save::SharedText;
 use crate::{FinishedTask, Game, Outcome, RegisteredState, Registry, State, StateContext};
 
 pub(super) const NAME: &str = "npc_mind::DataState";
@@ -63,6 +64,7 @@ impl<G: DataGame> Registry<G> {
     pub fn add_data_states(&mut self) -> &mut Self {
         self.as_library(|registry| {
             registry.add_state::<DataState>();
+            registry.add_library_of_trees(|owner| &G::definitions(owner).library);
             if G::ALERTNESS.is_some() {
                 registry.add_condition::<InBand>();
             }
@@ -94,23 +96,27 @@ impl<G: DataGame> RegisteredCondition<G> for InBand {
 /// The state that a data file defines under some name. A mind shows it by that name.
 ///
 /// It looks its definition up in each hook, and thinks at least once a second. So after an edit,
-/// or in a save from before one, it follows the new rules; if its `tasks` or `standing` have
-/// changed it stops the standing tasks that it no longer lists and starts again, and if it is gone
-/// it logs an error and ends.
+/// or in a save from before one, it follows the new rules. Each of its lists of tasks goes on where it
+/// stood if its running task is still there, and otherwise starts again. If `standing` has changed, the
+/// state stops the standing tasks that it no longer lists and starts again. If it is gone, it logs an
+/// error and ends.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct DataState {
-    name: StateName,
+    name: KeptName,
     /// When it was entered or last resumed.
     #[serde(default, rename = "_since")]
     since: Duration,
     #[serde(default, rename = "_fingerprint")]
     fingerprint: u32,
+    /// The outline of the lists that it has started. A save of 0.1.0 has none.
+    #[serde(default, rename = "_lists")]
+    lists: Option<SharedText>,
 }
 
 impl DataState {
     /// The data state that is or was `formerly` called `name`, for Rust code to push or switch to.
     pub fn named(name: &str) -> Self {
-        Self { name: StateName::new(name), since: Duration::ZERO, fingerprint: 0 }
+        Self { name: KeptName::new(name), since: Duration::ZERO, fingerprint: 0, lists: None }
     }
 
     #[inline]
@@ -126,6 +132,24 @@ impl DataState {
     fn wait_for<G: Game>(&self, rule: &Rule<G>, cx: &StateContext<G>) -> Option<Duration> {
         let left = rule.after.saturating_sub(cx.now().saturating_sub(self.since));
         rule.idle.is_none_or(|subsystem| cx.is_idle(subsystem)).then_some(left)
+    }
+
+    /// Takes up an edit of its tasks, and says whether it could. If not, it must start again.
+    /// `left` is a task that has just left its queue.
+    fn catch_up<G: DataGame>(
+        &mut self,
+        script: &Script<G>,
+        left: Option<&FinishedTask<G>>,
+        cx: &mut StateContext<G>,
+    ) -> bool {
+        let goes_on = match &self.lists {
+            Some(old) => script.lists.carry_on(old, left, cx),
+            None => script.layout.fingerprint == self.fingerprint,
+        };
+        if goes_on {
+            (self.fingerprint, self.lists) = (script.layout.fingerprint, script.lists.text.clone());
+        }
+        goes_on
     }
 
     /// Follows the first rule for this occasion that holds, and says whether there was one.
@@ -161,11 +185,8 @@ impl<G: DataGame> State<G> for DataState {
         self.fingerprint = script.layout.fingerprint;
         standing::stop_retired(&script.name, cx);
         script.standing.iter().for_each(|known| cx.set_standing(known.subsystem, true));
-        for (known, tasks) in &script.tasks {
-            // Only a standing subsystem has any.
-            cx.clear_tasks(known.subsystem);
-            tasks.iter().for_each(|task| cx.queue_task(known.subsystem, task.clone()));
-        }
+        self.lists.clone_from(&script.lists.text);
+        script.lists.start(cx);
         script.say.iter().for_each(|bark| bark.say(cx));
     }
 
@@ -185,7 +206,10 @@ impl<G: DataGame> State<G> for DataState {
             }
             return cx.end_state();
         };
-        if script.layout.fingerprint != self.fingerprint {
+        if script.layout.fingerprint != self.fingerprint || script.lists.text != self.lists {
+            if self.catch_up(&Arc::clone(script), None, cx) {
+                return self.think(cx);
+            }
             cx.note(self.shown(), &"has new tasks, so it starts again");
             return cx.switch_state(self.clone());
         }
@@ -211,9 +235,17 @@ impl<G: DataGame> State<G> for DataState {
     }
 
     fn on_task_finished(&mut self, cx: &mut StateContext<G>, task: &FinishedTask<G>) {
+        if let Some(script) = self.script(cx).filter(|it| it.lists.text != self.lists).cloned() {
+            // The next entry must not start before the state has seen the edit.
+            self.catch_up(&script, Some(task), cx);
+            cx.sleep(Duration::ZERO);
+            if task.get::<Tree<G>>().is_some_and(Tree::is_lost) {
+                return;
+            }
+        }
         let ending = if task.outcome() == Outcome::Done { Ending::Done } else { Ending::Failed };
         self.follow_rules(cx, |occasion| {
-            matches!(*occasion, Occasion::Finished(name, outcome)
+            matches!(*occasion, Occasion::Finished(ref name, outcome)
                 if name == task.name() && outcome.is_none_or(|outcome| outcome == ending))
         });
     }

@@ -1,7 +1,4 @@
 //! Tasks and states as trait objects, stored inside their mind so that a think follows few pointers.
-//!
-//! `smallbox!` expands to that crate's own unchecked call, under an `allow` that `forbid`
-//! rejects. That is why this crate's lint is `deny` here.
 
 use std::any::{Any, TypeId};
 use std::ops::{Deref, DerefMut};
@@ -10,10 +7,11 @@ use smallbox::{SmallBox, smallbox};
 
 use super::store::pool::{Holder, InPlace, Spilled};
 use super::{
-    BoxedState, BoxedTask, FinishedTask, Game, Outcome, RegisteredState, RegisteredTask,
-    StateContext, Status, TaskContext,
+    BoxedState, BoxedTask, FinishedTask, Game, Listening, Outcome, RegisteredState, RegisteredTask,
+    StateContext, Status, Task, TaskContext,
 };
 use crate::save::{Contents, TypeKey};
+use crate::time::Nanos;
 
 type TaskSpace = [u64; 2];
 type StateSpace = [u64; 1];
@@ -23,37 +21,48 @@ const fn fits<T, Space>() -> bool {
 }
 
 /// A task of any registered type: inline up to 16 bytes, and on the heap beyond.
-pub(super) struct StoredTask<G: Game>(SmallBox<dyn ErasedTask<G>, TaskSpace>);
+pub(crate) struct StoredTask<G: Game>(SmallBox<dyn ErasedTask<G>, TaskSpace>);
 
 /// A state of any registered type: inline up to 8 bytes, and on the heap beyond.
 pub(super) type StoredState<G> = SmallBox<dyn ErasedState<G>, StateSpace>;
 
 impl<G: Game> StoredTask<G> {
     #[inline]
-    pub(super) fn new<T: RegisteredTask<G>>(task: T) -> Self {
-        match cast::<T, BoxedTask<G>>(task) {
-            Ok(boxed) => boxed.unbox(),
-            Err(task) if const { fits::<T, TaskSpace>() } => Self(smallbox!(InPlace(task))),
-            Err(task) => Self(smallbox!(Spilled::new(task))),
+    pub(crate) fn new<T: RegisteredTask<G>>(task: T) -> Self {
+        task.into_boxed().unbox()
+    }
+
+    #[inline]
+    pub(super) fn plain<T: RegisteredTask<G>>(task: T) -> Self {
+        if const { fits::<T, TaskSpace>() } {
+            Self(smallbox!(InPlace(task)))
+        } else {
+            Self(smallbox!(Spilled::new(task)))
         }
+    }
+
+    #[inline]
+    pub(crate) fn many_named(task: impl ManyNamed<G>) -> Self {
+        Self(smallbox!(ByValue(Spilled::new(task))))
+    }
+
+    /// How it or any task within it listens, whichever is more.
+    pub(super) fn listening_within(&mut self) -> Listening {
+        let mut most = self.listening();
+        for child in self.children_mut() {
+            most = most.max(child.task.listening_within());
+        }
+        most
     }
 }
 
 #[inline]
 pub(super) fn store_state<G: Game, S: RegisteredState<G>>(state: S) -> StoredState<G> {
-    match cast::<S, BoxedState<G>>(state) {
-        Ok(boxed) => boxed.0,
-        Err(state) if const { fits::<S, StateSpace>() } => smallbox!(InPlace(state)),
-        Err(state) => smallbox!(Spilled::new(state)),
+    if const { fits::<S, StateSpace>() } {
+        smallbox!(InPlace(state))
+    } else {
+        smallbox!(Spilled::new(state))
     }
-}
-
-/// `value`, if it is a `U`. The compiler settles which, and leaves no trace of this.
-#[inline(always)]
-fn cast<T: 'static, U: 'static>(value: T) -> Result<U, T> {
-    let mut value = Some(value);
-    let as_u = (&mut value as &mut dyn Any).downcast_mut::<Option<U>>().and_then(Option::take);
-    as_u.ok_or_else(|| value.expect("taken only as a `U`"))
 }
 
 impl<G: Game> Deref for StoredTask<G> {
@@ -123,9 +132,11 @@ macro_rules! value_methods {
 ///
 /// Each method is compiled for every task type in a game, so it only forwards. What happens around
 /// a hook is in `run/life_cycle.rs`.
-pub(super) trait ErasedTask<G: Game>: Send + Sync {
+pub(crate) trait ErasedTask<G: Game>: Send + Sync {
     value_methods!(declare);
     fn duplicate(&self) -> StoredTask<G>;
+    fn composed(&self) -> Option<&dyn Composed<G>>;
+    fn listening(&self) -> Listening;
     fn children_mut(&mut self) -> &mut [BoxedTask<G>];
     fn init(&mut self, cx: &mut TaskContext<G>);
     fn perform(&mut self, cx: &mut TaskContext<G>) -> Status;
@@ -144,6 +155,24 @@ macro_rules! forward {
     )*};
 }
 
+macro_rules! task_hooks {
+    () => {
+        fn listening(&self) -> Listening {
+            self.get().listening()
+        }
+
+        forward! {
+            children_mut() -> &mut [BoxedTask<G>];
+            init(cx: &mut TaskContext<G>);
+            perform(cx: &mut TaskContext<G>) -> Status;
+            hear(event: &G::Event) -> bool;
+            on_suspend(cx: &mut TaskContext<G>);
+            on_resume(cx: &mut TaskContext<G>);
+            on_finish(cx: &mut TaskContext<G>, outcome: Outcome);
+        }
+    };
+}
+
 impl<G: Game, T: RegisteredTask<G>, H: Holder<Value = T>> ErasedTask<G> for H {
     value_methods!(define T);
 
@@ -152,18 +181,81 @@ impl<G: Game, T: RegisteredTask<G>, H: Holder<Value = T>> ErasedTask<G> for H {
     }
 
     fn duplicate(&self) -> StoredTask<G> {
-        StoredTask::new(self.get().clone())
+        StoredTask::plain(self.get().clone())
     }
 
-    forward! {
-        children_mut() -> &mut [BoxedTask<G>];
-        init(cx: &mut TaskContext<G>);
-        perform(cx: &mut TaskContext<G>) -> Status;
-        hear(event: &G::Event) -> bool;
-        on_suspend(cx: &mut TaskContext<G>);
-        on_resume(cx: &mut TaskContext<G>);
-        on_finish(cx: &mut TaskContext<G>, outcome: Outcome);
+    fn composed(&self) -> Option<&dyn Composed<G>> {
+        None
     }
+
+    task_hooks!();
+}
+
+/// A task type of the library whose values go by different names, and that runs a plan of steps.
+pub(crate) trait ManyNamed<G: Game>: Task<G> {
+    /// What views and logs call it.
+    fn name(&self) -> &'static str;
+    /// What it is saved as.
+    fn key(&self) -> &'static TypeKey;
+    /// What a game finds in its box.
+    fn as_any(&self) -> &dyn Any;
+    fn as_any_mut(&mut self) -> &mut dyn Any;
+    fn composed(&self) -> &dyn Composed<G>;
+}
+
+/// What a mind can ask of such a task about the nodes between it and its children.
+pub(crate) trait Composed<G: Game>: Any {
+    /// The `elapsed` at which the first of their timers runs out.
+    fn deadline(&self) -> Option<Nanos>;
+    /// Those above the child at `position`, in words.
+    fn path_to(&self, position: usize) -> Option<String>;
+    /// Whether it will wait for an event, if it has yet to look its definition up through the owner.
+    fn will_listen(&self, _owner: &G::Owner<'_>) -> Option<bool> {
+        None
+    }
+}
+
+/// Holds a task that says itself what it is.
+struct ByValue<T: 'static>(Spilled<T>);
+
+impl<T: Send + Sync> ByValue<T> {
+    #[inline(always)]
+    fn get(&self) -> &T {
+        self.0.get()
+    }
+
+    #[inline(always)]
+    fn get_mut(&mut self) -> &mut T {
+        self.0.get_mut()
+    }
+}
+
+impl<G: Game, T: ManyNamed<G>> ErasedTask<G> for ByValue<T> {
+    fn name(&self) -> &'static str {
+        self.get().name()
+    }
+
+    fn as_any(&self) -> &dyn Any {
+        self.get().as_any()
+    }
+
+    fn as_any_mut(&mut self) -> &mut dyn Any {
+        self.get_mut().as_any_mut()
+    }
+
+    fn contents(&self) -> Contents<'_> {
+        Contents { key: self.get().key(), payload: self.get() }
+    }
+
+    fn duplicate(&self) -> StoredTask<G> {
+        StoredTask::many_named(self.get().clone())
+    }
+
+    fn composed(&self) -> Option<&dyn Composed<G>> {
+        Some(self.get().composed())
+    }
+
+    task_hooks!();
 }
 
 /// The hooks of [`State`](super::State), for a state of any type.
@@ -188,7 +280,7 @@ impl<G: Game, S: RegisteredState<G>, H: Holder<Value = S>> ErasedState<G> for H 
     }
 
     fn duplicate(&self) -> BoxedState<G> {
-        BoxedState::new(self.get().clone())
+        BoxedState(store_state(self.get().clone()))
     }
 
     fn think(&mut self, cx: &mut StateContext<G>) -> bool {

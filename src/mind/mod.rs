@@ -22,25 +22,28 @@ mod view;
 
 use std::time::Duration;
 
+pub(crate) use context::clock::Clock;
 pub use context::state::StateContext;
 pub use context::task::TaskContext;
-pub(crate) use erased::StoredEvent;
-use erased::{StoredMemory, StoredTask};
+use erased::StoredMemory;
+pub(crate) use erased::{Composed, ManyNamed, StoredEvent, StoredTask};
 pub(crate) use event_names::is_same_variant;
 pub use game::{Delivery, Game, Line, Turns};
 pub use mail::{Address, Mail};
 pub(crate) use observer::{MindEvent, Observer, Observers};
-pub(crate) use panics::{Caught, Culprit};
+pub(crate) use panics::{Caught, Culprit, HeldPanic};
 pub(crate) use persist::records::{AnyGame, catalog, stored_task};
 pub use persist::registration::{RegisteredState, RegisteredTask};
 pub(crate) use persist::wire::SavedChild;
 pub use state::{BoxedState, FinishedTask, State};
 use store::backlog::Backlog;
+pub(crate) use store::ledger::Ledger;
+pub(crate) use store::pool::PooledList;
 use store::queues::Queues;
 use store::stack::{Frame, Stack, Top};
 pub use subsystem::Subsystem;
 use subsystem::SubsystemIndex;
-pub use task::{BoxedTask, Outcome, Status, Task};
+pub use task::{BoxedTask, Listening, Outcome, Status, Task};
 pub use view::{StateView, TaskView};
 
 use crate::generator::Generator;

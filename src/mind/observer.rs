@@ -90,6 +90,8 @@ pub(crate) enum MindEvent<'a> {
     ChildEntered {
         tag: u32,
     },
+    /// The nodes above the child that is about to start, in words.
+    ChildPath(&'a str),
     /// It is sent when a panic unwinds out of the child, too.
     ChildLeft,
     /// The top state is about to hear that a task has ended.

@@ -100,12 +100,12 @@ impl Caught {
 /// The first panic in work that must not stop halfway, such as a change of state. Stopping would
 /// leave an `init` without its `on_finish`, or a suspended state on top of the stack.
 #[derive(Default)]
-pub(super) struct HeldPanic(Option<Box<Caught>>);
+pub(crate) struct HeldPanic(Option<Box<Caught>>);
 
 impl HeldPanic {
     /// Runs `work`, and holds a panic in it.
     #[inline]
-    pub(super) fn catch(&mut self, agent: Address, work: impl FnOnce()) {
+    pub(crate) fn catch(&mut self, agent: Address, work: impl FnOnce()) {
         if let Err(caught) = Caught::catch(work) {
             self.hold(caught, agent);
         }
@@ -121,7 +121,7 @@ impl HeldPanic {
 
     /// Lets the panic go on, if there was one.
     #[inline]
-    pub(super) fn release(self) {
+    pub(crate) fn release(self) {
         if let Some(caught) = self.0 {
             caught.resume();
         }

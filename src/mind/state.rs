@@ -6,7 +6,7 @@ use std::fmt;
 use serde::de::DeserializeOwned;
 use serde::{Deserializer, Serialize};
 
-use super::erased::{ErasedState, StoredState, store_state};
+use super::erased::{ErasedState, StoredState};
 use super::{
     BoxedTask, Game, MindEvent, Outcome, RegisteredState, StateContext, StoredTask, Subsystem,
     SubsystemIndex,
@@ -101,7 +101,7 @@ impl<G: Game> BoxedState<G> {
     /// Boxes `state`.
     #[inline]
     pub fn new(state: impl RegisteredState<G>) -> Self {
-        Self(store_state(state))
+        state.into_boxed_state()
     }
 
     /// Builds the state registered as `name` from its fields, in any serde format.
@@ -189,6 +189,10 @@ impl<G: Game> State<G> for BoxedState<G> {
 /// A mind takes the state out of its box, so this name is never saved.
 impl<G: Game> RegisteredState<G> for BoxedState<G> {
     const NAME: &'static str = "npc_mind::BoxedState";
+
+    fn into_boxed_state(self) -> Self {
+        self
+    }
 }
 
 impl<G: Game> Clone for BoxedState<G> {

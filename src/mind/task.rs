@@ -6,10 +6,13 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::context::clock::Clock;
 use super::context::task::Timers;
+use super::erased::Composed;
 use super::store::task_run::{Period, TaskMut, TaskRun};
 use super::{Game, MindEvent, RegisteredTask, StoredTask, TaskContext};
 use crate::save::Record;
+use crate::save::record::DynRecord;
 use crate::time::Moment;
 
 /// One thing that an agent does, over as many turns as it needs, in one subsystem.
@@ -42,6 +45,12 @@ pub trait Task<G: Game>: Clone + Serialize + DeserializeOwned + Send + Sync + 's
         false
     }
 
+    /// Whether it waits for an event, through [`hear`](Self::hear). A composite that lists only its running
+    /// children should answer for the others too.
+    fn listening(&self) -> Listening {
+        Listening::No
+    }
+
     /// The tasks that a composite holds.
     ///
     /// Those that have started are suspended and interrupted just before their parent, and
@@ -49,6 +58,19 @@ pub trait Task<G: Game>: Clone + Serialize + DeserializeOwned + Send + Sync + 's
     fn children_mut(&mut self) -> &mut [BoxedTask<G>] {
         &mut []
     }
+}
+
+/// Whether a task waits for an event: see [`Task::listening`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Listening {
+    /// It hears the events that come while it is running, and the mind takes no care that it is.
+    No,
+    /// Before each event, its subsystem takes any turn that it has missed. So what it hears does not
+    /// depend on whose turn it is, or on two events sharing a frame.
+    WhileRunning,
+    /// The same, and it hears while it is suspended too.
+    Always,
 }
 
 /// What [`Task::perform`] says of its turn.
@@ -64,7 +86,7 @@ pub enum Status {
 
 impl Status {
     #[inline]
-    pub(super) fn outcome(self) -> Option<Outcome> {
+    pub(crate) fn outcome(self) -> Option<Outcome> {
         match self {
             Self::Running => None,
             Self::Done => Some(Outcome::Done),
@@ -128,7 +150,8 @@ impl<G: Game> BoxedTask<G> {
         Self::unstarted(StoredTask::new(task))
     }
 
-    pub(super) fn unstarted(task: StoredTask<G>) -> Self {
+    #[inline]
+    pub(crate) fn unstarted(task: StoredTask<G>) -> Self {
         Self { task, run: TaskRun::New, with_parent: false, tag: 0 }
     }
 
@@ -137,6 +160,7 @@ impl<G: Game> BoxedTask<G> {
         TaskMut { run: &mut self.run, task: &mut self.task }
     }
 
+    #[inline]
     pub(super) fn unbox(self) -> StoredTask<G> {
         if self.is_started() {
             log::warn!(
@@ -189,6 +213,24 @@ impl<G: Game> BoxedTask<G> {
         self.task.children_mut()
     }
 
+    pub(crate) fn composed(&self) -> Option<&dyn Composed<G>> {
+        self.task.composed()
+    }
+
+    pub(crate) fn as_record(&self) -> &dyn DynRecord {
+        &self.task
+    }
+
+    /// Whether it or any task within it waits for an event.
+    pub(crate) fn listens(&mut self) -> bool {
+        self.task.listening_within() != Listening::No
+    }
+
+    /// When the first timer within it runs out. It is `None` if it has not started.
+    pub(crate) fn deadline(&mut self) -> Option<Moment> {
+        self.task_mut().deadline()
+    }
+
     /// How much longer it sleeps. A parent with nothing else to do can sleep for as long.
     pub fn sleep_left(&self, cx: &TaskContext<G>) -> Duration {
         (self.run.wake() - cx.now).into()
@@ -197,31 +239,66 @@ impl<G: Game> BoxedTask<G> {
     /// Like [`perform`](Task::perform), for a parent that goes on to another child in the same turn.
     ///
     /// If this task ends and has read its `dt`, the parent's `dt` becomes zero. So no time is
-    /// used twice, and a task with no use for it, such as a wait, passes it on.
+    /// used twice, and a task with no use for it, such as a wait, passes it on. If a timer has ended
+    /// it, the next child counts as starting when that ran out.
     pub fn perform_and_spend(&mut self, cx: &mut TaskContext<G>) -> Status {
-        let read_before = std::mem::take(cx.dt_was_read.get_mut());
-        let (status, unspent_from) = self.take_turn(cx);
-        if status != Status::Running {
-            cx.timers.dt_from = if *cx.dt_was_read.get_mut() { cx.now } else { unspent_from };
+        let mut clock = cx.clock();
+        let status = self.run_at(cx, &mut clock);
+        if status == Status::Running {
+            cx.note_spent(clock);
+        } else {
+            (cx.timers.dt_from, cx.timers.due) = (clock.dt_from, clock.due);
         }
-        *cx.dt_was_read.get_mut() |= read_before;
         status
     }
 
-    /// Also returns the start of the `dt` that the task has left.
-    pub(super) fn take_turn(&mut self, cx: &mut TaskContext<G>) -> (Status, Moment) {
-        let (counted, child) = (cx.timers.dt_from, self.enter(cx));
-        let status = self.task_mut().take_turn(child.cx, counted);
-        let unspent_from = child.cx.timers.dt_from;
-        if let Some(outcome) = status.outcome() {
-            self.task_mut().finish(child.cx, outcome);
+    /// Gives it a turn at the times in `clock`, and moves that on by what the task has used.
+    #[inline]
+    pub(crate) fn run_at(&mut self, cx: &mut TaskContext<G>, clock: &mut Clock) -> Status {
+        let read_before = std::mem::take(cx.dt_was_read.get_mut());
+        let (status, left) = self.take_turn(cx, *clock);
+        if std::mem::replace(cx.dt_was_read.get_mut(), read_before) {
+            clock.spend_until(clock.now);
+        } else if status != Status::Running {
+            (clock.dt_from, clock.due) = (left.dt_from, left.due);
         }
-        (status, unspent_from)
+        clock.wake = self.run.wake();
+        status
+    }
+
+    /// Also returns the task's timers as its `perform` has left them.
+    #[inline(always)]
+    fn take_turn(&mut self, cx: &mut TaskContext<G>, clock: Clock) -> (Status, Timers) {
+        let child = self.enter(cx);
+        child.cx.now = clock.now;
+        let status = match &mut self.run {
+            TaskRun::Running(running)
+                if { running.wake } <= clock.now && !child.cx.has_despawned() =>
+            {
+                running.perform(&mut self.task, child.cx, clock.dt_from)
+            }
+            _ => self.task_mut().take_turn_out_of_line(child.cx, clock.dt_from, clock.due),
+        };
+        let left = child.cx.timers;
+        if let Some(outcome) = status.outcome() {
+            self.finish(child.cx, outcome);
+        }
+        (status, left)
+    }
+
+    #[inline(never)]
+    fn finish(&mut self, cx: &mut TaskContext<G>, outcome: Outcome) {
+        self.task_mut().finish(cx, outcome);
     }
 
     /// Ends it with [`Outcome::Interrupted`], if it has started.
     pub fn interrupt(&mut self, cx: &mut TaskContext<G>) {
+        self.interrupt_at(cx, cx.now);
+    }
+
+    pub(crate) fn interrupt_at(&mut self, cx: &mut TaskContext<G>, now: Moment) {
         let child = self.enter(cx);
+        child.cx.now = now;
         self.task_mut().interrupt(child.cx);
     }
 
@@ -251,20 +328,20 @@ impl<G: Game> BoxedTask<G> {
             }
             cx.backlog.notify(MindEvent::ChildEntered { tag: self.tag });
         }
-        InChild { parent_timers: cx.timers, cx }
+        InChild { parent_times: (cx.now, cx.timers), cx }
     }
 }
 
 /// A parent's context, on loan to a child. Dropping this hands it back, after a panic too.
 struct InChild<'c, 'a, 'o, G: Game> {
     cx: &'c mut TaskContext<'a, 'o, G>,
-    parent_timers: Timers,
+    parent_times: (Moment, Timers),
 }
 
 impl<G: Game> Drop for InChild<'_, '_, '_, G> {
     #[inline(always)]
     fn drop(&mut self) {
-        self.cx.timers = self.parent_timers;
+        (self.cx.now, self.cx.timers) = self.parent_times;
         self.cx.backlog.notify(MindEvent::ChildLeft);
     }
 }
@@ -272,7 +349,10 @@ impl<G: Game> Drop for InChild<'_, '_, '_, G> {
 impl<G: Game> Task<G> for BoxedTask<G> {
     /// Gives the task a whole turn.
     fn perform(&mut self, cx: &mut TaskContext<G>) -> Status {
-        self.take_turn(cx).0
+        let mut clock = cx.clock();
+        let status = self.run_at(cx, &mut clock);
+        cx.note_spent(clock);
+        status
     }
 
     /// Lets the task hear the event, if it is running.
@@ -281,11 +361,15 @@ impl<G: Game> Task<G> for BoxedTask<G> {
         self.task_mut().hear(event, Period::empty(Moment::START))
     }
 
+    fn listening(&self) -> Listening {
+        self.task.listening()
+    }
+
     /// Starts the task now, unless it has started.
     fn init(&mut self, cx: &mut TaskContext<G>) {
         if !self.is_started() {
-            let child = self.enter(cx);
-            self.task_mut().start(child.cx);
+            let (due, child) = (cx.timers.due, self.enter(cx));
+            self.task_mut().start(child.cx, due);
         }
     }
 
@@ -308,6 +392,10 @@ impl<G: Game> Task<G> for BoxedTask<G> {
 /// A mind takes the task out of its box and starts it afresh, so this name is never saved.
 impl<G: Game> RegisteredTask<G> for BoxedTask<G> {
     const NAME: &'static str = "npc_mind::BoxedTask";
+
+    fn into_boxed(self) -> Self {
+        self
+    }
 }
 
 impl<G: Game> Clone for BoxedTask<G> {

@@ -58,6 +58,11 @@ impl<G: Game> Mind<G> {
         self.queues.find_mut(subsystem)
     }
 
+    /// How long ago the agent's [`Cooldown`](crate::behaviour::Cooldown) called `name` last started, if it has.
+    pub fn since_cooldown(&self, name: &str) -> Option<Duration> {
+        self.backlog.ledger().since_cooldown(name, self.clock)
+    }
+
     /// Whether a subsystem may take turns.
     pub fn is_enabled(&self, subsystem: Subsystem) -> bool {
         SubsystemIndex::<G>::of(subsystem).is_some_and(|index| !self.queues.disabled.has(index))
@@ -100,6 +105,14 @@ impl<G: Game> Mind<G> {
         let state = (self.backlog.top == Top::Thinking).then_some(self.stack.wake);
         let earliest = earliest.into_iter().chain(state).min()?;
         (earliest != Moment::NEVER || earliest == self.clock).then(|| earliest - self.clock)
+    }
+}
+
+#[cfg(feature = "data")]
+impl<G: Game> super::StateContext<'_, '_, G> {
+    /// The tasks in a queue, front to back.
+    pub(crate) fn tasks(&self, subsystem: Subsystem) -> impl Iterator<Item = TaskView<'_, G>> {
+        self.queues.in_subsystem(subsystem).map(|id| TaskView(self.queues.slot(id)))
     }
 }
 

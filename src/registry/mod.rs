@@ -66,7 +66,6 @@ impl<G: 'static> Registry<G> {
     }
 
     /// Lets `add` use the reserved prefix, for types of the library that a game opts in to.
-    #[cfg(feature = "data")]
     pub(crate) fn as_library(&mut self, add: impl FnOnce(&mut Self)) -> &mut Self {
         let was_open = std::mem::replace(&mut self.catalog.is_open_to_game, false);
         add(self);

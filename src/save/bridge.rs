@@ -13,6 +13,7 @@ use super::SaveError;
 use super::format1::read::LentDecoder;
 use super::format1::write::LentEncoder;
 use super::record::{CatalogOf, Kind};
+use crate::names::RESERVED_PREFIX;
 
 /// A record announces itself as a newtype of this name. A save's writer or reader answers by
 /// lending its encoder or decoder, which the record takes at once. Any other format ignores the
@@ -66,6 +67,11 @@ impl<T: Copy> Drop for Scope<T> {
     }
 }
 
+/// Has the task that is being loaded, and its parents, wake as if they had lost a child.
+pub(crate) fn wake_loaded_task() {
+    LOST_CHILDREN.set(LOST_CHILDREN.get().wrapping_add(1));
+}
+
 pub(crate) fn enter_game(game: CatalogOf) -> Scope<Option<(Kind, CatalogOf)>> {
     Scope::enter(&GAME, Some((Kind::Mind, game)))
 }
@@ -94,7 +100,7 @@ impl Purpose {
 
 /// How many items of a list are needed. An item and its comma take at least three bytes of a line,
 /// which is cut off after 300.
-pub(super) fn most_items() -> usize {
+pub(crate) fn most_items() -> usize {
     if Purpose::current() == Purpose::Parameters { 102 } else { usize::MAX }
 }
 
@@ -135,6 +141,11 @@ pub(super) fn is_set<T>() -> bool {
         || name.starts_with(b"alloc::collections::btree::set::")
         || name.starts_with(b"hashbrown::set::")
         || name.starts_with(b"indexmap::set::")
+}
+
+/// Whether `T` is one of this crate's own types.
+pub(super) fn is_from_library<T>() -> bool {
+    type_name::<T>().starts_with(RESERVED_PREFIX)
 }
 
 /// The number of the field or variant that a derived `Deserialize` has read as `identifier`.

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::error::SaveError;
+use super::format1::TEXT_KIND;
 use super::format1::envelope::FORMAT_VERSION;
 use super::format1::read::{Decoder, SavedType};
 use super::options::Options;
@@ -48,7 +49,8 @@ impl Options {
             version: saved.version,
             count: saved.count,
         };
-        let mut types: Vec<_> = decoder.table.types.iter().map(describe).collect();
+        let types = decoder.table.types.iter().filter(|saved| *saved.kind != *TEXT_KIND);
+        let mut types: Vec<_> = types.map(describe).collect();
         types.sort_by(|a, b| (&a.kind, &a.name).cmp(&(&b.kind, &b.name)));
         Ok(Description { format_version: FORMAT_VERSION, size: bytes.len(), types })
     }

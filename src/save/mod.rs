@@ -30,6 +30,7 @@ mod limits;
 mod options;
 mod path;
 pub(crate) mod record;
+mod shared_text;
 mod value;
 mod verify;
 
@@ -55,7 +56,9 @@ pub(crate) use record::{
     AnyRecord, CatalogOf, Contents, Kind, Origin, Record, Source, TypeKey, UnknownName, Wired,
     serde_as_record, serde_as_wire, wire_versions,
 };
+pub(crate) use shared_text::SharedText;
 pub(crate) use value::change_detector::ChangeDetector;
+pub(crate) use value::hash::{comparison_hash, value_hash};
 pub(crate) use value::{difference, show};
 
 /// Saves `value`, with one table of names for all the minds in it.

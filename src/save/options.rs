@@ -22,6 +22,7 @@ pub struct Options {
     pub(super) drop_unknown: bool,
     pub(super) lists_fields: bool,
     pub(super) is_strict: bool,
+    pub(crate) restarted_states: Vec<String>,
     verify: Verify,
     replacements: Vec<(String, Arc<dyn Any + Send + Sync>)>,
 }
@@ -36,6 +37,7 @@ impl Options {
             is_strict: false,
             verify: if cfg!(debug_assertions) { Verify::Always } else { Verify::NewShapes },
             replacements: Vec::new(),
+            restarted_states: Vec::new(),
         }
     }
 

@@ -17,6 +17,8 @@ mod stack;
 mod stage;
 mod standing;
 mod states;
+mod tree_edits;
+mod trees;
 mod warnings;
 
 use npc_mind::data::Definitions;

@@ -1,9 +1,12 @@
 //! Thousands of random games must play and save exactly as they did in 0.1.0.
 //!
 //! Each game grows from a seed. `fixtures/released` holds what 0.1.0 made of it: a hash of every
-//! hook that ran, a hash of its saves, and for some a hash of what the recorder exported. Only
-//! the groups with a quirk differ from it, in the games that meet a correction in the changelog.
-//! So this folder may use only 0.1.0's API, and any change to the games needs new fixtures from it:
+//! hook that ran, a hash of its saves, and for some a hash of what the recorder exported. A
+//! game may differ from it only by a correction in the changelog. `corrected.txt` has today's hashes
+//! for those that meet one in the timing of composites or in the hearing of events, and
+//! `RELEASED_WRITE=corrected` writes that anew. The groups with a quirk hold the other corrections.
+//!
+//! This folder may use only 0.1.0's API, and any change to the games needs new fixtures from it:
 //!
 //! ```sh
 //! mkdir -p /tmp/old/fixtures/released && git archive 393515f | tar -x -C /tmp/old
@@ -27,6 +30,7 @@ mod tasks;
 mod trace;
 mod trees;
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::ops::Range;
 use std::{env, fs, io, panic};
@@ -51,6 +55,7 @@ const GROUPS: [Group; 4] = [
     Group { name: "woken-child", seeds: 2800..3000, quirk: Some(Quirk::WokenChild) },
 ];
 
+const CORRECTED: &str = "corrected";
 const HEADER: &str = "# Seed, hooks, saves and perhaps exports. See tests/released/main.rs.";
 const COLUMNS: [&str; 3] = ["hooks", "saves", "exports"];
 
@@ -80,23 +85,43 @@ fn print_trace(seed: u64) {
     assert!(played.is_ok(), "the game panicked");
 }
 
+fn fixture_path(name: &str) -> String {
+    format!("{}/fixtures/released/{name}.txt", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// Hashes by seed.
+fn read_fixture(name: &str) -> BTreeMap<u64, String> {
+    let text = fs::read_to_string(fixture_path(name)).unwrap();
+    let lines = text.lines().filter(|line| !line.starts_with('#'));
+    let games = lines.map(|line| line.split_once(' ').expect("a seed, and its hashes"));
+    games.map(|(seed, hashes)| (seed.parse().unwrap(), hashes.to_owned())).collect()
+}
+
+fn write_fixture(name: &str, games: impl IntoIterator<Item = (u64, Option<String>)>) {
+    let line = |(seed, hashes): (u64, Option<String>)| {
+        format!("{seed} {}\n", hashes.unwrap_or_else(|| panic!("game {seed} panicked")))
+    };
+    let lines: String = games.into_iter().map(line).collect();
+    fs::write(fixture_path(name), format!("{HEADER}\n{lines}")).unwrap();
+}
+
 fn write_fixtures(name: &str) {
-    let groups = Vec::from_iter(GROUPS.iter().filter(|group| name == "all" || name == group.name));
-    assert!(!groups.is_empty(), "RELEASED_WRITE is `all` or a group's name, not `{name}`");
-    for group in groups {
-        let line = |(seed, hashes): (u64, Option<String>)| {
-            format!("{seed} {}\n", hashes.unwrap_or_else(|| panic!("game {seed} panicked")))
-        };
-        let lines: String = group.play().into_iter().map(line).collect();
-        fs::write(group.path(), format!("{HEADER}\n{lines}")).unwrap();
+    if name == CORRECTED {
+        let corrected = GROUPS.iter().flat_map(|group| {
+            let released = read_fixture(group.name);
+            group.play().into_iter().filter(move |(seed, now)| now.as_ref() != released.get(seed))
+        });
+        return write_fixture(name, corrected);
     }
+    let groups = Vec::from_iter(GROUPS.iter().filter(|group| name == "all" || name == group.name));
+    assert!(
+        !groups.is_empty(),
+        "RELEASED_WRITE is `all`, `corrected` or a group's name, not `{name}`"
+    );
+    groups.iter().for_each(|group| write_fixture(group.name, group.play()));
 }
 
 impl Group {
-    fn path(&self) -> String {
-        format!("{}/fixtures/released/{}.txt", env!("CARGO_MANIFEST_DIR"), self.name)
-    }
-
     /// Each seed, and its hashes unless it panicked.
     fn play(&self) -> Vec<(u64, Option<String>)> {
         let play = |seed| {
@@ -109,16 +134,15 @@ impl Group {
 
     /// A line for each kind of difference, which names the seeds.
     fn differences(&self) -> Vec<String> {
-        let fixture = fs::read_to_string(self.path()).unwrap();
-        let released = Vec::from_iter(fixture.lines().filter(|line| !line.starts_with('#')));
-        assert_eq!(released.len(), self.seeds.clone().count(), "the games in {}", self.path());
+        let mut expected = read_fixture(self.name);
+        assert!(expected.keys().copied().eq(self.seeds.clone()), "the games of {}", self.name);
+        expected.extend(read_fixture(CORRECTED));
 
         // Other hooks lead to other saves and exports, so only a game's first difference counts.
         let mut faults = Vec::new();
-        for ((seed, hashes), line) in self.play().into_iter().zip(released) {
-            let released = line.strip_prefix(&format!("{seed} ")).expect("seeds are in order");
+        for (seed, hashes) in self.play() {
             let differs = |hashes: &str, column| {
-                hashes.split(' ').nth(column) != released.split(' ').nth(column)
+                hashes.split(' ').nth(column) != expected[&seed].split(' ').nth(column)
             };
             let fault = match hashes {
                 None => Some("panics"),

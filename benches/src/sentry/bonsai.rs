@@ -1,8 +1,8 @@
 //! The sentry in bonsai-bt: patrol until a noise makes that fail, then look.
 
 use bonsai_bt::{
-    Action, ActionArgs, BT, Event, Failure, Float, RUNNING, Select, Sequence, Status, Success,
-    UpdateArgs, WaitForever, While,
+    Action, ActionArgs, BT, Behavior, Event, Failure, Float, RUNNING, Select, Sequence, Status,
+    Success, UpdateArgs, WaitForever, While,
 };
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +14,11 @@ enum Leaf {
     Walk,
     Wait,
     Look,
+    // The reactive tree has these too.
+    Alarmed,
+    Arrived,
+    WalkOn,
+    LookOn,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -28,7 +33,22 @@ pub struct Sentries(Vec<BT<Leaf, Blackboard>>);
 impl Sentries {
     pub fn new(agents: u64) -> Self {
         let patrol = Sequence(vec![Action(Leaf::Walk), Action(Leaf::Wait)]);
-        let tree = While(Box::new(WaitForever), vec![Select(vec![patrol, Action(Leaf::Look)])]);
+        Self::of(agents, Select(vec![patrol, Action(Leaf::Look)]))
+    }
+
+    /// Its reactive selector starts each child afresh in each tick, so a condition picks each step.
+    pub fn reactive(agents: u64) -> Self {
+        let when = |condition, action| Sequence(vec![Action(condition), Action(action)]);
+        let steps = vec![
+            when(Leaf::Alarmed, Leaf::LookOn),
+            when(Leaf::Arrived, Leaf::Wait),
+            Action(Leaf::WalkOn),
+        ];
+        Self::of(agents, Select(steps).memory(false))
+    }
+
+    fn of(agents: u64, body: Behavior<Leaf>) -> Self {
+        let tree = While(Box::new(WaitForever), vec![body]);
         let board = |agent| Blackboard { body: Body::new(agent), frames_left: 0 };
         Self((0..agents).map(|agent| BT::new(tree.clone(), board(agent))).collect())
     }
@@ -50,6 +70,21 @@ fn act(args: ActionArgs<Event, Leaf>, board: &mut Blackboard, noise: bool) -> (S
                 *frames_left = LOOK_FRAMES;
             }
             body.look(frames_left)
+        }
+        Leaf::Alarmed => {
+            if noise {
+                (body.is_alarmed, *frames_left) = (true, LOOK_FRAMES);
+            }
+            return (if body.is_alarmed { Success } else { Failure }, args.dt);
+        }
+        Leaf::Arrived => return (if *frames_left > 0 { Success } else { Failure }, args.dt),
+        Leaf::WalkOn => {
+            *frames_left = if body.walk() { WAIT_FRAMES } else { 0 };
+            *frames_left > 0
+        }
+        Leaf::LookOn => {
+            body.is_alarmed = !body.look(frames_left);
+            !body.is_alarmed
         }
     };
     if is_over { (Success, 0.0) } else { RUNNING }

@@ -12,8 +12,8 @@ pub mod plain;
 use crate::hosts::{Bare, Crowded};
 use crate::workload::Contender;
 
-const WAIT_FRAMES: u8 = 5;
-const LOOK_FRAMES: u8 = 10;
+pub const WAIT_FRAMES: u8 = 5;
+pub const LOOK_FRAMES: u8 = 10;
 
 /// The checksum of 1,000 agents after 600 frames.
 pub const REFERENCE: u64 = 0xcd9f_8899_14e6_7545;

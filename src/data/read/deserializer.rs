@@ -3,14 +3,15 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use serde::de::value::{MapDeserializer, SeqDeserializer};
+use serde::de::value::{MapDeserializer, SeqDeserializer, StrDeserializer};
 use serde::de::{Deserializer, Error, Unexpected, Visitor};
 
 use super::access::{Items, Variant, is_lone_value, named};
 use super::{Fault, Reader, Role};
 use crate::behaviour::EVENT_NAME;
 use crate::data::duration;
-use crate::data::node::{OUT_OF_RANGE, Value};
+use crate::data::node::{Node, OUT_OF_RANGE, Value};
+use crate::data::script::TASK_NAME;
 use crate::save::Kind;
 use crate::save::bridge::take_expected_record;
 
@@ -176,6 +177,14 @@ impl<'de> Deserializer<'de> for &Reader<'_> {
         let event = self.top().text().filter(|_| name == EVENT_NAME);
         if let Some((event, check)) = event.zip(self.reading.names.check_event) {
             self.locate(check(event).map_err(Fault::Other))?;
+        }
+        if let Some(task) = self.top().text().filter(|_| name == TASK_NAME) {
+            let names = self.reading.names;
+            let tree = names.trees.get(task).and_then(Node::text);
+            let found = tree.map_or_else(|| names.resolve("task", task), Ok);
+            return visitor.visit_newtype_struct(StrDeserializer::new(
+                self.locate(found.map_err(Fault::Other))?,
+            ));
         }
         visitor.visit_newtype_struct(self)
     }

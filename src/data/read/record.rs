@@ -5,7 +5,6 @@ use serde::de::Error;
 use super::access::{Entries, Key, named};
 use super::{Fault, Reader, Role};
 use crate::data::node::Node;
-use crate::data::state;
 use crate::save::show::plain_name;
 use crate::save::{CatalogOf, Kind};
 
@@ -50,11 +49,14 @@ impl<'a> Reader<'a> {
         let registered =
             name.locate(names.resolve(kind, &name.top().key()).map_err(Fault::Other))?;
 
-        let value = if registered == state::NAME {
+        let value = if let Some(defined) = names.defined_in_files(registered) {
             if parameters.entries().is_none_or(|entries| !entries.is_empty()) {
-                return Err(Fault::custom("a state from a data file takes no parameters"));
+                return Err(Fault::custom(format_args!(
+                    "a {} from a data file takes no parameters",
+                    if record == Kind::Task { "tree" } else { kind }
+                )));
             }
-            let current = names.data_states.get(&*name.top().key());
+            let current = defined.get(&*name.top().key());
             self.part(current).ok_or(Fault::Reported)?
         } else {
             let is_same = |name: &Node| {

@@ -1,4 +1,5 @@
 //! What a hook can see and do.
 
+pub(super) mod clock;
 pub(super) mod state;
 pub(super) mod task;

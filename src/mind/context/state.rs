@@ -7,6 +7,7 @@ use std::time::Duration;
 use crate::generator::Generator;
 use crate::mind::observer::MindEvent;
 use crate::mind::store::backlog::{Backlog, StateChange};
+use crate::mind::store::ledger::Ledger;
 use crate::mind::store::queues::Queues;
 use crate::mind::subsystem::SubsystemSet;
 use crate::mind::{Address, BoxedState, Game, RegisteredState, Subsystem, SubsystemIndex, Task};
@@ -43,6 +44,8 @@ pub(in crate::mind) struct Step {
     /// The subsystems whose `counted` moment is up to date. The last think left the rest empty, and
     /// they have had no task since.
     pub(in crate::mind) counting: SubsystemSet,
+    /// The subsystems whose tasks the last event has woken.
+    pub(in crate::mind) woken: SubsystemSet,
     /// How many changes of state there have been.
     pub(in crate::mind) changes: u8,
 }
@@ -156,6 +159,16 @@ impl<G: Game> StateContext<'_, '_, G> {
     pub fn despawn(&mut self) {
         self.backlog.despawn();
         self.backlog.notify(MindEvent::DespawnedByState);
+    }
+
+    /// Ends the agent's [`Cooldown`](crate::behaviour::Cooldown) that is called `name`.
+    pub fn clear_cooldown(&mut self, name: &str) {
+        self.backlog.ledger_mut().clear_cooldown(name);
+    }
+
+    #[inline]
+    pub(crate) fn ledger(&self) -> &Ledger {
+        self.backlog.ledger()
     }
 
     /// Lets one of the library's own states tell the observers why it does something.

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use crate::generator::Generator;
 use crate::mind::observer::{MindEvent, TaskHook};
 use crate::mind::store::backlog::{Backlog, Placement};
+use crate::mind::store::ledger::Ledger;
 use crate::mind::store::task_run::wake_after;
 use crate::mind::{Address, Game, RegisteredTask, StoredTask, Subsystem, SubsystemIndex};
 use crate::time::Moment;
@@ -30,6 +31,10 @@ pub struct TaskContext<'a, 'o, G: Game> {
     pub(in crate::mind) timers: Timers,
     /// Atomic only so that the context stays `Sync`.
     pub(in crate::mind) dt_was_read: AtomicBool,
+    /// See [`may_catch_up`](Self::may_catch_up).
+    pub(super) caught_up: u16,
+    /// How many named trees this hook runs within.
+    pub(crate) open_trees: u8,
     /// They wait for the end of the turn, because the task is borrowed from the queue.
     pub(in crate::mind) follow_ups: FollowUps<G>,
 }
@@ -42,6 +47,8 @@ pub(in crate::mind) type FollowUps<G> = Option<SmallVec<[(Placement, StoredTask<
 pub(in crate::mind) struct Timers {
     /// Its `dt` lasts from then until now.
     pub(in crate::mind) dt_from: Moment,
+    /// See [`Clock::due`](super::clock::Clock::due).
+    pub(in crate::mind) due: Moment,
     pub(in crate::mind) started: Moment,
     pub(in crate::mind) wake: Moment,
 }
@@ -58,7 +65,19 @@ impl<'a, 'o, G: Game> TaskContext<'a, 'o, G> {
         now: Moment,
     ) -> Self {
         let (timers, dt_was_read) = (Timers::default(), false.into());
-        Self { owner, memory, rng, backlog, subsystem, now, timers, dt_was_read, follow_ups: None }
+        Self {
+            owner,
+            memory,
+            rng,
+            backlog,
+            subsystem,
+            now,
+            timers,
+            dt_was_read,
+            caught_up: 0,
+            open_trees: 0,
+            follow_ups: None,
+        }
     }
 }
 
@@ -82,7 +101,9 @@ impl<G: Game> TaskContext<'_, '_, G> {
         self.now.0.into()
     }
 
-    /// The time since this task's `init`, less the time that it was suspended.
+    /// The time since this task started, less the time that it was suspended.
+    ///
+    /// In a tree, a task that follows a timer starts when that ran out, which may be before its `init`.
     #[inline]
     pub fn elapsed(&self) -> Duration {
         (self.now - self.timers.started).into()
@@ -95,6 +116,23 @@ impl<G: Game> TaskContext<'_, '_, G> {
     #[inline]
     pub fn sleep(&mut self, time: Duration) {
         self.timers.wake = wake_after(self.now, time.into());
+    }
+
+    /// Like [`sleep`](Self::sleep), until its [`elapsed`](Self::elapsed) time is `time`.
+    ///
+    /// A timer that is set this way keeps its rate in a loop, however seldom the agent thinks.
+    #[inline]
+    pub fn sleep_until_elapsed(&mut self, time: Duration) {
+        let wake = self.timers.started + time.into();
+        // A wake in the past tells the step after this one how late it is.
+        self.timers.wake =
+            if self.timers.started < self.now { wake } else { wake_after(self.now, time.into()) };
+    }
+
+    /// Cuts short the sleep that this hook has asked for.
+    #[inline]
+    pub(crate) fn sleep_at_most(&mut self, time: Duration) {
+        self.timers.wake = self.timers.wake.min(wake_after(self.now, time.into()));
     }
 
     /// The subsystem that this task runs in.
@@ -145,6 +183,12 @@ impl<G: Game> TaskContext<'_, '_, G> {
         self.backlog.notify(MindEvent::DespawnedByTask);
     }
 
+    #[inline]
+    pub(in crate::mind) fn has_despawned(&self) -> bool {
+        self.backlog.has_despawned()
+    }
+
+    #[inline]
     pub(crate) fn is_observed(&self) -> bool {
         self.backlog.is_observed()
     }
@@ -168,13 +212,23 @@ impl<G: Game> TaskContext<'_, '_, G> {
         self.backlog.notify(task.hook_event(self.subsystem, self.timers.started, hook));
     }
 
-    /// How long ago the mind's cooldown `name` last started, if it ever has.
-    pub(crate) fn since_cooldown(&self, name: &str) -> Option<Duration> {
-        Some((self.now.0 - *self.backlog.get()?.cooldowns.get(name)?).into())
+    /// Tells the observers where in a tree the next child to start is.
+    pub(crate) fn note_path(&mut self, path: &str) {
+        self.backlog.notify(MindEvent::ChildPath(path));
     }
 
-    pub(crate) fn start_cooldown(&mut self, name: &str) {
-        self.backlog.start_cooldown(name, self.now);
+    /// Ends the agent's [`Cooldown`](crate::behaviour::Cooldown) that is called `name`.
+    pub fn clear_cooldown(&mut self, name: &str) {
+        self.ledger_mut().clear_cooldown(name);
+    }
+
+    #[inline]
+    pub(crate) fn ledger(&self) -> &Ledger {
+        self.backlog.ledger()
+    }
+
+    pub(crate) fn ledger_mut(&mut self) -> &mut Ledger {
+        self.backlog.ledger_mut()
     }
 }
 

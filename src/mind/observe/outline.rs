@@ -27,9 +27,16 @@ pub(super) trait MindView {
     fn walk(&mut self, item: Item, order: Order, visit: VisitRow<'_>) -> ControlFlow<()>;
 }
 
-/// It gets a row's depth, name, fields and status.
-pub(super) type VisitRow<'a> =
-    &'a mut dyn FnMut(usize, &'static str, &dyn Payload, &'static str) -> ControlFlow<()>;
+pub(super) type VisitRow<'a> = &'a mut dyn FnMut(SeenRow<'_>) -> ControlFlow<()>;
+
+pub(super) struct SeenRow<'a> {
+    pub(super) depth: usize,
+    /// The nodes of a tree that lie between it and its parent's row.
+    pub(super) path: Option<&'a str>,
+    pub(super) name: &'static str,
+    pub(super) fields: &'a dyn Payload,
+    pub(super) status: &'static str,
+}
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct QueueFlags {
@@ -208,7 +215,7 @@ impl Section {
         for order in [Order::Forwards, Order::Backwards] {
             let mut items = self.items.iter_mut();
             while let Some((item, rows @ 0)) = order.next(&mut items) {
-                let _ = mind.walk(*item, order, &mut |_, _, _, _| {
+                let _ = mind.walk(*item, order, &mut |_| {
                     *rows += 1;
                     Continue(())
                 });
@@ -233,14 +240,19 @@ impl Section {
             while rows.len() < len
                 && let Some(&(item, _)) = order.next(&mut items)
             {
-                let _ = mind.walk(item, order, &mut |depth, name, fields, status| {
-                    let is_state = matches!(item, Item::State { .. });
-                    let style =
-                        if is_state { Style::StateParameters(name) } else { Style::Parameters };
-                    let (name, parameters) = (plain_name(name).into(), texts.text(fields, style));
-                    rows.push(Row { depth, name, parameters, status });
-                    if rows.len() < len { Continue(()) } else { Break(()) }
-                });
+                let _ =
+                    mind.walk(item, order, &mut |SeenRow { depth, path, name, fields, status }| {
+                        let is_state = matches!(item, Item::State { .. });
+                        let style =
+                            if is_state { Style::StateParameters(name) } else { Style::Parameters };
+                        let name = match path {
+                            Some(path) => format!("{path} > {}", plain_name(name)).into(),
+                            None => plain_name(name).into(),
+                        };
+                        let parameters = texts.text(fields, style);
+                        rows.push(Row { depth, name, parameters, status });
+                        if rows.len() < len { Continue(()) } else { Break(()) }
+                    });
             }
         };
         let plain_row = |depth, name, status| Row { depth, name, parameters: "".into(), status };

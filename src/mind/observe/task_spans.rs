@@ -21,6 +21,8 @@ pub(super) struct TaskSpans {
     /// The tag of each child that the running hook is within, outermost first.
     path: Path,
     open: VecDeque<Open>,
+    /// For the next span to begin: see [`MindEvent::ChildPath`].
+    place: Option<String>,
 }
 
 struct Open {
@@ -42,6 +44,7 @@ impl TaskSpans {
         match event {
             MindEvent::ChildEntered { tag } => self.path.push(tag),
             MindEvent::ChildLeft => _ = self.path.pop(),
+            MindEvent::ChildPath(path) => self.place = Some(format!(" at {path}")),
             MindEvent::TaskHook { subsystem, task, fields, started, hook, .. } => {
                 self.hook(track, RunningTask { subsystem, name: task, started }, hook, fields);
             }
@@ -56,9 +59,12 @@ impl TaskSpans {
         hook: TaskHook,
         fields: &dyn Payload,
     ) {
-        let depth = self.path.len();
+        let (depth, place) = (self.path.len(), self.place.take());
         let begin = |note: &'static str| {
             let mut detail = track.texts().text(fields, Style::Parameters);
+            if let Some(place) = place {
+                detail = Text::join([detail, place.into()]);
+            }
             if !note.is_empty() {
                 detail = Text::join([detail, note.into()]);
             }

@@ -7,7 +7,9 @@ use std::fmt;
 use std::ops::ControlFlow::{self, Continue};
 
 use super::mind_recorder::{GameCode, MindRecorder};
-use super::outline::{Item, MindView, Order, Outline, QueueFlags, STATES, Section, VisitRow};
+use super::outline::{
+    Item, MindView, Order, Outline, QueueFlags, STATES, Section, SeenRow, VisitRow,
+};
 use crate::mind::observer::{MindEvent, Observer, TaskHook};
 use crate::mind::store::queues::Queues;
 use crate::mind::store::stack::Frame;
@@ -144,15 +146,25 @@ impl<G: Game> MindView for View<'_, G> {
             Item::State { level } => {
                 let state = &self.stack[level].state;
                 let status = if level + 1 < self.stack.len() { "suspended" } else { "" };
-                visit(1, state.name(), state.0.contents().payload, status)
+                visit(SeenRow {
+                    depth: 1,
+                    path: None,
+                    name: state.name(),
+                    fields: state.0.contents().payload,
+                    status,
+                })
             }
-            Item::Parked(slot) => {
-                walk_tree(self.queues.slot_mut(slot).task_mut().task, 2, "parked", order, visit)
-            }
+            Item::Parked(slot) => walk_tree(
+                self.queues.slot_mut(slot).task_mut().task,
+                (2, None),
+                "parked",
+                order,
+                visit,
+            ),
             Item::Queued(slot) => {
                 let TaskMut { run, task } = self.queues.slot_mut(slot).task_mut();
                 let status = if run.wake() > self.clock { "asleep" } else { phase_word(*run) };
-                walk_tree(task, 1, status, order, visit)
+                walk_tree(task, (1, None), status, order, visit)
             }
         }
     }
@@ -168,20 +180,28 @@ fn phase_word(run: TaskRun) -> &'static str {
 
 fn walk_tree<G: Game>(
     task: &mut StoredTask<G>,
-    depth: usize,
+    (depth, path): (usize, Option<&str>),
     status: &'static str,
     order: Order,
     visit: VisitRow<'_>,
 ) -> ControlFlow<()> {
     if order == Order::Forwards {
-        visit(depth, task.name(), task.contents().payload, status)?;
+        visit(SeenRow { depth, path, name: task.name(), fields: task.contents().payload, status })?;
     }
-    let mut children = task.children_mut().iter_mut();
-    while let Some(child) = order.next(&mut children) {
-        walk_tree(&mut child.task, depth + 1, phase_word(child.run), order, visit)?;
+    let mut positions = 0..task.children_mut().len();
+    while let Some(position) = order.next(&mut positions) {
+        let path = task.composed().and_then(|composed| composed.path_to(position));
+        let child = &mut task.children_mut()[position];
+        walk_tree(
+            &mut child.task,
+            (depth + 1, path.as_deref()),
+            phase_word(child.run),
+            order,
+            visit,
+        )?;
     }
     if order == Order::Backwards {
-        visit(depth, task.name(), task.contents().payload, status)?;
+        visit(SeenRow { depth, path, name: task.name(), fields: task.contents().payload, status })?;
     }
     Continue(())
 }

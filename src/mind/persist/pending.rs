@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::records::catalog;
 use super::wire::{SavedMail, SavedPending, SavedRequest, SubsystemName};
 use crate::mind::store::backlog::{Request, RequestOf, StateChange};
+use crate::mind::store::ledger::Ledger;
 use crate::mind::store::stack::Top;
 use crate::mind::{BoxedState, Game, Mail, Mind, StoredEvent, StoredTask, SubsystemIndex};
 use crate::names::nearest;
@@ -36,8 +37,17 @@ pub(super) fn save<G: Game>(mind: &Mind<G>) -> Option<Box<SavedPending<'_>>> {
     for letter in &pending.outbox {
         saved.outbox.push(letter.to_wire());
     }
-    saved.cooldowns = Cow::Borrowed(&pending.cooldowns);
+    saved.add_ledger(&pending.ledger);
     Some(saved)
+}
+
+impl<'a> SavedPending<'a> {
+    fn add_ledger(&mut self, ledger: &'a Ledger) {
+        self.cooldowns = Cow::Borrowed(&ledger.cooldowns);
+        let places =
+            ledger.places.iter().filter_map(|(name, mark)| Some((name.clone(), mark.clone()?)));
+        self.requests.extend(places.map(|(name, mark)| RequestOf::Place(name, mark)));
+    }
 }
 
 /// A first state and a first event go back where they need no heap.
@@ -54,6 +64,7 @@ pub(super) fn restore<G: Game>(
                 mind.set_first_state(first);
             }
             RequestOf::Dropped(count) => mind.backlog.open().dropped = count,
+            RequestOf::Place(name, mark) => mind.backlog.ledger_mut().keep_place(&name, Some(mark)),
             request => mind.backlog.requests().push_back(request),
         }
     }
@@ -67,7 +78,7 @@ pub(super) fn restore<G: Game>(
         mind.backlog.despawn();
     }
     if !cooldowns.is_empty() {
-        mind.backlog.open().cooldowns = cooldowns.into_owned();
+        mind.backlog.ledger_mut().cooldowns = cooldowns.into_owned();
     }
     Ok(())
 }
@@ -89,7 +100,7 @@ fn save_request<G: Game>(request: &Request<G>) -> SavedRequest<'_> {
         }
         Sleep(time) => Sleep(time),
         Deliver(ref event) => Deliver(event.to_wire()),
-        Dropped(count) => Dropped(count),
+        Dropped(_) | Place(..) => unreachable!("only a save holds these"),
     }
 }
 
@@ -117,6 +128,7 @@ fn restore_request<G: Game>(
         Sleep(time) => Sleep(time),
         Deliver(event) => Deliver(StoredEvent::from_wire(event)),
         Dropped(count) => Dropped(count),
+        Place(name, mark) => Place(name, mark),
     })
 }
 

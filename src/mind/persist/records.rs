@@ -86,7 +86,7 @@ impl<G: Game> Record for BoxedState<G> {
     }
 
     fn stand_in(replacement: Option<&Self>) -> Option<Self> {
-        Some(Self::new(MissingState { successor: replacement.cloned() }))
+        Some(Self::new(MissingState { successor: replacement.cloned(), is_restart: false }))
     }
 }
 

@@ -5,10 +5,14 @@ use std::any::Any;
 use super::records::catalog;
 use super::stand_ins::{MissingState, MissingTask};
 use super::{direct, saved};
-use crate::mind::{BoxedState, Game, State, StoredEvent, StoredMemory, StoredTask, Task};
+use crate::any_box::AnyBox;
+use crate::mind::erased::store_state;
+use crate::mind::{
+    BoxedState, BoxedTask, Game, State, StoredEvent, StoredMemory, StoredTask, Task,
+};
 use crate::registry::{Registry, describe};
-use crate::save::record::RegistryError;
-use crate::save::{Kind, UnknownName, Versions, bridge};
+use crate::save::record::{BoxInfo, RegistryError, TypeInfo};
+use crate::save::{Kind, SaveError, Source, TypeKey, UnknownName, Versions, bridge};
 
 /// A task that game `G` can save by name. [`register_task!`](crate::register_task) implements it.
 ///
@@ -30,6 +34,13 @@ pub trait RegisteredTask<G: Game>: Task<G> {
     /// Its version, and its migrations. The default is version 1.
     fn versions() -> Versions<Self> {
         Versions::new(1)
+    }
+
+    /// Boxes it. Some of the library's own tasks are stored in another way.
+    #[doc(hidden)]
+    #[inline]
+    fn into_boxed(self) -> BoxedTask<G> {
+        BoxedTask::unstarted(StoredTask::plain(self))
     }
 }
 
@@ -58,6 +69,13 @@ pub trait RegisteredState<G: Game>: State<G> {
     #[inline]
     fn shown_name(&self) -> &'static str {
         Self::NAME
+    }
+
+    /// Boxes it, unless it is a box already.
+    #[doc(hidden)]
+    #[inline]
+    fn into_boxed_state(self) -> BoxedState<G> {
+        BoxedState(store_state(self))
     }
 }
 
@@ -102,6 +120,23 @@ impl<G: Game> Registry<G> {
     pub fn add_state<S: RegisteredState<G>>(&mut self) -> &mut Self {
         self.catalog.add(describe(S::NAME, S::FORMER_NAMES, S::versions(), BoxedState::<G>::new));
         self
+    }
+
+    /// Adds a name that loads as a task of some other type. It has only version 1.
+    #[track_caller]
+    pub(crate) fn add_loader(
+        &mut self,
+        key: TypeKey,
+        former_names: &'static [&'static str],
+        load: impl Fn(Source<'_, '_>) -> Result<StoredTask<G>, SaveError> + Send + Sync + 'static,
+    ) {
+        let versions = Versions::by(Box::new(move |_, source| Ok(AnyBox::new(load(source)?))));
+        self.catalog.add(TypeInfo::new(
+            key,
+            former_names,
+            versions,
+            &const { BoxInfo::of::<StoredTask<G>>() },
+        ));
     }
 
     fn add_library(&mut self) {

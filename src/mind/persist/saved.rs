@@ -123,6 +123,8 @@ pub(super) fn restore<G: Game>(saved: SavedMind<'static>) -> Result<Mind<G>, Sav
         Some(_) if top_state_thinks => Top::Thinking,
         Some(_) => Top::ThinklessWhenSaved,
     };
+    // The first event looks for them, and clears this if there are none.
+    mind.backlog.set_suspended_listeners(true);
     if let Some(saved) = pending {
         pending::restore(&mut mind, *saved)?;
     }
@@ -144,7 +146,12 @@ fn restore_state<G: Game>(
         require(parked.is_empty(), "its top state has parked tasks")?;
         mind.stack.wake = mind.clock + sleep;
     }
-    mind.stack.frames.push(Frame { state: BoxedState::from_wire(state), sleep_left: sleep });
+    let restarts = state.origin() == Origin::Restarted;
+    let state = BoxedState::from_wire(state);
+    mind.stack.frames.push(Frame {
+        state: if restarts { state.restarting() } else { state },
+        sleep_left: sleep,
+    });
     if parked.is_empty() {
         return Ok(());
     }

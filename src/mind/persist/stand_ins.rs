@@ -30,23 +30,27 @@ impl<G: Game> RegisteredTask<G> for MissingTask {
 
 pub(in crate::mind) struct MissingState<G: Game> {
     pub(in crate::mind) successor: Option<BoxedState<G>>,
+    /// The successor is the very state that was saved here, and is owed its `on_finish` first.
+    pub(in crate::mind) is_restart: bool,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "", rename = "MissingState")]
 pub(crate) struct SavedMissingState<'a> {
     successor: Option<AnyState<'a>>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_restart: bool,
 }
 
 impl<G: Game> Wired for MissingState<G> {
     type Wire<'a> = SavedMissingState<'a>;
 
     fn to_wire(&self) -> SavedMissingState<'_> {
-        SavedMissingState { successor: self.successor.to_wire() }
+        SavedMissingState { successor: self.successor.to_wire(), is_restart: self.is_restart }
     }
 
     fn from_wire(wire: SavedMissingState<'static>) -> Self {
-        Self { successor: Wired::from_wire(wire.successor) }
+        Self { successor: Wired::from_wire(wire.successor), is_restart: wire.is_restart }
     }
 }
 
@@ -54,7 +58,7 @@ serde_as_wire!(MissingState<G: Game>, SavedMissingState<'_>, catalog::<G>);
 
 impl<G: Game> Clone for MissingState<G> {
     fn clone(&self) -> Self {
-        Self { successor: self.successor.clone() }
+        Self { successor: self.successor.clone(), ..*self }
     }
 }
 
@@ -69,6 +73,14 @@ impl<G: Game> State<G> for MissingState<G> {
     fn on_resume(&mut self, cx: &mut StateContext<G>) {
         self.init(cx);
     }
+
+    fn on_finish(&mut self, cx: &mut StateContext<G>) {
+        if self.is_restart
+            && let Some(state) = &mut self.successor
+        {
+            state.on_finish(cx);
+        }
+    }
 }
 
 impl<G: Game> RegisteredState<G> for MissingState<G> {
@@ -80,6 +92,11 @@ impl<G: Game> RegisteredState<G> for MissingState<G> {
 }
 
 impl<G: Game> BoxedState<G> {
+    /// A stand-in that ends this state, and enters it again.
+    pub(super) fn restarting(self) -> Self {
+        Self::new(MissingState { successor: Some(self), is_restart: true })
+    }
+
     /// Whether it stands in for a state that a restore dropped, and has nothing to switch to.
     pub(crate) fn is_dropped(&self) -> bool {
         self.get::<MissingState<G>>().is_some_and(|missing| missing.successor.is_none())
@@ -122,5 +139,15 @@ impl Options {
     /// is held inside another becomes that copy, with `init`, at the next hook that is passed to it.
     pub fn replace_state<G: Game>(self, name: &str, state: impl RegisteredState<G>) -> Self {
         self.replace(name, BoxedState::new(state))
+    }
+
+    /// Starts again each state on a mind's stack that was saved as `name`, as soon as it is on top. Its
+    /// tasks are interrupted, it gets `on_finish`, and a copy of it as it was saved gets `init`.
+    ///
+    /// A save holds the whole of a tree that has no name, so no patch reaches that. Use this for saves
+    /// from before a state ran a [`Tree`](crate::behaviour::Tree) in its place.
+    pub fn restart_state(mut self, name: &str) -> Self {
+        self.restarted_states.push(name.to_owned());
+        self
     }
 }

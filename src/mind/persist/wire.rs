@@ -152,7 +152,7 @@ impl<'de> Deserialize<'de> for SavedChild<'_> {
             {
                 Origin::StandIn => child.progress = ChildProgress::New,
                 Origin::LostChild => *sleep = Nanos::ZERO,
-                Origin::Saved | Origin::UnknownName => {}
+                Origin::Saved | Origin::UnknownName | Origin::Restarted => {}
             }
         }
         Ok(child)

@@ -6,22 +6,27 @@
 
 use crate::mind::context::task::Timers;
 use crate::mind::observer::TaskHook;
-use crate::mind::panics::{Caught, HeldPanic, blame};
+use crate::mind::panics::{HeldPanic, blame};
 use crate::mind::store::task_run::{AWAKE, Period, Running, Suspended, TaskMut, TaskRun};
-use crate::mind::{BoxedTask, Game, Outcome, Status, StoredTask, TaskContext};
+use crate::mind::{BoxedTask, Game, Listening, Outcome, Status, StoredTask, TaskContext};
 use crate::time::{Moment, Nanos};
 
 // The methods that are not inlined take `self` by value, which passes it in two registers.
 impl<G: Game> TaskMut<'_, G> {
     /// Calls `init` or `on_resume` if one is due, and then `perform` unless the task sleeps.
     ///
-    /// Its `dt` counts from `counted`, or from its wake if that is later. If it ends, the caller
-    /// must [`finish`](Self::finish) it.
+    /// Its `dt` counts from `counted`, or from its wake if that is later. If it is new, it counts as
+    /// starting at `due`. If it ends, the caller must [`finish`](Self::finish) it.
     #[inline(always)]
-    pub(in crate::mind) fn take_turn(self, cx: &mut TaskContext<G>, counted: Moment) -> Status {
+    pub(in crate::mind) fn take_turn(
+        self,
+        cx: &mut TaskContext<G>,
+        counted: Moment,
+        due: Moment,
+    ) -> Status {
         let Self { run, task } = self;
         match run {
-            TaskRun::New => TaskMut { run, task }.start(cx),
+            TaskRun::New => TaskMut { run, task }.start(cx, due),
             TaskRun::Suspended(_) => TaskMut { run, task }.resume(cx),
             TaskRun::Running(_) => {}
         }
@@ -37,16 +42,22 @@ impl<G: Game> TaskMut<'_, G> {
 
     /// [`take_turn`](Self::take_turn), for the fast path, which is inlined into the game's loop.
     #[inline(never)]
-    pub(super) fn take_turn_out_of_line(self, cx: &mut TaskContext<G>, counted: Moment) -> Status {
-        self.take_turn(cx, counted)
+    pub(in crate::mind) fn take_turn_out_of_line(
+        self,
+        cx: &mut TaskContext<G>,
+        counted: Moment,
+        due: Moment,
+    ) -> Status {
+        self.take_turn(cx, counted, due)
     }
 
     /// Starts a task that is new, unless its agent has despawned.
     #[inline(always)]
-    pub(in crate::mind) fn start(mut self, cx: &mut TaskContext<G>) {
+    pub(in crate::mind) fn start(mut self, cx: &mut TaskContext<G>, due: Moment) {
         debug_assert!(!self.run.is_started());
         if !cx.backlog.has_despawned() {
-            let running = Running::since(cx.now);
+            // One that starts late is as if it had slept until then, so what follows it is as late.
+            let running = Running { started: due, wake: if due < cx.now { due } else { AWAKE } };
             *self.run = TaskRun::Running(running);
             *self.run = TaskRun::Running(self.call(running, cx, TaskHook::Init));
         }
@@ -55,6 +66,9 @@ impl<G: Game> TaskMut<'_, G> {
     /// Suspends a task that is running, after its children.
     pub(in crate::mind) fn suspend(mut self, cx: &mut TaskContext<G>) {
         let (TaskRun::Running(running), now) = (*self.run, cx.now) else { return };
+        if self.task.listening() == Listening::Always {
+            cx.backlog.set_suspended_listeners(true);
+        }
         // If a hook panics, the sleep is lost. That is safer than sleeping past a child's wake.
         *self.run = TaskRun::Suspended(Suspended { sleep: Nanos::ZERO, ..running.suspend(now) });
         let mut run = TaskRun::Running(running);
@@ -76,19 +90,55 @@ impl<G: Game> TaskMut<'_, G> {
         *self.run = run;
     }
 
-    /// Lets a running task hear an event, after its children, and says whether it has woken.
+    /// Lets a task hear an event, after its children, and says whether it has woken.
     pub(in crate::mind) fn hear(self, event: &G::Event, dt: Period) -> bool {
         let Self { run, task } = self;
-        if !run.is_running() {
+        if !run.is_started() {
             return false;
         }
         let hear = &mut |child: &mut BoxedTask<G>, dt| child.task_mut().hear(event, dt);
         let child_woke = TaskMut { run, task }.visit_children(dt, hear);
-        let woke = blame_on_panic(task, |task| task.hear(event));
+        let hears = run.is_running() || task.listening() == Listening::Always;
+        let woke = hears && blame_on_panic(task, |task| task.hear(event));
         if woke {
             run.wake_up(dt);
         }
         woke || child_woke
+    }
+
+    /// When the first timer within it runs out. A wait that has heard its event counts as one that has.
+    /// It is `None` if it has not started.
+    pub(in crate::mind) fn deadline(self) -> Option<Moment> {
+        let TaskRun::Running(Running { started, wake }) = *self.run else { return None };
+        let has_heard = wake == AWAKE
+            && self.task.children_mut().is_empty()
+            && self.task.listening() != Listening::No;
+        let mut first = match wake {
+            _ if has_heard => Moment::START,
+            AWAKE => Moment::NEVER,
+            wake => wake,
+        };
+        if let Some(composed) = self.task.composed()
+            && let Some(elapsed) = composed.deadline()
+        {
+            first = first.min(started + elapsed);
+        }
+        for child in self.task.children_mut() {
+            first = first.min(child.deadline().unwrap_or(Moment::NEVER));
+        }
+        Some(first)
+    }
+
+    /// Whether `event` would wake a wait within it. It asks a copy, so nothing changes.
+    pub(in crate::mind) fn would_hear(self, event: &G::Event, now: Moment) -> bool {
+        if !self.run.is_running() {
+            return false;
+        }
+        if self.task.children_mut().is_empty() {
+            let is_waiting = self.run.wake() > now && self.task.listening() != Listening::No;
+            return is_waiting && self.task.clone().hear(event);
+        }
+        self.task.children_mut().iter_mut().any(|child| child.task_mut().would_hear(event, now))
     }
 
     /// Calls `visit` on each child, and wakes this task if that moves a child's wake earlier.
@@ -165,7 +215,8 @@ impl<G: Game> TaskMut<'_, G> {
     /// Calls a hook other than `perform`, and gives back `times` as it leaves them.
     #[inline(always)]
     fn call(&mut self, times: Running, cx: &mut TaskContext<G>, hook: TaskHook) -> Running {
-        cx.timers = Timers { dt_from: cx.now, started: times.started, wake: times.wake };
+        let due = if matches!(hook, TaskHook::Init) { times.started } else { cx.now };
+        cx.timers = Timers { dt_from: cx.now, due, started: times.started, wake: times.wake };
         cx.notify_hook(self.task, hook);
         blame_on_panic(self.task, |task| match hook {
             TaskHook::Init => task.init(cx),
@@ -181,7 +232,7 @@ impl<G: Game> TaskMut<'_, G> {
 impl Running {
     /// The turn of a task that is running and awake.
     #[inline(always)]
-    pub(super) fn perform<G: Game>(
+    pub(in crate::mind) fn perform<G: Game>(
         &mut self,
         task: &mut StoredTask<G>,
         cx: &mut TaskContext<G>,
@@ -189,26 +240,19 @@ impl Running {
     ) -> Status {
         let Self { started, wake } = *self;
         debug_assert!(wake <= cx.now);
-        cx.timers = Timers { dt_from: counted.max(wake), started, wake: AWAKE };
+        let dt_from = counted.max(wake);
+        cx.timers = Timers {
+            dt_from,
+            due: if wake == AWAKE { cx.now } else { dt_from },
+            started,
+            wake: AWAKE,
+        };
         // Observers are told outside the virtual call. The fast path has already checked that
         // there are none, so the compiler can drop this check.
         cx.notify_hook(task, TaskHook::Perform);
         let status = blame_on_panic(task, |task| task.perform(cx));
         self.wake = cx.timers.wake;
         status
-    }
-}
-
-impl<G: Game> BoxedTask<G> {
-    /// Gives a turn to a child that [`Task::children_mut`](crate::Task::children_mut) does not list.
-    /// A shut-down could not find it after a panic, so it is then interrupted at once.
-    pub(crate) fn perform_unlisted(&mut self, cx: &mut TaskContext<G>) -> Status {
-        Caught::catch(|| self.take_turn(cx).0).unwrap_or_else(|first| {
-            if let Err(second) = Caught::catch(|| self.interrupt(cx)) {
-                second.log_as_later(cx.address());
-            }
-            first.resume()
-        })
     }
 }
 

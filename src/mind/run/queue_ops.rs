@@ -4,7 +4,7 @@ use crate::mind::context::task::FollowUps;
 use crate::mind::store::backlog::Placement;
 use crate::mind::store::queues::Queues;
 use crate::mind::store::slots::{Slot, SlotId};
-use crate::mind::store::task_run::{Period, TaskMut, TaskRun};
+use crate::mind::store::task_run::{TaskMut, TaskRun};
 use crate::mind::{
     Game, MindEvent, RegisteredTask, StateContext, StoredTask, Subsystem, SubsystemIndex,
     TaskContext,
@@ -117,11 +117,37 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
         }
     }
 
-    /// Lets each running task hear an event.
-    pub(super) fn tell_tasks(&mut self, event: &G::Event) {
-        for subsystem in self.queues.busy().iter() {
-            let dt = Period { from: self.queues.counted(subsystem), now: self.now };
-            self.queues.front_task(subsystem).hear(event, dt);
+    /// Interrupts every task in a queue but the first.
+    #[cfg(feature = "data")]
+    pub(crate) fn keep_only_front(&mut self, subsystem: Subsystem) {
+        let Some(subsystem) =
+            SubsystemIndex::of(subsystem).filter(|&it| self.queues.busy().has(it))
+        else {
+            return;
+        };
+        let (run, task) = self.queues.pop_front(subsystem);
+        self.backlog.notify(MindEvent::TaskUnlinked { queue: subsystem.get() });
+        let counted = self.queues.counted(subsystem);
+        // The first goes back even if another's `on_finish` panics, or it would never get its own.
+        let cleared = crate::mind::Caught::catch(|| self.clear(subsystem));
+        let id = self.queues.add_front(subsystem);
+        let slot = self.after_linking(subsystem, id, true);
+        slot.fill(task);
+        slot.run = run;
+        self.queues.set_counted(subsystem, counted);
+        if let Err(caught) = cleared {
+            caught.resume();
+        }
+    }
+
+    /// Ends the sleep of the task at the front of a queue.
+    #[cfg(feature = "data")]
+    pub(crate) fn wake_front(&mut self, subsystem: Subsystem) {
+        if let Some(subsystem) =
+            SubsystemIndex::of(subsystem).filter(|&it| self.queues.busy().has(it))
+        {
+            let dt = self.period(subsystem);
+            self.queues.front_task(subsystem).run.wake_up(dt);
         }
     }
 

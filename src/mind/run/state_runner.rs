@@ -65,7 +65,8 @@ impl<G: Game> Mind<G> {
         step: &mut Step,
         count: usize,
     ) -> Flow {
-        for _ in 0..count {
+        for delivered in 0..count {
+            self.let_waits_catch_up(owner, step, delivered)?;
             if let Some(event) = self.backlog.next_event() {
                 self.state_runner(owner, step).deliver(event)?;
             }
@@ -100,7 +101,7 @@ impl<G: Game> StateRunner<'_, '_, G> {
                 cx.queues.standing.set(subsystem, standing)
             }
             RequestOf::Sleep(time) => self.with_top(|_, cx| cx.sleep(time.into())),
-            RequestOf::Dropped(_) => {}
+            RequestOf::Dropped(_) | RequestOf::Place(..) => {}
         }
         Continue(())
     }

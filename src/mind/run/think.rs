@@ -59,7 +59,7 @@ impl<G: Game> Mind<G> {
             }
             TaskRun::New | TaskRun::Suspended(_) => {
                 cx = TaskContext::new(owner, memory, rng, backlog, subsystem, now);
-                TaskMut { run, task }.take_turn_out_of_line(&mut cx, counted)
+                TaskMut { run, task }.take_turn_out_of_line(&mut cx, counted, now)
             }
         };
         // Read back from the context, so that neither needs a register during the hook.
@@ -158,7 +158,7 @@ impl<G: Game> Mind<G> {
 
     /// Gives a turn to a busy subsystem. It is `None` if that sleeps.
     #[inline(always)]
-    fn take_turn(
+    pub(super) fn take_turn(
         &mut self,
         owner: &mut G::Owner<'_>,
         step: &mut Step,
@@ -171,7 +171,7 @@ impl<G: Game> Mind<G> {
         }
         let (memory, rng, backlog) = (&mut self.memory.0, &mut self.rng, &mut self.backlog);
         let mut cx = TaskContext::new(owner, memory, rng, backlog, subsystem, now);
-        let status = task.take_turn(&mut cx, counted);
+        let status = task.take_turn(&mut cx, counted, now);
         self.queues.set_counted(subsystem, now);
         if cx.needs_no_ending(status) {
             return Some(Continue(()));
@@ -289,7 +289,7 @@ impl<G: Game> Mind<G> {
     #[inline(always)]
     fn start_step(&mut self, before: Moment) -> Step {
         self.backlog.set_plain(false);
-        Step { before, counting: self.queues.busy(), changes: 0 }
+        Step { before, counting: self.queues.busy(), woken: SubsystemSet::EMPTY, changes: 0 }
     }
 
     /// Keeps this step's time out of the next `dt` of disabled subsystems. The host spoke before

@@ -1,13 +1,15 @@
 //! All that a think must see to besides its turn: the host's requests, events, mail and observers.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
+use super::ledger::Ledger;
 use super::stack::Top;
 use crate::mind::observer::{MindEvent, Observers, event_word};
 use crate::mind::{Address, BoxedState, Game, Mail, Mind, StoredEvent, StoredTask, SubsystemIndex};
-use crate::time::{Moment, Nanos};
+use crate::save::SharedText;
+use crate::time::Nanos;
 
 /// How many events can wait in a mind, and how many letters in its outbox. Events that multiply
 /// in each think would otherwise fill all memory.
@@ -56,6 +58,8 @@ pub(in crate::mind) enum RequestOf<L, T, S, E> {
     /// Only in a save, as the last request: the count of dropped events. As a field, it would
     /// change the save of every mind.
     Dropped(u64),
+    /// Only in a save, for the same reason: a place in the ledger.
+    Place(String, SharedText),
 }
 
 pub(in crate::mind) type Request<G> =
@@ -67,8 +71,7 @@ pub(in crate::mind) struct Pending<G: Game> {
     /// Those behind [`Backlog::first_event`].
     pub(in crate::mind) events: VecDeque<StoredEvent<G>>,
     pub(in crate::mind) outbox: VecDeque<Mail<G>>,
-    /// When each last started.
-    pub(in crate::mind) cooldowns: BTreeMap<String, Nanos>,
+    pub(in crate::mind) ledger: Ledger,
     /// How many events and letters there has been no room for.
     pub(in crate::mind) dropped: u64,
     /// Those of them that have not been [taken](Mind::take_newly_dropped). It is not saved.
@@ -89,6 +92,8 @@ const OUTPUT: u8 = 8;
 const DESPAWNED: u8 = 16;
 /// Anything else that rules out the fast path: see [`Backlog::set_plain`].
 const NOT_PLAIN: u8 = 32;
+/// A suspended task that still listens. Only then does an event look past the front of each queue.
+const SUSPENDED_LISTENERS: u8 = 64;
 
 // The last two fields are those that a plain think reads. The mind's clock follows them.
 #[repr(C)]
@@ -128,7 +133,7 @@ impl<G: Game> Backlog<G> {
     /// Whether a think would have nothing to do before its turn, and nobody to tell of it.
     #[inline(always)]
     pub(in crate::mind) fn is_quiet(&self) -> bool {
-        self.top == Top::Thinkless && self.flags & !(OUTPUT | NOT_PLAIN) == 0
+        self.top == Top::Thinkless && self.flags & !(OUTPUT | SUSPENDED_LISTENERS | NOT_PLAIN) == 0
     }
 
     /// Notes whether a think has left the mind plain: one subsystem is busy and took the last turn,
@@ -141,7 +146,7 @@ impl<G: Game> Backlog<G> {
     /// Whether the mind is plain, and nothing has come since. Mail that it has sent does not count.
     #[inline(always)]
     pub(in crate::mind) fn allows_fast_path(&self) -> bool {
-        self.flags & !OUTPUT == 0
+        self.flags & !(OUTPUT | SUSPENDED_LISTENERS) == 0
     }
 
     /// Whether it holds nothing to save.
@@ -160,12 +165,23 @@ impl<G: Game> Backlog<G> {
         self.flags |= DESPAWNED;
     }
 
-    pub(in crate::mind) fn start_cooldown(&mut self, name: &str, now: Moment) {
-        let cooldowns = &mut self.open_for(0).cooldowns;
-        match cooldowns.get_mut(name) {
-            Some(started) => *started = now.0,
-            None => _ = cooldowns.insert(name.to_owned(), now.0),
-        }
+    #[inline]
+    pub(in crate::mind) fn ledger(&self) -> &Ledger {
+        if let Some(pending) = &self.pending { &pending.ledger } else { Ledger::EMPTY }
+    }
+
+    pub(in crate::mind) fn ledger_mut(&mut self) -> &mut Ledger {
+        &mut self.open_for(0).ledger
+    }
+
+    #[inline]
+    pub(in crate::mind) fn may_have_suspended_listeners(&self) -> bool {
+        self.flags & SUSPENDED_LISTENERS != 0
+    }
+
+    pub(in crate::mind) fn set_suspended_listeners(&mut self, may_have: bool) {
+        self.flags =
+            self.flags & !SUSPENDED_LISTENERS | if may_have { SUSPENDED_LISTENERS } else { 0 };
     }
 
     /// Drops the waiting requests and events.
@@ -230,6 +246,11 @@ impl<G: Game> Backlog<G> {
             return self.count_dropped("queue of events", G::event_name(&event));
         }
         self.open_for(EVENTS).events.push_back(StoredEvent(event));
+    }
+
+    pub(in crate::mind) fn coming_events(&self) -> impl Iterator<Item = &G::Event> {
+        let others = self.get().into_iter().flat_map(|pending| &pending.events);
+        self.first_event.iter().chain(others).map(|event| &event.0)
     }
 
     #[inline]
@@ -344,7 +365,7 @@ impl<G: Game> Pending<G> {
             requests: VecDeque::new(),
             events: VecDeque::new(),
             outbox: VecDeque::new(),
-            cooldowns: BTreeMap::new(),
+            ledger: Ledger::EMPTY.duplicate(),
             dropped: 0,
             newly_dropped: 0,
             looping_states: Vec::new(),
@@ -356,7 +377,7 @@ impl<G: Game> Pending<G> {
         self.requests.is_empty()
             && self.events.is_empty()
             && self.outbox.is_empty()
-            && self.cooldowns.is_empty()
+            && self.ledger.is_empty()
             && self.dropped == 0
     }
 }
@@ -368,7 +389,7 @@ impl<G: Game> Clone for Backlog<G> {
             copy.requests = pending.requests.clone();
             copy.events = pending.events.clone();
             copy.outbox = pending.outbox.clone();
-            copy.cooldowns = pending.cooldowns.clone();
+            copy.ledger = pending.ledger.duplicate();
             copy.dropped = pending.dropped;
             copy
         });

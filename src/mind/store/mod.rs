@@ -1,6 +1,7 @@
 //! Where a mind keeps its tasks, states and events. Nothing here calls a hook.
 
 pub(super) mod backlog;
+pub(super) mod ledger;
 pub(super) mod pool;
 pub(super) mod queues;
 pub(super) mod slots;

@@ -83,9 +83,19 @@ impl<G: Game> Queues<G> {
         self.end_slot_mut(End::front(subsystem)).task_mut()
     }
 
+    /// The next task in the same queue, or the next parked one.
+    #[inline]
+    pub(in crate::mind) fn behind(&self, id: SlotId) -> Option<SlotId> {
+        self.slot(id).next.get()
+    }
+
+    pub(in crate::mind) fn first_parked(&self) -> Option<SlotId> {
+        self.end(End::PARKED).get()
+    }
+
     #[inline]
     fn list(&self, first: End) -> impl Iterator<Item = SlotId> {
-        std::iter::successors(self.end(first).get(), |&id| self.slot(id).next.get())
+        std::iter::successors(self.end(first).get(), |&id| self.behind(id))
     }
 
     /// A subsystem's tasks, front to back.
@@ -171,8 +181,7 @@ impl<G: Game> Queues<G> {
     /// Unlinks the next parked task of the state at `level`, which is the highest that has any.
     #[inline]
     pub(in crate::mind) fn unpark(&mut self, level: usize) -> Option<SlotId> {
-        let first = self.end(End::PARKED).get();
-        let id = first.filter(|&id| usize::from(self.slot(id).level) >= level)?;
+        let id = self.first_parked().filter(|&id| usize::from(self.slot(id).level) >= level)?;
         self.set_end(End::PARKED, self.slot(id).next);
         Some(id)
     }

@@ -7,6 +7,7 @@ use bincode::config::{legacy, standard};
 use bincode::enc::write::Writer;
 use bincode::error::{DecodeError, EncodeError};
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::save::error::SaveError;
 
@@ -150,4 +151,15 @@ pub(crate) fn fixed_bytes<const N: usize>(value: &impl Serialize) -> Result<[u8;
         Ok(size) if size == N => Ok(bytes),
         _ => Err(SaveError::unsaveable(format_args!("the value is not {N} bytes long"))),
     }
+}
+
+/// A value of the library's own as plain bincode, with no shape.
+pub(crate) fn plain_bytes(value: &impl Serialize) -> Vec<u8> {
+    bincode::serde::encode_to_vec(value, standard()).expect("a Vec takes any plain value")
+}
+
+/// The type must hold no string, whose length bincode would trust, and must not hold itself.
+pub(crate) fn from_plain_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    let (value, size) = bincode::serde::decode_from_slice(bytes, standard()).ok()?;
+    (size == bytes.len()).then_some(value)
 }

@@ -9,3 +9,6 @@ pub(super) mod write;
 
 /// The kind of the record that holds a type with `versioned!`.
 pub(super) const VERSIONED_KIND: &str = "value";
+
+/// The kind of the record that stands for a `SharedText`.
+pub(super) const TEXT_KIND: &str = "text";

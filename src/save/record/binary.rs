@@ -105,6 +105,11 @@ impl Wanted {
         if let Some(unknown) = info.unknown_name(&value) {
             return self.with_unknown_name(at, saved, start, value, &unknown);
         }
+        if self.kind == Kind::State
+            && decoder.options.restarted_states.iter().any(|name| **name == *saved.name)
+        {
+            return Ok((value, Origin::Restarted));
+        }
         Ok((value, if self.losses(at) == losses { Origin::Saved } else { Origin::LostChild }))
     }
 

@@ -100,7 +100,7 @@ impl TypeInfo {
         }
     }
 
-    fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
+    pub(super) fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
         std::iter::once(self.key.name).chain(self.former_names.iter().copied())
     }
 
@@ -126,6 +126,8 @@ pub(crate) struct Catalog {
     types: Vec<TypeInfo>,
     /// For each kind, today's names and former ones, with their places in `types`.
     by_name: [BTreeMap<&'static str, usize>; Kind::ALL.len()],
+    /// What else the game has registered, such as the functions that build its trees.
+    pub(crate) extras: BTreeMap<&'static str, Box<dyn Any + Send + Sync>>,
     /// Only the library may use the reserved prefix, and it goes first.
     pub(crate) is_open_to_game: bool,
 }
@@ -149,7 +151,10 @@ impl Catalog {
                 .iter()
                 .rev()
                 .take_while(|it| (it.kind, it.key.name) == (info.kind, info.key.name));
-            if namesakes.any(|known| known.key.id == info.key.id) {
+            // The library registers all its composites under one Rust type, and a game may add one by its own.
+            let is_ready_made =
+                [info.rust_type, info.key.name].iter().all(|it| it.starts_with(RESERVED_PREFIX));
+            if namesakes.any(|known| known.key.id == info.key.id || is_ready_made) {
                 continue;
             }
             problems.extend(info.problem());
@@ -166,8 +171,7 @@ impl Catalog {
             }
             self.types.push(info);
         }
-        problems.sort();
-        if problems.is_empty() { Ok(()) } else { Err(RegistryError { problems }) }
+        RegistryError::check(problems)
     }
 
     /// Sorted by name.
@@ -254,6 +258,14 @@ fn name_problem(name: &str) -> Option<String> {
 #[error("{}", problems.join("\n"))]
 pub struct RegistryError {
     problems: Vec<String>,
+}
+
+impl RegistryError {
+    /// It is an error if there is any problem.
+    pub(crate) fn check(mut problems: Vec<String>) -> Result<(), Self> {
+        problems.sort();
+        if problems.is_empty() { Ok(()) } else { Err(Self { problems }) }
+    }
 }
 
 impl From<RegistryError> for SaveError {

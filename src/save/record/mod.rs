@@ -26,9 +26,11 @@ pub(crate) use wire::{
     AnyRecord, BareEvent, Origin, Wired, list_to_wire, serde_as_wire, serialize_wire, wire_loader,
     wire_versions,
 };
+use xxhash_rust::xxh64::xxh64;
 
 use crate::any_box::AnyBox;
 use crate::save::format1::write::Payload;
+use crate::save::value_hash;
 
 /// What a registered type is for. Each kind has names of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -122,6 +124,18 @@ impl<R: Record> DynRecord for R {
     fn visit(&self, visit: &mut dyn FnMut(Kind, CatalogOf, Contents<'_>)) {
         self.with_contents(|contents| visit(R::KIND, R::CATALOG, contents));
     }
+}
+
+/// A [`value_hash`] of a record under today's name, and then one under each former name.
+pub(crate) fn value_hashes(record: &dyn DynRecord) -> Vec<u64> {
+    let mut hashes = Vec::new();
+    record.visit(&mut |kind, game, Contents { key, payload }| {
+        let info = game().ok().and_then(|catalog| catalog.by_name(kind, key.name));
+        let (names, hash) =
+            (info.map_or(vec![key.name], |info| info.names().collect()), value_hash(payload));
+        hashes.extend(names.iter().map(|name| xxh64(name.as_bytes(), hash)));
+    });
+    hashes
 }
 
 pub(crate) fn serialize<S: Serializer>(record: &dyn DynRecord, to: S) -> Result<S::Ok, S::Error> {

@@ -112,10 +112,16 @@ fn build_erased(
     let catalog = game().map_err(|error| error.to_string())?;
     let info = catalog.by_name(kind, name).ok_or_else(|| catalog.explain_unknown(kind, name))?;
     let version = version.unwrap_or_else(|| info.versions.current());
+    let lost_before = bridge::LOST_CHILDREN.get();
     let value = info.versions.load(version, Source::Foreign(payload)).map_err(|error| {
         error.within(Step::record(kind.name(), name), Some(info.rust_type)).to_string()
     })?;
-    let origin =
-        if info.unknown_name(&value).is_some() { Origin::UnknownName } else { Origin::Saved };
+    let origin = match info.unknown_name(&value) {
+        Some(_) => Origin::UnknownName,
+        None if kind == Kind::Task && bridge::LOST_CHILDREN.get() != lost_before => {
+            Origin::LostChild
+        }
+        None => Origin::Saved,
+    };
     Ok((value, origin))
 }

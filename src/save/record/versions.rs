@@ -43,7 +43,7 @@ enum Loader<T> {
     Chain(Box<Chain<T>>),
 }
 
-type Chain<T> = dyn Fn(u32, Source<'_, '_>) -> Result<T, SaveError> + Send + Sync;
+pub(crate) type Chain<T> = dyn Fn(u32, Source<'_, '_>) -> Result<T, SaveError> + Send + Sync;
 
 impl<T> Loader<T> {
     fn load(&self, version: u32, source: Source<'_, '_>) -> Result<T, SaveError> {
@@ -124,6 +124,10 @@ impl<T: 'static> Versions<T> {
 }
 
 impl Versions<AnyBox> {
+    /// Version 1, which `load` loads.
+    pub(crate) fn by(load: Box<Chain<AnyBox>>) -> Self {
+        Self { numbers: vec![1], loader: Loader::Chain(load) }
+    }
     pub(super) fn current(&self) -> u32 {
         self.numbers.last().copied().unwrap_or(0)
     }

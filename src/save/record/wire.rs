@@ -154,6 +154,8 @@ pub(crate) enum Origin {
     UnknownName,
     /// Its type is gone, and this takes its place.
     StandIn,
+    /// It is a state that the game has asked to start again.
+    Restarted,
 }
 
 impl<const KIND: usize> AnyRecord<'_, KIND> {
@@ -166,9 +168,7 @@ impl<const KIND: usize> AnyRecord<'_, KIND> {
     #[inline]
     pub(crate) fn origin_of_started(&self) -> Result<Origin, SaveError> {
         match self {
-            Self::Loaded(_, Origin::StandIn) => {
-                bridge::LOST_CHILDREN.set(bridge::LOST_CHILDREN.get().wrapping_add(1))
-            }
+            Self::Loaded(_, Origin::StandIn) => bridge::wake_loaded_task(),
             Self::Loaded(value, Origin::UnknownName) => {
                 return Err(refuse_unknown_name(Kind::ALL[KIND], value));
             }

@@ -8,6 +8,7 @@ use serde::Serialize;
 use xxhash_rust::xxh64::xxh64;
 
 use crate::save::error::SaveError;
+use crate::save::format1::TEXT_KIND;
 use crate::save::format1::read::{Decoder, Head, Opened, Reader};
 use crate::save::format1::tag::Tag;
 use crate::save::format1::write;
@@ -105,8 +106,9 @@ fn describe(left: Opened<'_>, right: Opened<'_>) -> Result<Difference, SaveError
 
 /// Adds the names of the tasks and states within `value`.
 fn gather_names<'a>(mut value: Opened<'a>, names: &mut BTreeSet<&'a str>) -> Result<(), SaveError> {
-    if let Head::Record { name, .. } = value.head
+    if let Head::Record { kind, name } = value.head
         && !name.is_empty()
+        && kind != TEXT_KIND
     {
         names.insert(name);
     }

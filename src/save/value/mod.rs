@@ -2,4 +2,5 @@
 
 pub(super) mod change_detector;
 pub(crate) mod difference;
+pub(super) mod hash;
 pub(crate) mod show;

@@ -10,7 +10,7 @@ use super::access::value_before_key;
 use super::table::Part;
 use super::walk::Reader;
 use crate::names::short_type_name;
-use crate::save::bridge::derived_number;
+use crate::save::bridge::{derived_number, is_from_library};
 use crate::save::error::SaveError;
 use crate::save::format1::tag::Tag;
 use crate::save::path::Step;
@@ -47,8 +47,8 @@ pub(super) struct ByName<'a> {
     value: Option<(&'a Part, Reader<'a>)>,
     /// Kept only for a restore that lists fields.
     dropped: Vec<&'a str>,
-    /// It is an adjacently tagged enum, whose unit variants have no second field.
-    is_tagged_enum: bool,
+    /// Fields that the save lacks are not reported. An adjacently tagged enum lacks one in each unit variant.
+    ignores_defaults: bool,
 }
 
 impl<'a> ByName<'a> {
@@ -68,11 +68,13 @@ impl<'a> ByName<'a> {
             wanted,
             value: None,
             dropped,
-            is_tagged_enum: false,
+            ignores_defaults: false,
         })
     }
 
     pub(super) fn visit<V: Visitor<'a>>(mut self, visitor: V) -> Result<V::Value, SaveError> {
+        // What the library adds to its own types is no news to a game.
+        self.ignores_defaults = is_from_library::<V::Value>();
         let value = visitor.visit_map(&mut self)?;
         self.finish().map(|()| value)
     }
@@ -146,7 +148,7 @@ impl<'a> ByName<'a> {
     fn report(&self) {
         let (decoder, owner) = (self.reader.decoder, self.owner);
         let is_saved = |name: &str| self.reader.shape.parts.iter().any(|part| part.name() == name);
-        let defaulted = match self.wanted.filter(|_| !self.is_tagged_enum) {
+        let defaulted = match self.wanted.filter(|_| !self.ignores_defaults) {
             Some(wanted) => decoder.learnt.borrow_mut().aliases.missing(wanted, is_saved),
             None => Vec::new(),
         };
@@ -187,7 +189,7 @@ impl<'de> MapAccess<'de> for ByName<'de> {
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, SaveError> {
         let (part, value) = self.value.take().ok_or_else(value_before_key)?;
         // A derived struct's seeds are empty. That of an adjacent tag holds the enum's variants.
-        self.is_tagged_enum |= size_of::<V>() > 0 && value.shape.tag == Tag::Enum;
+        self.ignores_defaults |= size_of::<V>() > 0 && value.shape.tag == Tag::Enum;
         let start = self.reader.decoder.progress();
         let read = value.read_seed(seed, || Step::Field(part.name().to_owned()));
         if self.wanted.is_none() && self.reader.decoder.last_ignored.get() == Some(start) {

@@ -1,10 +1,11 @@
 //! Reading the tables at the head of a save: names, types and shapes.
 
 use std::any::Any;
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use super::cursor::Cursor;
+use crate::save::SharedText;
 use crate::save::error::SaveError;
 use crate::save::format1::tag::Tag;
 use crate::save::limits::Limits;
@@ -24,6 +25,8 @@ pub(crate) struct SavedType {
     pub(crate) shape: Shape,
     /// Today's type for it once that is found, and the address of the catalogue's getter.
     pub(crate) found: Cell<Option<(usize, &'static dyn Any)>>,
+    /// Its name, once a `SharedText` has been made of that.
+    pub(crate) text: OnceCell<SharedText>,
 }
 
 #[derive(Default)]
@@ -99,6 +102,7 @@ impl Parser<'_> {
             count: self.cursor.take()?,
             shape: self.take_shape()?,
             found: Cell::new(None),
+            text: OnceCell::new(),
         })
     }
 

@@ -4,8 +4,11 @@ use std::rc::Rc;
 
 use super::shapes::NodeId;
 use super::{Encoder, Root, Writer};
+use crate::save::SharedText;
 use crate::save::error::SaveError;
+use crate::save::format1::TEXT_KIND;
 use crate::save::format1::codec::{self, Primitive};
+use crate::save::format1::tag::Tag;
 use crate::save::path::{FieldPath, Step};
 
 /// What a save's table says of a type.
@@ -21,6 +24,8 @@ pub(crate) struct TypeRow {
 
 pub(super) struct WrittenType {
     pub(super) row: TypeRow,
+    /// It stands for the row's name, which is then empty.
+    pub(super) text: Option<SharedText>,
     pub(super) count: u64,
     pub(super) shape: NodeId,
     /// See [`DirectWriter`].
@@ -70,12 +75,32 @@ impl Writer<'_> {
         describe: Describe<'_>,
         payload: Root<'_>,
     ) -> Result<(), SaveError> {
-        let encoder = self.encoder;
-        let known = {
-            let handles = &encoder.output().types.handles;
-            handles.binary_search_by_key(&handle, |&(handle, _)| handle).map(|at| handles[at].1)
+        let position =
+            self.find_type(handle).or_else(|at| self.add_type(handle, at, describe, None))?;
+        self.write_listed(position, payload)
+    }
+
+    pub(crate) fn write_text(self, text: &SharedText) -> Result<(), SaveError> {
+        let handle = (text.hash() as u32 as usize, (text.hash() >> 32) as usize);
+        let describe = || {
+            Ok(TypeRow { kind: TEXT_KIND, name: "", version: 1, rust_type: "text", identity: 0 })
         };
-        let position = known.or_else(|at| self.add_type(handle, at, describe))?;
+        let position = self
+            .find_type(handle)
+            .or_else(|at| self.add_type(handle, at, &describe, Some(text)))?;
+        self.write_listed(position, &|payload| payload.empty(Tag::Unit))
+    }
+
+    /// The position of a type in the table, or else where its handle belongs among the others.
+    #[inline]
+    fn find_type(self, handle: TypeHandle) -> Result<usize, usize> {
+        let handles = &self.encoder.output().types.handles;
+        handles.binary_search_by_key(&handle, |&(handle, _)| handle).map(|at| handles[at].1)
+    }
+
+    #[inline]
+    fn write_listed(self, position: usize, payload: Root<'_>) -> Result<(), SaveError> {
+        let encoder = self.encoder;
         let (shape, reserved) = {
             let output = &mut *encoder.output();
             let written = &mut output.types.listed[position];
@@ -99,14 +124,17 @@ impl Writer<'_> {
         handle: TypeHandle,
         at: usize,
         describe: Describe<'_>,
+        text: Option<&SharedText>,
     ) -> Result<usize, SaveError> {
         let (row, output) = (describe()?, &mut *self.encoder.output());
         let Types { listed, handles } = &mut output.types;
-        let known = listed.iter().position(|written| written.row.identity == row.identity);
+        // A text has only one handle.
+        let others = if text.is_some() { &[][..] } else { &listed[..] };
+        let known = others.iter().position(|written| written.row.identity == row.identity);
         let position = known.unwrap_or(listed.len());
         if known.is_none() {
             let shape = output.shapes.add("", 0);
-            listed.push(WrittenType { row, count: 0, features: 0, shape });
+            listed.push(WrittenType { row, text: text.cloned(), count: 0, features: 0, shape });
         }
         handles.insert(at, (handle, position));
         Ok(position)

@@ -26,7 +26,7 @@ pub(super) fn write(
     codec::put_len(&mut tables.rest, types.len());
     for written in types {
         tables.put_name(written.row.kind);
-        tables.put_name(written.row.name);
+        tables.put_name(written.text.as_deref().unwrap_or(written.row.name));
         codec::put(&mut tables.rest, written.row.version);
         codec::put(&mut tables.rest, written.count);
         tables.put_place(written.shape);
@@ -41,16 +41,16 @@ pub(super) fn write(
 }
 
 /// Names come first in a save but are met along the way, so the rest waits in a buffer of its own.
-struct Tables<'a> {
+struct Tables<'a, 'o> {
     shapes: &'a Shapes,
-    names: &'a mut Vec<u8>,
-    positions: Positions,
+    names: &'o mut Vec<u8>,
+    positions: Positions<'a>,
     entries: usize,
     rest: Vec<u8>,
 }
 
-impl Tables<'_> {
-    fn put_name(&mut self, name: &'static str) {
+impl<'a> Tables<'a, '_> {
+    fn put_name(&mut self, name: &'a str) {
         let next = self.positions.names.len();
         let position = self.positions.find_or_add(name);
         if position == next {
@@ -105,9 +105,9 @@ impl Tables<'_> {
 ///
 /// A digest looks up some fifty names, and a general hash map would be a third of its cost. Names
 /// come from the game's source, so a crude hash will do.
-struct Positions {
+struct Positions<'a> {
     /// Each name, with the one before it in its bucket.
-    names: Vec<(&'static str, Link)>,
+    names: Vec<(&'a str, Link)>,
     /// The last name in each bucket.
     buckets: [Link; 128],
 }
@@ -115,10 +115,10 @@ struct Positions {
 /// A position plus one, or zero for none.
 type Link = u32;
 
-impl Positions {
+impl<'a> Positions<'a> {
     /// The position of `name`, which is added if it is new.
     #[inline(always)]
-    fn find_or_add(&mut self, name: &'static str) -> usize {
+    fn find_or_add(&mut self, name: &'a str) -> usize {
         let (first, last) = name.bytes().next().zip(name.bytes().next_back()).unwrap_or_default();
         let hash = name.len() * 29 + usize::from(first) * 7 + usize::from(last);
         let bucket = &mut self.buckets[hash % 128];

@@ -1,8 +1,8 @@
-//! The name of a data state.
+//! The name of a data state or of a tree.
 //!
-//! Views hand out a state's name as a `&'static str`, so it must be kept until the process ends.
-//! That suits the names that files define. A save can hold any name at all, so the rest are freed
-//! with their state, but for a small allowance of those that have been shown.
+//! Views hand out such a name as a `&'static str`, so it must be kept until the process ends.
+//! That suits the names that a game or its files define. A save can hold any name at all, so the rest are freed
+//! with their holder, but for a small allowance of those that have been shown.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -10,7 +10,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// In bytes, for all the names that no file has defined.
+/// In bytes, for all the names that nothing has defined.
 const ALLOWANCE: usize = 16 << 10;
 /// About what a name costs in the set, beside its text.
 const OVERHEAD: usize = 40;
@@ -38,32 +38,32 @@ fn keep(name: &str, cost: usize) -> Option<&'static str> {
 }
 
 #[derive(Clone)]
-pub(super) enum StateName {
+pub(crate) enum KeptName {
     Kept(&'static str),
     /// A thin pointer, so that this is no larger than a `&str`.
     Owned(Arc<String>),
 }
 
-impl StateName {
-    pub(super) fn new(name: &str) -> Self {
+impl KeptName {
+    pub(crate) fn new(name: &str) -> Self {
         find(name).map_or_else(|| Self::Owned(Arc::new(name.to_owned())), Self::Kept)
     }
 
-    /// Keeps a name that a file defines, outside the allowance.
-    pub(super) fn define(name: &str) {
+    /// Keeps a name that the game or a file defines, outside the allowance.
+    pub(crate) fn define(name: &str) {
         keep(name, 0);
     }
 
-    pub(super) fn as_str(&self) -> &str {
+    pub(crate) fn as_str(&self) -> &str {
         match self {
             Self::Kept(name) => name,
             Self::Owned(name) => name,
         }
     }
 
-    /// It is `None` if no file has defined the name, and the allowance is spent.
+    /// It is `None` if nothing has defined the name, and the allowance is spent.
     #[inline]
-    pub(super) fn shown(&self) -> Option<&'static str> {
+    pub(crate) fn shown(&self) -> Option<&'static str> {
         match self {
             Self::Kept(name) => Some(name),
             Self::Owned(name) => find(name).or_else(|| keep(name, name.len() + OVERHEAD)),
@@ -71,34 +71,35 @@ impl StateName {
     }
 
     /// Becomes the name that a file gives the state, which is quicker to show and may be newer.
-    pub(super) fn adopt(&mut self, defined: &str) {
+    #[cfg(feature = "data")]
+    pub(crate) fn adopt(&mut self, defined: &str) {
         if !matches!(self, Self::Kept(name) if *name == defined) {
             *self = Self::new(defined);
         }
     }
 }
 
-impl PartialEq for StateName {
+impl PartialEq for KeptName {
     fn eq(&self, other: &Self) -> bool {
         self.as_str() == other.as_str()
     }
 }
 
-impl Eq for StateName {}
+impl Eq for KeptName {}
 
-impl fmt::Debug for StateName {
+impl fmt::Debug for KeptName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Name").field(&self.as_str()).finish()
     }
 }
 
-impl Serialize for StateName {
+impl Serialize for KeptName {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.as_str())
     }
 }
 
-impl<'de> Deserialize<'de> for StateName {
+impl<'de> Deserialize<'de> for KeptName {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         String::deserialize(deserializer).map(|name| Self::new(&name))
     }

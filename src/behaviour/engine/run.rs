@@ -1,0 +1,275 @@
+//! One agent's run through a plan, and the game's side of each turn.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::shortcut::Guard;
+use super::turn::Host;
+use super::{Entries, Kind, Plan, Question, ROOT, Role, State, StepId, Turn};
+use crate::behaviour::tree::Identities;
+use crate::behaviour::{Condition, Scorer};
+use crate::mind::{Clock, HeldPanic, Ledger, PooledList};
+use crate::time::Moment;
+use crate::{BoxedTask, Game, Generator, Outcome, Status, TaskContext};
+
+/// No step has this id.
+const NO_STEP: StepId = StepId::MAX;
+
+pub(crate) struct Run<G: Game> {
+    pub(crate) entries: Entries,
+    /// The copies that are running, in the order of their steps.
+    pub(crate) tasks: PooledList<BoxedTask<G>, 1>,
+    /// The step that this run starts from and ends with.
+    pub(crate) top: StepId,
+    /// The one running task, if the next turn may take the shortcut to it.
+    direct: StepId,
+}
+
+impl<G: Game> Run<G> {
+    pub(crate) fn new(entries: Entries, tasks: PooledList<BoxedTask<G>, 1>, top: StepId) -> Self {
+        Self { entries, tasks, top, direct: NO_STEP }
+    }
+
+    pub(crate) fn unstarted(top: StepId) -> Self {
+        Self::new(Entries::default(), PooledList::default(), top)
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.entries.clear();
+        self.tasks.clear();
+        self.direct = NO_STEP;
+    }
+
+    /// Starts the node of a composite, whose `perform` then never has to.
+    pub(super) fn start(&mut self, plan: &Arc<Plan<G>>, cx: &mut TaskContext<G>) {
+        self.entries.clear();
+        if !plan.keeps_child() {
+            self.tasks.clear();
+        }
+        self.walk(plan, cx, None, self.top, |turn, top| {
+            turn.start(top);
+            Status::Running
+        });
+    }
+
+    #[inline(always)]
+    pub(crate) fn perform(&mut self, plan: &Arc<Plan<G>>, cx: &mut TaskContext<G>) -> Status {
+        let Some(wake_by) = self.try_guards(plan, cx) else {
+            return self.perform_in_full(plan, cx, None);
+        };
+        let mut clock = cx.clock();
+        let status = self.tasks[0].run_at(cx, &mut clock);
+        if status != Status::Running {
+            return self.perform_in_full(plan, cx, Some((status, clock)));
+        }
+        clock.wake = clock.wake.min(wake_by);
+        cx.set_clock(clock);
+        status
+    }
+
+    /// If this turn may take the shortcut, when the nodes above the task want their next.
+    #[inline(always)]
+    fn try_guards(&self, plan: &Plan<G>, cx: &TaskContext<G>) -> Option<Moment> {
+        let (now, mut wake_by) = (cx.clock().now, Moment::NEVER);
+        for &guard in plan.steps.0.get(self.direct as usize)?.guards.as_deref()? {
+            match guard {
+                Guard::Answers(step, question, expected) => {
+                    if plan.holds(step, question, cx, now) != expected {
+                        return None;
+                    }
+                    wake_by = Clock::AWAKE;
+                }
+                Guard::InTime(step) => match self.entries.state(step)? {
+                    State::Deadline(elapsed) if cx.started() + elapsed > now => {
+                        wake_by = wake_by.min(cx.started() + elapsed);
+                    }
+                    _ => return None,
+                },
+            }
+        }
+        Some(wake_by)
+    }
+
+    #[inline(never)]
+    fn perform_in_full(
+        &mut self,
+        plan: &Arc<Plan<G>>,
+        cx: &mut TaskContext<G>,
+        ending: Option<(Status, Clock)>,
+    ) -> Status {
+        let run: fn(&mut Turn<'_>, StepId) -> Status = if plan.naming.is_some() {
+            |turn, top| turn.run(top)
+        } else {
+            |turn, top| turn.run_started(top)
+        };
+        let (status, clock) = self.walk(plan, cx, ending, self.top, run);
+        cx.set_clock(clock);
+        self.direct = self.entries.only_task().unwrap_or(NO_STEP);
+        status
+    }
+
+    /// Ends the nodes that are running. The life cycle has interrupted their tasks already.
+    pub(crate) fn interrupt(&mut self, plan: &Arc<Plan<G>>, cx: &mut TaskContext<G>) {
+        let end: fn(&mut Turn<'_>, StepId) -> Status = if plan.naming.is_some() {
+            |turn, top| {
+                turn.stop(top);
+                Status::Failed
+            }
+        } else {
+            |turn, top| {
+                turn.finish(top, Outcome::Interrupted);
+                Status::Failed
+            }
+        };
+        // A clean-up starts tasks here. After a panic nothing else could find them to end them.
+        let (mut held, agent) = (HeldPanic::default(), cx.address());
+        held.catch(agent, &mut || _ = self.walk(plan, cx, None, self.top, end));
+        for task in self.tasks.iter_mut() {
+            held.catch(agent, &mut || task.interrupt(cx));
+        }
+        held.release();
+    }
+
+    /// See [`Turn::restart`].
+    pub(crate) fn restart(&mut self, plan: &Arc<Plan<G>>, cx: &mut TaskContext<G>, step: StepId) {
+        self.walk(plan, cx, None, step, |turn, step| {
+            turn.restart(step);
+            Status::Running
+        });
+    }
+
+    /// Lends `work` a turn at `step`, and gives back the clock as that leaves it.
+    fn walk(
+        &mut self,
+        plan: &Arc<Plan<G>>,
+        cx: &mut TaskContext<G>,
+        ending: Option<(Status, Clock)>,
+        step: StepId,
+        work: fn(&mut Turn<'_>, StepId) -> Status,
+    ) -> (Status, Clock) {
+        self.direct = NO_STEP;
+        let (mut clock, started) = (cx.clock(), cx.started());
+        // A run that has only woken starts nothing in the past, unless a timer in it has ended there.
+        if matches!(self.tasks.first(), Some(task) if task.is_started()) {
+            clock.due = clock.now;
+        }
+        let host = &mut GameSide { plan, tasks: &mut self.tasks, cx };
+        let mut turn =
+            Turn { steps: &plan.steps, entries: &mut self.entries, host, clock, started, ending };
+        (work(&mut turn, step), turn.clock)
+    }
+}
+
+impl<G: Game> Clone for Run<G> {
+    fn clone(&self) -> Self {
+        Self { entries: self.entries.clone(), tasks: self.tasks.clone(), ..*self }
+    }
+}
+
+impl<G: Game> Plan<G> {
+    /// Whether it is a composite that runs its one task in place, and so keeps that between starts.
+    pub(super) fn keeps_child(&self) -> bool {
+        self.naming.is_none() && self.steps.kind(ROOT).is_some_and(Kind::keeps_child)
+    }
+
+    /// The nodes above the task `step`, in words. A composite by itself is not one, as it has its own row.
+    pub(crate) fn path_to(&self, step: StepId) -> Option<String> {
+        self.steps.describe_path(
+            if self.naming.is_some() { self.steps.branch_of(step) } else { step },
+            step,
+        )
+    }
+
+    #[inline]
+    fn holds(&self, step: StepId, question: Question, cx: &TaskContext<G>, now: Moment) -> bool {
+        let parts = &self.parts[step as usize];
+        match if question == Question::Own { &parts.condition } else { &parts.guard } {
+            Some(condition) => condition.holds(&cx.facts_at(now, question == Question::ToGoOn)),
+            None => true,
+        }
+    }
+}
+
+struct GameSide<'r, 'a, 'o, G: Game> {
+    plan: &'r Arc<Plan<G>>,
+    tasks: &'r mut PooledList<BoxedTask<G>, 1>,
+    cx: &'r mut TaskContext<'a, 'o, G>,
+}
+
+impl<G: Game> Host for GameSide<'_, '_, '_, G> {
+    fn add_task(&mut self, position: usize, step: StepId) {
+        let plan = self.plan;
+        let Some(written) = &plan.parts[step as usize].task else { return };
+        let mut task = written.clone();
+        if let Some(naming) = &plan.naming
+            && plan.steps.in_role(step, Role::Held).next().is_some()
+        {
+            (naming.hand_out_branches)(plan, step, &mut task);
+        }
+        self.tasks.insert(position, task);
+    }
+
+    fn run_task(&mut self, position: usize, step: StepId, clock: &mut Clock) -> Status {
+        if self.cx.is_observed()
+            && !self.tasks[position].is_started()
+            && let Some(path) = self.plan.path_to(step)
+        {
+            self.cx.note_path(&path);
+        }
+        self.tasks[position].run_at(self.cx, clock)
+    }
+
+    fn interrupt_task(&mut self, position: usize, now: Moment) {
+        self.tasks[position].interrupt_at(self.cx, now);
+    }
+
+    fn remove_task(&mut self, position: usize) {
+        if !self.plan.keeps_child() {
+            self.tasks.remove_range(position..position + 1);
+        }
+    }
+
+    fn deadline(&mut self, position: usize) -> Option<Moment> {
+        self.tasks[position].deadline()
+    }
+
+    fn holds(&self, step: StepId, question: Question, now: Moment) -> bool {
+        self.plan.holds(step, question, self.cx, now)
+    }
+
+    fn score(&self, step: StepId, question: Question, now: Moment) -> f32 {
+        let parts = &self.plan.parts[step as usize];
+        match if question == Question::Own { &parts.scorer } else { &parts.score } {
+            Some(scorer) => scorer.score(&self.cx.facts_at(now, question == Question::ToGoOn)),
+            None => 0.0,
+        }
+    }
+
+    fn identities(&self) -> &Identities {
+        self.plan.identities()
+    }
+
+    fn rng(&mut self) -> &mut Generator {
+        self.cx.rng
+    }
+
+    fn ledger(&self) -> &Ledger {
+        self.cx.ledger()
+    }
+
+    fn ledger_mut(&mut self) -> &mut Ledger {
+        self.cx.ledger_mut()
+    }
+
+    fn may_catch_up(&mut self) -> bool {
+        self.cx.may_catch_up()
+    }
+
+    fn is_observed(&self) -> bool {
+        self.cx.is_observed()
+    }
+
+    fn note(&mut self, who: &'static str, text: &dyn fmt::Display) {
+        self.cx.note(who, text);
+    }
+}

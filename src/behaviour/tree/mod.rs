@@ -1,0 +1,439 @@
+//! Named trees: one shared definition, which patches reach, and each agent's progress through it.
+
+mod compiler;
+#[cfg(feature = "data")]
+mod from_files;
+mod identity;
+mod library;
+mod migration;
+mod saved;
+
+use std::any::Any;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+#[cfg(feature = "data")]
+pub(crate) use from_files::{LibraryBuilder, ListPlan};
+pub(super) use identity::{Identities, Records};
+#[cfg(feature = "data")]
+pub(crate) use identity::{Key, find_in_list};
+use library::FindLibrary;
+#[cfg(feature = "data")]
+pub(crate) use library::Library;
+use migration::{Marked, Migration, migrate};
+use saved::Title;
+
+use super::engine::{Entries, Plan, ROOT, Role, Run, State, StepId};
+use crate::kept_name::KeptName;
+use crate::mind::{Composed, ManyNamed, PooledList, StoredTask, stored_task};
+use crate::save::{Kind, SharedText, TypeKey, UnknownName, Versions};
+use crate::time::Nanos;
+use crate::{
+    BoxedTask, Game, Listening, Outcome, RegisteredTask, Registry, Status, Task, TaskContext,
+};
+
+pub(crate) const NAME: &str = "npc_mind::Tree";
+
+/// Nothing tells a sleeping tree of a reload, so one from files looks this often.
+const LONGEST_SLEEP: Duration = Duration::from_secs(1);
+
+/// How many named trees may run within each other. Only a game's composite that hides its children can
+/// bring that about: any other use is flattened, and a cycle is then refused before it runs.
+const MOST_NESTED: u8 = 32;
+
+/// Runs the behaviour tree that has some name: one from [`register_tree!`](crate::register_tree), or
+/// from a data file. A mind shows it by that name.
+///
+/// All agents share its definition. Each holds, and a save stores, only the name and its progress. So
+/// after a patch or a reload an agent runs today's tree. It goes on where it stood if its running
+/// steps are still there. If not, they are interrupted, it starts again from the nearest node
+/// above them that survives, and it logs that.
+///
+/// ```
+/// use npc_mind::behaviour::{Bark, Repeat, Sequence, Tree, Wait};
+/// use npc_mind::{RegisteredTask, prelude::*, register_tree, testing::Harness};
+/// # use std::time::Duration;
+/// # struct Castle;
+/// # impl Game for Castle { type Owner<'a> = (); type Memory = (); type Event = (); }
+///
+/// fn night_watch() -> impl RegisteredTask<Castle> {
+///     let hour = Duration::from_secs(3600);
+///     Repeat::forever(Sequence::new().then(Bark::new("All's well!")).then(Wait::new(hour)))
+/// }
+/// register_tree!(Castle, night_watch, name = "NightWatch");
+///
+/// let mut watchman = Harness::<Castle>::for_task(Subsystem::ACTION, Tree::named("NightWatch"));
+/// watchman.think(&mut (), Duration::from_secs(1));
+/// assert_eq!(watchman.mind().task_name(Subsystem::ACTION), Some("NightWatch"));
+/// ```
+pub struct Tree<G: Game> {
+    link: Link<G>,
+    run: Run<G>,
+}
+
+enum Link<G: Game> {
+    /// It has not started. Only a hook can reach the game's data files to look it up.
+    Named(KeptName),
+    /// It has been restored, and has had no hook since. Or its definition is gone.
+    Unlinked(Box<Unlinked>),
+    Linked(Arc<Plan<G>>),
+}
+
+#[derive(Clone)]
+struct Unlinked {
+    name: KeptName,
+    title: SharedText,
+    entries: Vec<Marked>,
+}
+
+/// What the plan of a named tree has, and that of a composite lacks.
+pub(crate) struct Naming<G: Game> {
+    name: KeptName,
+    /// For a plan from files: how to find today's, and the serial number of its own.
+    library: Option<(FindLibrary<G>, u64)>,
+    /// For each step, the [`Title`] of a tree that runs from there.
+    titles: Vec<OnceLock<SharedText>>,
+    /// Gives a fresh copy of a game's composite its held branches. Through this pointer, a game with
+    /// no named trees compiles none of their code.
+    pub(super) hand_out_branches: fn(&Arc<Plan<G>>, StepId, &mut BoxedTask<G>),
+}
+
+impl<G: Game> Naming<G> {
+    fn new(name: &str, library: Option<(FindLibrary<G>, u64)>) -> Self {
+        let hand_out_branches = |plan: &Arc<Plan<G>>, step, task: &mut BoxedTask<G>| {
+            let blanks =
+                task.listed_children().iter_mut().filter_map(BoxedTask::get_mut::<Tree<G>>);
+            blanks
+                .zip(plan.steps.children(step))
+                .for_each(|(blank, top)| *blank = Tree::branch(plan, top));
+        };
+        Self { name: KeptName::new(name), library, titles: Vec::new(), hand_out_branches }
+    }
+}
+
+impl<G: Game> Plan<G> {
+    #[inline]
+    fn naming(&self) -> &Naming<G> {
+        self.naming.as_deref().expect("a tree links only to a named plan")
+    }
+
+    fn name_of(&self, top: StepId) -> &'static str {
+        if top == ROOT { self.naming().name.shown().unwrap_or(NAME) } else { self.steps[top].name }
+    }
+
+    fn title(&self, top: StepId) -> &SharedText {
+        let naming = self.naming();
+        naming.titles[top as usize].get_or_init(|| {
+            let (fingerprint, is_from_files) =
+                (Some(self.identities().fingerprint), naming.library.is_some());
+            let (name, plan, listens) =
+                (self.name_of(top), naming.name.as_str(), self.steps[top].listens);
+            Title { name, fingerprint, is_from_files, listens, plan }.to_text()
+        })
+    }
+}
+
+impl Identities {
+    fn mark_entries(&self, entries: &Entries, top: StepId) -> Vec<Marked> {
+        if entries.is_empty() && top != ROOT {
+            // Only a mark can say which branch it is.
+            return vec![(self.mark(top).clone(), State::Ready)];
+        }
+        entries.iter().map(|entry| (self.mark(entry.step).clone(), entry.state)).collect()
+    }
+}
+
+impl<G: Game> Tree<G> {
+    /// The tree that is or was `formerly` called `name`. If there is none, it logs an error and fails.
+    pub fn named(name: &str) -> Self {
+        Self { link: Link::Named(KeptName::new(name)), run: Run::unstarted(ROOT) }
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        match &self.link {
+            Link::Named(name) => name.as_str(),
+            Link::Unlinked(saved) => saved.name.as_str(),
+            Link::Linked(plan) => plan.name_of(self.run.top),
+        }
+    }
+
+    /// Its tasks that are running: one, or several under a [`Parallel`](super::Parallel).
+    pub fn running(&self) -> &[BoxedTask<G>] {
+        &self.run.tasks
+    }
+
+    /// One that runs only the held branch at `top`.
+    fn branch(plan: &Arc<Plan<G>>, top: StepId) -> Self {
+        Self { link: Link::Linked(plan.clone()), run: Run::unstarted(top) }
+    }
+
+    /// Whether a patch has removed what it ran.
+    #[cfg(feature = "data")]
+    pub(crate) fn is_lost(&self) -> bool {
+        matches!(&self.link, Link::Unlinked(saved) if Title::parse(&saved.title).plan.is_empty())
+    }
+
+    /// The top of the branch that it would run in `plan`.
+    fn top_in(&self, plan: &Plan<G>) -> Option<StepId> {
+        migrate(&plan.steps, plan.identities(), &self.marked_entries(), &mut |_, _| true).top
+    }
+
+    /// Links it to today's plan, unless it is.
+    #[inline(always)]
+    fn keep_up(&mut self, cx: &mut TaskContext<G>) {
+        let is_current = matches!(&self.link, Link::Linked(plan)
+            if plan.naming().library.is_none_or(|(find, serial)| find(cx.owner).serial == serial));
+        if !is_current {
+            self.relink(cx);
+        }
+    }
+
+    #[inline(never)]
+    fn relink(&mut self, cx: &mut TaskContext<G>) {
+        let find = |name: &str, cx: &TaskContext<G>| {
+            Registry::<G>::get().map_err(|error| error.to_string())?.plan(name, cx.owner)
+        };
+        let old_title = match &self.link {
+            Link::Named(name) => {
+                return match find(name.as_str(), cx) {
+                    Ok(plan) => self.link = Link::Linked(plan),
+                    Err(fault) => log::error!(
+                        "agent {}: tree `{}` fails, because {fault}",
+                        cx.address(),
+                        self.name()
+                    ),
+                };
+            }
+            Link::Unlinked(saved) => saved.title.clone(),
+            Link::Linked(plan) => plan.title(self.run.top).clone(),
+        };
+        let (title, marked) = (Title::parse(&old_title), self.marked_entries());
+        let plan = match find(title.plan, cx) {
+            Ok(plan) => plan,
+            Err(_) if title.plan != title.name => return self.lose(title, cx),
+            Err(fault) => {
+                log::error!("agent {}: tree `{}` fails, because {fault}", cx.address(), title.name);
+                return self.lose(title, cx);
+            }
+        };
+        if let Some((entries, top)) = plan.unchanged_entries(title, &marked) {
+            self.run = Run::new(entries, std::mem::take(&mut self.run.tasks), top);
+            self.link = Link::Linked(plan);
+            return;
+        }
+        let tasks = &mut self.run.tasks;
+        let can_go_on = &mut |position: usize, step| can_go_on(&mut tasks[position], &plan, step);
+        let Migration { top, entries, kept_tasks, restarts } =
+            migrate(&plan.steps, plan.identities(), &marked, can_go_on);
+        let Some(top) = top else { return self.lose(title, cx) };
+
+        // The rest changes only after these hooks, so that a panic in one leaves it all to be done again.
+        let mut stopped = Vec::new();
+        for (position, task) in tasks.iter_mut().enumerate() {
+            if !kept_tasks.contains(&position) {
+                stopped.push(task.name());
+                task.interrupt(cx);
+            }
+        }
+        let mut kept = PooledList::default();
+        kept_tasks.iter().for_each(|&position| kept.insert(kept.len(), tasks[position].clone()));
+        *self = Self { link: Link::Linked(plan.clone()), run: Run::new(entries, kept, top) };
+
+        for (position, &step) in restarts.iter().enumerate() {
+            self.run.restart(&plan, cx, step);
+            if restarts[position + 1..].iter().all(|&outer| plan.steps[outer].end <= step) {
+                let from = plan.steps.describe_path(top, step);
+                let from = from.as_deref().unwrap_or("its start");
+                let text = format!("has been edited, so it starts again from {from}");
+                let gone = if stopped.is_empty() {
+                    String::new()
+                } else {
+                    format!(", without {stopped:?}")
+                };
+                log::warn!("agent {}: tree `{}` {text}{gone}", cx.address(), title.name);
+                cx.note(plan.name_of(top), &format_args!("{text}{gone}"));
+            }
+        }
+    }
+
+    /// Stops its tasks, because what it ran is gone. From now on it fails.
+    fn lose(&mut self, title: Title<'_>, cx: &mut TaskContext<G>) {
+        self.run.tasks.iter_mut().for_each(|task| task.interrupt(cx));
+        let (name, title) =
+            (KeptName::new(title.name), Title { plan: "", is_from_files: true, ..title }.to_text());
+        let link = Link::Unlinked(Box::new(Unlinked { name, title, entries: Vec::new() }));
+        *self = Self { link, run: Run::unstarted(ROOT) };
+    }
+
+    fn register(registry: &mut Registry<G>) {
+        registry.as_library(|registry| registry.add_task_with_names::<Self>(Self::unknown_name));
+    }
+
+    /// Only a game with no data files can tell at a restore that a tree is gone.
+    fn unknown_name(task: &dyn Any) -> Option<UnknownName> {
+        let name = match &stored_task::<G, Self>(task)?.link {
+            Link::Named(name) => name.as_str(),
+            Link::Unlinked(saved) => {
+                Some(Title::parse(&saved.title).plan).filter(|plan| !plan.is_empty())?
+            }
+            Link::Linked(_) => return None,
+        };
+        let registry = Registry::<G>::get().ok()?;
+        (registry.find_library().is_none() && registry.registered_plan(name).is_none()).then(|| {
+            let fault = registry.explain(&compiler::Fault::Unknown(name.to_owned()), None);
+            let cause = format!(
+                "{fault}. If it is gone for good, restore with `save::Options::drop_unknown`"
+            );
+            UnknownName { kind: Kind::Task, name: name.to_owned(), cause }
+        })
+    }
+}
+
+/// Whether a running copy can stand for the task of `step`. A game's composite counts its children in
+/// its own way, so its branches must be where they were.
+fn can_go_on<G: Game>(task: &mut BoxedTask<G>, plan: &Plan<G>, step: StepId) -> bool {
+    let is_same_type =
+        plan.parts[step as usize].task.as_ref().is_some_and(|it| it.name() == task.name());
+    let branches = task.listed_children().iter().filter_map(BoxedTask::get::<Tree<G>>);
+    let mut held = plan.steps.in_role(step, Role::Held).map(Some).peekable();
+    is_same_type && (held.peek().is_none() || branches.map(|branch| branch.top_in(plan)).eq(held))
+}
+
+/// Every other tree that this turn comes to fails too, as a cycle may branch at each level.
+#[cold]
+fn fail_as_endless<G: Game>(name: &str, cx: &mut TaskContext<G>) -> Status {
+    if std::mem::replace(&mut cx.open_trees, u8::MAX) != u8::MAX {
+        log::error!(
+            "agent {}: tree `{name}` fails, because it runs within {MOST_NESTED} others. It probably holds \
+             itself, through one of the game's own composites",
+            cx.address()
+        );
+    }
+    Status::Failed
+}
+
+impl<G: Game> Task<G> for Tree<G> {
+    fn init(&mut self, cx: &mut TaskContext<G>) {
+        self.keep_up(cx);
+        self.run.clear();
+    }
+
+    #[inline]
+    fn perform(&mut self, cx: &mut TaskContext<G>) -> Status {
+        if !matches!(self.link, Link::Named(_)) {
+            self.keep_up(cx);
+        }
+        let Link::Linked(plan) = &self.link else { return Status::Failed };
+        let is_whole = u8::from(self.run.top == ROOT);
+        if cx.open_trees >= MOST_NESTED {
+            return fail_as_endless(plan.name_of(self.run.top), cx);
+        }
+        cx.open_trees += is_whole;
+        let status = self.run.perform(plan, cx);
+        cx.open_trees -= if cx.open_trees == u8::MAX { 0 } else { is_whole };
+        if plan.naming().library.is_some() && self.run.top == ROOT {
+            cx.sleep_at_most(LONGEST_SLEEP);
+        }
+        status
+    }
+
+    fn on_finish(&mut self, cx: &mut TaskContext<G>, outcome: Outcome) {
+        if outcome == Outcome::Interrupted && !matches!(self.link, Link::Named(_)) {
+            self.keep_up(cx);
+            if let Link::Linked(plan) = &self.link {
+                self.run.interrupt(plan, cx);
+            }
+        }
+    }
+
+    fn listening(&self) -> Listening {
+        let listens = match &self.link {
+            // Looking it up would build it, and this is asked while trees are being built. A mind
+            // gets the true answer from `will_listen`.
+            Link::Named(_) => true,
+            Link::Unlinked(saved) => Title::parse(&saved.title).listens,
+            Link::Linked(plan) => plan.steps[self.run.top].listens,
+        };
+        if listens { Listening::WhileRunning } else { Listening::No }
+    }
+
+    fn children_mut(&mut self) -> &mut [BoxedTask<G>] {
+        &mut self.run.tasks
+    }
+}
+
+impl<G: Game> RegisteredTask<G> for Tree<G> {
+    const NAME: &'static str = NAME;
+
+    fn versions() -> Versions<Self> {
+        Versions::only(Self::load)
+    }
+
+    fn into_boxed(self) -> BoxedTask<G> {
+        BoxedTask::unstarted(StoredTask::many_named(self))
+    }
+}
+
+impl<G: Game> ManyNamed<G> for Tree<G> {
+    fn name(&self) -> &'static str {
+        match &self.link {
+            Link::Named(name) => name.shown().unwrap_or(NAME),
+            Link::Unlinked(saved) => saved.name.shown().unwrap_or(NAME),
+            Link::Linked(plan) => plan.name_of(self.run.top),
+        }
+    }
+
+    fn key(&self) -> &'static TypeKey {
+        &const { TypeKey::of::<Self>(NAME) }
+    }
+
+    fn as_any(&self) -> &dyn Any {
+        self
+    }
+
+    fn as_any_mut(&mut self) -> &mut dyn Any {
+        self
+    }
+
+    fn composed(&self) -> &dyn Composed<G> {
+        self
+    }
+}
+
+impl<G: Game> Composed<G> for Tree<G> {
+    fn deadline(&self) -> Option<Nanos> {
+        self.run.entries.deadline()
+    }
+
+    fn path_to(&self, position: usize) -> Option<String> {
+        let Link::Linked(plan) = &self.link else { return None };
+        plan.path_to(self.run.entries.step_of_task(position)?)
+    }
+
+    fn will_listen(&self, owner: &G::Owner<'_>) -> Option<bool> {
+        let Link::Named(name) = &self.link else { return None };
+        Some(Registry::<G>::get().ok()?.plan(name.as_str(), owner).ok()?.steps[ROOT].listens)
+    }
+}
+
+impl<G: Game> Clone for Tree<G> {
+    fn clone(&self) -> Self {
+        let link = match &self.link {
+            Link::Named(name) => Link::Named(name.clone()),
+            Link::Unlinked(saved) => Link::Unlinked(saved.clone()),
+            Link::Linked(plan) => Link::Linked(plan.clone()),
+        };
+        Self { link, run: self.run.clone() }
+    }
+}
+
+impl<G: Game> fmt::Debug for Tree<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tree")
+            .field("name", &self.name())
+            .field("running", &self.running())
+            .finish()
+    }
+}
