@@ -134,6 +134,8 @@ mod manual {
     struct Readme;
     #[doc = include_str!("../docs/tasks-and-states.md")]
     struct TasksAndStates;
+    #[doc = include_str!("../docs/trees.md")]
+    struct Trees;
     #[doc = include_str!("../docs/behaviour.md")]
     struct Behaviour;
     #[cfg(feature = "data")]

@@ -37,6 +37,10 @@ impl<G: Workload> Bare<G> {
 }
 
 impl<G: Workload> Run for Bare<G> {
+    fn shrink_to_fit(&mut self) {
+        self.0.shrink_to_fit();
+    }
+
     fn frame(&mut self, frame: u64) {
         for (agent, (body, mind)) in (0..).zip(&mut self.0) {
             if hears_noise(agent, frame) {

@@ -60,7 +60,15 @@ pub fn race(contenders: &[Contender], agents: u64) -> Result<Vec<Option<f64>>, S
 /// Heap bytes for each agent, once warm.
 pub fn heap_bytes(contender: &Contender) -> f64 {
     const AGENTS: u64 = 1 << 14;
-    let mut kept = None;
-    let heap = allocation_counter::measure(|| kept = Some(warm_up((contender.build)(AGENTS))));
-    heap.bytes_current as f64 / AGENTS as f64
+    heap_kept(|| warm_up((contender.build)(AGENTS))) / AGENTS as f64
+}
+
+/// The heap that `build`'s result holds. It runs on a new thread, because the library keeps spare cells
+/// for each thread, and taking one of those would count as nothing.
+pub fn heap_kept<T>(build: impl FnOnce() -> T + Send) -> f64 {
+    let measure = || {
+        let mut kept = None;
+        allocation_counter::measure(|| kept = Some(build())).bytes_current as f64
+    };
+    std::thread::scope(|scope| scope.spawn(measure).join().expect("it builds"))
 }

@@ -16,7 +16,7 @@ use crate::workload::Run;
 const AGENTS: u64 = 100_000;
 
 /// Seconds to save, seconds to restore, bytes saved, the most heap in use for both, and the heap
-/// of what was restored.
+/// of what was restored, once it has run a frame.
 type Sample = [f64; 5];
 
 struct Entry {
@@ -31,18 +31,26 @@ fn entry<R: Run + 'static>(
     build: fn(u64) -> R,
     (save, restore): Codec<R>,
 ) -> Entry {
-    let mut run = None;
+    let (mut run, mut restored_heap) = (None, None);
     let round_trip = Box::new(move || {
         let run = run.get_or_insert_with(|| measure::warm_up(Box::new(build(agents))));
         let mut sample = Sample::default();
-        let mut kept = None;
         let heap = allocation_counter::measure(|| {
             let (bytes, saving) = seconds(|| save(run));
             let (mut restored, restoring) = seconds(|| restore(&bytes));
             assert_eq!(restored.checksum(), run.checksum(), "{name} restored other bodies");
-            (sample, kept) = ([saving, restoring, bytes.len() as f64, 0.0, 0.0], Some(restored));
+            sample = [saving, restoring, bytes.len() as f64, 0.0, 0.0];
         });
-        (sample[3], sample[4]) = (heap.bytes_max as f64, heap.bytes_current as f64);
+        sample[3] = heap.bytes_max as f64;
+        sample[4] = *restored_heap.get_or_insert_with(|| {
+            let bytes = save(run);
+            measure::heap_kept(|| {
+                let mut restored = restore(&bytes);
+                restored.shrink_to_fit();
+                restored.frame(measure::WARM_UP);
+                restored
+            })
+        });
         sample
     });
     Entry { name, agents, round_trip }

@@ -10,6 +10,8 @@ pub const FRAME: Duration = Duration::from_millis(16);
 pub trait Run {
     fn frame(&mut self, frame: u64);
     fn checksum(&mut self) -> u64;
+    /// Frees the room that serde leaves at the end of a long list.
+    fn shrink_to_fit(&mut self) {}
 }
 
 /// A named way to build a [`Run`] of some number of agents.

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use npc_mind::Line;
-use npc_mind::behaviour::{Bark, Facts, Repeat, Scorer};
+use npc_mind::behaviour::{Bark, Facts, Label, Repeat, Scorer, Tree};
 use npc_mind::crowd::Group;
 use npc_mind::data::Definitions;
 use npc_mind::prelude::*;
 use npc_mind::schedule::Handle;
-use npc_mind::{register_data, register_scorer};
+use npc_mind::{RegisteredTask, register_data, register_scorer, register_tree};
 use serde::{Deserialize, Serialize};
 
 use crate::frame::Loaf;
@@ -121,6 +121,12 @@ impl Task<Village> for Buy {
     }
 }
 
+fn bucket_chain() -> impl RegisteredTask<Village> {
+    let carry = Spend { on: "carrying buckets".to_owned(), hours: 1 };
+    Repeat::forever(Label::new("carry", carry))
+}
+register_tree!(Village, bucket_chain, name = "BucketChain");
+
 /// Whoever smells the smoke first calls the others.
 #[derive(Clone, Serialize, Deserialize)]
 struct FightFire {
@@ -135,8 +141,7 @@ impl State<Village> for FightFire {
             cx.mail(EVERYONE, News::Fire);
         }
         Bark::new("Water!").say(cx);
-        let carry = Spend { on: "carrying buckets".to_owned(), hours: 1 };
-        cx.queue_task(Subsystem::ACTION, Repeat::forever(carry));
+        cx.queue_task(Subsystem::ACTION, Tree::named("BucketChain"));
     }
 
     fn on_event(&mut self, cx: &mut StateContext<Village>, news: &News) {

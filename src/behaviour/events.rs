@@ -71,6 +71,10 @@ impl WaitForEvent {
         Self { event, heard: false, while_suspended: false }
     }
 
+    pub(super) fn has_heard(&self) -> bool {
+        self.heard
+    }
+
     pub(super) fn event(&self) -> &EventName {
         &self.event
     }

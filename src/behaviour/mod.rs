@@ -1,9 +1,11 @@
 //! Ready-made behaviour: composites, utility choice, alertness and barks.
 //!
-//! They work in any game, need no registration, and save mid-run. Trees are plain values:
+//! They work in any game, need no registration, and save mid-run. A function builds a tree from them, and
+//! [`Tree::named`] runs that:
 //!
 //! ```
 //! use npc_mind::behaviour::{Repeat, Sequence, Timeout, Wait, WaitForEvent};
+//! use npc_mind::{RegisteredTask, register_tree};
 //! # use npc_mind::prelude::*;
 //! # use std::time::Duration;
 //! # #[derive(Clone, serde::Serialize, serde::Deserialize)]
@@ -11,12 +13,15 @@
 //! # struct Castle;
 //! # impl Game for Castle { type Owner<'a> = (); type Memory = (); type Event = Stimulus; }
 //!
-//! let second = Duration::from_secs(1);
-//! let porter: Repeat<Castle> = Repeat::forever(
-//!     Sequence::new()
-//!         .then(Timeout::new(second * 30, WaitForEvent::named("Knock")))
-//!         .then(Wait::new(second)),
-//! );
+//! fn porter() -> impl RegisteredTask<Castle> {
+//!     let second = Duration::from_secs(1);
+//!     Repeat::forever(
+//!         Sequence::new()
+//!             .then(Timeout::new(second * 30, WaitForEvent::named("Knock")))
+//!             .then(Wait::new(second)),
+//!     )
+//! }
+//! register_tree!(Castle, porter);
 //! ```
 //!
 //! A composite runs a fresh copy of a child each time that it starts it, so a child's fields

@@ -11,11 +11,12 @@ use crate::stage::*;
 fn tree(rng: &mut Generator, depth: u32) -> BoxedTask<Stage> {
     let (time, count) = (ms(rng.random_range(0..5) * 15), rng.random_range(0..4));
     let (dial, heads) = (Dial(rng.random_range(0..3)), rng.random_bool(0.5));
-    let kind = if depth == 0 { rng.random_range(0..8) } else { rng.random_range(6..21) };
+    let kind = if depth == 0 { rng.random_range(0..8) } else { rng.random_range(6..30) };
     let mut child = || tree(rng, depth - 1);
     match kind {
         0 => BoxedTask::new(Wait::new(time)),
         1 => BoxedTask::new(RandomWait::new(time, ms(20))),
+        2 if heads => BoxedTask::new(WaitForEvent::named("Knock").even_while_suspended()),
         2 => BoxedTask::new(WaitForEvent::named("Knock")),
         3 => BoxedTask::new(SendEvent::new(Cue::Scare(9.0))),
         4 => BoxedTask::new(Check::new(Any::new().or(Not::new(dial)).or(All::new().and(Dial(0))))),
@@ -23,11 +24,12 @@ fn tree(rng: &mut Generator, depth: u32) -> BoxedTask<Stage> {
         6 => BoxedTask::new(act("a", count)),
         7 => BoxedTask::new(botch("a", count)),
         8 => {
-            let empty = if heads { Sequence::new() } else { Sequence::reactive() };
+            let empty = [Sequence::new, Sequence::reactive, Sequence::shuffled][dial.0]();
+            let empty = if count == 3 && heads { Sequence::keeping_place("p") } else { empty };
             BoxedTask::new((0..count).fold(empty, |all, _| all.then(child())))
         }
         9 => {
-            let empty = if heads { Fallback::new() } else { Fallback::reactive() };
+            let empty = [Fallback::new, Fallback::reactive, Fallback::shuffled][dial.0]();
             BoxedTask::new((0..count).fold(empty, |all, _| all.or(child())))
         }
         10 => {
@@ -43,6 +45,22 @@ fn tree(rng: &mut Generator, depth: u32) -> BoxedTask<Stage> {
         17 => BoxedTask::new(Cooldown::new("x", time, child())),
         18 => BoxedTask::new(Invert::new(child())),
         19 => BoxedTask::new(Force::done(child())),
+        20 => BoxedTask::new(Priority::new().when(dial, child()).otherwise(child())),
+        21 => {
+            let switch = Switch::on(dial).case(1, child()).otherwise(child());
+            BoxedTask::new(if heads { switch.reactive() } else { switch })
+        }
+        22 => BoxedTask::new(RoundRobin::new("r").with(child()).with(child())),
+        23 => BoxedTask::new(Finally::new(child(), child())),
+        24 => BoxedTask::new(Retry::between(1, count, child()).with_recovery(child())),
+        25 => BoxedTask::new(Parallel::at_least(count).with(child()).with(child()).with(child())),
+        26 if heads => BoxedTask::new(Once::new("x", child())),
+        26 => BoxedTask::new(Sequence::new().then(ClearCooldown::new("x")).then(child())),
+        27 => BoxedTask::new(Label::new("l", If::new(CoolingDown::new("x", time), child()))),
+        28 => {
+            let utility = Utility::new().named_option("o", dial, child()).otherwise(child());
+            BoxedTask::new(utility.with_ban(time).rescore_every(ms(40)).rescore_on("Knock"))
+        }
         _ => {
             let score = Combine::mean().with(Curved::new(dial, Curve::Step { at: 0.5 }));
             let utility = Utility::new().option(score, child()).option(Constant::new(0.5), child());

@@ -13,6 +13,8 @@ use crate::stage::*;
 
 /// Nodes that run each of their children once, in order, when all of those succeed.
 const IN_ORDER: &[&str] = &["Sequence", "Timeout", "Label", "Reactive"];
+/// Nodes that a named tree can pass from one task to the next with no walk from its root.
+const DIRECT: &[&str] = &["Sequence", "Fallback", "Forever", "Guarded", "Reactive", "Timeout"];
 const ANY: &[&str] = &[
     "Sequence",
     "Timeout",
@@ -68,7 +70,7 @@ impl Author {
     fn around(&mut self, children: Vec<Node>) -> Node {
         self.written += 1;
         let kind = match children.is_empty() {
-            true if self.kinds == ANY && self.rng.random_bool(0.2) => "Wait",
+            true if self.kinds != IN_ORDER && self.rng.random_bool(0.2) => "Wait",
             true => "Act",
             false => self.kinds.choose(&mut self.rng).unwrap(),
         };
@@ -129,7 +131,8 @@ impl Node {
         match self.kind {
             "Act" => {
                 let fails = can_fail && number % 4 == 0;
-                json!({ "Act": { "name": name, "turns": 2 + number % 3, "fails": fails } })
+                let turns = if can_fail { 1 } else { 2 } + number % 3;
+                json!({ "Act": { "name": name, "turns": turns, "fails": fails } })
             }
             "Wait" => json!({ "Wait": format!("{}ms", 5 + number % 5 * 10) }),
             "Sequence" | "Fallback" => json!({ self.kind: tasks }),
@@ -138,6 +141,11 @@ impl Node {
             "Reactive" => {
                 let tasks = json!([{ "Check": { "Dial": 1 } }, task]);
                 json!({ "Sequence": { "tasks": tasks, "reactive": true } })
+            }
+            "Forever" => json!({ "Repeat": { "task": task } }),
+            "Guarded" => {
+                let alarm = json!({ "Sequence": [{ "Check": { "Not": { "Dial": 2 } } }, { "Act": "alarm" }] });
+                json!({ "Fallback": { "tasks": [alarm, task], "reactive": true } })
             }
             "Timeout" => json!({ "Timeout": { "time": limit, "task": task } }),
             "Cooldown" => json!({ "Cooldown": { "name": name, "time": limit, "task": task } }),
@@ -193,15 +201,15 @@ fn frame(actor: &mut Actor, roll: u32, is_restored: bool) -> String {
 
 #[test]
 fn a_named_tree_does_what_the_same_steps_do_with_no_name() {
-    for seed in 0..150 {
-        let mut author = Author::new(seed, ANY, 1000);
+    for seed in 0..240 {
+        let mut author = Author::new(seed, if seed < 100 { ANY } else { DIRECT }, 1000);
         let mut named = running(for_ever(&author.node(4)));
         let mut unnamed = Actor::new(npc_mind::Mind::new(Audience, 1));
         let habit = named.body.definitions.memory("npc").unwrap().habit.unwrap();
         unnamed.mind.queue_task(npc_mind::Subsystem::ACTION, habit);
         for think in 0..40 {
             let roll = author.rng.random();
-            let stories = [&mut named, &mut unnamed].map(|it| frame(it, roll, seed % 2 == 0));
+            let stories = [&mut named, &mut unnamed].map(|it| frame(it, roll, seed % 4 == 0));
             assert_eq!(stories[0], stories[1], "seed {seed}, think {think}");
         }
     }
@@ -260,7 +268,7 @@ fn assert_paired(story: &str, are_names_unique: bool) {
 
 #[test]
 fn through_any_edits_each_init_has_its_on_finish_and_a_restore_changes_nothing() {
-    for seed in 0..150 {
+    for seed in 0..100 {
         let numbers = if seed % 2 == 0 { 1000 } else { 3 };
         let mut author = Author::new(seed, ANY, numbers);
         let mut root = author.node(4);

@@ -19,6 +19,7 @@ mod golden;
 #[cfg(feature = "data")]
 mod golden_parts;
 mod golden_second_forms;
+mod golden_trees;
 mod hostile;
 mod memory;
 mod patches;

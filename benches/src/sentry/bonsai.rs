@@ -91,6 +91,10 @@ fn act(args: ActionArgs<Event, Leaf>, board: &mut Blackboard, noise: bool) -> (S
 }
 
 impl Run for Sentries {
+    fn shrink_to_fit(&mut self) {
+        self.0.shrink_to_fit();
+    }
+
     fn frame(&mut self, frame: u64) {
         let update = Event::from(UpdateArgs { dt: 1.0 });
         for (agent, tree) in (0..).zip(&mut self.0) {

@@ -33,6 +33,10 @@ impl<Padding: Copy> Sentries<Padding> {
 }
 
 impl<Padding> Run for Sentries<Padding> {
+    fn shrink_to_fit(&mut self) {
+        self.0.shrink_to_fit();
+    }
+
     fn frame(&mut self, frame: u64) {
         for (agent, (body, mode, _)) in (0..).zip(&mut self.0) {
             if hears_noise(agent, frame) {

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::shortcut::Route;
 use super::{StepId, Steps};
 use crate::behaviour::nodes::Ending;
 use crate::mind::PooledList;
@@ -64,6 +65,10 @@ impl Entries {
     /// The position of the first entry for `step` or for a later one.
     #[inline]
     fn position(&self, step: StepId) -> usize {
+        // Most agents have two or three entries, which a search would only slow.
+        if self.len() <= 8 {
+            return self.iter().take_while(|entry| entry.step < step).count();
+        }
         self.partition_point(|entry| entry.step < step)
     }
 
@@ -115,6 +120,25 @@ impl Entries {
             self.0.remove_range(positions.clone());
             self.recount_from(positions.start);
         }
+    }
+
+    /// Moves the entry of the only task along `route`. No node on the way has an entry, but for the loop.
+    #[inline]
+    pub(super) fn follow(&mut self, route: &Route) {
+        for entry in self.0.iter_mut() {
+            match &mut entry.state {
+                State::Task => entry.step = route.next,
+                State::Count { done, .. } if route.new_pass == Some(entry.step) => {
+                    *done = done.saturating_add(1);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn shrink(&mut self) {
+        self.0.shrink();
     }
 
     pub(crate) fn clear(&mut self) {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::shortcut::Guard;
-use super::turn::Host;
+use super::turn::{Host, ShortcutTaken};
 use super::{Entries, Kind, Plan, Question, ROOT, Role, State, StepId, Turn};
 use crate::behaviour::tree::Identities;
 use crate::behaviour::{Condition, Scorer};
@@ -46,7 +46,7 @@ impl<G: Game> Run<G> {
         if !plan.keeps_child() {
             self.tasks.clear();
         }
-        self.walk(plan, cx, None, self.top, |turn, top| {
+        self.walk(plan, cx, ShortcutTaken::default(), self.top, |turn, top| {
             turn.start(top);
             Status::Running
         });
@@ -54,27 +54,36 @@ impl<G: Game> Run<G> {
 
     #[inline(always)]
     pub(crate) fn perform(&mut self, plan: &Arc<Plan<G>>, cx: &mut TaskContext<G>) -> Status {
-        let Some(wake_by) = self.try_guards(plan, cx) else {
-            return self.perform_in_full(plan, cx, None);
+        let guards = plan.steps.0.get(self.direct as usize).and_then(|it| it.guards.as_deref());
+        let Some(wake_by) = guards.and_then(|guards| self.try_guards(plan, guards, true, cx))
+        else {
+            return self.perform_in_full(plan, cx, ShortcutTaken::default());
         };
         let mut clock = cx.clock();
         let status = self.tasks[0].run_at(cx, &mut clock);
         if status != Status::Running {
-            return self.perform_in_full(plan, cx, Some((status, clock)));
+            return self.go_on(plan, cx, status, clock);
         }
         clock.wake = clock.wake.min(wake_by);
         cx.set_clock(clock);
         status
     }
 
-    /// If this turn may take the shortcut, when the nodes above the task want their next.
+    /// If all of `guards` hold, when their nodes want their next turn. Unless it `asks`, conditions are
+    /// taken to hold.
     #[inline(always)]
-    fn try_guards(&self, plan: &Plan<G>, cx: &TaskContext<G>) -> Option<Moment> {
+    fn try_guards(
+        &self,
+        plan: &Plan<G>,
+        guards: &[Guard],
+        asks: bool,
+        cx: &TaskContext<G>,
+    ) -> Option<Moment> {
         let (now, mut wake_by) = (cx.clock().now, Moment::NEVER);
-        for &guard in plan.steps.0.get(self.direct as usize)?.guards.as_deref()? {
+        for &guard in guards {
             match guard {
                 Guard::Answers(step, question, expected) => {
-                    if plan.holds(step, question, cx, now) != expected {
+                    if asks && plan.holds(step, question, cx, now) != expected {
                         return None;
                     }
                     wake_by = Clock::AWAKE;
@@ -90,21 +99,57 @@ impl<G: Game> Run<G> {
         Some(wake_by)
     }
 
+    /// The rest of a turn in which the shortcut's task has ended.
+    #[inline(never)]
+    fn go_on(
+        &mut self,
+        plan: &Arc<Plan<G>>,
+        cx: &mut TaskContext<G>,
+        mut status: Status,
+        mut clock: Clock,
+    ) -> Status {
+        let mut pass = None;
+        if status == Status::Done
+            && !cx.is_observed()
+            && let Some(route) = &plan.steps[self.direct].route
+            && let Some(written) = &plan.parts[route.next as usize].task
+            && let Some(guards) = &plan.steps[route.next].guards
+            && let Some(wake_by) = self.try_guards(plan, guards, false, cx)
+            && self.try_guards(plan, &route.guards, true, cx).is_some()
+        {
+            self.tasks[0] = written.clone();
+            self.entries.follow(route);
+            (self.direct, pass) = (route.next, route.new_pass.map(|node| (node, clock.due)));
+            status = self.tasks[0].run_at(cx, &mut clock);
+            if status == Status::Running {
+                clock.wake = clock.wake.min(wake_by);
+                cx.set_clock(clock);
+                return status;
+            }
+        }
+        self.perform_in_full(plan, cx, ShortcutTaken { ending: Some((status, clock)), pass })
+    }
+
     #[inline(never)]
     fn perform_in_full(
         &mut self,
         plan: &Arc<Plan<G>>,
         cx: &mut TaskContext<G>,
-        ending: Option<(Status, Clock)>,
+        taken: ShortcutTaken,
     ) -> Status {
         let run: fn(&mut Turn<'_>, StepId) -> Status = if plan.naming.is_some() {
             |turn, top| turn.run(top)
         } else {
             |turn, top| turn.run_started(top)
         };
-        let (status, clock) = self.walk(plan, cx, ending, self.top, run);
+        let (status, clock) = self.walk(plan, cx, taken, self.top, run);
         cx.set_clock(clock);
         self.direct = self.entries.only_task().unwrap_or(NO_STEP);
+        if self.direct != NO_STEP {
+            // A branch that has taken over ran beside the old one for a moment.
+            self.tasks.shrink();
+            self.entries.shrink();
+        }
         status
     }
 
@@ -123,7 +168,7 @@ impl<G: Game> Run<G> {
         };
         // A clean-up starts tasks here. After a panic nothing else could find them to end them.
         let (mut held, agent) = (HeldPanic::default(), cx.address());
-        held.catch(agent, &mut || _ = self.walk(plan, cx, None, self.top, end));
+        held.catch(agent, &mut || _ = self.walk(plan, cx, ShortcutTaken::default(), self.top, end));
         for task in self.tasks.iter_mut() {
             held.catch(agent, &mut || task.interrupt(cx));
         }
@@ -132,7 +177,7 @@ impl<G: Game> Run<G> {
 
     /// See [`Turn::restart`].
     pub(crate) fn restart(&mut self, plan: &Arc<Plan<G>>, cx: &mut TaskContext<G>, step: StepId) {
-        self.walk(plan, cx, None, step, |turn, step| {
+        self.walk(plan, cx, ShortcutTaken::default(), step, |turn, step| {
             turn.restart(step);
             Status::Running
         });
@@ -143,7 +188,7 @@ impl<G: Game> Run<G> {
         &mut self,
         plan: &Arc<Plan<G>>,
         cx: &mut TaskContext<G>,
-        ending: Option<(Status, Clock)>,
+        taken: ShortcutTaken,
         step: StepId,
         work: fn(&mut Turn<'_>, StepId) -> Status,
     ) -> (Status, Clock) {
@@ -155,7 +200,7 @@ impl<G: Game> Run<G> {
         }
         let host = &mut GameSide { plan, tasks: &mut self.tasks, cx };
         let mut turn =
-            Turn { steps: &plan.steps, entries: &mut self.entries, host, clock, started, ending };
+            Turn { steps: &plan.steps, entries: &mut self.entries, host, clock, started, taken };
         (work(&mut turn, step), turn.clock)
     }
 }

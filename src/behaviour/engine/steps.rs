@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::{Serialize, Serializer};
 
-use super::shortcut::Guard;
+use super::shortcut::{Guard, Route};
 use super::{Fate, Kind};
 use crate::behaviour::nodes::{Ending, Rule};
 
@@ -46,6 +46,8 @@ pub(crate) struct Step {
     pub(crate) listens: bool,
     /// For a task that a turn may go straight to, what must hold for that: see `shortcut.rs`.
     pub(crate) guards: Option<Box<[Guard]>>,
+    /// For a task: what starts when it is done, if that is known beforehand.
+    pub(crate) route: Option<Box<Route>>,
 }
 
 /// What a step is to its parent. A node's children come in this order.

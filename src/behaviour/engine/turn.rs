@@ -50,8 +50,16 @@ pub(crate) struct Turn<'a> {
     pub(crate) clock: Clock,
     /// When the task that runs the plan started, suspensions aside.
     pub(super) started: Moment,
-    /// How the running task has just ended, if the turn took the shortcut to it.
+    pub(super) taken: ShortcutTaken,
+}
+
+/// What the shortcut has done of a turn, before the walk.
+#[derive(Default)]
+pub(super) struct ShortcutTaken {
+    /// How the running task has just ended.
     pub(super) ending: Option<(Status, Clock)>,
+    /// The loop that has started a pass, and when that was due.
+    pub(super) pass: Option<(StepId, Moment)>,
 }
 
 impl<'a> Turn<'a> {
@@ -64,7 +72,7 @@ impl<'a> Turn<'a> {
     /// to let it, and must not ask their conditions again before they hear how it ended.
     #[inline]
     pub(crate) fn is_past_guards(&self) -> bool {
-        self.ending.is_some()
+        self.taken.ending.is_some()
     }
 
     #[inline]
@@ -135,7 +143,7 @@ impl<'a> Turn<'a> {
 
     fn run_task(&mut self, step: StepId) -> Status {
         let position = self.task_position(step);
-        let status = match self.ending.take() {
+        let status = match self.taken.ending.take() {
             Some((status, clock)) => {
                 self.clock = clock;
                 status
@@ -246,6 +254,11 @@ pub(crate) struct Passes {
 }
 
 impl Passes {
+    /// Counts a pass that the shortcut has started for `node`.
+    pub(crate) fn so_far(turn: &mut Turn<'_>, node: StepId) -> Self {
+        Self { last_start: turn.taken.pass.take_if(|pass| pass.0 == node).map(|pass| pass.1) }
+    }
+
     /// The first pass of a turn may always start. A later one may only if the one before it took time.
     pub(crate) fn may_start(&mut self, turn: &mut Turn<'_>) -> bool {
         if let Some(last_start) = self.last_start {

@@ -69,7 +69,7 @@ pub(super) fn counted(turn: &mut Turn<'_>, node: StepId, goes_on: Status) -> Sta
     });
     let has_more = |done| drawn.or(params.times).is_none_or(|times| done < times);
 
-    let mut passes = Passes::default();
+    let mut passes = Passes::so_far(turn, node);
     while has_more(done) {
         turn.entries.set(node, State::Count { done, drawn });
         if let Some(recovery) = recovery.filter(|&recovery| turn.is_running(recovery)) {

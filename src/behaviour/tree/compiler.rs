@@ -73,11 +73,7 @@ impl<'a, G: Game> Compiler<'a, G> {
 
     fn finish(self, mut naming: Naming<G>) -> Arc<Plan<G>> {
         let Self { mut steps, parts, .. } = self;
-        for id in 0..steps.len() {
-            if steps[id].node.is_none() {
-                steps[id].guards = steps.find_guards(id, true);
-            }
-        }
+        steps.add_shortcuts();
         naming.titles.resize_with(parts.len(), Default::default);
         let mut plan = Plan::new(steps, parts);
         plan.naming = Some(Box::new(naming));

@@ -20,8 +20,24 @@ pub(super) struct Migration {
     pub(super) restarts: Vec<StepId>,
 }
 
-/// Says whether the old task at a position can go on as the task of a step.
-pub(super) type CanGoOn<'a> = &'a mut dyn FnMut(usize, StepId) -> bool;
+/// The tasks that were running, by position.
+pub(super) trait OldTasks {
+    /// Whether one can go on as the task of `step`.
+    fn can_go_on(&mut self, position: usize, step: StepId) -> bool;
+    /// Whether one is a wait whose event has come.
+    fn has_heard(&self, position: usize) -> bool;
+}
+
+/// For a caller that asks only where the steps are.
+impl OldTasks for () {
+    fn can_go_on(&mut self, _: usize, _: StepId) -> bool {
+        true
+    }
+
+    fn has_heard(&self, _: usize) -> bool {
+        false
+    }
+}
 
 struct Placer<'a> {
     steps: &'a Steps,
@@ -35,13 +51,15 @@ pub(super) fn migrate(
     steps: &Steps,
     identities: &Identities,
     old: &[Marked],
-    can_go_on: CanGoOn<'_>,
+    old_tasks: &mut dyn OldTasks,
 ) -> Migration {
     let mut placer = Placer { steps, identities, placed: BTreeMap::new(), restarts: Vec::new() };
     let mut tasks = old.iter().filter(|(_, state)| *state == State::Task).count();
     // The old number and the new place of the entry that was placed last, ended ones aside.
     let mut last: Option<(StepId, StepId)> = None;
-    let (mut is_branch, mut had_listener) = (false, false);
+    let mut is_branch = false;
+    // The old numbers of listeners that have heard their events, until their nodes are reached.
+    let mut heard = Vec::new();
     // Backwards, so that a node can be found from the running steps beneath it.
     for (text, state) in old.iter().rev() {
         tasks -= usize::from(*state == State::Task);
@@ -51,8 +69,8 @@ pub(super) fn migrate(
         };
         is_branch |= mark.is_in_branch;
         if mark.is_listener {
-            // Its node starts today's listeners. This one may have heard its event, so the node scores.
-            had_listener = true;
+            // Its node starts today's listeners.
+            heard.extend((*state == State::Task && old_tasks.has_heard(tasks)).then_some(old_step));
             continue;
         }
         let beneath = last
@@ -64,14 +82,15 @@ pub(super) fn migrate(
                 continue;
             }
             (State::Task, _) => placer.place(&mark, (*state, tasks), &mut |step| {
-                steps[step].node.is_none() && can_go_on(tasks, step)
+                steps[step].node.is_none() && old_tasks.can_go_on(tasks, step)
             }),
             (State::Ready, _) => placer.place(&mark, (*state, 0), &mut |_| true),
             (_, None) => {
                 placer.place(&mark, (*state, 0), &mut |step| is_of_kind(identities, step, &mark))
             }
             (State::Chosen { at, scored, has_heard }, Some(beneath)) => {
-                let state = State::Chosen { at, scored, has_heard: has_heard || had_listener };
+                let own = heard.extract_if(.., |step| step.wrapping_sub(old_step) < mark.size);
+                let state = State::Chosen { at, scored, has_heard: own.count() > 0 || has_heard };
                 placer.place_above(&mark, state, beneath)
             }
             (_, Some(beneath)) => placer.place_above(&mark, *state, beneath),

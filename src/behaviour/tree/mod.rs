@@ -21,9 +21,10 @@ pub(crate) use identity::{Key, find_in_list};
 use library::FindLibrary;
 #[cfg(feature = "data")]
 pub(crate) use library::Library;
-use migration::{Marked, Migration, migrate};
+use migration::{Marked, Migration, OldTasks, migrate};
 use saved::Title;
 
+use super::WaitForEvent;
 use super::engine::{Entries, Plan, ROOT, Role, Run, State, StepId};
 use crate::kept_name::KeptName;
 use crate::mind::{Composed, ManyNamed, PooledList, StoredTask, stored_task};
@@ -177,7 +178,7 @@ impl<G: Game> Tree<G> {
 
     /// The top of the branch that it would run in `plan`.
     fn top_in(&self, plan: &Plan<G>) -> Option<StepId> {
-        migrate(&plan.steps, plan.identities(), &self.marked_entries(), &mut |_, _| true).top
+        migrate(&plan.steps, plan.identities(), &self.marked_entries(), &mut ()).top
     }
 
     /// Links it to today's plan, unless it is.
@@ -224,9 +225,8 @@ impl<G: Game> Tree<G> {
             return;
         }
         let tasks = &mut self.run.tasks;
-        let can_go_on = &mut |position: usize, step| can_go_on(&mut tasks[position], &plan, step);
         let Migration { top, entries, kept_tasks, restarts } =
-            migrate(&plan.steps, plan.identities(), &marked, can_go_on);
+            migrate(&plan.steps, plan.identities(), &marked, &mut Carried { tasks, plan: &plan });
         let Some(top) = top else { return self.lose(title, cx) };
 
         // The rest changes only after these hooks, so that a panic in one leaves it all to be done again.
@@ -291,14 +291,27 @@ impl<G: Game> Tree<G> {
     }
 }
 
-/// Whether a running copy can stand for the task of `step`. A game's composite counts its children in
-/// its own way, so its branches must be where they were.
-fn can_go_on<G: Game>(task: &mut BoxedTask<G>, plan: &Plan<G>, step: StepId) -> bool {
-    let is_same_type =
-        plan.parts[step as usize].task.as_ref().is_some_and(|it| it.name() == task.name());
-    let branches = task.listed_children().iter().filter_map(BoxedTask::get::<Tree<G>>);
-    let mut held = plan.steps.in_role(step, Role::Held).map(Some).peekable();
-    is_same_type && (held.peek().is_none() || branches.map(|branch| branch.top_in(plan)).eq(held))
+/// An agent's running tasks, on their way to today's plan.
+struct Carried<'a, G: Game> {
+    tasks: &'a mut [BoxedTask<G>],
+    plan: &'a Plan<G>,
+}
+
+impl<G: Game> OldTasks for Carried<'_, G> {
+    /// A game's composite counts its children in its own way, so its branches must be where they were.
+    fn can_go_on(&mut self, position: usize, step: StepId) -> bool {
+        let (task, plan) = (&mut self.tasks[position], self.plan);
+        let is_same_type =
+            plan.parts[step as usize].task.as_ref().is_some_and(|it| it.name() == task.name());
+        let branches = task.listed_children().iter().filter_map(BoxedTask::get::<Tree<G>>);
+        let mut held = plan.steps.in_role(step, Role::Held).map(Some).peekable();
+        is_same_type
+            && (held.peek().is_none() || branches.map(|branch| branch.top_in(plan)).eq(held))
+    }
+
+    fn has_heard(&self, position: usize) -> bool {
+        self.tasks[position].get::<WaitForEvent>().is_some_and(WaitForEvent::has_heard)
+    }
 }
 
 /// Every other tree that this turn comes to fails too, as a cycle may branch at each level.

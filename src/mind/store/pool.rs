@@ -163,6 +163,15 @@ impl<T, const N: usize> PooledList<T, N> {
         self.0.truncate(0);
     }
 
+    /// Gives its block back if it can hold its items itself again, which spares a cache miss at each use.
+    #[inline]
+    pub(crate) fn shrink(&mut self) {
+        if self.0.spilled() && self.0.len() <= N {
+            let items = self.0.drain(..).collect();
+            *self = Self(items);
+        }
+    }
+
     #[inline(never)]
     fn give_block_back(&mut self) {
         // Emptied first, because the items may hold lists of their own.
