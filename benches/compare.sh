@@ -15,7 +15,7 @@ Prints each measure for COMMIT and for the working tree. With no option: --debug
   --castle     CPU time of 200 castle guards, plain and recorded
   --clean      CPU time of \`cargo run --release --example castle\` and \`cargo test\` from clean,
                and --castle. It takes about half an hour
-  --bench ...  run today's benchmark, without Bevy, on each. The remaining arguments go to it
+  --bench ...  run the benchmark of each, without Bevy. The remaining arguments go to both
 
 Builds are kept between runs in \$COMPARE_CACHE, or else in target/compare."
 
@@ -184,9 +184,6 @@ if $castle; then
 fi
 
 if $bench; then
-    rm -rf "${trees[old]}/benches"
-    mkdir "${trees[old]}/benches"
-    cp -pR benches/{Cargo.toml,Cargo.lock,src} "${trees[old]}/benches/"
     # Build both first, so that the two runs are close in time.
     for side in old new; do
         folder=${folders[$side]}

@@ -253,8 +253,14 @@ impl<G: Game> BoxedTask<G> {
     }
 
     /// Gives it a turn at the times in `clock`, and moves that on by what the task has used.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn run_at(&mut self, cx: &mut TaskContext<G>, clock: &mut Clock) -> Status {
+        self.run_at_inline(cx, clock)
+    }
+
+    /// The same, for the shortcut through a tree, where `clock` can then stay in registers.
+    #[inline(always)]
+    pub(crate) fn run_at_inline(&mut self, cx: &mut TaskContext<G>, clock: &mut Clock) -> Status {
         let read_before = std::mem::take(cx.dt_was_read.get_mut());
         let (status, left) = self.take_turn(cx, *clock);
         if std::mem::replace(cx.dt_was_read.get_mut(), read_before) {

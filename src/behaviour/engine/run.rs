@@ -60,7 +60,7 @@ impl<G: Game> Run<G> {
             return self.perform_in_full(plan, cx, ShortcutTaken::default());
         };
         let mut clock = cx.clock();
-        let status = self.tasks[0].run_at(cx, &mut clock);
+        let status = self.tasks[0].run_at_inline(cx, &mut clock);
         if status != Status::Running {
             return self.go_on(plan, cx, status, clock);
         }
