@@ -136,7 +136,15 @@ impl Names {
                 let current = defined.values().filter_map(Node::text);
                 known.extend(current.filter(|it| !it.starts_with(RESERVED_PREFIX)));
             }
-            format!("there is no {kind} `{name}`{}", nearest(name, known))
+            let other = KINDS.iter().find(|other| self.find(other.name(), name).is_some());
+            let hint = match other {
+                Some(Kind::Condition) if kind == "task" => {
+                    format!("; it is a condition, so write `{{ Check = \"{name}\" }}`")
+                }
+                Some(other) => format!("; it is a {}", other.name()),
+                None => nearest(name, known).to_string(),
+            };
+            format!("there is no {kind} `{name}`{hint}")
         })
     }
 }

@@ -241,3 +241,27 @@ fn an_edit_to_the_events_that_a_utility_rescores_on_leaves_its_option_running() 
     };
     assert_eq!(edited(&choice("['Knock']"), 2, &choice("['Bell']")), "");
 }
+
+#[test]
+fn a_finally_cleans_up_once_when_its_running_step_moves_out_of_it() {
+    let file = |inside: &str, after: &str| {
+        let (inside, after) = (steps(inside), steps(after));
+        let finally = format!("{{ Finally = {{ task.Sequence = {inside}, clean_up.Act = 'x' }} }}");
+        list("T") + &format!("trees.T.task.Sequence = [{finally}, {{ Sequence = {after} }}]")
+    };
+    assert_eq!(edited(&file("ab", "c"), 2, &file("a", "bc")), "+x +c");
+    assert_eq!(edited(&file("ab", "c"), 2, &file("abd", "c")), "+d +x +c");
+}
+
+#[test]
+fn a_priority_takes_an_otherwise_and_a_slip_names_its_cure() {
+    let mut actor = in_state(
+        "states.A.tasks.action = ['T']
+         trees.T.task.Priority = { otherwise.Act = 'b', options = [{ when.Dial = 0, task.Act = 'a' }] }",
+    );
+    assert_eq!(starts(&actor.thinks(2)), "+b");
+    assert_mentions(refusal("trees.T.task = 'Dial'"), &["condition", "{ Check = \"Dial\" }"]);
+    assert_mentions(refusal("trees.T.task = ['Errand']"), &["{ Sequence = [...] }"]);
+    let fixed = "trees.T.task.Utility = [{ score = 0.5, task = 'Errand' }]";
+    assert_mentions(refusal(fixed), &["{ Constant = 0.5 }"]);
+}

@@ -175,6 +175,14 @@ impl<G: Game> Run<G> {
         held.release();
     }
 
+    /// Interrupts a node that was running before a patch.
+    pub(crate) fn end(&mut self, plan: &Arc<Plan<G>>, cx: &mut TaskContext<G>, node: StepId) {
+        self.walk(plan, cx, ShortcutTaken::default(), node, |turn, node| {
+            turn.finish(node, Outcome::Interrupted);
+            Status::Running
+        });
+    }
+
     /// See [`Turn::restart`].
     pub(crate) fn restart(&mut self, plan: &Arc<Plan<G>>, cx: &mut TaskContext<G>, step: StepId) {
         self.walk(plan, cx, ShortcutTaken::default(), step, |turn, step| {

@@ -5,6 +5,8 @@
 //!
 //! A field that starts with `_` is progress, which data files cannot set.
 
+#![expect(clippy::vec_box, reason = "a `Loaded` is large, and is read by recursion")]
+
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::fmt;
@@ -80,7 +82,7 @@ impl Kind {
             Self::Force => (&["outcome", "task"], 2, 2),
             Self::Timeout => (&["time", "task"], 2, 2),
             Self::Cooldown => (&["name", "time", "task"], 3, 3),
-            Self::Priority => (&["options", "_progress"], 1, 0),
+            Self::Priority => (&["options", "otherwise", "_progress"], 1, 0),
             Self::Switch => (&["on", "cases", "otherwise", "reactive", "_progress"], 2, 0),
             Self::RoundRobin => (&["name", "tasks", "_progress"], 2, 0),
             Self::Once | Self::Label => (&["name", "task", "_progress"], 2, 0),

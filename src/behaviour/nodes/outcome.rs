@@ -44,6 +44,9 @@ pub(super) fn change(status: Status, change: impl FnOnce(Ending) -> Ending) -> S
 /// Is done at once if its condition holds, and fails at once if not.
 pub struct Check<G: Game>(pub(in crate::behaviour) Composite<G>);
 
+// Unlike the other composites it holds no task, and it has been released as `Unpin`.
+impl<G: Game> Unpin for Check<G> {}
+
 impl<G: Game> Check<G> {
     /// Asks `condition`.
     pub fn new(condition: impl RegisteredCondition<G>) -> Self {

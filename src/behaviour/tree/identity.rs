@@ -25,6 +25,14 @@ fn key_of(hash: u64) -> Key {
     (hash as u32).to_le_bytes()
 }
 
+fn short(hash: u64) -> [u8; 2] {
+    (hash as u16).to_le_bytes()
+}
+
+fn hash_of(kind: Kind) -> u64 {
+    xxh64(kind.name().as_bytes(), 0)
+}
+
 fn fold(hash: u64, part: u64) -> u64 {
     xxh64(&part.to_le_bytes(), hash)
 }
@@ -145,7 +153,7 @@ impl Identities {
                 under_each_name
             };
             let own = under_each_name.first().copied().unwrap_or(0);
-            let kind = steps.kind(id).map(|kind: Kind| xxh64(kind.name().as_bytes(), 0));
+            let kind = steps.kind(id).map(hash_of);
             let settings =
                 step.node.as_ref().map_or(own, |node| fold(own, save::value_hash(&node.params)));
             let (mut whole, mut labelled) = (fold(kind.unwrap_or(0), settings), 0);
@@ -170,7 +178,7 @@ impl Identities {
             for key in former.chain([content]).chain(label.map(key_of)) {
                 this.by_key.entry(key).or_default().push(id);
             }
-            let short = |hash: u64| (hash as u16).to_le_bytes();
+
             this.steps.push(Identity {
                 parent: step.parent,
                 end: step.end,
@@ -410,6 +418,13 @@ impl Identities {
             alike.next().filter(|_| level.is_only && alike.next().is_none())
         };
         level.label.and_then(|label| self.only(label)).or_else(by_landmarks).or_else(by_parent)
+    }
+
+    /// Today's step for each node of this kind that was above the marked one, nearest first.
+    pub(super) fn find_above(&self, mark: &Mark, kind: Kind) -> impl Iterator<Item = StepId> {
+        let levels = (0..mark.above.len())
+            .filter(move |&at| mark.above[at].signature.kind == short(hash_of(kind)));
+        levels.filter_map(|at| self.find_level(&mark.above[at], &mark.above[at + 1..]))
     }
 
     /// The nearest node above the marked step that today's tree still has.

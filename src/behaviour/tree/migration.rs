@@ -18,6 +18,8 @@ pub(super) struct Migration {
     /// The steps that must start again, because something that was running in them is gone. One that
     /// lies within another comes first.
     pub(super) restarts: Vec<StepId>,
+    /// Each `Finally` that was running, and that the running steps have moved out of.
+    pub(super) clean_ups: Vec<StepId>,
 }
 
 /// The tasks that were running, by position.
@@ -45,6 +47,8 @@ struct Placer<'a> {
     /// Each with the old position of its task, if it has one.
     placed: BTreeMap<StepId, (State, usize)>,
     restarts: Vec<StepId>,
+    /// Each `Finally` that had yet to clean up.
+    unclean: Vec<StepId>,
 }
 
 pub(super) fn migrate(
@@ -53,7 +57,13 @@ pub(super) fn migrate(
     old: &[Marked],
     old_tasks: &mut dyn OldTasks,
 ) -> Migration {
-    let mut placer = Placer { steps, identities, placed: BTreeMap::new(), restarts: Vec::new() };
+    let mut placer = Placer {
+        steps,
+        identities,
+        placed: BTreeMap::new(),
+        restarts: Vec::new(),
+        unclean: Vec::new(),
+    };
     let mut tasks = old.iter().filter(|(_, state)| *state == State::Task).count();
     // The old number and the new place of the entry that was placed last, ended ones aside.
     let mut last: Option<(StepId, StepId)> = None;
@@ -72,6 +82,12 @@ pub(super) fn migrate(
             // Its node starts today's listeners.
             heard.extend((*state == State::Task && old_tasks.has_heard(tasks)).then_some(old_step));
             continue;
+        }
+        if let State::CleaningUp(_) = state {
+            let own = identities.find(&mark);
+            placer.unclean.retain(|&step| Some(step) != own);
+        } else if !matches!(state, State::Ended(_)) {
+            placer.unclean.extend(identities.find_above(&mark, Kind::Finally));
         }
         let beneath = last
             .filter(|&(step, _)| step.wrapping_sub(old_step) < mark.size)
@@ -175,6 +191,7 @@ impl Placer<'_> {
             entries: Entries::default(),
             kept_tasks: Vec::new(),
             restarts: Vec::new(),
+            clean_ups: Vec::new(),
         };
         let Some(top) = top else { return migration };
 
@@ -207,6 +224,14 @@ impl Placer<'_> {
             may_have_ended || !matches!(state, State::Ended(_))
         });
 
+        self.unclean.retain(|step| {
+            !running.contains_key(step)
+                && steps.kind(*step) == Some(Kind::Finally)
+                && steps.branch_of(*step) == top
+        });
+        self.unclean.sort_unstable_by(|first, second| second.cmp(first));
+        self.unclean.dedup();
+        migration.clean_ups = self.unclean;
         self.restarts.sort_unstable_by(|first, second| second.cmp(first));
         self.restarts.dedup();
         migration.restarts = self.restarts;

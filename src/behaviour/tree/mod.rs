@@ -225,7 +225,7 @@ impl<G: Game> Tree<G> {
             return;
         }
         let tasks = &mut self.run.tasks;
-        let Migration { top, entries, kept_tasks, restarts } =
+        let Migration { top, entries, kept_tasks, restarts, clean_ups } =
             migrate(&plan.steps, plan.identities(), &marked, &mut Carried { tasks, plan: &plan });
         let Some(top) = top else { return self.lose(title, cx) };
 
@@ -241,6 +241,7 @@ impl<G: Game> Tree<G> {
         kept_tasks.iter().for_each(|&position| kept.insert(kept.len(), tasks[position].clone()));
         *self = Self { link: Link::Linked(plan.clone()), run: Run::new(entries, kept, top) };
 
+        clean_ups.iter().for_each(|&step| self.run.end(&plan, cx, step));
         for (position, &step) in restarts.iter().enumerate() {
             self.run.restart(&plan, cx, step);
             if restarts[position + 1..].iter().all(|&outer| plan.steps[outer].end <= step) {

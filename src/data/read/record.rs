@@ -23,8 +23,13 @@ impl<'a> Reader<'a> {
         let kind = record.name();
         let names = self.reading.names;
         let (name, parameters) = named(self.top()).ok_or_else(|| {
+            let hint = match record {
+                Kind::Task if self.top().items().is_some() => ". For several, write `{ Sequence = [...] }`",
+                Kind::Scorer => ". For a fixed score, write `{ Constant = 0.5 }`",
+                _ => "",
+            };
             Fault::custom(format_args!(
-                "expected one {kind}: its name in quotes, or a table of one key, which is its name"
+                "expected one {kind}: its name in quotes, or a table of one key, which is its name{hint}"
             ))
         })?;
         let name = self.part([name]).ok_or(Fault::Reported)?;
