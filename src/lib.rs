@@ -78,9 +78,10 @@ pub use generator::Generator;
 #[cfg(feature = "inspect")]
 pub use inspect::LogTail;
 pub use mind::{
-    Address, BoxedState, BoxedTask, Delivery, FinishedTask, Game, Line, Listening, Mail, Mind,
-    Outcome, RegisteredState, RegisteredTask, State, StateContext, StateView, Status, Subsystem,
-    Task, TaskContext, TaskView, Turns,
+    Address, BoxedState, BoxedTask, Change, Delivery, FinishedTask, Game, Line, Listening, Mail,
+    Mind, Nesting, Outcome, RegisteredState, RegisteredTask, Reply, Request, State, StateContext,
+    StateView, Status, Stop, StopWhen, Subsystem, Suspension, Task, TaskContext, TaskView, Ticket,
+    Turns,
 };
 /// The version of `rand` whose traits [`Generator`] implements.
 pub use rand;
@@ -136,6 +137,12 @@ mod manual {
     struct TasksAndStates;
     #[doc = include_str!("../docs/trees.md")]
     struct Trees;
+    #[doc = include_str!("../docs/nested-states.md")]
+    struct NestedStates;
+    #[doc = include_str!("../docs/stopping.md")]
+    struct Stopping;
+    #[doc = include_str!("../docs/requests.md")]
+    struct Requests;
     #[doc = include_str!("../docs/behaviour.md")]
     struct Behaviour;
     #[cfg(feature = "data")]

@@ -2,8 +2,18 @@
 
 use std::path::Path;
 
-const FOUNDATIONS: [&str; 9] =
-    ["any_box", "generator", "ids", "names", "prefetch", "registry", "save", "time", "trace"];
+const FOUNDATIONS: [&str; 10] = [
+    "kept_name",
+    "any_box",
+    "generator",
+    "ids",
+    "names",
+    "prefetch",
+    "registry",
+    "save",
+    "time",
+    "trace",
+];
 const PARTS: [&str; 4] = ["mind", "scene", "schedule", "trigger"];
 /// What is built on those. Each may import only the ones before it.
 const UPPER: [&str; 5] = ["crowd", "behaviour", "data", "inspect", "testing"];

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::parts::{Shared, plain_ready_made};
 use crate::{
@@ -13,8 +14,9 @@ use crate::{
 ///
 /// Use [`say`](Self::say), and make [`Subsystem::COMMUNICATION`] standing so that lines outlast
 /// changes of state. Queued as a plain task, it just takes its turn. A line's time is on the mind's
-/// clock. A line that is suspended is cut off, and is not taken up again.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// clock. A line that is suspended is cut off, and is not taken up again unless it is
+/// [`again_if_cut_off`](Self::again_if_cut_off).
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Bark {
     line: Shared<String>,
     #[serde(default)]
@@ -26,7 +28,35 @@ pub struct Bark {
     /// The lines to say after this one: most urgent first, then oldest first.
     #[serde(default, rename = "_waiting")]
     waiting: Vec<Waiting>,
+    #[serde(default)]
+    again: bool,
 }
+
+/// Leaves out the last field unless that is set, so that a line which does not use it is saved as in 0.1.0.
+macro_rules! serialize_with_again {
+    ($name:ident { $($field:ident: $key:literal),* }) => {
+        impl Serialize for $name {
+            fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+                let len = [$($key),*].len() + usize::from(self.again);
+                let mut fields = to.serialize_struct(stringify!($name), len)?;
+                $(fields.serialize_field($key, &self.$field)?;)*
+                if self.again {
+                    fields.serialize_field("again", &true)?;
+                }
+                fields.end()
+            }
+        }
+    };
+}
+
+serialize_with_again!(Bark {
+    line: "line",
+    priority: "priority",
+    patience: "patience",
+    stage: "_stage",
+    waiting: "_waiting"
+});
+serialize_with_again!(Waiting { line: "line", priority: "priority", until: "until" });
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 enum Stage {
@@ -38,11 +68,13 @@ enum Stage {
     Over,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 struct Waiting {
     line: Shared<String>,
     priority: i32,
     until: Duration,
+    #[serde(default)]
+    again: bool,
 }
 
 impl Bark {
@@ -57,6 +89,7 @@ impl Bark {
             patience: Duration::ZERO,
             stage: Stage::Unsaid,
             waiting: Vec::new(),
+            again: false,
         }
     }
 
@@ -71,6 +104,13 @@ impl Bark {
     #[must_use]
     pub fn with_patience(self, patience: Duration) -> Self {
         Self { patience, ..self }
+    }
+
+    /// Has it start again from its beginning if a suspension or a more urgent line cuts it off. It then waits
+    /// for as long as that takes.
+    #[must_use]
+    pub fn again_if_cut_off(self) -> Self {
+        Self { again: true, ..self }
     }
 
     /// The line. For the task in a mind, it is the one being said.
@@ -108,6 +148,8 @@ impl Bark {
         next.stage = Stage::Unsaid;
         if current.stage == Stage::Unsaid {
             next.keep_for_later(current, now);
+        } else if is_speaking && current.again {
+            next.keep_for_later(&Self { patience: Duration::MAX, ..current.clone() }, now);
         }
         if is_speaking && is_in_front {
             cx.switch_task(VOICE, next);
@@ -138,7 +180,7 @@ impl Bark {
         let (line, priority) = (lesser.line.clone(), lesser.priority);
         let position = self.waiting.partition_point(|waiting| waiting.priority >= priority);
         let until = now.saturating_add(lesser.patience);
-        self.waiting.insert(position, Waiting { line, priority, until });
+        self.waiting.insert(position, Waiting { line, priority, until, again: lesser.again });
         self.waiting.truncate(Self::MOST_WAITING);
     }
 
@@ -162,7 +204,8 @@ impl<G: Game> Task<G> for Bark {
             if self.waiting.is_empty() {
                 return Status::Done;
             }
-            Waiting { line: self.line, priority: self.priority, .. } = self.waiting.remove(0);
+            Waiting { line: self.line, priority: self.priority, again: self.again, .. } =
+                self.waiting.remove(0);
         }
         let time = G::on_bark_started(cx, &self.as_line());
         self.stage = Stage::Speaking { until: cx.now().saturating_add(time) };
@@ -171,7 +214,11 @@ impl<G: Game> Task<G> for Bark {
     }
 
     fn on_suspend(&mut self, cx: &mut TaskContext<G>) {
+        let starts_again = self.again && self.is_speaking(cx.now());
         self.cut_off(cx);
+        if starts_again {
+            self.stage = Stage::Unsaid;
+        }
     }
 
     fn on_resume(&mut self, cx: &mut TaskContext<G>) {

@@ -48,6 +48,10 @@ pub(crate) const EVENT_NAME: &str = "NpcMindEventName";
 pub(crate) struct EventName(Shared<String>);
 
 impl EventName {
+    pub(super) fn new(name: impl Into<String>) -> Self {
+        Self(Shared::new(name.into()))
+    }
+
     pub(crate) fn matches<G: Game>(&self, event: &G::Event) -> bool {
         let name = G::event_name(event);
         name == *self.0 || is_same_variant::<G::Event>(&self.0, name)
@@ -58,7 +62,7 @@ impl WaitForEvent {
     /// Waits for an event whose [`Game::event_name`], or whose serde `alias`, is `event`. If the
     /// game has no such name, the task logs an error and fails.
     pub fn named(event: impl Into<String>) -> Self {
-        Self::of(EventName(Shared::new(event.into())))
+        Self::of(EventName::new(event))
     }
 
     /// Has it hear while it is suspended too. It is then done in its first turn after it resumes.

@@ -28,6 +28,7 @@
 //! always begin as they were written. When a child ends, the next starts in the same turn.
 
 mod alertness;
+mod ask;
 mod bark;
 mod condition;
 mod curve;
@@ -41,15 +42,16 @@ pub(crate) mod tree;
 mod wait;
 
 pub use alertness::{Alertness, AlertnessError, Band};
+pub use ask::Ask;
 pub use bark::Bark;
 pub use condition::{All, Any, BoxedCondition, Condition, Not, RegisteredCondition};
 pub use curve::Curve;
 pub(crate) use events::EventName;
 pub use events::{SendEvent, WaitForEvent};
 pub use nodes::{
-    Check, ClearCooldown, Cooldown, CoolingDown, Fallback, Finally, Force, If, Invert, Label, Once,
-    Parallel, Priority, RandomChoice, Repeat, Retry, RoundRobin, Sequence, Switch, Timeout,
-    Utility, While,
+    Check, ClearCooldown, Cooldown, CoolingDown, FailIfSuspended, Fallback, Finally, Force, If,
+    Interruptible, Invert, Label, Locked, Once, Parallel, Priority, RandomChoice, Repeat,
+    RestartIfSuspended, Retry, RoundRobin, Sequence, Switch, Timeout, Utility, While, WindDown,
 };
 pub use question::Facts;
 pub use scorer::{BoxedScorer, Combine, Constant, Curved, RegisteredScorer, Scorer};
@@ -70,6 +72,7 @@ pub(crate) fn register<G: Game>(registry: &mut Registry<G>) {
         .add_task::<Wait>()
         .add_task::<RandomWait>()
         .add_task::<Bark>()
+        .add_task::<Ask<G>>()
         .add_task::<SendEvent<G>>();
     registry.add_condition::<Not<G>>().add_condition::<All<G>>().add_condition::<Any<G>>();
     registry.add_condition::<CoolingDown>();

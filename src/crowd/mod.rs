@@ -27,6 +27,7 @@ mod limit;
 mod mail;
 mod pace;
 mod panics;
+mod requests;
 mod saved;
 mod think;
 mod update;
@@ -66,6 +67,8 @@ pub struct Crowd<G: Game, B = ()> {
     delayed: DelayedMail<G>,
     /// Agents that wait for their clean-up.
     leaving: BTreeSet<Address>,
+    /// Agents that may have news of requests, for the host to take.
+    asking: BTreeSet<Address>,
     budget: Budget,
     round: Round,
     dropped_mail: u64,
@@ -89,6 +92,7 @@ impl<G: Game, B> Crowd<G, B> {
             groups: Groups::default(),
             delayed: DelayedMail::default(),
             leaving: BTreeSet::new(),
+            asking: BTreeSet::new(),
             budget: Budget::Unlimited,
             round: Round::default(),
             dropped_mail: 0,
@@ -146,6 +150,7 @@ impl<G: Game, B> Crowd<G, B> {
         let settings = settings.map(|settings| *settings).unwrap_or_default();
         self.ids.give_back(id.id());
         self.leaving.remove(&id);
+        self.asking.remove(&id);
         self.set_aside.remove(&id);
         settings.groups.iter().for_each(|&group| self.groups.remove(group, id));
         pace.catch_up(&mut mind, self.now);
@@ -216,6 +221,9 @@ impl<G: Game, B> Crowd<G, B> {
             letter.from = id;
             self.dispatch(letter, deliveries);
         }
+        if self.mind(id).is_some_and(Mind::may_have_requests) {
+            self.asking.insert(id);
+        }
         if self.mind(id).is_some_and(Mind::has_despawned) {
             self.leaving.insert(id);
         }
@@ -238,6 +246,7 @@ impl<G: Game, B: Clone> Clone for Crowd<G, B> {
             groups: self.groups.clone(),
             delayed: self.delayed.clone(),
             leaving: self.leaving.clone(),
+            asking: self.asking.clone(),
             set_aside: self.set_aside.clone(),
             unreported: self.unreported.clone(),
             busy_blocks: Vec::new(),

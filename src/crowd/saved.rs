@@ -192,7 +192,7 @@ fn restore<G: Game, B>(
 
 /// Works out again what follows from the rest: groups' members, speeds and alarms.
 fn seat_all<G: Game, B>(crowd: &mut Crowd<G, B>) -> Result<(), String> {
-    let Crowd { now, blocks, groups, leaving, set_aside, .. } = crowd;
+    let Crowd { now, blocks, groups, leaving, asking, set_aside, .. } = crowd;
     for slot in 0..blocks.slot_count() {
         let Some(member) = blocks.at(slot) else { continue };
         let id = member.id();
@@ -200,6 +200,7 @@ fn seat_all<G: Game, B>(crowd: &mut Crowd<G, B>) -> Result<(), String> {
             return Err(format!("the agent in slot {slot} has the id {id}"));
         }
         member.groups().iter().for_each(|&group| groups.add(group, id));
+        asking.extend(member.mind.may_have_requests().then_some(id));
         if member.mind.has_despawned() {
             leaving.insert(id);
         }

@@ -106,8 +106,9 @@ impl<G: Game, B> Crowd<G, B> {
         self.enforce_limit(&busy);
         let (mut commands, mut room) = (Commands::new(), MailRoom::new(self.mail_limit));
         for &at in &busy {
-            let Commands { spawns, despawns, .. } = &mut self.blocks.all[at].commands;
+            let Commands { spawns, despawns, asking, .. } = &mut self.blocks.all[at].commands;
             self.leaving.extend(despawns.drain(..));
+            self.asking.extend(asking.drain(..));
             commands.spawns.extend(std::mem::take(spawns));
         }
 
@@ -191,6 +192,7 @@ pub struct Commands<G: Game, B> {
     /// Each with its parent.
     spawns: Vec<(Address, Agent<G, B>)>,
     despawns: Vec<Address>,
+    asking: Vec<Address>,
     pub(super) mail: Vec<Mail<G>>,
     pub(super) bursts: Vec<Burst>,
 }
@@ -202,6 +204,7 @@ impl<G: Game, B> Commands<G, B> {
             asker: Address::default(),
             spawns: Vec::new(),
             despawns: Vec::new(),
+            asking: Vec::new(),
             mail: Vec::new(),
             bursts: Vec::new(),
         }
@@ -228,6 +231,7 @@ impl<G: Game, B> Commands<G, B> {
     fn is_empty(&self) -> bool {
         self.spawns.is_empty()
             && self.despawns.is_empty()
+            && self.asking.is_empty()
             && self.mail.is_empty()
             && self.bursts.is_empty()
     }
@@ -251,6 +255,9 @@ impl<G: Game, B> Commands<G, B> {
             room.trim(mind, start..self.mail.len(), &mut self.mail);
             let seat = ids::slot(mind.address().id()) % SEATS;
             self.bursts.push(Burst { seat, letters: start..self.mail.len() });
+        }
+        if mind.may_have_requests() {
+            self.asking.push(mind.address());
         }
         if mind.has_despawned() {
             self.despawn(mind.address());

@@ -168,7 +168,10 @@ pub(super) fn check<G: Game>(states: &[(Script<G>, &Node)], warnings: &mut Fault
             };
             let spot = node.get("finished").and_then(|it| it.spot);
             warnings.extend(cause.map(|cause| (spot, format!("this rule can never fire{cause}"))));
-            if rule.after.is_zero() && rule.idle.is_none() && rule.when.is_none() {
+            if rule.after.max(rule.after_total).is_zero()
+                && rule.idle.is_none()
+                && rule.when.is_none()
+            {
                 taken.done |= outcome != Some(Ending::Failed);
                 taken.failed |= outcome != Some(Ending::Done);
             }

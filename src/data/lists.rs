@@ -149,10 +149,10 @@ impl<G: Game> EditedList<'_, G> {
                 Some((self.find(tree, task.name(), &queued[1..])?, tree.is_some()))
             });
             if let Some((position, is_tree)) = front {
-                cx.keep_only_front(subsystem);
+                cx.keep_only_first(subsystem);
                 if is_tree {
                     // It may be asleep with a step that is gone.
-                    cx.wake_front(subsystem);
+                    cx.wake_first(subsystem);
                 }
                 return queue(&entries[position + 1..], subsystem, cx);
             }

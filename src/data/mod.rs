@@ -35,6 +35,7 @@ mod json;
 mod level;
 mod lists;
 mod names;
+mod nesting;
 mod node;
 mod read;
 mod script;
@@ -198,6 +199,8 @@ impl<G: Game> Definitions<G> {
 
         let mut warnings = accents::check(archetypes.default_memory.iter().chain(&files.roots));
         let registry = Registry::get().map_err(Problem::new)?;
+        // A parent in Rust that needs parameters cannot be built, which is no fault.
+        nesting::link(&mut read, |name| Reading::new(&names).read(&[name]), &mut faults);
         let library = trees::compile(registry, &trees, &mut read, &mut faults, &mut warnings);
         if !faults.is_empty() {
             return Err(files.describe(faults));
@@ -207,7 +210,6 @@ impl<G: Game> Definitions<G> {
 
         let mut scripts = BTreeMap::new();
         for (script, _) in read {
-            KeptName::define(&script.name);
             standing::remember(&script.name, script.layout.fingerprint, script.filled());
             scripts.insert(script.name.clone(), Arc::new(script));
         }

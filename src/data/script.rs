@@ -24,16 +24,26 @@ pub(super) struct Script<G: Game> {
     pub(super) alertness: Option<Following>,
     #[serde(default)]
     pub(super) rules: Vec<Rule<G>>,
+    pub(super) parent: Option<StateName>,
+    pub(super) first: Option<BoxedState<G>>,
+    #[serde(default)]
+    pub(super) history: bool,
     /// `Names` takes these before any state is read. Reading them here checks their form.
     #[serde(default)]
     pub(super) formerly: Vec<String>,
     #[serde(skip)]
     pub(super) name: String,
+    /// The same, as views give it.
+    #[serde(skip)]
+    pub(super) shown: Option<&'static str>,
     #[serde(skip)]
     pub(super) layout: Layout,
     /// What `tasks` have compiled to.
     #[serde(skip)]
     pub(super) lists: Lists<G>,
+    /// What `parent` names, and that state if it needs no parameters.
+    #[serde(skip)]
+    pub(super) inside: Option<(&'static str, Option<BoxedState<G>>)>,
 }
 
 impl<G: Game> Script<G> {
@@ -56,9 +66,23 @@ pub(super) enum Following {
 pub(super) struct Rule<G: Game> {
     pub(super) occasion: Occasion,
     pub(super) after: Duration,
+    pub(super) after_total: Duration,
     pub(super) idle: Option<Subsystem>,
     pub(super) when: Option<BoxedCondition<G>>,
     pub(super) effect: Effect<G>,
+    pub(super) force: bool,
+    pub(super) reenter: bool,
+}
+
+impl<G: Game> Rule<G> {
+    /// Whether it is tried on this event, or with none in a think.
+    pub(super) fn is_for(&self, event: Option<&G::Event>) -> bool {
+        match (&self.occasion, event) {
+            (Occasion::Event(name), Some(event)) => name.matches::<G>(event),
+            (occasion, None) => matches!(occasion, Occasion::Think),
+            _ => false,
+        }
+    }
 }
 
 /// The hook in which a rule is tried.
@@ -66,6 +90,7 @@ pub(super) enum Occasion {
     Think,
     Event(EventName),
     Finished(String, Option<Ending>),
+    ChildEnded(String),
 }
 
 /// What following a rule does.
@@ -83,7 +108,9 @@ struct WrittenRule<G: Game> {
     event: Option<EventName>,
     finished: Option<TaskName>,
     outcome: Option<Ending>,
+    child_ended: Option<StateName>,
     after: Option<Duration>,
+    after_total: Option<Duration>,
     idle: Option<Known<G>>,
     when: Option<BoxedCondition<G>>,
     push: Option<BoxedState<G>>,
@@ -91,6 +118,10 @@ struct WrittenRule<G: Game> {
     reset: Option<BoxedState<G>>,
     #[serde(default)]
     end: bool,
+    #[serde(default)]
+    force: bool,
+    #[serde(default)]
+    reenter: bool,
     say: Option<Bark>,
 }
 
@@ -98,14 +129,40 @@ impl<G: Game> TryFrom<WrittenRule<G>> for Rule<G> {
     type Error = &'static str;
 
     fn try_from(rule: WrittenRule<G>) -> Result<Self, Self::Error> {
-        let WrittenRule { after, idle, when, push, switch, reset, end, say, .. } = rule;
+        let WrittenRule {
+            after,
+            after_total,
+            idle,
+            when,
+            push,
+            switch,
+            reset,
+            end,
+            say,
+            force,
+            reenter,
+            ..
+        } = rule;
+        if reenter && switch.is_none() {
+            return Err("`reenter` goes with `switch`");
+        }
+        if rule.child_ended.is_some() && (rule.event.is_some() || rule.finished.is_some()) {
+            return Err("a rule with `child_ended` has no `event` or `finished`");
+        }
         let occasion = match (rule.event, rule.finished, rule.outcome) {
             (Some(_), Some(_), _) => return Err("a rule has `event` or `finished`, not both"),
             (None, Some(task), outcome) => Occasion::Finished(task.0, outcome),
             (_, None, Some(_)) => return Err("`outcome` goes with `finished`"),
             (Some(event), ..) => Occasion::Event(event),
-            _ if after.is_some() || idle.is_some() || when.is_some() => Occasion::Think,
-            _ => return Err("a rule needs one of `event`, `finished`, `idle`, `after` and `when`"),
+            _ if let Some(child) = rule.child_ended => Occasion::ChildEnded(child.0),
+            _ if after.is_some() || after_total.is_some() || idle.is_some() || when.is_some() => {
+                Occasion::Think
+            }
+            _ => {
+                return Err(
+                    "a rule needs one of `event`, `finished`, `child_ended`, `idle`, `after`, `after_total` and `when`",
+                );
+            }
         };
         let changes =
             [push.map(Effect::Push), switch.map(Effect::Switch), reset.map(Effect::Reset)];
@@ -121,7 +178,8 @@ impl<G: Game> TryFrom<WrittenRule<G>> for Rule<G> {
             (None, ..) => Err("this rule needs one of `push`, `switch`, `reset` and `end = true`"),
         }?;
         let (after, idle) = (after.unwrap_or_default(), idle.map(|known| known.subsystem));
-        Ok(Self { occasion, after, idle, when, effect })
+        let after_total = after_total.unwrap_or_default();
+        Ok(Self { occasion, after, after_total, idle, when, effect, force, reenter })
     }
 }
 
@@ -131,6 +189,13 @@ pub(super) const TASK_NAME: &str = "NpcMindTaskName";
 #[derive(Deserialize)]
 #[serde(rename = "NpcMindTaskName")]
 struct TaskName(String);
+
+pub(super) const STATE_NAME: &str = "NpcMindStateName";
+
+/// The same for a state.
+#[derive(Deserialize)]
+#[serde(rename = "NpcMindStateName")]
+pub(super) struct StateName(pub(super) String);
 
 /// A subsystem that game `G` has. They sort in the order of their turns.
 pub(super) type Known<G> = InTurn<PhantomData<fn() -> G>>;

@@ -9,9 +9,13 @@ use super::script::{Effect, Following, Occasion, Rule, Script};
 use super::{Definitions, standing};
 use crate::behaviour::{Alertness, Condition, Ending, Facts, RegisteredCondition, Tree};
 use crate::kept_name::KeptName;
+use crate::mind::Source;
 use crate::names::nearest;
 use crate::save::SharedText;
-use crate::{FinishedTask, Game, Outcome, RegisteredState, Registry, State, StateContext};
+use crate::{
+    BoxedState, FinishedTask, Game, Nesting, Outcome, RegisteredState, Registry, State,
+    StateContext,
+};
 
 pub(super) const NAME: &str = "npc_mind::DataState";
 pub(super) const IN_BAND: &str = "npc_mind::InBand";
@@ -111,12 +115,21 @@ pub struct DataState {
     /// The outline of the lists that it has started. A save of 0.1.0 has none.
     #[serde(default, rename = "_lists")]
     lists: Option<SharedText>,
+    /// How long it had been active before that.
+    #[serde(default, rename = "_earlier")]
+    earlier: Duration,
 }
 
 impl DataState {
     /// The data state that is or was `formerly` called `name`, for Rust code to push or switch to.
     pub fn named(name: &str) -> Self {
-        Self { name: KeptName::new(name), since: Duration::ZERO, fingerprint: 0, lists: None }
+        Self {
+            name: KeptName::new(name),
+            since: Duration::ZERO,
+            fingerprint: 0,
+            lists: None,
+            earlier: Duration::ZERO,
+        }
     }
 
     #[inline]
@@ -130,7 +143,8 @@ impl DataState {
 
     /// How long until `rule` may hold, or `None` if it takes a task's end to make it.
     fn wait_for<G: Game>(&self, rule: &Rule<G>, cx: &StateContext<G>) -> Option<Duration> {
-        let left = rule.after.saturating_sub(cx.now().saturating_sub(self.since));
+        let needed = rule.after.max(rule.after_total.saturating_sub(self.earlier));
+        let left = needed.saturating_sub(cx.now().saturating_sub(self.since));
         rule.idle.is_none_or(|subsystem| cx.is_idle(subsystem)).then_some(left)
     }
 
@@ -156,17 +170,25 @@ impl DataState {
     fn follow_rules<G: DataGame>(
         &self,
         cx: &mut StateContext<G>,
-        is_now: impl Fn(&Occasion) -> bool,
+        is_now: impl Fn(&Rule<G>) -> bool,
     ) -> bool {
         let holds = |rule: &Rule<G>| {
-            is_now(&rule.occasion)
+            is_now(rule)
                 && self.wait_for(rule, cx) == Some(Duration::ZERO)
                 && rule.when.as_ref().is_none_or(|when| when.holds(&cx.facts()))
         };
         let Some(script) = self.script(cx) else { return false };
         let Some(position) = script.rules.iter().position(holds) else { return false };
         // The effect needs the whole context, from which the script is borrowed.
-        match &Arc::clone(script).rules[position].effect {
+        let rule = &Arc::clone(script).rules[position];
+        cx.consume();
+        if rule.force {
+            cx.force();
+        }
+        if rule.reenter {
+            cx.reenter();
+        }
+        match &rule.effect {
             Effect::Push(state) => cx.push_state(state.clone()),
             Effect::Switch(state) => cx.switch_state(state.clone()),
             Effect::Reset(state) => cx.reset_state(state.clone()),
@@ -179,7 +201,7 @@ impl DataState {
 
 impl<G: DataGame> State<G> for DataState {
     fn init(&mut self, cx: &mut StateContext<G>) {
-        self.since = cx.now();
+        (self.since, self.earlier) = (cx.now(), Duration::ZERO);
         let Some(script) = self.script(cx).cloned() else { return };
         self.name.adopt(&script.name);
         self.fingerprint = script.layout.fingerprint;
@@ -214,11 +236,20 @@ impl<G: DataGame> State<G> for DataState {
             return cx.switch_state(self.clone());
         }
         self.name.adopt(&script.name);
-        let is_think = |occasion: &Occasion| matches!(occasion, Occasion::Think);
-        let rules = script.rules.iter().filter(|rule| is_think(&rule.occasion));
-        let wait =
-            rules.filter_map(|rule| self.wait_for(rule, cx)).fold(LONGEST_SLEEP, Duration::min);
+        let (parent, child) = cx.relatives();
+        let has_moved = parent != script.inside.as_ref().map(|&(name, _)| name);
+        let is_think = |rule: &Rule<G>| matches!(rule.occasion, Occasion::Think);
+        // A child may consume the news that would wake it, or take its tasks away as it leaves.
+        let polls =
+            |rule: &Rule<G>| (child.is_some() && rule.idle.is_some()).then_some(Duration::ZERO);
+        let rules = script.rules.iter().filter(|rule| is_think(rule));
+        let wait = rules
+            .filter_map(|rule| self.wait_for(rule, cx).or(polls(rule)))
+            .fold(LONGEST_SLEEP, Duration::min);
         let following = script.alertness.zip(G::ALERTNESS);
+        if has_moved {
+            cx.check_nesting_next();
+        }
         if self.follow_rules(cx, is_think) {
             return;
         }
@@ -231,7 +262,34 @@ impl<G: DataGame> State<G> for DataState {
     }
 
     fn on_event(&mut self, cx: &mut StateContext<G>, event: &G::Event) {
-        self.follow_rules(cx, |it| matches!(it, Occasion::Event(name) if name.matches::<G>(event)));
+        self.follow_rules(cx, |rule| rule.is_for(Some(event)));
+    }
+
+    fn nesting(&self, cx: &StateContext<G>) -> Nesting<G> {
+        let Some(script) = self.script(cx) else {
+            return Nesting { source: Source::Gone, ..Nesting::new() };
+        };
+        let (parent_name, parent) = script.inside.clone().unzip();
+        let (first, has_history) = (script.first.clone(), script.history);
+        Nesting {
+            parent_name,
+            parent: parent.flatten(),
+            first,
+            has_history,
+            name: script.shown,
+            source: Source::File,
+        }
+    }
+
+    fn on_child_ended(&mut self, cx: &mut StateContext<G>, child: &BoxedState<G>) {
+        self.follow_rules(
+            cx,
+            |rule| matches!(&rule.occasion, Occasion::ChildEnded(name) if name == child.name()),
+        );
+    }
+
+    fn on_suspend(&mut self, cx: &mut StateContext<G>) {
+        self.earlier = self.earlier.saturating_add(cx.now().saturating_sub(self.since));
     }
 
     fn on_task_finished(&mut self, cx: &mut StateContext<G>, task: &FinishedTask<G>) {
@@ -244,8 +302,8 @@ impl<G: DataGame> State<G> for DataState {
             }
         }
         let ending = if task.outcome() == Outcome::Done { Ending::Done } else { Ending::Failed };
-        self.follow_rules(cx, |occasion| {
-            matches!(*occasion, Occasion::Finished(ref name, outcome)
+        self.follow_rules(cx, |rule| {
+            matches!(rule.occasion, Occasion::Finished(ref name, outcome)
                 if name == task.name() && outcome.is_none_or(|outcome| outcome == ending))
         });
     }
@@ -266,6 +324,12 @@ impl<G: DataGame> State<G> for DataState {
 
 impl<G: DataGame> RegisteredState<G> for DataState {
     const NAME: &'static str = NAME;
+
+    fn while_change_waits(&mut self, cx: &mut StateContext<G>, event: Option<&G::Event>) {
+        self.follow_rules(cx, |rule| {
+            rule.force && !matches!(rule.effect, Effect::Say(_)) && rule.is_for(event)
+        });
+    }
 
     fn shown_name(&self) -> &'static str {
         self.shown()

@@ -7,8 +7,8 @@ use smallbox::{SmallBox, smallbox};
 
 use super::store::pool::{Holder, InPlace, Spilled};
 use super::{
-    BoxedState, BoxedTask, FinishedTask, Game, Listening, Outcome, RegisteredState, RegisteredTask,
-    StateContext, Status, Task, TaskContext,
+    BoxedState, BoxedTask, FinishedTask, Game, Listening, Nesting, Outcome, RegisteredState,
+    RegisteredTask, StateContext, Status, Stop, StopWhen, Suspension, Task, TaskContext,
 };
 use crate::save::{Contents, TypeKey};
 use crate::time::Nanos;
@@ -141,6 +141,8 @@ pub(crate) trait ErasedTask<G: Game>: Send + Sync {
     fn init(&mut self, cx: &mut TaskContext<G>);
     fn perform(&mut self, cx: &mut TaskContext<G>) -> Status;
     fn hear(&mut self, event: &G::Event) -> bool;
+    fn when_to_stop(&mut self, cx: &mut TaskContext<G>, stop: Stop) -> StopWhen<G>;
+    fn when_suspended(&self) -> Suspension;
     fn on_suspend(&mut self, cx: &mut TaskContext<G>);
     fn on_resume(&mut self, cx: &mut TaskContext<G>);
     fn on_finish(&mut self, cx: &mut TaskContext<G>, outcome: Outcome);
@@ -161,7 +163,12 @@ macro_rules! task_hooks {
             self.get().listening()
         }
 
+        fn when_suspended(&self) -> Suspension {
+            self.get().when_suspended()
+        }
+
         forward! {
+            when_to_stop(cx: &mut TaskContext<G>, stop: Stop) -> StopWhen<G>;
             children_mut() -> &mut [BoxedTask<G>];
             init(cx: &mut TaskContext<G>);
             perform(cx: &mut TaskContext<G>) -> Status;
@@ -267,6 +274,9 @@ pub(super) trait ErasedState<G: Game>: Send + Sync {
     fn think(&mut self, cx: &mut StateContext<G>) -> bool;
     fn on_event(&mut self, cx: &mut StateContext<G>, event: &G::Event);
     fn on_task_finished(&mut self, cx: &mut StateContext<G>, task: &FinishedTask<G>);
+    fn nesting(&self, cx: &StateContext<G>) -> Nesting<G>;
+    fn on_child_ended(&mut self, cx: &mut StateContext<G>, child: &BoxedState<G>);
+    fn while_change_waits(&mut self, cx: &mut StateContext<G>, event: Option<&G::Event>);
     fn on_suspend(&mut self, cx: &mut StateContext<G>);
     fn on_resume(&mut self, cx: &mut StateContext<G>);
     fn on_finish(&mut self, cx: &mut StateContext<G>);
@@ -283,6 +293,10 @@ impl<G: Game, S: RegisteredState<G>, H: Holder<Value = S>> ErasedState<G> for H 
         BoxedState(store_state(self.get().clone()))
     }
 
+    fn nesting(&self, cx: &StateContext<G>) -> Nesting<G> {
+        self.get().nesting(cx)
+    }
+
     fn think(&mut self, cx: &mut StateContext<G>) -> bool {
         self.get_mut().think(cx);
         // By type, because a state with a `think` may forward to one without.
@@ -293,6 +307,8 @@ impl<G: Game, S: RegisteredState<G>, H: Holder<Value = S>> ErasedState<G> for H 
         init(cx: &mut StateContext<G>);
         on_event(cx: &mut StateContext<G>, event: &G::Event);
         on_task_finished(cx: &mut StateContext<G>, task: &FinishedTask<G>);
+        on_child_ended(cx: &mut StateContext<G>, child: &BoxedState<G>);
+        while_change_waits(cx: &mut StateContext<G>, event: Option<&G::Event>);
         on_suspend(cx: &mut StateContext<G>);
         on_resume(cx: &mut StateContext<G>);
         on_finish(cx: &mut StateContext<G>);

@@ -34,10 +34,14 @@ pub trait Game: Sized + 'static {
     /// How many subsystems take a turn in one think.
     const TURNS: Turns = Turns::One;
 
+    /// How long a task can [put off being stopped](crate::Task::when_to_stop), on its mind's clock. After
+    /// that it is stopped anyway, and a warning names it.
+    const LONGEST_STOP: Duration = Duration::from_secs(5);
+
     /// Sees each event before the top state does, for what holds in any state: death, a stun.
     ///
     /// A change of state that it asks for applies first, so an event that it passes on goes to
-    /// the new top state. A mind with no state drops events without calling this.
+    /// the new top state, once no task holds that change up. A mind with no state drops events without calling this.
     #[expect(unused_variables, reason = "the names show in the docs")]
     fn on_event(cx: &mut StateContext<Self>, event: &Self::Event) -> Delivery {
         Delivery::Pass

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::store::backlog::{Placement, Request, RequestOf, StateChange};
+use super::store::backlog::{Order, OrderOf, Placement, StateChange};
 use super::{
     Address, BoxedState, Game, Mail, Mind, RegisteredState, RegisteredTask, StoredTask, Subsystem,
     SubsystemIndex,
@@ -50,7 +50,8 @@ impl<G: Game> Mind<G> {
 /// The requests of [`StateContext`](crate::StateContext), from outside.
 ///
 /// Hooks need the owner, so these wait for the next think, and then apply in order. They are
-/// saved meanwhile.
+/// saved meanwhile. While a change of state waits for a task, a later one replaces it, and the rest but for
+/// `set_enabled` wait behind it.
 impl<G: Game> Mind<G> {
     /// Asks for [`StateContext::queue_task`](crate::StateContext::queue_task).
     pub fn queue_task(&mut self, subsystem: Subsystem, task: impl RegisteredTask<G>) {
@@ -69,59 +70,65 @@ impl<G: Game> Mind<G> {
 
     /// Asks for [`StateContext::clear_tasks`](crate::StateContext::clear_tasks).
     pub fn clear_tasks(&mut self, subsystem: Subsystem) {
-        self.ask_of(subsystem, |subsystem| RequestOf::ClearTasks { subsystem });
+        self.ask_of(subsystem, |subsystem| OrderOf::ClearTasks { subsystem });
     }
 
     /// Asks for [`StateContext::push_state`](crate::StateContext::push_state).
     pub fn push_state(&mut self, state: impl RegisteredState<G>) {
-        self.ask(RequestOf::State(StateChange::Push(BoxedState::new(state))));
+        self.ask(OrderOf::State(StateChange::Push(BoxedState::new(state))));
     }
 
     /// Asks for [`StateContext::switch_state`](crate::StateContext::switch_state).
     pub fn switch_state(&mut self, state: impl RegisteredState<G>) {
-        self.ask(RequestOf::State(StateChange::Switch(BoxedState::new(state))));
+        self.ask(OrderOf::State(StateChange::Switch(BoxedState::new(state))));
     }
 
     /// Asks for [`StateContext::reset_state`](crate::StateContext::reset_state).
     pub fn reset_state(&mut self, state: impl RegisteredState<G>) {
-        self.ask(RequestOf::State(StateChange::Reset(BoxedState::new(state))));
+        self.ask(OrderOf::State(StateChange::Reset(BoxedState::new(state))));
     }
 
     /// Asks for [`StateContext::end_state`](crate::StateContext::end_state).
     pub fn end_state(&mut self) {
-        self.ask(RequestOf::State(StateChange::End));
+        self.ask(OrderOf::State(StateChange::End));
+    }
+
+    /// Has the next of these calls ask no task before it stops it: `mind.force().reset_state(Dead)`.
+    pub fn force(&mut self) -> &mut Self {
+        self.ask(OrderOf::Force);
+        self
     }
 
     /// Asks for [`StateContext::sleep`](crate::StateContext::sleep), for the top state.
     pub fn sleep(&mut self, time: Duration) {
-        self.ask(RequestOf::Sleep(time.into()));
+        self.ask(OrderOf::Sleep(time.into()));
     }
 
     /// Asks for [`StateContext::set_enabled`](crate::StateContext::set_enabled).
     pub fn set_enabled(&mut self, subsystem: Subsystem, enabled: bool) {
-        self.ask_of(subsystem, |subsystem| RequestOf::SetEnabled { subsystem, enabled });
+        self.ask_of(subsystem, |subsystem| OrderOf::SetEnabled { subsystem, enabled });
     }
 
     /// Asks for [`StateContext::set_standing`](crate::StateContext::set_standing).
     pub fn set_standing(&mut self, subsystem: Subsystem, standing: bool) {
-        self.ask_of(subsystem, |subsystem| RequestOf::SetStanding { subsystem, standing });
+        self.ask_of(subsystem, |subsystem| OrderOf::SetStanding { subsystem, standing });
     }
 
     fn ask_for_task(&mut self, subsystem: Subsystem, placement: Placement, task: StoredTask<G>) {
-        self.ask_of(subsystem, |subsystem| RequestOf::Task { placement, subsystem, task });
+        self.ask_of(subsystem, |subsystem| OrderOf::Task { placement, subsystem, task });
     }
 
     fn ask_of(
         &mut self,
         subsystem: Subsystem,
-        request: impl FnOnce(SubsystemIndex<G>) -> Request<G>,
+        request: impl FnOnce(SubsystemIndex<G>) -> Order<G>,
     ) {
         if let Some(subsystem) = SubsystemIndex::for_request(subsystem) {
             self.ask(request(subsystem));
         }
     }
 
-    fn ask(&mut self, request: Request<G>) {
+    fn ask(&mut self, request: Order<G>) {
         self.backlog.requests().push_back(request);
     }
 }

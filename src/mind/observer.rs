@@ -5,10 +5,9 @@ use std::fmt::Display;
 
 use smallvec::SmallVec;
 
-use super::store::backlog::StateChange;
 use super::store::slots::SlotId;
 use super::subsystem::SubsystemSet;
-use super::{Address, Outcome};
+use super::{Address, Change, Outcome};
 use crate::save::Payload;
 use crate::time::Nanos;
 
@@ -102,10 +101,16 @@ pub(crate) enum MindEvent<'a> {
 
     /// The next change of state comes from the queue of requests, and not from the last hook.
     ChangeRequested,
-    /// The change that the last hook asked for waits for the next think.
+    /// The change that was last asked for waits, for a task or for the next think.
     ChangePutOff,
+    /// No change waits for a task any more.
+    WaitEnded,
     /// It is about to apply, unless it is a push on a full stack or the end of no state.
-    Changing(StateChange<&'static str>),
+    Changing {
+        change: Change,
+        /// How many states in the stack stay.
+        kept: usize,
+    },
     StateEntered {
         /// How many states are beneath it.
         level: usize,
@@ -116,7 +121,7 @@ pub(crate) enum MindEvent<'a> {
     StateNeverEntered(&'static str),
     StateLeft,
 
-    // These four and `StateLeft` cover every change to the lists of tasks, so that an observer can
+    // These five and `StateLeft` cover every change to the lists of tasks, so that an observer can
     // follow a long queue without walking it.
     /// A new or unparked task has joined one end of a queue.
     TaskLinked {
@@ -132,6 +137,8 @@ pub(crate) enum MindEvent<'a> {
     QueuesParked(SubsystemSet),
     /// The top state's parked tasks are about to go back to their queues.
     Unparking,
+    /// Tasks have moved in some other way, as they do among nested states.
+    Rearranged,
 
     /// An event is about to go to the tasks, the game and the top state.
     EventDelivered(&'a dyn Any),

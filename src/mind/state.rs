@@ -8,15 +8,15 @@ use serde::{Deserializer, Serialize};
 
 use super::erased::{ErasedState, StoredState};
 use super::{
-    BoxedTask, Game, MindEvent, Outcome, RegisteredState, StateContext, StoredTask, Subsystem,
-    SubsystemIndex,
+    BoxedTask, Game, MindEvent, Nesting, Outcome, RegisteredState, StateContext, StoredTask,
+    Subsystem, SubsystemIndex,
 };
 use crate::save::Record;
 
 /// What an agent is about, such as patrolling or fleeing. It chooses the tasks.
 ///
-/// Every hook is optional, and only the state on top of the stack gets any but
-/// [`on_finish`](Self::on_finish). Register it with [`register_state!`](crate::register_state).
+/// Every hook is optional, and only the state on top of the stack and its [parents](Self::nesting) get any
+/// but [`on_finish`](Self::on_finish). Register it with [`register_state!`](crate::register_state).
 #[expect(unused_variables, reason = "the names show in the docs")]
 pub trait State<G: Game>: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
     /// Runs once, when it enters the stack. Exactly one [`on_finish`](Self::on_finish) will
@@ -31,12 +31,23 @@ pub trait State<G: Game>: Clone + Serialize + DeserializeOwned + Send + Sync + '
         cx.default_think = Some(TypeId::of::<Self>());
     }
 
-    /// Runs for each waiting event, oldest first.
+    /// Runs for each waiting event, oldest first. Its parent gets the event next, unless it changes state or
+    /// [consumes](StateContext::consume) the event.
     fn on_event(&mut self, cx: &mut StateContext<G>, event: &G::Event) {}
 
     /// Runs when a task is done or has failed, after its `on_finish`. It hears nothing of
-    /// interruptions.
+    /// interruptions. The state that queued the task hears first, and then its parents, as for an event.
     fn on_task_finished(&mut self, cx: &mut StateContext<G>, task: &FinishedTask<G>) {}
+
+    /// Its parent and its first child, if it has them. It is asked before `init`, and again later to see
+    /// whether a patch has moved it, so its parent must always be the same.
+    fn nesting(&self, cx: &StateContext<G>) -> Nesting<G> {
+        Nesting::new()
+    }
+
+    /// Runs when its child has called `end_state`, and has had `on_finish`. It has no child until it
+    /// switches to one.
+    fn on_child_ended(&mut self, cx: &mut StateContext<G>, child: &BoxedState<G>) {}
 
     /// Runs when a state is pushed over it, after its tasks are suspended. It cannot change state.
     fn on_suspend(&mut self, cx: &mut StateContext<G>) {}

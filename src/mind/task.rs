@@ -10,7 +10,7 @@ use super::context::clock::Clock;
 use super::context::task::Timers;
 use super::erased::Composed;
 use super::store::task_run::{Period, TaskMut, TaskRun};
-use super::{Game, MindEvent, RegisteredTask, StoredTask, TaskContext};
+use super::{Game, MindEvent, RegisteredTask, Stop, StopWhen, StoredTask, Suspension, TaskContext};
 use crate::save::Record;
 use crate::save::record::DynRecord;
 use crate::time::Moment;
@@ -38,6 +38,20 @@ pub trait Task<G: Game>: Clone + Serialize + DeserializeOwned + Send + Sync + 's
     /// Runs when it is done, has failed, or is interrupted, suspended or not. A task that never
     /// got [`init`](Self::init) never gets this.
     fn on_finish(&mut self, cx: &mut TaskContext<G>, outcome: Outcome) {}
+
+    /// Runs before it would be interrupted or suspended, to say when it may be.
+    ///
+    /// It may be asked many times for one stop, and the stop may yet be called off. Its children are asked
+    /// too, unless it says [`NotYet`](StopWhen::NotYet). It is not asked before a forced stop, or while it is
+    /// suspended or its subsystem is disabled. See [`Game::LONGEST_STOP`] for the limit.
+    fn when_to_stop(&mut self, cx: &mut TaskContext<G>, stop: Stop) -> StopWhen<G> {
+        StopWhen::Now
+    }
+
+    /// What a suspension means for it. It is asked just after [`on_suspend`](Self::on_suspend).
+    fn when_suspended(&self) -> Suspension {
+        Suspension::Resume
+    }
 
     /// Sees each event before any state does, while it is running: started, and not suspended.
     /// Returning `true` ends its sleep, and that of its parents.
@@ -255,10 +269,21 @@ impl<G: Game> BoxedTask<G> {
     /// Gives it a turn at the times in `clock`, and moves that on by what the task has used.
     #[inline(never)]
     pub(crate) fn run_at(&mut self, cx: &mut TaskContext<G>, clock: &mut Clock) -> Status {
-        self.run_at_inline(cx, clock)
+        let Some(stop) = cx.stopping else { return self.run_at_inline(cx, clock) };
+        if !self.run.is_running() {
+            clock.wake = Clock::AWAKE;
+            return Status::Running;
+        }
+        cx.stopping = {
+            let child = self.enter(cx);
+            self.task_mut().stop_for_children(child.cx, stop)
+        };
+        let status = self.run_at_inline(cx, clock);
+        cx.stopping = Some(stop);
+        status
     }
 
-    /// The same, for the shortcut through a tree, where `clock` can then stay in registers.
+    /// The same while no stop waits, for the shortcut through a tree, where `clock` can then stay in registers.
     #[inline(always)]
     pub(crate) fn run_at_inline(&mut self, cx: &mut TaskContext<G>, clock: &mut Clock) -> Status {
         let read_before = std::mem::take(cx.dt_was_read.get_mut());
@@ -281,23 +306,68 @@ impl<G: Game> BoxedTask<G> {
             TaskRun::Running(running)
                 if { running.wake } <= clock.now && !child.cx.has_despawned() =>
             {
-                running.perform(&mut self.task, child.cx, clock.dt_from)
+                running.perform(&mut self.task, child.cx, clock.dt_from, true)
             }
-            _ => self.task_mut().take_turn_out_of_line(child.cx, clock.dt_from, clock.due),
+            _ => self.task_mut().take_turn_out_of_line(child.cx, clock.dt_from, Some(clock.due)),
         };
         let left = child.cx.timers;
-        if let Some(outcome) = status.outcome() {
-            self.finish(child.cx, outcome);
+        match status.outcome() {
+            Some(outcome) if self.finish(child.cx, outcome) => (Status::Running, left),
+            _ => (status, left),
         }
-        (status, left)
     }
 
     #[inline(never)]
-    fn finish(&mut self, cx: &mut TaskContext<G>, outcome: Outcome) {
-        self.task_mut().finish(cx, outcome);
+    fn finish(&mut self, cx: &mut TaskContext<G>, outcome: Outcome) -> bool {
+        self.task_mut().finish(cx, outcome)
     }
 
-    /// Ends it with [`Outcome::Interrupted`], if it has started.
+    /// Asks it, and the tasks within it, whether it may be stopped now.
+    pub(super) fn may_stop(&mut self, cx: &mut TaskContext<G>, stop: Stop) -> bool {
+        self.may_stop_at(cx, stop, cx.now)
+    }
+
+    pub(crate) fn may_stop_at(&mut self, cx: &mut TaskContext<G>, stop: Stop, now: Moment) -> bool {
+        if !self.run.is_running() {
+            return true;
+        }
+        let child = self.enter(cx);
+        child.cx.now = now;
+        self.task_mut().may_stop(child.cx, stop)
+    }
+
+    /// Gives it a turn in which no new task starts within it, and then interrupts it if it allows that.
+    /// It says whether the task has now ended. A task that allows it at once gets no turn.
+    ///
+    /// A composite calls this in each turn until it says so. `waited` is how long that has been, for
+    /// [`Game::LONGEST_STOP`].
+    pub fn interrupt_politely(&mut self, cx: &mut TaskContext<G>, waited: Duration) -> bool {
+        if !self.may_stop(cx, Stop::Interrupt) {
+            let outer = cx.stopping.replace(Stop::Interrupt);
+            self.perform_and_spend(cx);
+            cx.stopping = outer;
+            if !self.may_stop(cx, Stop::Interrupt) {
+                if waited < G::LONGEST_STOP {
+                    return false;
+                }
+                self.warn_of_forced_stop(cx);
+            }
+        }
+        self.interrupt(cx);
+        true
+    }
+
+    pub(crate) fn warn_of_forced_stop(&mut self, cx: &mut TaskContext<G>) {
+        self.task_mut().warn_of_forced_stop(cx.backlog);
+    }
+
+    /// Its name, or that of the task which it is winding down.
+    pub(crate) fn name_as_written(&self) -> &'static str {
+        self.get::<super::run::stopping::WindingDown<G>>().map_or(self, |it| &it.stopped).name()
+    }
+
+    /// Ends it with [`Outcome::Interrupted`], if it has started. It does not ask the task first, as
+    /// [`interrupt_politely`](Self::interrupt_politely) does.
     pub fn interrupt(&mut self, cx: &mut TaskContext<G>) {
         self.interrupt_at(cx, cx.now);
     }
@@ -369,6 +439,11 @@ impl<G: Game> Task<G> for BoxedTask<G> {
 
     fn listening(&self) -> Listening {
         self.task.listening()
+    }
+
+    /// Asks the task, and those within it.
+    fn when_to_stop(&mut self, cx: &mut TaskContext<G>, stop: Stop) -> StopWhen<G> {
+        StopWhen::now_if(self.may_stop(cx, stop))
     }
 
     /// Starts the task now, unless it has started.

@@ -7,7 +7,7 @@ use super::store::queues::Queues;
 use super::store::slots::{Slot, SlotId};
 use super::store::stack::Top;
 use super::store::task_run::TaskRun;
-use super::{Game, Mind, State, Subsystem, SubsystemIndex, Task};
+use super::{Change, Game, Mind, State, Subsystem, SubsystemIndex, Task};
 use crate::time::{Moment, Nanos};
 
 /// Reading a mind. None of this shows requests that still wait, the first state included.
@@ -22,7 +22,22 @@ impl<G: Game> Mind<G> {
         self.frames().last().map(|frame| frame.state.name())
     }
 
-    /// The stack of states, bottom first.
+    /// The names of the top state's parents, outermost first, and then its own.
+    pub fn active_states(&self) -> impl DoubleEndedIterator<Item = &'static str> {
+        self.frames()[self.base()..].iter().map(|frame| frame.state.name())
+    }
+
+    /// The place in the stack of the outermost active state.
+    pub(super) fn base(&self) -> usize {
+        self.backlog.base(self.frames().len().saturating_sub(1) as u8).into()
+    }
+
+    /// The change of state that waits for a task [to allow it](Task::when_to_stop), if one does.
+    pub fn waiting_change(&self) -> Option<Change> {
+        self.backlog.waiting_change()
+    }
+
+    /// The stack of states, bottom first. A child comes just after its parent.
     pub fn states(&self) -> impl DoubleEndedIterator<Item = StateView<'_, G>> + ExactSizeIterator {
         (0..self.frames().len()).map(|level| StateView { mind: self, level })
     }
@@ -82,6 +97,11 @@ impl<G: Game> Mind<G> {
         self.idle_time().map(Duration::from)
     }
 
+    #[cold]
+    fn is_stopping(&self) -> bool {
+        self.backlog.extras().is_some_and(|extras| extras.waiting.has_work(self.base()))
+    }
+
     /// A quick and partial test for work: the subsystem that took the last turn can take another.
     #[inline(always)]
     pub(crate) fn has_turn_waiting(&self) -> bool {
@@ -99,20 +119,26 @@ impl<G: Game> Mind<G> {
             }
             earliest = Some(wake.min(earliest.unwrap_or(wake)));
         }
-        if self.backlog.has_requests() || self.waiting_events() > 0 {
+        if self.backlog.has_requests()
+            || self.waiting_events() > 0
+            || self.backlog.may_be_stopping() && self.is_stopping()
+        {
             return Some(Nanos::ZERO);
         }
         let state = (self.backlog.top == Top::Thinking).then_some(self.stack.wake);
-        let earliest = earliest.into_iter().chain(state).min()?;
+        let extras = self.backlog.extras().filter(|_| self.backlog.may_have_deadlines());
+        let deadline =
+            extras.and_then(|extras| Some(Moment(extras.tickets.book.first_deadline()?.0)));
+        let earliest = earliest.into_iter().chain(state).chain(deadline).min()?;
         (earliest != Moment::NEVER || earliest == self.clock).then(|| earliest - self.clock)
     }
 }
 
 #[cfg(feature = "data")]
 impl<G: Game> super::StateContext<'_, '_, G> {
-    /// The tasks in a queue, front to back.
+    /// This state's own tasks in a queue, front to back.
     pub(crate) fn tasks(&self, subsystem: Subsystem) -> impl Iterator<Item = TaskView<'_, G>> {
-        self.queues.in_subsystem(subsystem).map(|id| TaskView(self.queues.slot(id)))
+        self.own_tasks(subsystem).map(|id| TaskView(self.queues.slot(id)))
     }
 }
 
@@ -153,14 +179,16 @@ impl<'a, G: Game> StateView<'a, G> {
         self.mind.stack.frames[self.level].state.get()
     }
 
-    /// Its own tasks in a subsystem, front to back: the parked ones, unless it is on top.
+    /// Its own tasks in a subsystem, front to back: the parked ones, unless it is active.
     pub fn tasks(
         &self,
         subsystem: Subsystem,
     ) -> impl Iterator<Item = TaskView<'a, G>> + use<'a, G> {
         let Self { mind, level } = *self;
-        let owns_queue = level + 1 == mind.stack.frames.len() && !mind.is_standing(subsystem);
+        let owns_queue = level >= mind.base() && !mind.is_standing(subsystem);
         let live = owns_queue.then(|| mind.tasks(subsystem)).into_iter().flatten();
+        let live = live
+            .filter(move |task| !mind.backlog.is_nested() || usize::from(task.0.level) == level);
         let parked = mind.queues.parked().filter(move |&(parked_at, _)| parked_at == level);
         let parked = parked.map(|(_, id)| mind.queues.slot(id));
         live.chain(parked.filter(move |slot| slot.subsystem.subsystem() == subsystem).map(TaskView))

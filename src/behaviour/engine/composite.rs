@@ -8,14 +8,16 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Params, Parts, Plan, ROOT, Role, Run, Step, StepId, Steps, wire};
 use crate::behaviour::nodes::{
-    Check, ClearCooldown, Cooldown, Fallback, Finally, Force, If, Invert, Label, Once, Parallel,
-    Priority, RandomChoice, Repeat, Retry, RoundRobin, Sequence, Switch, Timeout, Utility, While,
+    Check, ClearCooldown, Cooldown, FailIfSuspended, Fallback, Finally, Force, If, Interruptible,
+    Invert, Label, Locked, Once, Parallel, Priority, RandomChoice, Repeat, RestartIfSuspended,
+    Retry, RoundRobin, Sequence, Switch, Timeout, Utility, While, WindDown,
 };
 use crate::mind::{Composed, ManyNamed, StoredTask};
 use crate::save::TypeKey;
 use crate::time::Nanos;
 use crate::{
-    BoxedTask, Game, Listening, Outcome, RegisteredTask, Registry, Status, Task, TaskContext,
+    BoxedTask, Game, Listening, Outcome, RegisteredTask, Registry, Status, Stop, StopWhen, Task,
+    TaskContext,
 };
 
 pub(crate) struct Composite<G: Game> {
@@ -156,6 +158,18 @@ macro_rules! run_as_task {
                 $lend_mut.finish(cx, outcome);
             }
 
+            fn when_to_stop(&mut self, cx: &mut TaskContext<G>, stop: Stop) -> StopWhen<G> {
+                let $this = self;
+                let Composite { plan, run } = $lend_mut;
+                run.when_to_stop(plan, cx, stop)
+            }
+
+            fn on_suspend(&mut self, cx: &mut TaskContext<G>) {
+                let $this = self;
+                let Composite { plan, run } = $lend_mut;
+                run.suspend(plan, cx);
+            }
+
             fn listening(&self) -> Listening {
                 let $this = self;
                 $lend.listening()
@@ -269,24 +283,29 @@ composites!(
     Check,
     ClearCooldown,
     Cooldown,
+    FailIfSuspended,
     Fallback,
     Finally,
     Force,
     If,
+    Interruptible,
     Invert,
     Label,
+    Locked,
     Once,
     Parallel,
     Priority,
     RandomChoice,
     Repeat,
+    RestartIfSuspended,
     Retry,
     RoundRobin,
     Sequence,
     Switch,
     Timeout,
     Utility,
-    While
+    While,
+    WindDown
 );
 
 impl Kind {

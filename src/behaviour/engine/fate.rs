@@ -72,9 +72,15 @@ impl Steps {
         match node.kind {
             Kind::Cooldown => Some((node.params.name.clone()?, node.params.time)),
             Kind::Sequence if node.params.shuffled || node.params.name.is_some() => None,
-            Kind::Sequence | Kind::Timeout | Kind::Label | Kind::Finally => {
-                self[self.main_children(id).next()?].cooldown.clone()
-            }
+            Kind::Sequence
+            | Kind::Timeout
+            | Kind::Label
+            | Kind::Finally
+            | Kind::Locked
+            | Kind::Interruptible
+            | Kind::WindDown
+            | Kind::RestartIfSuspended
+            | Kind::FailIfSuspended => self[self.main_children(id).next()?].cooldown.clone(),
             _ => None,
         }
     }

@@ -14,6 +14,7 @@ mod progress;
 mod run;
 mod shortcut;
 mod steps;
+mod stopping;
 mod turn;
 mod wire;
 

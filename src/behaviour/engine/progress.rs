@@ -36,8 +36,13 @@ pub(crate) enum State {
         scored: u32,
         has_heard: bool,
     },
-    /// How the task of a `Finally` ended.
+    /// How the task of a `Finally` ended, or that of a `WindDown` or a `FailIfSuspended`, which stopped it.
     CleaningUp(Ending),
+    /// Since when this node has waited for a child to allow its interruption, and how it is then to end.
+    Stopping {
+        since: Nanos,
+        ending: Option<Ending>,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -169,11 +174,15 @@ impl Entries {
         self[..after].last().filter(|entry| entry.state == State::Task).map(|entry| entry.step)
     }
 
-    /// The step of the running task, if there is just one, and no node waits to start or notes an ending.
+    /// The step of the running task, if there is just one, and no node waits to start or to stop it, or notes an ending.
     pub(crate) fn only_task(&self) -> Option<StepId> {
         let (last, above) = self.split_last()?;
-        let is_above =
-            |entry: &Entry| !matches!(entry.state, State::Task | State::Ready | State::Ended(_));
+        let is_above = |entry: &Entry| {
+            !matches!(
+                entry.state,
+                State::Task | State::Ready | State::Ended(_) | State::Stopping { .. }
+            )
+        };
         (last.state == State::Task && above.iter().all(is_above)).then_some(last.step)
     }
 

@@ -2,18 +2,23 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::shortcut::Guard;
 use super::turn::{Host, ShortcutTaken};
 use super::{Entries, Kind, Plan, Question, ROOT, Role, State, StepId, Turn};
 use crate::behaviour::tree::Identities;
-use crate::behaviour::{Condition, Scorer};
+use crate::behaviour::{Condition, Scorer, nodes};
 use crate::mind::{Clock, HeldPanic, Ledger, PooledList};
-use crate::time::Moment;
-use crate::{BoxedTask, Game, Generator, Outcome, Status, TaskContext};
+use crate::time::{Moment, Nanos};
+use crate::{BoxedTask, Game, Generator, Outcome, Status, Stop, StopWhen, TaskContext};
 
 /// No step has this id.
 const NO_STEP: StepId = StepId::MAX;
+
+fn done_if(holds: bool) -> Status {
+    if holds { Status::Done } else { Status::Running }
+}
 
 pub(crate) struct Run<G: Game> {
     pub(crate) entries: Entries,
@@ -55,6 +60,7 @@ impl<G: Game> Run<G> {
     #[inline(always)]
     pub(crate) fn perform(&mut self, plan: &Arc<Plan<G>>, cx: &mut TaskContext<G>) -> Status {
         let guards = plan.steps.0.get(self.direct as usize).and_then(|it| it.guards.as_deref());
+        let guards = guards.filter(|_| cx.stopping.is_none());
         let Some(wake_by) = guards.and_then(|guards| self.try_guards(plan, guards, true, cx))
         else {
             return self.perform_in_full(plan, cx, ShortcutTaken::default());
@@ -153,6 +159,36 @@ impl<G: Game> Run<G> {
         status
     }
 
+    /// See [`Task::when_to_stop`](crate::Task::when_to_stop).
+    pub(crate) fn when_to_stop(
+        &mut self,
+        plan: &Arc<Plan<G>>,
+        cx: &mut TaskContext<G>,
+        stop: Stop,
+    ) -> StopWhen<G> {
+        let ask: fn(&mut Turn<'_>, StepId) -> Status = match stop {
+            Stop::Interrupt => |turn, top| done_if(turn.may_stop(top, Stop::Interrupt)),
+            Stop::Suspend => |turn, top| done_if(turn.may_stop(top, Stop::Suspend)),
+        };
+        let is_ready =
+            self.walk(plan, cx, ShortcutTaken::default(), self.top, ask).0 == Status::Done;
+        self.direct = self.entries.only_task().unwrap_or(NO_STEP);
+        if !is_ready {
+            // A wind-down may have started.
+            cx.sleep(Duration::ZERO);
+        }
+        StopWhen::now_if(is_ready)
+    }
+
+    /// Stops the steps that do not go on after a suspension. The life cycle has suspended their tasks.
+    pub(crate) fn suspend(&mut self, plan: &Arc<Plan<G>>, cx: &mut TaskContext<G>) {
+        let stop = |turn: &mut Turn<'_>, top| done_if(nodes::suspend(turn, top));
+        if self.walk(plan, cx, ShortcutTaken::default(), self.top, stop).0 == Status::Done {
+            cx.sleep(Duration::ZERO);
+        }
+        self.direct = self.entries.only_task().unwrap_or(NO_STEP);
+    }
+
     /// Ends the nodes that are running. The life cycle has interrupted their tasks already.
     pub(crate) fn interrupt(&mut self, plan: &Arc<Plan<G>>, cx: &mut TaskContext<G>) {
         let end: fn(&mut Turn<'_>, StepId) -> Status = if plan.naming.is_some() {
@@ -201,14 +237,21 @@ impl<G: Game> Run<G> {
         work: fn(&mut Turn<'_>, StepId) -> Status,
     ) -> (Status, Clock) {
         self.direct = NO_STEP;
-        let (mut clock, started) = (cx.clock(), cx.started());
+        let (mut clock, started, stopping) = (cx.clock(), cx.started(), cx.stopping);
         // A run that has only woken starts nothing in the past, unless a timer in it has ended there.
         if matches!(self.tasks.first(), Some(task) if task.is_started()) {
             clock.due = clock.now;
         }
         let host = &mut GameSide { plan, tasks: &mut self.tasks, cx };
-        let mut turn =
-            Turn { steps: &plan.steps, entries: &mut self.entries, host, clock, started, taken };
+        let mut turn = Turn {
+            steps: &plan.steps,
+            entries: &mut self.entries,
+            host,
+            clock,
+            stopping,
+            started,
+            taken,
+        };
         (work(&mut turn, step), turn.clock)
     }
 }
@@ -262,14 +305,35 @@ impl<G: Game> Host for GameSide<'_, '_, '_, G> {
         self.tasks.insert(position, task);
     }
 
-    fn run_task(&mut self, position: usize, step: StepId, clock: &mut Clock) -> Status {
+    fn run_task(
+        &mut self,
+        position: usize,
+        step: StepId,
+        clock: &mut Clock,
+        stopping: Option<Stop>,
+    ) -> Status {
         if self.cx.is_observed()
             && !self.tasks[position].is_started()
             && let Some(path) = self.plan.path_to(step)
         {
             self.cx.note_path(&path);
         }
-        self.tasks[position].run_at(self.cx, clock)
+        let outer = std::mem::replace(&mut self.cx.stopping, stopping);
+        let status = self.tasks[position].run_at(self.cx, clock);
+        self.cx.stopping = outer;
+        status
+    }
+
+    fn may_stop_task(&mut self, position: usize, stop: Stop, now: Moment) -> bool {
+        self.tasks[position].may_stop_at(self.cx, stop, now)
+    }
+
+    fn longest_stop(&self) -> Nanos {
+        G::LONGEST_STOP.into()
+    }
+
+    fn warn_of_forced_stop(&mut self, position: usize) {
+        self.tasks[position].warn_of_forced_stop(self.cx);
     }
 
     fn interrupt_task(&mut self, position: usize, now: Moment) {

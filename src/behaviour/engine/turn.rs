@@ -7,7 +7,7 @@ use crate::behaviour::nodes;
 use crate::behaviour::tree::Identities;
 use crate::mind::{Clock, Ledger};
 use crate::time::{Moment, Nanos};
-use crate::{Generator, Outcome, Status};
+use crate::{Generator, Outcome, Status, Stop};
 
 /// Which of a step's conditions or scorers to ask.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,7 +24,16 @@ pub(crate) enum Question {
 pub(crate) trait Host {
     /// Lists a fresh copy of the task of `step`.
     fn add_task(&mut self, position: usize, step: StepId);
-    fn run_task(&mut self, position: usize, step: StepId, clock: &mut Clock) -> Status;
+    fn run_task(
+        &mut self,
+        position: usize,
+        step: StepId,
+        clock: &mut Clock,
+        stopping: Option<Stop>,
+    ) -> Status;
+    fn may_stop_task(&mut self, position: usize, stop: Stop, now: Moment) -> bool;
+    fn longest_stop(&self) -> Nanos;
+    fn warn_of_forced_stop(&mut self, position: usize);
     fn interrupt_task(&mut self, position: usize, now: Moment);
     fn remove_task(&mut self, position: usize);
     /// When the first timer in a task runs out. It is `None` if the task has not started.
@@ -48,6 +57,8 @@ pub(crate) struct Turn<'a> {
     pub(crate) host: &'a mut dyn Host,
     /// Each step that runs moves it on, and leaves in it when that step wakes.
     pub(crate) clock: Clock,
+    /// The stop that waits for the step in hand. Until it comes, no new step starts.
+    pub(crate) stopping: Option<Stop>,
     /// When the task that runs the plan started, suspensions aside.
     pub(super) started: Moment,
     pub(super) taken: ShortcutTaken,
@@ -123,6 +134,10 @@ impl<'a> Turn<'a> {
         }
         let first = self.entries.running_in(self.steps.subtree(step)).next();
         if first.is_none_or(|entry| (entry.step, entry.state) == (step, State::Ready)) {
+            if self.stopping.is_some() {
+                self.make_ready(step);
+                return self.stay_awake();
+            }
             self.start(step);
         }
         self.run_started(step)
@@ -148,7 +163,7 @@ impl<'a> Turn<'a> {
                 self.clock = clock;
                 status
             }
-            None => self.host.run_task(position, step, &mut self.clock),
+            None => self.host.run_task(position, step, &mut self.clock, self.stopping),
         };
         if status != Status::Running {
             self.entries.remove(step..step + 1);

@@ -76,7 +76,7 @@ impl Kind {
             Self::Parallel => (&["rule", "tasks", "_running", "_progress"], 2, 3),
             Self::RandomChoice => (&["options", "_running"], 1, 2),
             Self::If => (&["condition", "then", "otherwise", "_running"], 2, 4),
-            Self::While => (&["condition", "task", "_running"], 2, 3),
+            Self::While => (&["condition", "task", "_running", "_progress"], 2, 3),
             Self::Check => (&["condition"], 1, 1),
             Self::Invert => (&["task"], 1, 1),
             Self::Force => (&["outcome", "task"], 2, 2),
@@ -87,6 +87,11 @@ impl Kind {
             Self::RoundRobin => (&["name", "tasks", "_progress"], 2, 0),
             Self::Once | Self::Label => (&["name", "task", "_progress"], 2, 0),
             Self::Finally => (&["task", "clean_up", "_progress"], 2, 0),
+            Self::Locked
+            | Self::Interruptible
+            | Self::RestartIfSuspended
+            | Self::FailIfSuspended => (&["task", "_progress"], 1, 0),
+            Self::WindDown => (&["task", "before_stopping", "_progress"], 2, 0),
             Self::ClearCooldown => (&["name"], 1, 0),
         };
         Form { name: self.short_name(), fields, required, first_form }
@@ -198,8 +203,9 @@ impl<'a> View<'a> {
             _ => kind.form().first_form > 0,
         };
         // A panic can leave a reactive node with two tasks.
-        let is_first_form =
-            has_old_settings && (kind == Kind::Parallel || entries.task_count() <= 1);
+        let is_first_form = has_old_settings
+            && (kind == Kind::Parallel || entries.task_count() <= 1)
+            && !matches!(entries.state(ROOT), Some(State::Stopping { .. }));
         Self { of, step: ROOT, is_first_form, has_progress: true }
     }
 
@@ -238,7 +244,7 @@ impl<'a> View<'a> {
                 &List(steps.main_children(ROOT).map(|step| Self { step, ..self })),
             ),
             "otherwise" | "recovery" => to.serialize_field(name, &extra()),
-            "clean_up" => to.serialize_field(name, &of.child(ROOT + 2)),
+            "clean_up" | "before_stopping" => to.serialize_field(name, &of.child(ROOT + 2)),
             "rescore_on" => to.serialize_field(
                 name,
                 &List(steps.in_role(ROOT, Role::Listener).filter_map(|it| of.event(it))),
@@ -386,7 +392,7 @@ impl Loaded {
             "tasks" => self.add(Role::Main, from.read::<Vec<_>>()?),
             "options" | "cases" => self.children.extend(from.read_with(Options(reading.kind))?),
             "otherwise" | "recovery" => self.add(Role::Extra, from.read::<Option<_>>()?),
-            "clean_up" => self.add(Role::Extra, Some(from.read()?)),
+            "clean_up" | "before_stopping" => self.add(Role::Extra, Some(from.read()?)),
             "_running" if reading.kind == Kind::Parallel => self.running = from.read()?,
             "_running" => self.running.extend(from.read::<Option<_>>()?),
             "_progress" => self.progress = from.read()?,

@@ -121,8 +121,9 @@ pub(super) fn switch(turn: &mut Turn<'_>, node: StepId) -> Status {
         let case = steps.main_children(node).find(|&case| f64::from(steps[case].case) == value);
         case.or_else(|| steps.extra_child(node))
     });
-    if let Some(running) = running.filter(|_| chosen != running) {
-        turn.stop(running);
+    match running {
+        Some(old) if chosen != running && !turn.stop_child(node, old) => return Status::Running,
+        _ => turn.call_stop_off(node),
     }
     match chosen.map_or(Status::Failed, |chosen| turn.run(chosen)) {
         Status::Running if is_reactive => turn.stay_awake(),

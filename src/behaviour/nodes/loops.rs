@@ -109,12 +109,12 @@ impl<G: Game> While<G> {
 
 pub(super) fn while_it_holds(turn: &mut Turn<'_>, node: StepId) -> Status {
     let (task, mut passes) = (node + 1, Passes::default());
-    // Between two passes, only this shows that the loop is running.
-    turn.entries.set(node, State::Count { done: 0, drawn: None });
     while turn.is_running(task) || passes.may_start(turn) {
         if !turn.is_past_guards() && !turn.holds(node, Question::Own) {
-            return Status::Done;
+            return if turn.stop_child(node, task) { Status::Done } else { Status::Running };
         }
+        // Between two passes, only this shows that the loop is running.
+        turn.entries.set(node, State::Count { done: 0, drawn: None });
         match turn.run(task) {
             Status::Done => {}
             Status::Running => break,

@@ -11,6 +11,7 @@ mod outcome;
 mod parallel;
 mod priority;
 mod sequence;
+mod stops;
 mod utility;
 
 pub use choice::{If, RandomChoice, Switch};
@@ -22,6 +23,8 @@ pub use parallel::Parallel;
 pub(super) use parallel::Rule;
 pub use priority::Priority;
 pub use sequence::{Fallback, RoundRobin, Sequence};
+pub use stops::{FailIfSuspended, Interruptible, Locked, RestartIfSuspended, WindDown};
+pub(super) use stops::{suspend, wind_down};
 pub(super) use utility::USUAL_INERTIA;
 pub use utility::Utility;
 
@@ -59,7 +62,10 @@ pub(super) fn turn(turn: &mut Turn<'_>, node: StepId) -> Status {
         Kind::Check => Status::Failed,
         Kind::Invert => outcome::change(turn.run(only_child), Ending::opposite),
         Kind::Force => outcome::change(turn.run(only_child), |_| turn.params(node).outcome),
-        Kind::Label => turn.run(only_child),
+        Kind::Label | Kind::Interruptible | Kind::RestartIfSuspended => turn.run(only_child),
+        Kind::Locked => turn.run_freely(only_child),
+        Kind::WindDown => stops::run_or_wind_down(turn, node),
+        Kind::FailIfSuspended => stops::fail_if_suspended(turn, node),
         Kind::Timeout => outcome::timeout(turn, node),
         Kind::Finally => outcome::finally(turn, node),
         Kind::Cooldown => cooldown::cooldown(turn, node),

@@ -8,7 +8,7 @@ use crate::behaviour::engine::{Composite, Kind, Params, Parts, State, StepId, Tu
 use crate::behaviour::{BoxedCondition, RegisteredCondition};
 use crate::mind::Clock;
 use crate::time::Nanos;
-use crate::{Game, RegisteredTask, Status};
+use crate::{Game, RegisteredTask, Status, Stop};
 
 /// How a task can end by itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -106,7 +106,7 @@ impl<G: Game> Label<G> {
 ///
 /// It counts on its mind's clock from its start, and stands still while suspended. However long a
 /// think is, the task gets only the time until then. It has that turn before it is interrupted, so
-/// a time of zero gives it one.
+/// a time of zero gives it one. If the task [is not ready](crate::Task::when_to_stop), it fails once that is.
 pub struct Timeout<G: Game>(pub(in crate::behaviour) Composite<G>);
 
 impl<G: Game> Timeout<G> {
@@ -128,13 +128,26 @@ pub(super) fn timeout(turn: &mut Turn<'_>, node: StepId) -> Status {
         _ => set_deadline(turn, node),
     };
     let (deadline, Clock { now, dt_from, .. }) = (turn.moment_of(deadline), turn.clock);
-    let horizon = deadline.max(dt_from).min(now);
-    match turn.run_until(node + 1, horizon) {
+    let (task, horizon) = (node + 1, deadline.max(dt_from).min(now));
+    let wait = |turn: &mut Turn<'_>, gives_turn| {
+        if turn.stop_when_ready(node, task..task + 1, deadline, gives_turn) {
+            Status::Failed
+        } else {
+            Status::Running
+        }
+    };
+    if deadline <= dt_from && !turn.is_past_guards() && !turn.may_stop(task, Stop::Interrupt) {
+        return wait(turn, true);
+    }
+    match turn.run_until(task, horizon) {
         Status::Running if deadline <= now => {
             turn.clock.now = horizon;
-            turn.stop(node + 1);
+            let is_ready = turn.may_stop(task, Stop::Interrupt);
+            if is_ready {
+                turn.stop(task);
+            }
             turn.clock = Clock { now, dt_from: horizon, due: horizon, ..turn.clock };
-            Status::Failed
+            if is_ready { Status::Failed } else { wait(turn, horizon < now) }
         }
         status => {
             turn.wake_by(deadline);
@@ -171,7 +184,7 @@ pub(super) fn finally(turn: &mut Turn<'_>, node: StepId) -> Status {
         }
     };
     turn.entries.set(node, State::CleaningUp(ending));
-    change(turn.run(clean_up), |_| ending)
+    change(turn.run_freely(clean_up), |_| ending)
 }
 
 pub(super) fn clean_up_at_once(turn: &mut Turn<'_>, node: StepId) {
@@ -179,7 +192,7 @@ pub(super) fn clean_up_at_once(turn: &mut Turn<'_>, node: StepId) {
         let (clean_up, clock) = (turn.steps[node + 1].end, turn.clock);
         turn.entries.set(node, State::CleaningUp(Ending::Failed));
         turn.clock.spend_until(clock.now);
-        turn.run(clean_up);
+        turn.run_freely(clean_up);
         turn.stop(clean_up);
         turn.clock = clock;
     }

@@ -74,8 +74,11 @@ struct Timed {
 
 pub(super) fn turn(turn: &mut Turn<'_>, node: StepId) -> Status {
     let (start, mut tally) = (turn.clock, Tally::new(turn, node));
+    if let Some(State::Stopping { ending: Some(ending), .. }) = turn.entries.state(node) {
+        return end(turn, node, ending.into(), true);
+    }
     if let Some(status) = tally.settled {
-        return status;
+        return end(turn, node, status, true);
     }
     let mut timed: SmallVec<[Timed; 8]> = SmallVec::new();
     for child in turn.steps.children(node) {
@@ -104,7 +107,7 @@ pub(super) fn turn(turn: &mut Turn<'_>, node: StepId) -> Status {
         *clock = Some(Clock { now: horizon, ..turn.clock });
     }
 
-    let (end, mut wake) =
+    let (until, mut wake) =
         (if tally.settled.is_some() { tally.due } else { start.now }, Moment::NEVER);
     for child in turn.steps.children(node) {
         if turn.has_ended(child) {
@@ -112,9 +115,9 @@ pub(super) fn turn(turn: &mut Turn<'_>, node: StepId) -> Status {
         }
         let clock =
             timed.binary_search_by_key(&child, |it| it.child).ok().and_then(|at| timed[at].clock);
-        if let Some(clock) = clock.filter(|clock| clock.now >= end) {
+        if let Some(clock) = clock.filter(|clock| clock.now >= until) {
             wake = wake.min(clock.wake);
-        } else if tally.run(turn, child, clock.map_or(start, Clock::going_on), end)
+        } else if tally.run(turn, child, clock.map_or(start, Clock::going_on), until)
             == Status::Running
         {
             wake = wake.min(turn.clock.wake);
@@ -122,7 +125,13 @@ pub(super) fn turn(turn: &mut Turn<'_>, node: StepId) -> Status {
     }
     turn.clock =
         Clock { now: start.now, dt_from: tally.spent, due: tally.due.max(tally.spent), wake };
-    tally.settled.unwrap_or(Status::Running)
+    tally.settled.map_or(Status::Running, |status| end(turn, node, status, until < start.now))
+}
+
+/// Gives `status` once the tasks that are still running have allowed their interruption.
+fn end(turn: &mut Turn<'_>, node: StepId, status: Status, gives_turn: bool) -> Status {
+    let (children, ending) = (turn.steps.subtree(node), Some(Ending::of(status)));
+    if turn.stop_children(node, children, ending, gives_turn) { status } else { Status::Running }
 }
 
 /// How the children have ended so far.

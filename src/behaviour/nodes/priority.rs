@@ -67,11 +67,12 @@ pub(super) fn turn(turn: &mut Turn<'_>, node: StepId) -> Status {
         if turn.has_ended(option) || !applies {
             continue;
         }
+        match running.take() {
+            Some(old) if !is_running && !turn.stop_child(node, old) => return Status::Running,
+            _ => turn.call_stop_off(node),
+        }
         if !is_running && turn.host.is_observed() {
             turn.host.note("Priority", &format_args!("chooses {}", steps.describe_option(option)));
-        }
-        if let Some(old) = running.take().filter(|_| !is_running) {
-            turn.stop(old);
         }
         match turn.run(option) {
             Status::Failed => turn.entries.set(option, State::Ended(Ending::Failed)),
@@ -79,5 +80,9 @@ pub(super) fn turn(turn: &mut Turn<'_>, node: StepId) -> Status {
             status => return status,
         }
     }
-    Status::Failed
+    if running.is_none_or(|old| turn.stop_child(node, old)) {
+        Status::Failed
+    } else {
+        Status::Running
+    }
 }

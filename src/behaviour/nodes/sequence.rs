@@ -91,14 +91,31 @@ impl<G: Game> RoundRobin<G> {
 
 /// `goes_on` is the status on which the next task starts.
 pub(super) fn in_order(turn: &mut Turn<'_>, node: StepId, goes_on: Status) -> Status {
-    let (params, running) = (turn.params(node), turn.running_child(node));
-    let mut spent_by_guards = Moment::START;
-    if let Some(running) = running.filter(|_| params.reactive && !turn.is_past_guards()) {
+    let (params, mut spent_by_guards) = (turn.params(node), Moment::START);
+    let mut asks_guards = params.reactive && !turn.is_past_guards() && turn.stopping.is_none();
+    if params.reactive
+        && let Some(State::Stopping { ending, .. }) = turn.entries.state(node)
+    {
+        // An earlier task has ended the whole, or else has started and gets no turn until the old one is gone.
+        let after = turn.running_child(node).filter(|_| ending.is_none()).unwrap_or(node) + 1;
+        if !turn.stop_children(node, after..StepId::MAX, ending, true) {
+            return Status::Running;
+        }
+        if let Some(ending) = ending {
+            return ending.into();
+        }
+        asks_guards = false;
+    }
+    let running = turn.running_child(node);
+    if let Some(running) = running.filter(|_| asks_guards) {
         let clock = turn.clock;
         for earlier in turn.steps.main_children(node).take_while(|&child| child < running) {
             let status = turn.run(earlier);
             if status != goes_on {
-                turn.stop(running);
+                let ending = (status != Status::Running).then(|| Ending::of(status));
+                if !turn.stop_children(node, running..running + 1, ending, true) {
+                    return Status::Running;
+                }
                 return stop_at(turn, node, earlier, status);
             }
             spent_by_guards = spent_by_guards.max(turn.clock.dt_from);

@@ -117,9 +117,12 @@ pub(super) fn turn(turn: &mut Turn<'_>, node: StepId) -> Status {
     loop {
         let mut running = turn.running_child(node);
         if running.is_none_or(|running| choice.next_scoring(turn, running) <= turn.clock.now) {
-            let Some(best) = choose(turn, node, running) else { return Status::Failed };
+            let best = choose(turn, node, running);
+            if running.is_some_and(|old| best != running && !turn.stop_child(node, old)) {
+                return Status::Running;
+            }
+            let Some(best) = best else { return Status::Failed };
             if running != Some(best) {
-                running.into_iter().for_each(|old| turn.stop(old));
                 (running, choice.at) = (Some(best), turn.elapsed_at(turn.clock.due));
             }
             (choice.scored, choice.has_heard) = (choice.intervals_passed(turn).0, false);
@@ -185,9 +188,9 @@ impl Choice {
 fn listen(turn: &mut Turn<'_>, node: StepId) -> bool {
     let (clock, mut has_heard) = (turn.clock, false);
     for listener in turn.steps.in_role(node, Role::Listener) {
-        if turn.run(listener) == Status::Done {
+        if turn.run_freely(listener) == Status::Done {
             has_heard = true;
-            turn.run(listener);
+            turn.run_freely(listener);
         }
         turn.clock = clock;
     }
@@ -215,7 +218,10 @@ fn choose(turn: &mut Turn<'_>, node: StepId, running: Option<StepId>) -> Option<
     }
     let chosen =
         best.or_else(|| steps.extra_child(node).map(|otherwise| running.unwrap_or(otherwise)));
-    if turn.host.is_observed() && (running.is_none() || chosen != running) {
+    if turn.host.is_observed()
+        && (running.is_none() || chosen != running)
+        && !turn.is_stopping_child(node)
+    {
         let name = chosen.map_or("nothing".to_owned(), |option| steps.describe_option(option));
         turn.host.note("Utility", &format_args!("chooses {name}, by the scores {scores:.2?}"));
     }

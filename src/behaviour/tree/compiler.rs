@@ -250,9 +250,13 @@ fn may_end_at_once(
         Kind::Cooldown if is_done => may(step + 1, status),
         Kind::Repeat | Kind::Retry if node.params.times == Some(0) => true,
         Kind::Timeout if node.params.time.is_zero() => true,
-        Kind::Repeat | Kind::Retry | Kind::Timeout | Kind::Finally | Kind::Force => {
-            is_quick(steps, step + 1, is_slow)
-        }
+        Kind::Repeat
+        | Kind::Retry
+        | Kind::Timeout
+        | Kind::Finally
+        | Kind::Force
+        | Kind::Locked
+        | Kind::WindDown => is_quick(steps, step + 1, is_slow),
         Kind::Parallel if is_done && node.params.rule == Default::default() => {
             children.all(|child| may(child, status))
         }
@@ -265,9 +269,15 @@ fn may_end_at_once(
 fn is_quick(steps: &Steps, step: StepId, is_slow: &dyn Fn(StepId) -> bool) -> bool {
     match steps.kind(step) {
         None => !is_slow(step),
-        Some(Kind::Sequence | Kind::Fallback | Kind::Invert | Kind::Force | Kind::Finally) => {
-            steps.main_children(step).next().is_none_or(|first| is_quick(steps, first, is_slow))
-        }
+        Some(
+            Kind::Sequence
+            | Kind::Fallback
+            | Kind::Invert
+            | Kind::Force
+            | Kind::Finally
+            | Kind::Locked
+            | Kind::WindDown,
+        ) => steps.main_children(step).next().is_none_or(|first| is_quick(steps, first, is_slow)),
         Some(_) => true,
     }
 }

@@ -31,7 +31,8 @@ use crate::mind::{Composed, ManyNamed, PooledList, StoredTask, stored_task};
 use crate::save::{Kind, SharedText, TypeKey, UnknownName, Versions};
 use crate::time::Nanos;
 use crate::{
-    BoxedTask, Game, Listening, Outcome, RegisteredTask, Registry, Status, Task, TaskContext,
+    BoxedTask, Game, Listening, Outcome, RegisteredTask, Registry, Status, Stop, StopWhen, Task,
+    TaskContext,
 };
 
 pub(crate) const NAME: &str = "npc_mind::Tree";
@@ -191,6 +192,14 @@ impl<G: Game> Tree<G> {
         }
     }
 
+    /// The same for a hook after `init`, which has logged a name that it could not find.
+    fn catch_up(&mut self, cx: &mut TaskContext<G>) -> (&Link<G>, &mut Run<G>) {
+        if !matches!(self.link, Link::Named(_)) {
+            self.keep_up(cx);
+        }
+        (&self.link, &mut self.run)
+    }
+
     #[inline(never)]
     fn relink(&mut self, cx: &mut TaskContext<G>) {
         let find = |name: &str, cx: &TaskContext<G>| {
@@ -229,6 +238,8 @@ impl<G: Game> Tree<G> {
             migrate(&plan.steps, plan.identities(), &marked, &mut Carried { tasks, plan: &plan });
         let Some(top) = top else { return self.lose(title, cx) };
 
+        // It may have slept with a step that is gone.
+        cx.sleep(Duration::ZERO);
         // The rest changes only after these hooks, so that a panic in one leaves it all to be done again.
         let mut stopped = Vec::new();
         for (position, task) in tasks.iter_mut().enumerate() {
@@ -302,8 +313,10 @@ impl<G: Game> OldTasks for Carried<'_, G> {
     /// A game's composite counts its children in its own way, so its branches must be where they were.
     fn can_go_on(&mut self, position: usize, step: StepId) -> bool {
         let (task, plan) = (&mut self.tasks[position], self.plan);
-        let is_same_type =
-            plan.parts[step as usize].task.as_ref().is_some_and(|it| it.name() == task.name());
+        let is_same_type = plan.parts[step as usize]
+            .task
+            .as_ref()
+            .is_some_and(|it| it.name() == task.name_as_written());
         let branches = task.listed_children().iter().filter_map(BoxedTask::get::<Tree<G>>);
         let mut held = plan.steps.in_role(step, Role::Held).map(Some).peekable();
         is_same_type
@@ -354,11 +367,23 @@ impl<G: Game> Task<G> for Tree<G> {
     }
 
     fn on_finish(&mut self, cx: &mut TaskContext<G>, outcome: Outcome) {
-        if outcome == Outcome::Interrupted && !matches!(self.link, Link::Named(_)) {
-            self.keep_up(cx);
-            if let Link::Linked(plan) = &self.link {
-                self.run.interrupt(plan, cx);
-            }
+        if outcome == Outcome::Interrupted
+            && let (Link::Linked(plan), run) = self.catch_up(cx)
+        {
+            run.interrupt(plan, cx);
+        }
+    }
+
+    fn when_to_stop(&mut self, cx: &mut TaskContext<G>, stop: Stop) -> StopWhen<G> {
+        match self.catch_up(cx) {
+            (Link::Linked(plan), run) => run.when_to_stop(plan, cx, stop),
+            _ => StopWhen::Now,
+        }
+    }
+
+    fn on_suspend(&mut self, cx: &mut TaskContext<G>) {
+        if let (Link::Linked(plan), run) = self.catch_up(cx) {
+            run.suspend(plan, cx);
         }
     }
 

@@ -11,7 +11,7 @@ use super::{Fault, Reader, Role};
 use crate::behaviour::EVENT_NAME;
 use crate::data::duration;
 use crate::data::node::{Node, OUT_OF_RANGE, Value};
-use crate::data::script::TASK_NAME;
+use crate::data::script::{STATE_NAME, TASK_NAME};
 use crate::save::Kind;
 use crate::save::bridge::take_expected_record;
 
@@ -178,10 +178,18 @@ impl<'de> Deserializer<'de> for &Reader<'_> {
         if let Some((event, check)) = event.zip(self.reading.names.check_event) {
             self.locate(check(event).map_err(Fault::Other))?;
         }
-        if let Some(task) = self.top().text().filter(|_| name == TASK_NAME) {
+        if let Some(written) = self.top().text().filter(|_| name == TASK_NAME || name == STATE_NAME)
+        {
             let names = self.reading.names;
-            let tree = names.trees.get(task).and_then(Node::text);
-            let found = tree.map_or_else(|| names.resolve("task", task), Ok);
+            let (kind, defined) = if name == TASK_NAME {
+                ("task", &names.trees)
+            } else {
+                ("state", &names.data_states)
+            };
+            let found = defined
+                .get(written)
+                .and_then(Node::text)
+                .map_or_else(|| names.resolve(kind, written), Ok);
             return visitor.visit_newtype_struct(StrDeserializer::new(
                 self.locate(found.map_err(Fault::Other))?,
             ));

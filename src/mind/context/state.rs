@@ -9,14 +9,18 @@ use crate::mind::observer::MindEvent;
 use crate::mind::store::backlog::{Backlog, StateChange};
 use crate::mind::store::ledger::Ledger;
 use crate::mind::store::queues::Queues;
+use crate::mind::store::waiting::{AskedChange, Manner};
 use crate::mind::subsystem::SubsystemSet;
-use crate::mind::{Address, BoxedState, Game, RegisteredState, Subsystem, SubsystemIndex, Task};
+use crate::mind::{
+    Address, BoxedState, Change, Game, RegisteredState, Subsystem, SubsystemIndex, Task,
+};
 use crate::time::{Moment, Nanos};
 
 /// What a state can see and do in its hooks.
 ///
 /// Changes to queues take effect at once. A change of state takes effect when the hook returns,
-/// and only a hook's first request for one counts.
+/// and only a hook's first request for one counts. Either waits if a task that it would stop
+/// [is not ready](crate::Task::when_to_stop).
 pub struct StateContext<'a, 'o, G: Game> {
     /// What the host lent for this think.
     pub owner: &'a mut G::Owner<'o>,
@@ -30,11 +34,24 @@ pub struct StateContext<'a, 'o, G: Game> {
     pub(in crate::mind) step: &'a mut Step,
     /// When the running hook has asked to wake.
     pub(in crate::mind) wake: Option<Moment>,
-    pub(in crate::mind) change: Option<StateChange<BoxedState<G>>>,
+    pub(in crate::mind) change: Option<AskedChange<G>>,
+    pub(in crate::mind) hook: Hook,
+    /// The name of the top state, when the running hook began.
+    pub(in crate::mind) top_name: Option<&'static str>,
     /// The running hook is `on_suspend` or `on_finish`.
     pub(in crate::mind) leaving: bool,
     /// The last state whose `think` proved to be the trait's default.
     pub(in crate::mind) default_think: Option<TypeId>,
+}
+
+/// What lasts for one hook.
+#[derive(Clone, Copy, Default)]
+pub(in crate::mind) struct Hook {
+    pub(in crate::mind) manner: Manner,
+    /// It is the game's or the host's, which may interrupt the tasks of any active state.
+    pub(in crate::mind) speaks_for_all: bool,
+    pub(in crate::mind) has_consumed: bool,
+    pub(in crate::mind) doubts_parent: bool,
 }
 
 /// What lasts for one think.
@@ -46,6 +63,8 @@ pub(in crate::mind) struct Step {
     pub(in crate::mind) counting: SubsystemSet,
     /// The subsystems whose tasks the last event has woken.
     pub(in crate::mind) woken: SubsystemSet,
+    /// How many states in the stack no change has left or suspended, since this was last set.
+    pub(in crate::mind) undisturbed: u8,
     /// How many changes of state there have been.
     pub(in crate::mind) changes: u8,
 }
@@ -63,13 +82,15 @@ impl<G: Game> StateContext<'_, '_, G> {
         self.now.0.into()
     }
 
-    /// Suspends this state, parks its queues, and enters `state` over it.
+    /// Suspends every active state, parks their queues, and enters `state` over them.
     #[inline]
     pub fn push_state(&mut self, state: impl RegisteredState<G>) {
         self.ask(StateChange::Push(BoxedState::new(state)));
     }
 
     /// Leaves this state, interrupting its tasks, and enters `state` in its place.
+    ///
+    /// Among nested states, the ancestors of `state` stay if they are this state or its ancestors.
     #[inline]
     pub fn switch_state(&mut self, state: impl RegisteredState<G>) {
         self.ask(StateChange::Switch(BoxedState::new(state)));
@@ -81,10 +102,61 @@ impl<G: Game> StateContext<'_, '_, G> {
         self.ask(StateChange::Reset(BoxedState::new(state)));
     }
 
-    /// Leaves this state, interrupting its tasks, and resumes the one beneath.
+    /// Leaves this state, interrupting its tasks, and resumes the one beneath or tells its parent.
     #[inline]
     pub fn end_state(&mut self) {
         self.ask(StateChange::End);
+    }
+
+    /// Asks no task before stopping it, for the rest of this hook: `cx.force().reset_state(Dead)`.
+    pub fn force(&mut self) -> &mut Self {
+        self.hook.manner.is_forced = true;
+        self
+    }
+
+    /// Has a switch to one of this state's descendants leave this state too, and enter it again:
+    /// `cx.reenter().switch_state(Approach)`.
+    pub fn reenter(&mut self) -> &mut Self {
+        self.hook.manner.reenters = true;
+        self
+    }
+
+    /// Keeps this state's parents from hearing of the event or the finished task that it is being told of.
+    pub fn consume(&mut self) {
+        self.hook.has_consumed = true;
+    }
+
+    /// The names of the top state's parents, outermost first, and then its own.
+    pub fn active_states(&self) -> impl DoubleEndedIterator<Item = &'static str> {
+        let nested = self.backlog.extras().filter(|_| self.backlog.is_nested());
+        let path = nested.into_iter().flat_map(|extras| &extras.family.path);
+        path.map(|state| state.name).chain(self.top_name.filter(|_| nested.is_none()))
+    }
+
+    /// Whether one of the [active states](Self::active_states) is an `S`. A data state is known by its name.
+    pub fn is_in<S: RegisteredState<G>>(&self) -> bool {
+        self.active_states().any(|name| name == S::NAME)
+    }
+
+    /// The change of state that waits for a task to stop, if one does.
+    pub fn waiting_change(&self) -> Option<Change> {
+        self.backlog.waiting_change()
+    }
+
+    /// The names of the parent and of the child of the state whose hook is running.
+    #[cfg(feature = "data")]
+    pub(crate) fn relatives(&self) -> (Option<&'static str>, Option<&'static str>) {
+        let depth = usize::from(self.hook.manner.level - self.backlog.base(self.hook.manner.level));
+        (
+            depth.checked_sub(1).and_then(|above| self.active_states().nth(above)),
+            self.active_states().nth(depth + 1),
+        )
+    }
+
+    /// For a `think`: when it returns, the mind sees whether each active state is still within its parent.
+    #[cfg(feature = "data")]
+    pub(crate) fn check_nesting_next(&mut self) {
+        self.hook.doubts_parent = true;
     }
 
     /// Skips this state's `think` until `time` has passed on the mind's clock, or an event or a
@@ -108,14 +180,39 @@ impl<G: Game> StateContext<'_, '_, G> {
     /// tasks finish.
     pub fn set_standing(&mut self, subsystem: Subsystem, standing: bool) {
         if let Some(index) = SubsystemIndex::<G>::for_request(subsystem) {
-            self.queues.standing.set(index, standing);
+            self.make_standing(index, standing);
         }
     }
 
-    /// Whether a subsystem's queue is empty.
+    pub(in crate::mind) fn make_standing(&mut self, subsystem: SubsystemIndex<G>, standing: bool) {
+        if !standing && self.queues.standing.has(subsystem) {
+            let level = self.hook.manner.level;
+            self.queues.hand_over(subsystem, level);
+            if self.backlog.may_be_stopping() {
+                for edit in &mut self.backlog.extras_mut().waiting.edits {
+                    if edit.subsystem.get() == subsystem.get() {
+                        (edit.how.level, edit.how.lowest) = (level, level);
+                    }
+                }
+            }
+        }
+        self.queues.standing.set(subsystem, standing);
+    }
+
+    /// Whether the tasks in a subsystem belong to several states, or may do.
+    #[inline]
+    pub(in crate::mind) fn is_shared(&self, subsystem: SubsystemIndex<G>) -> bool {
+        self.backlog.is_nested() && !self.queues.standing.has(subsystem)
+    }
+
+    /// Whether a subsystem's queue is empty, but for any tasks of this state's parents.
     #[inline]
     pub fn is_idle(&self, subsystem: Subsystem) -> bool {
-        SubsystemIndex::<G>::of(subsystem).is_none_or(|index| !self.queues.busy().has(index))
+        let Some(index) = SubsystemIndex::<G>::of(subsystem) else { return true };
+        let Some(front) = self.queues.front(index) else { return true };
+        self.is_shared(index)
+            && !self.hook.speaks_for_all
+            && self.queues.slot(front).level < self.hook.manner.level
     }
 
     /// The name of the task at the front of a queue.
@@ -182,14 +279,14 @@ impl<G: Game> StateContext<'_, '_, G> {
         if self.leaving || self.change.is_some() {
             self.report_ignored(&change);
         } else {
-            self.change = Some(change);
+            self.change = Some(AskedChange { change, manner: self.hook.manner });
         }
     }
 
     #[cold]
     fn report_ignored(&self, change: &StateChange<BoxedState<G>>) {
         let (address, change) = (self.address(), change.by_name());
-        match self.change.as_ref().map(StateChange::by_name) {
+        match self.change.as_ref().map(|first| first.change.by_name()) {
             Some(first) if !self.leaving => log::warn!(
                 "agent {address}: ignored `{change}`, because the same hook had asked for `{first}`"
             ),
@@ -197,28 +294,6 @@ impl<G: Game> StateContext<'_, '_, G> {
                 "agent {address}: ignored `{change}`, because `on_suspend` and `on_finish` cannot \
                  change state"
             ),
-        }
-    }
-}
-
-impl<G: Game> StateChange<BoxedState<G>> {
-    pub(in crate::mind) fn by_name(&self) -> StateChange<&'static str> {
-        match self {
-            Self::Push(state) => StateChange::Push(state.name()),
-            Self::Switch(state) => StateChange::Switch(state.name()),
-            Self::Reset(state) => StateChange::Reset(state.name()),
-            Self::End => StateChange::End,
-        }
-    }
-}
-
-impl fmt::Display for StateChange<&'static str> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Push(state) => write!(f, "push_state({state})"),
-            Self::Switch(state) => write!(f, "switch_state({state})"),
-            Self::Reset(state) => write!(f, "reset_state({state})"),
-            Self::End => f.write_str("end_state()"),
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::mind::observer::{MindEvent, TaskHook};
 use crate::mind::store::backlog::{Backlog, Placement};
 use crate::mind::store::ledger::Ledger;
 use crate::mind::store::task_run::wake_after;
-use crate::mind::{Address, Game, RegisteredTask, StoredTask, Subsystem, SubsystemIndex};
+use crate::mind::{Address, Game, RegisteredTask, Stop, StoredTask, Subsystem, SubsystemIndex};
 use crate::time::Moment;
 
 /// What a task can see and do in its hooks.
@@ -35,6 +35,8 @@ pub struct TaskContext<'a, 'o, G: Game> {
     pub(super) caught_up: u16,
     /// How many named trees this hook runs within.
     pub(crate) open_trees: u8,
+    /// The stop that waits for this task. Until it comes, no new task may start within this one.
+    pub(crate) stopping: Option<Stop>,
     /// They wait for the end of the turn, because the task is borrowed from the queue.
     pub(in crate::mind) follow_ups: FollowUps<G>,
 }
@@ -51,6 +53,8 @@ pub(in crate::mind) struct Timers {
     pub(in crate::mind) due: Moment,
     pub(in crate::mind) started: Moment,
     pub(in crate::mind) wake: Moment,
+    /// See `Running::holder`.
+    pub(in crate::mind) holder: u8,
 }
 
 impl<'a, 'o, G: Game> TaskContext<'a, 'o, G> {
@@ -76,6 +80,7 @@ impl<'a, 'o, G: Game> TaskContext<'a, 'o, G> {
             dt_was_read,
             caught_up: 0,
             open_trees: 0,
+            stopping: None,
             follow_ups: None,
         }
     }

@@ -56,6 +56,7 @@ impl Causes {
             // A change that has waited is the one that was put off, or else the host's.
             MindEvent::ChangeRequested => self.known = self.put_off.take().or(Some(Cause::HOST)),
             MindEvent::ChangePutOff => self.put_off = Some(self.cause()),
+            MindEvent::WaitEnded => self.put_off = None,
             MindEvent::ShuttingDown => {
                 (self.known, self.put_off) = (self.despawn.take().or(Some(Cause::HOST)), None);
             }

@@ -9,8 +9,8 @@ use serde::Serialize;
 use super::causes::{Cause, Causes};
 use super::outline::{MindView, Outline, STATES};
 use super::task_spans::TaskSpans;
+use crate::mind::Change;
 use crate::mind::observer::{MindEvent, Observer, event_word};
-use crate::mind::store::backlog::StateChange;
 use crate::mind::store::stack::MAX_STATES;
 use crate::save::show::{Shown, plain_name};
 use crate::save::{ChangeDetector, Payload};
@@ -37,7 +37,7 @@ pub(super) struct MindRecorder {
     memory_detector: ChangeDetector,
     /// The text of each field of memory as last recorded, by its path.
     memory: BTreeMap<String, String>,
-    outline: Outline,
+    pub(super) outline: Outline,
 }
 
 impl Observer for MindRecorder {
@@ -51,7 +51,7 @@ impl Observer for MindRecorder {
                 self.write_transition("shut_down()".into(), None);
             }
             MindEvent::AddressChanged(address) => self.track.set_address(address.id()),
-            MindEvent::Changing(change) => self.write_change(change),
+            MindEvent::Changing { change, kept } => self.write_change(change, kept),
             MindEvent::StateEntered { state, fields, .. } => self.enter_state(state, fields),
             MindEvent::StateNeverEntered(state) => {
                 self.track.cut_change_short();
@@ -132,12 +132,12 @@ impl MindRecorder {
     }
 
     /// Records a change that is about to apply, unless it will do nothing.
-    fn write_change(&mut self, change: StateChange<&'static str>) {
+    fn write_change(&mut self, change: Change, kept: usize) {
         let to = match change {
-            StateChange::Push(_) if self.states.len() == MAX_STATES => return,
-            StateChange::End if self.states.is_empty() => return,
-            StateChange::End => self.states.iter().nth_back(1).map(|&(state, _)| state),
-            StateChange::Push(to) | StateChange::Switch(to) | StateChange::Reset(to) => Some(to),
+            Change::Push(_) if self.states.len() == MAX_STATES => return,
+            Change::End if self.states.is_empty() => return,
+            Change::End => self.states.iter().take(kept).next_back().map(|&(state, _)| state),
+            Change::Push(to) | Change::Switch(to) | Change::Reset(to) => Some(to),
         };
         self.write_transition(change.to_string().into(), to);
     }

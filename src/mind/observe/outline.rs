@@ -88,16 +88,26 @@ pub(super) struct Outline {
     hooked: SubsystemSet,
     /// Whether a state or a task has started, stopped or moved since it was last recorded.
     has_changed: bool,
+    /// Its lists no longer follow the mind's, and must be [replaced](Self::take_items_of).
+    pub(super) is_stale: bool,
 }
 
 impl Outline {
     pub(super) fn new(states: Section, queues: Vec<Section>) -> Self {
         let (flags, hooked) = (QueueFlags::default(), SubsystemSet::EMPTY);
-        Self { states, queues, flags, hooked, has_changed: true }
+        Self { states, queues, flags, hooked, has_changed: true, is_stale: false }
+    }
+
+    pub(super) fn take_items_of(&mut self, fresh: Self) {
+        let old = std::mem::replace(self, fresh);
+        self.states.recorded = old.states.recorded;
+        self.queues.iter_mut().zip(old.queues).for_each(|(new, old)| new.recorded = old.recorded);
     }
 
     pub(super) fn observe(&mut self, event: MindEvent<'_>) {
         match event {
+            _ if self.is_stale => {}
+            MindEvent::Rearranged => self.is_stale = true,
             MindEvent::StateEntered { level, .. } => self.states.push_back(Item::State { level }),
             MindEvent::StateLeft => {
                 self.states.remove_parked();

@@ -11,6 +11,7 @@ use super::outline::{
     Item, MindView, Order, Outline, QueueFlags, STATES, Section, SeenRow, VisitRow,
 };
 use crate::mind::observer::{MindEvent, Observer, TaskHook};
+use crate::mind::store::family::Family;
 use crate::mind::store::queues::Queues;
 use crate::mind::store::stack::Frame;
 use crate::mind::store::task_run::{TaskMut, TaskRun};
@@ -97,7 +98,16 @@ fn describe_event<G: Game>(event: &dyn Any) -> (&str, &dyn Payload) {
 
 fn look_at<G: Game>(mind: &mut dyn Any, recorder: &mut MindRecorder) {
     let mind = mind.downcast_mut::<Mind<G>>().expect("a mind lends itself");
-    let view = &mut View { stack: &mind.stack.frames, queues: &mut mind.queues, clock: mind.clock };
+    if recorder.outline.is_stale {
+        recorder.outline.take_items_of(mind.outline());
+    }
+    let family = mind.backlog.extras().map(|extras| &extras.family);
+    let view = &mut View {
+        stack: &mind.stack.frames,
+        family,
+        queues: &mut mind.queues,
+        clock: mind.clock,
+    };
     recorder.write_memory(&mind.memory.0);
     recorder.write_outline(view);
 }
@@ -122,14 +132,23 @@ impl<G: Game> fmt::Display for Mind<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // A copy, because a task lends its children only through `&mut`.
         let queues = &mut self.queues.clone();
-        self.outline().print(&mut View { stack: &self.stack.frames, queues, clock: self.clock }, f)
+        let family = self.backlog.extras().map(|extras| &extras.family);
+        self.outline()
+            .print(&mut View { stack: &self.stack.frames, family, queues, clock: self.clock }, f)
     }
 }
 
 struct View<'a, G: Game> {
     stack: &'a [Frame<G>],
+    family: Option<&'a Family>,
     queues: &'a mut Queues<G>,
     clock: Moment,
+}
+
+impl<G: Game> View<'_, G> {
+    fn root_of(&self, level: usize) -> usize {
+        self.family.map_or(level, |family| family.root_of(level))
+    }
 }
 
 impl<G: Game> MindView for View<'_, G> {
@@ -145,22 +164,27 @@ impl<G: Game> MindView for View<'_, G> {
         match item {
             Item::State { level } => {
                 let state = &self.stack[level].state;
-                let status = if level + 1 < self.stack.len() { "suspended" } else { "" };
+                let status =
+                    if level < self.root_of(self.stack.len() - 1) { "suspended" } else { "" };
                 visit(SeenRow {
-                    depth: 1,
+                    depth: 1 + level - self.root_of(level),
                     path: None,
                     name: state.name(),
                     fields: state.0.contents().payload,
                     status,
                 })
             }
-            Item::Parked(slot) => walk_tree(
-                self.queues.slot_mut(slot).task_mut().task,
-                (2, None),
-                "parked",
-                order,
-                visit,
-            ),
+            Item::Parked(slot) => {
+                let level = usize::from(self.queues.slot(slot).level);
+                let depth = 2 + level - self.root_of(level);
+                walk_tree(
+                    self.queues.slot_mut(slot).task_mut().task,
+                    (depth, None),
+                    "parked",
+                    order,
+                    visit,
+                )
+            }
             Item::Queued(slot) => {
                 let TaskMut { run, task } = self.queues.slot_mut(slot).task_mut();
                 let status = if run.wake() > self.clock { "asleep" } else { phase_word(*run) };

@@ -59,7 +59,7 @@ pub(super) struct MindPayload<'a>(pub(super) SavedMind<'a>);
 impl Payload for MindPayload<'_> {
     fn write(&self, writer: Writer<'_>) -> Result<(), SaveError> {
         let mind = &self.0;
-        match mind.pending.is_none().then(|| writer.direct(features(mind), DEPTH)).flatten() {
+        match features(mind).and_then(|features| writer.direct(features, DEPTH)) {
             Some(to) => write(mind, to),
             None => mind.write(writer),
         }
@@ -70,8 +70,12 @@ impl Payload for MindPayload<'_> {
     }
 }
 
-/// A bit for each variant at each place, of up to 16 subsystems and 4 kinds of progress.
-fn features(mind: &SavedMind<'_>) -> u64 {
+/// A bit for each variant at each place, of up to 16 subsystems and 4 kinds of progress. It is `None` for a mind that only
+/// the derives can write.
+fn features(mind: &SavedMind<'_>) -> Option<u64> {
+    if mind.pending.is_some() {
+        return None;
+    }
     let [next_turn, queued, parked, queued_progress, parked_progress, any_state] =
         [0, 16, 32, 48, 52, 56];
     let mut features =
@@ -79,17 +83,16 @@ fn features(mind: &SavedMind<'_>) -> u64 {
     for state in &mind.states {
         for task in &state.parked {
             features |= 1 << (parked + task.subsystem.index())
-                | 1 << (parked_progress + task.progress.index());
+                | 1 << (parked_progress + task.progress.index()?);
         }
     }
     for subsystem in &mind.subsystems {
         features |= 1 << (queued + subsystem.name.index());
-        subsystem
-            .tasks
-            .iter()
-            .for_each(|task| features |= 1 << (queued_progress + task.progress.index()));
+        for task in &subsystem.tasks {
+            features |= 1 << (queued_progress + task.progress.index()?);
+        }
     }
-    features
+    Some(features)
 }
 
 fn write(mind: &SavedMind<'_>, to: DirectWriter<'_>) -> Result<(), SaveError> {
@@ -222,24 +225,25 @@ fn name(from: DirectReader<'_>) -> Result<SubsystemName, SaveError> {
 }
 
 impl Progress {
-    fn index(self) -> u8 {
+    fn index(self) -> Option<u8> {
         match self {
-            Self::New => 0,
-            Self::Running { .. } => 1,
-            Self::Asleep { .. } => 2,
-            Self::Suspended { .. } => 3,
+            Self::New => Some(0),
+            Self::Running { .. } => Some(1),
+            Self::Asleep { .. } => Some(2),
+            Self::Suspended { .. } => Some(3),
+            Self::Asking { .. } => None,
         }
     }
 
     fn write_direct(self, to: DirectWriter<'_>) {
-        let (elapsed, sleep) = match self {
-            Self::New => return to.put_unit_variant(self.index()),
-            Self::Running { elapsed } => (elapsed, None),
-            Self::Asleep { elapsed, sleep } | Self::Suspended { elapsed, sleep } => {
-                (elapsed, Some(sleep))
-            }
+        let (index, elapsed, sleep): (u8, _, _) = match self {
+            Self::New => return to.put_unit_variant(0),
+            Self::Running { elapsed } => (1, elapsed, None),
+            Self::Asleep { elapsed, sleep } => (2, elapsed, Some(sleep)),
+            Self::Suspended { elapsed, sleep } => (3, elapsed, Some(sleep)),
+            Self::Asking { .. } => unreachable!("`features` has ruled it out"),
         };
-        to.put(self.index());
+        to.put(index);
         to.put(elapsed.count());
         sleep.into_iter().for_each(|sleep| to.put(sleep.count()));
     }

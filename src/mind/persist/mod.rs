@@ -1,6 +1,7 @@
 //! Saving a mind, registering its types, and standing in for those that are gone.
 
 mod direct;
+mod extras;
 mod pending;
 pub(super) mod records;
 pub(super) mod registration;

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
+use super::extras;
 use super::records::catalog;
-use super::wire::{SavedMail, SavedPending, SavedRequest, SubsystemName};
-use crate::mind::store::backlog::{Request, RequestOf, StateChange};
+use super::wire::{AnyState, SavedMail, SavedOrder, SavedPending, SubsystemName};
+use crate::mind::store::backlog::{Order, OrderOf, StateChange};
 use crate::mind::store::ledger::Ledger;
 use crate::mind::store::stack::Top;
 use crate::mind::{BoxedState, Game, Mail, Mind, StoredEvent, StoredTask, SubsystemIndex};
@@ -18,7 +19,7 @@ pub(super) fn save<G: Game>(mind: &Mind<G>) -> Option<Box<SavedPending<'_>>> {
     }
     let mut saved = Box::<SavedPending<'_>>::default();
     if let (Top::Unstarted, [first]) = (mind.backlog.top, &mind.stack.frames[..]) {
-        saved.requests.push(RequestOf::State(StateChange::Push(first.state.to_wire())));
+        saved.requests.push(OrderOf::State(StateChange::Push(first.state.to_wire())));
     }
     saved.despawned = mind.has_despawned();
     if let Some(event) = &mind.backlog.first_event {
@@ -29,7 +30,7 @@ pub(super) fn save<G: Game>(mind: &Mind<G>) -> Option<Box<SavedPending<'_>>> {
         saved.requests.push(save_request(request));
     }
     if pending.dropped > 0 {
-        saved.requests.push(RequestOf::Dropped(pending.dropped));
+        saved.requests.push(OrderOf::Dropped(pending.dropped));
     }
     for event in &pending.events {
         saved.events.push(event.to_wire());
@@ -38,6 +39,9 @@ pub(super) fn save<G: Game>(mind: &Mind<G>) -> Option<Box<SavedPending<'_>>> {
         saved.outbox.push(letter.to_wire());
     }
     saved.add_ledger(&pending.ledger);
+    if let Some(extras) = extras::save(mind) {
+        saved.requests.push(OrderOf::Extras(extras));
+    }
     Some(saved)
 }
 
@@ -46,7 +50,7 @@ impl<'a> SavedPending<'a> {
         self.cooldowns = Cow::Borrowed(&ledger.cooldowns);
         let places =
             ledger.places.iter().filter_map(|(name, mark)| Some((name.clone(), mark.clone()?)));
-        self.requests.extend(places.map(|(name, mark)| RequestOf::Place(name, mark)));
+        self.requests.extend(places.map(|(name, mark)| OrderOf::Place(name, mark)));
     }
 }
 
@@ -57,14 +61,18 @@ pub(super) fn restore<G: Game>(
 ) -> Result<(), SaveError> {
     let SavedPending { requests, events, outbox, despawned, cooldowns } = saved;
     for (position, request) in requests.into_iter().enumerate() {
+        if let OrderOf::Extras(saved) = request {
+            extras::restore(mind, *saved)?;
+            continue;
+        }
         match restore_request(request, position)? {
-            RequestOf::State(StateChange::Push(first))
+            OrderOf::State(StateChange::Push(first))
                 if position == 0 && mind.stack.frames.is_empty() =>
             {
                 mind.set_first_state(first);
             }
-            RequestOf::Dropped(count) => mind.backlog.open().dropped = count,
-            RequestOf::Place(name, mark) => mind.backlog.ledger_mut().keep_place(&name, Some(mark)),
+            OrderOf::Dropped(count) => mind.backlog.open().dropped = count,
+            OrderOf::Place(name, mark) => mind.backlog.ledger_mut().keep_place(&name, Some(mark)),
             request => mind.backlog.requests().push_back(request),
         }
     }
@@ -83,13 +91,10 @@ pub(super) fn restore<G: Game>(
     Ok(())
 }
 
-fn save_request<G: Game>(request: &Request<G>) -> SavedRequest<'_> {
-    use RequestOf::*;
+pub(super) fn save_request<G: Game>(request: &Order<G>) -> SavedOrder<'_> {
+    use OrderOf::*;
     match *request {
-        State(StateChange::Push(ref state)) => State(StateChange::Push(state.to_wire())),
-        State(StateChange::Switch(ref state)) => State(StateChange::Switch(state.to_wire())),
-        State(StateChange::Reset(ref state)) => State(StateChange::Reset(state.to_wire())),
-        State(StateChange::End) => State(StateChange::End),
+        State(ref change) => State(save_change(change)),
         Task { placement, subsystem, ref task } => {
             Task { placement, subsystem: subsystem.save(), task: task.to_wire() }
         }
@@ -100,23 +105,21 @@ fn save_request<G: Game>(request: &Request<G>) -> SavedRequest<'_> {
         }
         Sleep(time) => Sleep(time),
         Deliver(ref event) => Deliver(event.to_wire()),
-        Dropped(_) | Place(..) => unreachable!("only a save holds these"),
+        Force => Force,
+        Dropped(_) | Place(..) | Extras(()) => unreachable!("only a save holds these"),
     }
 }
 
-fn restore_request<G: Game>(
-    request: SavedRequest<'static>,
+pub(super) fn restore_request<G: Game>(
+    request: SavedOrder<'static>,
     position: usize,
-) -> Result<Request<G>, SaveError> {
-    use RequestOf::*;
-    let state = BoxedState::from_wire;
+) -> Result<Order<G>, SaveError> {
+    use OrderOf::*;
+
     let find =
         |name| SubsystemIndex::restore(name, (&[("pending.requests", position)], "subsystem"));
     Ok(match request {
-        State(StateChange::Push(saved)) => State(StateChange::Push(state(saved))),
-        State(StateChange::Switch(saved)) => State(StateChange::Switch(state(saved))),
-        State(StateChange::Reset(saved)) => State(StateChange::Reset(state(saved))),
-        State(StateChange::End) => State(StateChange::End),
+        State(change) => State(restore_change(change)),
         Task { placement, subsystem, task } => {
             Task { placement, subsystem: find(subsystem)?, task: StoredTask::from_wire(task) }
         }
@@ -129,7 +132,31 @@ fn restore_request<G: Game>(
         Deliver(event) => Deliver(StoredEvent::from_wire(event)),
         Dropped(count) => Dropped(count),
         Place(name, mark) => Place(name, mark),
+        Force => Force,
+        Extras(_) => Extras(()),
     })
+}
+
+pub(super) fn save_change<G: Game>(
+    change: &StateChange<BoxedState<G>>,
+) -> StateChange<AnyState<'_>> {
+    match change {
+        StateChange::Push(state) => StateChange::Push(state.to_wire()),
+        StateChange::Switch(state) => StateChange::Switch(state.to_wire()),
+        StateChange::Reset(state) => StateChange::Reset(state.to_wire()),
+        StateChange::End => StateChange::End,
+    }
+}
+
+pub(super) fn restore_change<G: Game>(
+    saved: StateChange<AnyState<'static>>,
+) -> StateChange<BoxedState<G>> {
+    match saved {
+        StateChange::Push(state) => StateChange::Push(BoxedState::from_wire(state)),
+        StateChange::Switch(state) => StateChange::Switch(BoxedState::from_wire(state)),
+        StateChange::Reset(state) => StateChange::Reset(BoxedState::from_wire(state)),
+        StateChange::End => StateChange::End,
+    }
 }
 
 impl<G: Game> Wired for Mail<G> {

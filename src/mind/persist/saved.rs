@@ -38,8 +38,14 @@ pub(super) fn save<G: Game>(mind: &Mind<G>) -> SavedMind<'_> {
     };
     let frames = mind.frames();
     for Frame { state, sleep_left } in frames {
-        let is_top = saved.states.len() + 1 == frames.len();
-        let sleep = if is_top { stack.wake - *clock } else { *sleep_left };
+        let level = saved.states.len();
+        let sleep = match (level.checked_sub(mind.base()), backlog.extras()) {
+            (None, _) => *sleep_left,
+            (Some(depth), Some(extras)) if backlog.is_nested() => {
+                extras.family.path[depth].wake - *clock
+            }
+            _ => stack.wake - *clock,
+        };
         saved.states.push(SavedState { state: state.to_wire(), sleep, parked: Vec::new() });
     }
     for (level, id) in queues.parked() {
@@ -68,10 +74,18 @@ fn save_task<G: Game>(slot: &Slot<G>, now: Moment) -> QueuedTask<'_> {
     let progress = match slot.run {
         TaskRun::New => Progress::New,
         TaskRun::Running(running) => match running.suspend(now) {
-            Suspended { elapsed, sleep: Nanos::ZERO } => Progress::Running { elapsed },
-            Suspended { elapsed, sleep } => Progress::Asleep { elapsed, sleep },
+            Suspended { holder: 0, elapsed, sleep: Nanos::ZERO } => Progress::Running { elapsed },
+            Suspended { holder: 0, elapsed, sleep } => Progress::Asleep { elapsed, sleep },
+            Suspended { holder, elapsed, sleep } => {
+                Progress::Asking { holder, elapsed, sleep, is_suspended: false }
+            }
         },
-        TaskRun::Suspended(Suspended { elapsed, sleep }) => Progress::Suspended { elapsed, sleep },
+        TaskRun::Suspended(Suspended { holder: 0, elapsed, sleep }) => {
+            Progress::Suspended { elapsed, sleep }
+        }
+        TaskRun::Suspended(Suspended { holder, elapsed, sleep }) => {
+            Progress::Asking { holder, elapsed, sleep, is_suspended: true }
+        }
     };
     QueuedTask { task: slot.task().to_wire(), progress }
 }
@@ -97,6 +111,10 @@ pub(super) fn restore<G: Game>(saved: SavedMind<'static>) -> Result<Mind<G>, Sav
 
     // Parking passes through the live queues, so it comes first.
     let height = states.len();
+    let is_patched = |task: &AnyTask<'_>| task.origin() != Origin::Saved;
+    let may_have_lost_tasks = pending.is_some()
+        && (states.iter().any(|state| state.parked.iter().any(|it| is_patched(&it.task)))
+            || subsystems.iter().any(|queue| queue.tasks.iter().any(|it| is_patched(&it.task))));
     require(height <= MAX_STATES, "its stack is over 256 states high")?;
     for state in states {
         restore_state(&mut mind, state, height)?;
@@ -116,6 +134,7 @@ pub(super) fn restore<G: Game>(saved: SavedMind<'static>) -> Result<Mind<G>, Sav
             let is_in_front = !queues.busy().has(subsystem);
             restore_task(queues, subsystem, task, progress, now, is_in_front)?;
         }
+        queues.hand_over(subsystem, height.saturating_sub(1) as u8);
     }
     mind.backlog.top = match mind.stack.frames.last() {
         None => Top::Thinkless,
@@ -125,8 +144,13 @@ pub(super) fn restore<G: Game>(saved: SavedMind<'static>) -> Result<Mind<G>, Sav
     };
     // The first event looks for them, and clears this if there are none.
     mind.backlog.set_suspended_listeners(true);
+    mind.backlog.set_moved_states(true);
+    mind.backlog.set_just_resting(height == 0);
     if let Some(saved) = pending {
         pending::restore(&mut mind, *saved)?;
+    }
+    if may_have_lost_tasks {
+        mind.close_lost_requests();
     }
     Ok(mind)
 }
@@ -176,11 +200,14 @@ fn restore_task<G: Game>(
     now: Moment,
     may_run: bool,
 ) -> Result<(), SaveError> {
-    let (elapsed, sleep, is_running) = match mend(&task, progress)? {
-        Progress::New => (None, Nanos::ZERO, false),
-        Progress::Running { elapsed } => (Some(elapsed), Nanos::ZERO, true),
-        Progress::Asleep { elapsed, sleep } => (Some(elapsed), sleep, true),
-        Progress::Suspended { elapsed, sleep } => (Some(elapsed), sleep, false),
+    let (holder, elapsed, sleep, is_running) = match mend(&task, progress)? {
+        Progress::New => (0, None, Nanos::ZERO, false),
+        Progress::Running { elapsed } => (0, Some(elapsed), Nanos::ZERO, true),
+        Progress::Asleep { elapsed, sleep } => (0, Some(elapsed), sleep, true),
+        Progress::Suspended { elapsed, sleep } => (0, Some(elapsed), sleep, false),
+        Progress::Asking { holder, elapsed, sleep, is_suspended } => {
+            (holder, Some(elapsed), sleep, !is_suspended)
+        }
     };
     require(may_run || !is_running, "a task is running, but is not in front")?;
     require(elapsed <= Some(now.0), "a task has run for more time than has passed")?;
@@ -189,8 +216,10 @@ fn restore_task<G: Game>(
     slot.fill(StoredTask::from_wire(task));
     slot.run = match elapsed {
         None => TaskRun::New,
-        Some(elapsed) if is_running => TaskRun::Running(Suspended { elapsed, sleep }.resume(now)),
-        Some(elapsed) => TaskRun::Suspended(Suspended { elapsed, sleep }),
+        Some(elapsed) if is_running => {
+            TaskRun::Running(Suspended { holder, elapsed, sleep }.resume(now))
+        }
+        Some(elapsed) => TaskRun::Suspended(Suspended { holder, elapsed, sleep }),
     };
     Ok(())
 }
@@ -203,16 +232,19 @@ fn mend(task: &AnyTask<'_>, mut progress: Progress) -> Result<Progress, SaveErro
     }
     match (task.origin_of_started()?, &mut progress) {
         (Origin::StandIn, _) => progress = Progress::New,
-        (Origin::LostChild, Progress::Asleep { sleep, .. } | Progress::Suspended { sleep, .. }) => {
-            *sleep = Nanos::ZERO
-        }
+        (
+            Origin::LostChild,
+            Progress::Asleep { sleep, .. }
+            | Progress::Suspended { sleep, .. }
+            | Progress::Asking { sleep, .. },
+        ) => *sleep = Nanos::ZERO,
         _ => {}
     }
     Ok(progress)
 }
 
 #[inline]
-fn require(holds: bool, fault: &str) -> Result<(), SaveError> {
+pub(super) fn require(holds: bool, fault: &str) -> Result<(), SaveError> {
     if holds {
         Ok(())
     } else {
@@ -224,30 +256,48 @@ impl<G: Game> Wired for BoxedTask<G> {
     type Wire<'a> = SavedChild<'a>;
 
     fn to_wire(&self) -> SavedChild<'_> {
+        let with_parent = self.with_parent;
         let progress = match self.run {
             TaskRun::New => ChildProgress::New,
-            TaskRun::Running(Running { started, wake }) => {
-                ChildProgress::Running { started: started.0, wake: wake.0 }
+            TaskRun::Running(Running { holder, started: Moment(started), wake: Moment(wake) }) => {
+                match holder {
+                    0 => ChildProgress::Running { started, wake },
+                    _ => ChildProgress::Asking { holder, started, wake },
+                }
             }
-            TaskRun::Suspended(Suspended { elapsed, sleep }) => {
-                ChildProgress::Suspended { elapsed, sleep, with_parent: self.with_parent }
-            }
+            TaskRun::Suspended(Suspended { holder, elapsed, sleep }) => match holder {
+                0 => ChildProgress::Suspended { elapsed, sleep, with_parent },
+                _ => ChildProgress::AskingSuspended { holder, elapsed, sleep, with_parent },
+            },
         };
         SavedChild { task: self.task.to_wire(), progress }
     }
 
     fn from_wire(SavedChild { task, progress }: SavedChild<'static>) -> Self {
-        let run = match progress {
-            ChildProgress::New => TaskRun::New,
-            ChildProgress::Running { started, wake } => {
-                TaskRun::Running(Running { started: Moment(started), wake: Moment(wake) })
-            }
-            ChildProgress::Suspended { elapsed, sleep, .. } => {
-                TaskRun::Suspended(Suspended { elapsed, sleep })
-            }
-        };
-        let with_parent = matches!(progress, ChildProgress::Suspended { with_parent: true, .. });
+        let (run, with_parent) = progress.to_run();
         Self { task: StoredTask::from_wire(task), run, with_parent, tag: 0 }
+    }
+}
+
+impl ChildProgress {
+    /// With whether it was suspended with its parent.
+    fn to_run(self) -> (TaskRun, bool) {
+        let running = |holder, started, wake| {
+            TaskRun::Running(Running { holder, started: Moment(started), wake: Moment(wake) })
+        };
+        let suspended =
+            |holder, elapsed, sleep| TaskRun::Suspended(Suspended { holder, elapsed, sleep });
+        match self {
+            Self::New => (TaskRun::New, false),
+            Self::Running { started, wake } => (running(0, started, wake), false),
+            Self::Asking { holder, started, wake } => (running(holder, started, wake), false),
+            Self::Suspended { elapsed, sleep, with_parent } => {
+                (suspended(0, elapsed, sleep), with_parent)
+            }
+            Self::AskingSuspended { holder, elapsed, sleep, with_parent } => {
+                (suspended(holder, elapsed, sleep), with_parent)
+            }
+        }
     }
 }
 

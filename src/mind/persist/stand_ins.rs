@@ -13,7 +13,7 @@ use crate::mind::{
 };
 use crate::save::{Options, Versions, Wired, serde_as_wire, wire_versions};
 
-const NAME: &str = "npc_mind::Missing";
+use crate::mind::store::family::STAND_IN as NAME;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(in crate::mind) struct MissingTask;

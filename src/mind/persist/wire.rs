@@ -12,9 +12,12 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use smallvec::SmallVec;
 
 use crate::generator::Generator;
-use crate::mind::Address;
-use crate::mind::store::backlog::RequestOf;
+use crate::kept_name::KeptName;
+use crate::mind::store::backlog::{OrderOf, StateChange};
+use crate::mind::store::tickets::Book;
+use crate::mind::store::waiting::{HowToEdit, Manner};
 use crate::mind::subsystem::BUILT_IN_NAMES;
+use crate::mind::{Address, Outcome};
 use crate::save::bridge::pass_error;
 use crate::save::{AnyRecord, Kind, Origin};
 use crate::time::Nanos;
@@ -76,24 +79,57 @@ pub(super) struct QueuedTask<'a> {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) enum Progress {
     New,
-    Running { elapsed: Nanos },
-    Asleep { elapsed: Nanos, sleep: Nanos },
-    Suspended { elapsed: Nanos, sleep: Nanos },
+    Running {
+        elapsed: Nanos,
+    },
+    Asleep {
+        elapsed: Nanos,
+        sleep: Nanos,
+    },
+    Suspended {
+        elapsed: Nanos,
+        sleep: Nanos,
+    },
+    /// Either of the last two, for a task that has a request open.
+    Asking {
+        holder: u8,
+        elapsed: Nanos,
+        sleep: Nanos,
+        is_suspended: bool,
+    },
 }
 
-pub(super) type SavedRequest<'a> =
-    RequestOf<SubsystemName, AnyTask<'a>, AnyState<'a>, AnyEvent<'a>>;
+pub(super) type SavedOrder<'a> =
+    OrderOf<SubsystemName, AnyTask<'a>, AnyState<'a>, AnyEvent<'a>, Box<SavedExtras<'a>>>;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(bound = "", rename = "Pending")]
 pub(super) struct SavedPending<'a> {
-    pub(super) requests: Vec<SavedRequest<'a>>,
+    pub(super) requests: Vec<SavedOrder<'a>>,
     pub(super) events: Vec<AnyEvent<'a>>,
     pub(super) outbox: Vec<SavedMail<'a>>,
     #[serde(default)]
     pub(super) despawned: bool,
     #[serde(default)]
     pub(super) cooldowns: Cow<'a, BTreeMap<String, Nanos>>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(bound = "", default, rename = "Extras")]
+pub(super) struct SavedExtras<'a> {
+    pub(super) change: Option<(StateChange<AnyState<'a>>, Manner)>,
+    pub(super) since: Option<Nanos>,
+    pub(super) refusing: Vec<SubsystemName>,
+    pub(super) edits: Vec<(SubsystemName, HowToEdit, Option<AnyTask<'a>>)>,
+    pub(super) held: Vec<SavedOrder<'a>>,
+    pub(super) news: Vec<(Option<u8>, SubsystemName, Outcome, AnyTask<'a>)>,
+    /// The places in the stack that hold a child.
+    pub(super) children: Vec<u8>,
+    /// While the top state is a child: for each task in a queue, the place of its state.
+    pub(super) owners: Vec<(SubsystemName, Vec<u8>)>,
+    pub(super) last_children: Vec<(KeptName, AnyState<'a>)>,
+    pub(super) tickets: Book,
+    pub(super) ticket_events: Vec<AnyEvent<'a>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -121,6 +157,18 @@ pub(super) enum ChildProgress {
         sleep: Nanos,
         with_parent: bool,
     },
+    // The same two, for a task that has a request open.
+    Asking {
+        holder: u8,
+        started: Nanos,
+        wake: Nanos,
+    },
+    AskingSuspended {
+        holder: u8,
+        elapsed: Nanos,
+        sleep: Nanos,
+        with_parent: bool,
+    },
 }
 
 /// A `BoxedTask`.
@@ -142,8 +190,10 @@ impl Serialize for SavedChild<'_> {
 impl<'de> Deserialize<'de> for SavedChild<'_> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         let mut child = Self::deserialize(from)?;
-        if let ChildProgress::Running { wake: sleep, .. } | ChildProgress::Suspended { sleep, .. } =
-            &mut child.progress
+        if let ChildProgress::Running { wake: sleep, .. }
+        | ChildProgress::Suspended { sleep, .. }
+        | ChildProgress::Asking { wake: sleep, .. }
+        | ChildProgress::AskingSuspended { sleep, .. } = &mut child.progress
         {
             match child
                 .task

@@ -4,29 +4,38 @@
 //! through the same ones. In each, the phase changes before the hook runs. So a task whose hook
 //! panics still gets its `on_finish`, and never gets it twice.
 
+use super::stopping::WindingDown;
 use crate::mind::context::task::Timers;
 use crate::mind::observer::TaskHook;
 use crate::mind::panics::{HeldPanic, blame};
 use crate::mind::store::task_run::{AWAKE, Period, Running, Suspended, TaskMut, TaskRun};
-use crate::mind::{BoxedTask, Game, Listening, Outcome, Status, StoredTask, TaskContext};
+use crate::mind::{
+    BoxedTask, Game, Listening, Outcome, Status, StoredTask, Suspension, TaskContext,
+};
 use crate::time::{Moment, Nanos};
 
 // The methods that are not inlined take `self` by value, which passes it in two registers.
 impl<G: Game> TaskMut<'_, G> {
     /// Calls `init` or `on_resume` if one is due, and then `perform` unless the task sleeps.
     ///
-    /// Its `dt` counts from `counted`, or from its wake if that is later. If it is new, it counts as
-    /// starting at `due`. If it ends, the caller must [`finish`](Self::finish) it.
+    /// Its `dt` counts from `counted`, or from its wake if that is later. If it ends, the caller must
+    /// [`finish`](Self::finish) it.
+    ///
+    /// A composite's child has a `due`, at which it counts as starting if it is new. A queue's task has none,
+    /// and is never late: a save does not hold how long ago it woke.
     #[inline(always)]
     pub(in crate::mind) fn take_turn(
         self,
         cx: &mut TaskContext<G>,
         counted: Moment,
-        due: Moment,
+        due: Option<Moment>,
     ) -> Status {
         let Self { run, task } = self;
         match run {
-            TaskRun::New => TaskMut { run, task }.start(cx, due),
+            TaskRun::New => TaskMut { run, task }.start(cx, due.unwrap_or(cx.now)),
+            TaskRun::Suspended(_) if task.when_suspended() == Suspension::Fail => {
+                return Status::Failed;
+            }
             TaskRun::Suspended(_) => TaskMut { run, task }.resume(cx),
             TaskRun::Running(_) => {}
         }
@@ -34,7 +43,7 @@ impl<G: Game> TaskMut<'_, G> {
             TaskRun::Running(running)
                 if { running.wake } <= cx.now && !cx.backlog.has_despawned() =>
             {
-                running.perform(task, cx, counted)
+                running.perform(task, cx, counted, due.is_some())
             }
             _ => Status::Running,
         }
@@ -46,7 +55,7 @@ impl<G: Game> TaskMut<'_, G> {
         self,
         cx: &mut TaskContext<G>,
         counted: Moment,
-        due: Moment,
+        due: Option<Moment>,
     ) -> Status {
         self.take_turn(cx, counted, due)
     }
@@ -57,7 +66,8 @@ impl<G: Game> TaskMut<'_, G> {
         debug_assert!(!self.run.is_started());
         if !cx.backlog.has_despawned() {
             // One that starts late is as if it had slept until then, so what follows it is as late.
-            let running = Running { started: due, wake: if due < cx.now { due } else { AWAKE } };
+            let running =
+                Running { holder: 0, started: due, wake: if due < cx.now { due } else { AWAKE } };
             *self.run = TaskRun::Running(running);
             *self.run = TaskRun::Running(self.call(running, cx, TaskHook::Init));
         }
@@ -76,11 +86,20 @@ impl<G: Game> TaskMut<'_, G> {
         parent.visit_children(Period::empty(now), &mut |child, _| child.suspend(cx, true));
         let running = self.call(Running { wake: run.wake(), ..running }, cx, TaskHook::Suspend);
         *self.run = TaskRun::Suspended(running.suspend(now));
+        match self.task.when_suspended() {
+            Suspension::Resume => {}
+            Suspension::Restart => self.interrupt(cx),
+            Suspension::Fail => self.run.wake_up(Period::empty(now)),
+        }
     }
 
     /// Resumes a task that is suspended, and then the children that were suspended with it.
     pub(in crate::mind) fn resume(mut self, cx: &mut TaskContext<G>) {
         let (TaskRun::Suspended(suspended), now) = (*self.run, cx.now) else { return };
+        if self.task.when_suspended() == Suspension::Fail {
+            // It stays suspended until its turn, in which it can fail.
+            return;
+        }
         let running = suspended.resume(now);
         *self.run = TaskRun::Running(Running { wake: AWAKE, ..running });
         let mut run = TaskRun::Running(self.call(running, cx, TaskHook::Resume));
@@ -109,7 +128,7 @@ impl<G: Game> TaskMut<'_, G> {
     /// When the first timer within it runs out. A wait that has heard its event counts as one that has.
     /// It is `None` if it has not started.
     pub(in crate::mind) fn deadline(self) -> Option<Moment> {
-        let TaskRun::Running(Running { started, wake }) = *self.run else { return None };
+        let TaskRun::Running(Running { started, wake, .. }) = *self.run else { return None };
         let has_heard = wake == AWAKE
             && self.task.children_mut().is_empty()
             && self.task.listening() != Listening::No;
@@ -145,7 +164,7 @@ impl<G: Game> TaskMut<'_, G> {
     ///
     /// A parent usually copies its child's sleep, so it would otherwise sleep through that child's
     /// turn. `visit` gets the `dt` that the child would be offered, and says whether it has woken.
-    fn visit_children(
+    pub(super) fn visit_children(
         self,
         dt: Period,
         visit: &mut dyn FnMut(&mut BoxedTask<G>, Period) -> bool,
@@ -177,36 +196,55 @@ impl<G: Game> TaskMut<'_, G> {
     }
 
     /// Ends a task that has started, after interrupting its children.
+    ///
+    /// It says whether that was only winding another down. The other is then back in its place, as new.
     #[inline(always)]
-    pub(in crate::mind) fn finish(mut self, cx: &mut TaskContext<G>, outcome: Outcome) {
-        let running = Running::since(match std::mem::take(self.run) {
-            TaskRun::New => return,
-            TaskRun::Running(running) => running.started,
-            TaskRun::Suspended(suspended) => cx.now - suspended.elapsed,
-        });
-        if self.task.children_mut().is_empty() {
-            self.call(running, cx, TaskHook::Finish(outcome));
-        } else {
-            self.finish_with_children(running, cx, outcome);
+    pub(in crate::mind) fn finish(mut self, cx: &mut TaskContext<G>, outcome: Outcome) -> bool {
+        let running = match std::mem::take(self.run) {
+            TaskRun::New => return false,
+            TaskRun::Running(running) => Running { wake: AWAKE, ..running },
+            TaskRun::Suspended(suspended) => Running { wake: AWAKE, ..suspended.resume(cx.now) },
+        };
+        if !self.task.children_mut().is_empty() {
+            return self.finish_with_children(running, cx, outcome);
         }
+        self.call_on_finish(running, cx, outcome);
+        false
+    }
+
+    #[inline(always)]
+    fn call_on_finish(&mut self, running: Running, cx: &mut TaskContext<G>, outcome: Outcome) {
+        // Made first, so that a panic in the hook cannot leave the request open.
+        let closing = ClosesRequest(cx);
+        self.call(running, closing.0, TaskHook::Finish(outcome));
     }
 
     /// A composite is dropped once it has finished, so a child's panic must not keep the others, or
     /// the composite itself, from their `on_finish`.
     #[inline(never)]
-    fn finish_with_children(mut self, running: Running, cx: &mut TaskContext<G>, outcome: Outcome) {
+    fn finish_with_children(
+        mut self,
+        running: Running,
+        cx: &mut TaskContext<G>,
+        outcome: Outcome,
+    ) -> bool {
         let (mut held, agent) = (HeldPanic::default(), cx.address());
         for child in self.task.children_mut().iter_mut().filter(|child| child.is_started()) {
             held.catch(agent, || child.interrupt(cx));
         }
-        held.catch(agent, || _ = self.call(running, cx, TaskHook::Finish(outcome)));
+        held.catch(agent, || self.call_on_finish(running, cx, outcome));
+        let was_winding_down = WindingDown::unwrap(self.task);
         blame_on_panic(self.task, |_| held.release());
+        was_winding_down
     }
 
     /// Ends a task that has started, and drops the follow-ups that it asks for meanwhile.
     pub(in crate::mind) fn interrupt(self, cx: &mut TaskContext<G>) {
         let asked_before = cx.follow_ups.as_ref().map_or(0, |asked| asked.len());
+        // A clean-up may start tasks, even within a task that waits to be stopped.
+        let stopping = cx.stopping.take();
         self.finish(cx, Outcome::Interrupted);
+        cx.stopping = stopping;
         if let Some(asked) = &mut cx.follow_ups {
             asked.truncate(asked_before);
         }
@@ -216,7 +254,13 @@ impl<G: Game> TaskMut<'_, G> {
     #[inline(always)]
     fn call(&mut self, times: Running, cx: &mut TaskContext<G>, hook: TaskHook) -> Running {
         let due = if matches!(hook, TaskHook::Init) { times.started } else { cx.now };
-        cx.timers = Timers { dt_from: cx.now, due, started: times.started, wake: times.wake };
+        cx.timers = Timers {
+            dt_from: cx.now,
+            due,
+            started: times.started,
+            wake: times.wake,
+            holder: times.holder,
+        };
         cx.notify_hook(self.task, hook);
         blame_on_panic(self.task, |task| match hook {
             TaskHook::Init => task.init(cx),
@@ -225,7 +269,7 @@ impl<G: Game> TaskMut<'_, G> {
             TaskHook::Finish(outcome) => task.on_finish(cx, outcome),
             TaskHook::Perform => unreachable!("`perform` has a `dt`, and its own function"),
         });
-        Running { wake: cx.timers.wake, ..times }
+        Running { wake: cx.timers.wake, holder: cx.timers.holder, ..times }
     }
 }
 
@@ -237,28 +281,30 @@ impl Running {
         task: &mut StoredTask<G>,
         cx: &mut TaskContext<G>,
         counted: Moment,
+        is_child: bool,
     ) -> Status {
-        let Self { started, wake } = *self;
+        let Self { holder, started, wake } = *self;
         debug_assert!(wake <= cx.now);
         let dt_from = counted.max(wake);
         cx.timers = Timers {
             dt_from,
-            due: if wake == AWAKE { cx.now } else { dt_from },
+            due: if is_child && wake != AWAKE { dt_from } else { cx.now },
             started,
             wake: AWAKE,
+            holder,
         };
         // Observers are told outside the virtual call. The fast path has already checked that
         // there are none, so the compiler can drop this check.
         cx.notify_hook(task, TaskHook::Perform);
         let status = blame_on_panic(task, |task| task.perform(cx));
-        self.wake = cx.timers.wake;
+        (self.wake, self.holder) = (cx.timers.wake, cx.timers.holder);
         status
     }
 }
 
 /// Runs `work`, and names the task as the culprit of a panic that unwinds out of it.
 #[inline(always)]
-fn blame_on_panic<G: Game, T>(
+pub(super) fn blame_on_panic<G: Game, T>(
     task: &mut StoredTask<G>,
     work: impl FnOnce(&mut StoredTask<G>) -> T,
 ) -> T {
@@ -266,6 +312,18 @@ fn blame_on_panic<G: Game, T>(
     let result = work(suspect.0);
     std::mem::forget(suspect);
     result
+}
+
+/// Closes the request of a task that is ending.
+struct ClosesRequest<'c, 'a, 'o, G: Game>(&'c mut TaskContext<'a, 'o, G>);
+
+impl<G: Game> Drop for ClosesRequest<'_, '_, '_, G> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.0.timers.holder != 0 {
+            self.0.close_request();
+        }
+    }
 }
 
 /// It is dropped only by a panic, so hooks that return pay nothing for it.

@@ -5,12 +5,15 @@ use crate::mind::store::backlog::Placement;
 use crate::mind::store::queues::Queues;
 use crate::mind::store::slots::{Slot, SlotId};
 use crate::mind::store::task_run::{TaskMut, TaskRun};
+use crate::mind::store::waiting::{EditKind, HowToEdit, QueueEdit};
 use crate::mind::{
-    Game, MindEvent, RegisteredTask, StateContext, StoredTask, Subsystem, SubsystemIndex,
+    Game, MindEvent, RegisteredTask, StateContext, Stop, StoredTask, Subsystem, SubsystemIndex,
     TaskContext,
 };
 
 /// Changes to queues.
+///
+/// Nested states share a queue, with a child's tasks in front of its parent's, and each changes only its own.
 impl<'o, G: Game> StateContext<'_, 'o, G> {
     /// Adds a task to the back of a queue.
     #[inline]
@@ -40,13 +43,13 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
     #[inline]
     pub fn clear_tasks(&mut self, subsystem: Subsystem) {
         if let Some(subsystem) = SubsystemIndex::for_request(subsystem) {
-            self.clear(subsystem);
+            self.edit(subsystem, EditKind::Clear, None);
         }
     }
 
     /// A task's context, and the queues to find the task in.
     #[inline(always)]
-    fn for_task(
+    pub(super) fn for_task(
         &mut self,
         subsystem: SubsystemIndex<G>,
     ) -> (TaskContext<'_, 'o, G>, &mut Queues<G>) {
@@ -63,31 +66,125 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
         placement: Placement,
         task: StoredTask<G>,
     ) {
-        let slot = match placement {
-            Placement::Queue => self.make_room_at_back(subsystem),
-            Placement::Push | Placement::Switch => self.make_room_in_front(subsystem, placement),
+        let kind = match placement {
+            Placement::Queue if self.backlog.has_simple_queues() => {
+                return self.make_room_at_back(subsystem, self.hook.manner.level).fill(task);
+            }
+            Placement::Queue => EditKind::Queue,
+            Placement::Push => EditKind::Push,
+            Placement::Switch => EditKind::Switch,
+        };
+        self.edit(subsystem, kind, Some(task));
+    }
+
+    /// Changes a queue now, or once the task in front allows it.
+    #[inline(never)]
+    pub(super) fn edit(
+        &mut self,
+        subsystem: SubsystemIndex<G>,
+        kind: EditKind,
+        task: Option<StoredTask<G>>,
+    ) {
+        let level = self.hook.manner.level;
+        let lowest = if self.hook.speaks_for_all { self.backlog.base(level) } else { level };
+        let how = HowToEdit { kind, level, lowest, since: self.now.0 };
+        if self.hook.manner.is_forced {
+            self.apply_waiting_edits(subsystem);
+        } else if self.has_waiting_edits(subsystem) || !self.allows(subsystem, how) {
+            return self.put_edit_off(QueueEdit { subsystem, task, how });
+        }
+        self.apply(QueueEdit { subsystem, task, how });
+    }
+
+    /// Asks the task in front, if this edit would stop it.
+    pub(super) fn allows(&mut self, subsystem: SubsystemIndex<G>, how: HowToEdit) -> bool {
+        let Some(front) = self.queues.front(subsystem) else { return true };
+        let level =
+            if self.is_shared(subsystem) { self.queues.slot(front).level } else { how.level };
+        let stop = match how.kind {
+            _ if level > how.level => return true,
+            EditKind::Switch | EditKind::Clear if level >= how.lowest => Stop::Interrupt,
+            EditKind::Clear => return true,
+            EditKind::Queue if level == how.level => return true,
+            _ => Stop::Suspend,
+        };
+        self.front_may_stop(subsystem, stop)
+    }
+
+    /// Asks the task at the front of a busy subsystem. One that gets no turns could never become ready.
+    #[inline]
+    pub(super) fn front_may_stop(&mut self, subsystem: SubsystemIndex<G>, stop: Stop) -> bool {
+        let (mut cx, queues) = self.for_task(subsystem);
+        queues.disabled.has(subsystem) || queues.front_task(subsystem).may_stop(&mut cx, stop)
+    }
+
+    pub(super) fn apply(&mut self, QueueEdit { subsystem, task, how }: QueueEdit<G>) {
+        let is_shared = self.is_shared(subsystem);
+        let above = i16::from(how.level) - i16::from(how.kind == EditKind::Queue);
+        let last = if is_shared { self.queues.last_above(subsystem, above) } else { None };
+        match how.kind {
+            EditKind::Switch => _ = self.interrupt_next(subsystem, last, how.lowest),
+            EditKind::Clear => while self.interrupt_next(subsystem, last, how.lowest) {},
+            EditKind::Queue | EditKind::Push => {}
+        }
+        let Some(task) = task else { return };
+        let slot = match last {
+            Some(last) => {
+                let id = self.queues.add_behind(last);
+                self.backlog.notify(MindEvent::Rearranged);
+                self.after_linking(subsystem, id, false, how.level)
+            }
+            None if how.kind == EditKind::Queue && !is_shared => {
+                self.make_room_at_back(subsystem, how.level)
+            }
+            None => self.make_room_in_front(subsystem, how.level),
         };
         slot.fill(task);
     }
 
-    fn make_room_at_back(&mut self, subsystem: SubsystemIndex<G>) -> &mut Slot<G> {
-        let id = self.queues.add_back(subsystem);
-        self.after_linking(subsystem, id, false)
-    }
-
-    fn make_room_in_front(
+    /// Interrupts the task behind `last`, or with none the one in front, unless its state is below `lowest`.
+    /// It says whether it has.
+    pub(super) fn interrupt_next(
         &mut self,
         subsystem: SubsystemIndex<G>,
-        placement: Placement,
-    ) -> &mut Slot<G> {
-        match placement {
-            Placement::Switch if self.queues.busy().has(subsystem) => {
-                self.interrupt_front(subsystem);
+        last: Option<SlotId>,
+        lowest: u8,
+    ) -> bool {
+        let next = if let Some(last) = last {
+            self.queues.behind(last)
+        } else {
+            self.queues.front(subsystem)
+        };
+        match (next, last) {
+            (None, _) => return false,
+            (Some(next), _)
+                if self.is_shared(subsystem) && self.queues.slot(next).level < lowest =>
+            {
+                return false;
             }
-            _ => self.suspend_front(subsystem),
+            (_, None) => self.interrupt_front(subsystem),
+            (_, Some(last)) => {
+                let removed = self.queues.remove_behind(last);
+                self.backlog.notify(MindEvent::Rearranged);
+                self.interrupt(subsystem, removed);
+            }
         }
+        true
+    }
+
+    fn make_room_at_back(&mut self, subsystem: SubsystemIndex<G>, level: u8) -> &mut Slot<G> {
+        let id = self.queues.add_back(subsystem);
+        self.after_linking(subsystem, id, false, level)
+    }
+
+    pub(super) fn make_room_in_front(
+        &mut self,
+        subsystem: SubsystemIndex<G>,
+        level: u8,
+    ) -> &mut Slot<G> {
+        self.suspend_front(subsystem);
         let id = self.queues.add_front(subsystem);
-        self.after_linking(subsystem, id, true)
+        self.after_linking(subsystem, id, true, level)
     }
 
     #[inline(always)]
@@ -96,6 +193,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
         subsystem: SubsystemIndex<G>,
         slot: SlotId,
         at_front: bool,
+        level: u8,
     ) -> &mut Slot<G> {
         // In a subsystem that the last think left empty, `dt` counts from that think.
         if !self.step.counting.has(subsystem) {
@@ -103,52 +201,55 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
             self.queues.set_counted(subsystem, self.step.before);
         }
         self.backlog.notify(MindEvent::TaskLinked { queue: subsystem.get(), slot, at_front });
-        self.queues.slot_mut(slot)
+        let slot = self.queues.slot_mut(slot);
+        slot.level = level;
+        slot
     }
 
+    /// A task that has asked for these is not asked again, even if one suspends it.
     #[cold]
     pub(super) fn place_follow_ups(
         &mut self,
         subsystem: SubsystemIndex<G>,
+        level: u8,
         follow_ups: FollowUps<G>,
     ) {
         for (placement, task) in follow_ups.into_iter().flatten() {
-            self.place(subsystem, placement, task);
+            let kind = if matches!(placement, Placement::Queue) {
+                EditKind::Queue
+            } else {
+                EditKind::Push
+            };
+            let how = HowToEdit { kind, level, lowest: level, since: self.now.0 };
+            self.apply(QueueEdit { subsystem, task: Some(task), how });
         }
     }
 
-    /// Interrupts every task in a queue but the first.
+    /// The tasks in a queue that are the running hook's state's own, front to back.
     #[cfg(feature = "data")]
-    pub(crate) fn keep_only_front(&mut self, subsystem: Subsystem) {
-        let Some(subsystem) =
-            SubsystemIndex::of(subsystem).filter(|&it| self.queues.busy().has(it))
-        else {
-            return;
+    pub(in crate::mind) fn own_tasks(&self, subsystem: Subsystem) -> impl Iterator<Item = SlotId> {
+        let is_own = |id| {
+            let slot: &Slot<G> = self.queues.slot(id);
+            !self.is_shared(slot.subsystem) || slot.level == self.hook.manner.level
         };
-        let (run, task) = self.queues.pop_front(subsystem);
-        self.backlog.notify(MindEvent::TaskUnlinked { queue: subsystem.get() });
-        let counted = self.queues.counted(subsystem);
-        // The first goes back even if another's `on_finish` panics, or it would never get its own.
-        let cleared = crate::mind::Caught::catch(|| self.clear(subsystem));
-        let id = self.queues.add_front(subsystem);
-        let slot = self.after_linking(subsystem, id, true);
-        slot.fill(task);
-        slot.run = run;
-        self.queues.set_counted(subsystem, counted);
-        if let Err(caught) = cleared {
-            caught.resume();
-        }
+        let all = SubsystemIndex::of(subsystem).into_iter().flat_map(|it| self.queues.live(it));
+        all.filter(move |&id| is_own(id))
     }
 
-    /// Ends the sleep of the task at the front of a queue.
+    /// Interrupts each of this state's tasks in a queue but the first.
     #[cfg(feature = "data")]
-    pub(crate) fn wake_front(&mut self, subsystem: Subsystem) {
-        if let Some(subsystem) =
-            SubsystemIndex::of(subsystem).filter(|&it| self.queues.busy().has(it))
-        {
-            let dt = self.period(subsystem);
-            self.queues.front_task(subsystem).run.wake_up(dt);
-        }
+    pub(crate) fn keep_only_first(&mut self, subsystem: Subsystem) {
+        let Some(first) = self.own_tasks(subsystem).next() else { return };
+        let subsystem = self.queues.slot(first).subsystem;
+        while self.interrupt_next(subsystem, Some(first), self.hook.manner.level) {}
+    }
+
+    /// Ends the sleep of this state's first task in a queue.
+    #[cfg(feature = "data")]
+    pub(crate) fn wake_first(&mut self, subsystem: Subsystem) {
+        let Some(first) = self.own_tasks(subsystem).next() else { return };
+        let dt = self.period(self.queues.slot(first).subsystem);
+        self.queues.slot_mut(first).run.wake_up(dt);
     }
 
     /// Keeps the sleep of a task that is about to leave the front out of the next task's `dt`.
@@ -165,14 +266,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
         queues.slot_mut(id).task_mut().suspend(&mut cx);
         if cx.follow_ups.is_some() {
             let follow_ups = cx.follow_ups;
-            self.place_follow_ups(subsystem, follow_ups);
-        }
-    }
-
-    #[inline]
-    pub(super) fn clear(&mut self, subsystem: SubsystemIndex<G>) {
-        while self.queues.busy().has(subsystem) {
-            self.interrupt_front(subsystem);
+            self.place_follow_ups(subsystem, self.queues.slot(id).level, follow_ups);
         }
     }
 
@@ -200,7 +294,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
         }
     }
 
-    /// Brings back the queues of the state at `level`. In a subsystem that has become standing
+    /// Brings back the queues of the states from `level` up. In a subsystem that has become standing
     /// meanwhile, they wait behind its tasks.
     #[inline]
     pub(super) fn unpark(&mut self, level: usize) {
@@ -208,7 +302,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
         while let Some(id) = self.queues.unpark(level) {
             let subsystem = self.queues.slot(id).subsystem;
             self.queues.link_back(subsystem, id);
-            self.after_linking(subsystem, id, false);
+            self.after_linking(subsystem, id, false, self.queues.slot(id).level);
         }
     }
 }

@@ -3,17 +3,22 @@
 use std::ops::ControlFlow::Continue;
 
 use super::think::Flow;
-use crate::mind::context::state::Step;
+use crate::mind::context::state::{Hook, Step};
 use crate::mind::erased::ErasedState;
-use crate::mind::store::backlog::{Request, RequestOf, StateChange};
+use crate::mind::store::backlog::{Order, OrderOf, StateChange};
 use crate::mind::store::stack::{Stack, Top};
-use crate::mind::{BoxedState, Delivery, Game, Mind, MindEvent, StateContext, StoredEvent};
+use crate::mind::store::waiting::{EditKind, Manner};
+use crate::mind::{
+    BoxedState, Delivery, FinishedTask, Game, Mind, MindEvent, StateContext, StoredEvent,
+};
 use crate::time::Moment;
 
 /// A mind, taken apart so that a state can be called with the rest of it.
 pub(super) struct StateRunner<'a, 'o, G: Game> {
     pub(super) cx: StateContext<'a, 'o, G>,
     pub(super) stack: &'a mut Stack<G>,
+    /// The change in hand has waited, and its tasks have just had their turn. So it may be overdue.
+    pub(super) is_after_turn: bool,
 }
 
 impl<G: Game> Mind<G> {
@@ -33,10 +38,12 @@ impl<G: Game> Mind<G> {
             step,
             wake: None,
             change: None,
+            hook: Hook::default(),
+            top_name: None,
             leaving: false,
             default_think: None,
         };
-        StateRunner { cx, stack: &mut self.stack }
+        StateRunner { cx, stack: &mut self.stack, is_after_turn: false }
     }
 
     #[cold]
@@ -46,13 +53,21 @@ impl<G: Game> Mind<G> {
             && let Some(first) = runner.stack.frames.pop()
         {
             runner.cx.backlog.top = Top::Thinkless;
-            runner.change_state(StateChange::Push(first.state))?;
+            runner.change_state(StateChange::Push(first.state), false)?;
         }
-        while let Some(request) = runner.cx.backlog.next_request() {
+        let mut is_forced = false;
+        while let Some(order) = runner.cx.backlog.next_request() {
             runner.unless_despawned()?;
-            runner.apply_request(request)?;
+            let is_forced = std::mem::replace(&mut is_forced, matches!(order, OrderOf::Force));
+            let can_wait =
+                !matches!(order, OrderOf::State(_) | OrderOf::SetEnabled { .. } | OrderOf::Force);
+            if can_wait && !is_forced && runner.must_hold() {
+                runner.hold_order(order);
+            } else {
+                runner.carry_out(order, is_forced)?;
+            }
         }
-        if runner.cx.backlog.top == Top::Missing {
+        if runner.cx.backlog.top == Top::Missing && runner.cx.waiting_change().is_none() {
             runner.call_top("on_resume", |state, cx| state.on_resume(cx));
         }
         runner.apply_changes()
@@ -77,31 +92,37 @@ impl<G: Game> Mind<G> {
     #[inline(never)]
     pub(super) fn let_state_think(&mut self, owner: &mut G::Owner<'_>, step: &mut Step) -> Flow {
         let (mut runner, mut thinks) = (self.state_runner(owner, step), false);
+        if runner.cx.waiting_change().is_some() {
+            return Continue(());
+        }
+        if runner.cx.backlog.is_nested() {
+            return runner.let_path_think();
+        }
         runner.with_top(|state, cx| thinks = state.try_think(cx));
         runner.cx.backlog.top = if thinks { Top::Thinking } else { Top::Thinkless };
-        runner.apply_changes()
+        runner.after_think()
     }
 }
 
 impl<G: Game> StateRunner<'_, '_, G> {
-    fn apply_request(&mut self, request: Request<G>) -> Flow {
+    pub(super) fn carry_out(&mut self, order: Order<G>, is_forced: bool) -> Flow {
+        self.speak_for_all();
         let cx = &mut self.cx;
-        match request {
-            RequestOf::State(change) => return self.change_state(change),
-            RequestOf::Deliver(event) => {
+        cx.hook.manner.is_forced = is_forced;
+        match order {
+            OrderOf::State(change) => return self.change_state(change, is_forced),
+            OrderOf::Deliver(event) => {
                 cx.backlog.notify(MindEvent::EventPassedOn(&event.0));
                 return self.tell_state(&event.0);
             }
-            RequestOf::Task { placement, subsystem, task } => cx.place(subsystem, placement, task),
-            RequestOf::ClearTasks { subsystem } => cx.clear(subsystem),
-            RequestOf::SetEnabled { subsystem, enabled } => {
+            OrderOf::Task { placement, subsystem, task } => cx.place(subsystem, placement, task),
+            OrderOf::ClearTasks { subsystem } => cx.edit(subsystem, EditKind::Clear, None),
+            OrderOf::SetEnabled { subsystem, enabled } => {
                 cx.queues.disabled.set(subsystem, !enabled)
             }
-            RequestOf::SetStanding { subsystem, standing } => {
-                cx.queues.standing.set(subsystem, standing)
-            }
-            RequestOf::Sleep(time) => self.with_top(|_, cx| cx.sleep(time.into())),
-            RequestOf::Dropped(_) | RequestOf::Place(..) => {}
+            OrderOf::SetStanding { subsystem, standing } => cx.make_standing(subsystem, standing),
+            OrderOf::Sleep(time) => self.with_top(|_, cx| cx.sleep(time.into())),
+            OrderOf::Force | OrderOf::Dropped(_) | OrderOf::Place(..) | OrderOf::Extras(()) => {}
         }
         Continue(())
     }
@@ -111,38 +132,92 @@ impl<G: Game> StateRunner<'_, '_, G> {
         self.cx.backlog.notify(MindEvent::EventDelivered(&event.0));
         self.cx.tell_tasks(&event.0);
         if self.stack.frames.is_empty() {
+            if self.cx.backlog.is_just_resting() {
+                self.warn_of_rest(&event.0);
+            }
             return Continue(());
         }
         let mut delivery = Delivery::Pass;
-        self.with_top(|_, cx| delivery = G::on_event(cx, &event.0));
+        self.with_top(|_, cx| {
+            cx.hook.speaks_for_all = true;
+            delivery = G::on_event(cx, &event.0);
+        });
         let flow = self.apply_changes();
         if delivery == Delivery::Consume {
             return flow;
         }
         if flow.is_break() {
-            self.cx.backlog.requests().push_back(RequestOf::Deliver(event));
+            self.cx.backlog.requests().push_back(OrderOf::Deliver(event));
             return flow;
+        }
+        if self.must_hold() {
+            if self.try_forced_rules(Some(&event.0)) {
+                return self.apply_changes();
+            }
+            self.hold_order(OrderOf::Deliver(event));
+            return Continue(());
         }
         self.tell_state(&event.0)
     }
 
-    #[inline]
-    fn tell_state(&mut self, event: &G::Event) -> Flow {
-        self.wake_top("on_event", |state, cx| state.on_event(cx, event))
+    #[cold]
+    fn warn_of_rest(&mut self, event: &G::Event) {
+        self.cx.backlog.set_just_resting(false);
+        log::warn!(
+            "agent {}: dropped `{}`, and will drop every event until it has a state, because its last one \
+             has ended. `Game::on_last_state_ended` can give it another",
+            self.cx.address(),
+            crate::mind::observer::event_word(G::event_name(event)),
+        );
     }
 
-    /// Wakes the top state with a hook, and applies the change that it asks for.
+    #[inline]
+    fn tell_state(&mut self, event: &G::Event) -> Flow {
+        self.tell(None, "on_event", |state, cx| state.on_event(cx, event))
+    }
+
+    /// Tells the state at `level` that its task has ended. With no level, the task was a standing one.
     #[inline(always)]
-    pub(super) fn wake_top(
+    pub(super) fn tell_of_task(&mut self, level: Option<u8>, task: &FinishedTask<G>) -> Flow {
+        if self.cx.backlog.is_observed() {
+            self.cx
+                .backlog
+                .notify(MindEvent::TaskFinished { task: task.name(), outcome: task.outcome });
+        }
+        self.tell(level, "on_task_finished", |state, cx| state.on_task_finished(cx, task))
+    }
+
+    /// Wakes a state with a hook, and then its parents, and applies the change that one asks for. With no
+    /// `level`, it starts from the top.
+    #[inline(always)]
+    fn tell(
         &mut self,
+        level: Option<u8>,
         name: &'static str,
-        hook: impl FnOnce(&mut dyn ErasedState<G>, &mut StateContext<G>),
+        hook: impl Fn(&mut dyn ErasedState<G>, &mut StateContext<G>),
     ) -> Flow {
-        self.call_top(name, |state, cx| {
-            cx.wake = Some(Moment::START);
-            hook(state, cx);
-        });
+        if self.cx.backlog.is_nested() {
+            self.tell_path(level, name, &hook);
+        } else {
+            self.call_top(name, |state, cx| {
+                cx.wake = Some(Moment::START);
+                hook(state, cx);
+            });
+        }
         self.apply_changes()
+    }
+
+    /// For what the host or the game does outside any state's hook.
+    pub(super) fn speak_for_all(&mut self) {
+        self.start_hook(self.stack.frames.len().saturating_sub(1));
+        self.cx.hook.speaks_for_all = true;
+    }
+
+    #[inline(always)]
+    pub(super) fn start_hook(&mut self, level: usize) {
+        let manner = Manner { level: level as u8, ..Manner::default() };
+        (self.cx.hook, self.cx.wake) = (Hook { manner, ..Hook::default() }, None);
+        self.cx.top_name = self.stack.top_name();
     }
 
     /// Calls the hook `name` on the top state, if there is one.
@@ -158,9 +233,24 @@ impl<G: Game> StateRunner<'_, '_, G> {
     /// Runs `work` for the top state, if there is one, and lets that sleep if it asks to.
     #[inline(always)]
     fn with_top(&mut self, work: impl FnOnce(&mut BoxedState<G>, &mut StateContext<G>)) {
-        let Some(frame) = self.stack.frames.last_mut() else { return };
-        self.cx.wake = None;
-        work(&mut frame.state, &mut self.cx);
-        self.stack.wake = self.cx.wake.unwrap_or(self.stack.wake);
+        if let Some(top) = self.stack.frames.len().checked_sub(1) {
+            self.with_state(top, work);
+        }
+    }
+
+    /// The same for any active state.
+    #[inline(always)]
+    pub(super) fn with_state(
+        &mut self,
+        level: usize,
+        work: impl FnOnce(&mut BoxedState<G>, &mut StateContext<G>),
+    ) {
+        self.start_hook(level);
+        work(&mut self.stack.frames[level].state, &mut self.cx);
+        if self.cx.backlog.is_nested() {
+            self.update_path(level);
+        } else {
+            self.stack.wake = self.cx.wake.unwrap_or(self.stack.wake);
+        }
     }
 }

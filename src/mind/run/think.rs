@@ -7,7 +7,7 @@ use super::state_runner::StateRunner;
 use crate::mind::context::state::Step;
 use crate::mind::context::task::FollowUps;
 use crate::mind::panics::HeldPanic;
-use crate::mind::store::backlog::RequestOf;
+use crate::mind::store::backlog::OrderOf;
 use crate::mind::store::stack::Top;
 use crate::mind::store::task_run::{AWAKE, Period, TaskMut, TaskRun};
 use crate::mind::subsystem::SubsystemSet;
@@ -55,11 +55,11 @@ impl<G: Game> Mind<G> {
             TaskRun::Running(running) if { running.wake } > now => return false,
             TaskRun::Running(running) => {
                 cx = TaskContext::new(owner, memory, rng, backlog, subsystem, now);
-                running.perform(task, &mut cx, counted)
+                running.perform(task, &mut cx, counted, false)
             }
             TaskRun::New | TaskRun::Suspended(_) => {
                 cx = TaskContext::new(owner, memory, rng, backlog, subsystem, now);
-                TaskMut { run, task }.take_turn_out_of_line(&mut cx, counted, now)
+                TaskMut { run, task }.take_turn_out_of_line(&mut cx, counted, None)
             }
         };
         // Read back from the context, so that neither needs a register during the hook.
@@ -82,6 +82,7 @@ impl<G: Game> Mind<G> {
     ) {
         let step = &mut self.start_step(before);
         let flow = self.end_turn(owner, step, self.queues.last_turn, status, follow_ups);
+        let flow = self.after_turns(owner, step, flow);
         self.end_think(owner, flow);
     }
 
@@ -91,6 +92,7 @@ impl<G: Game> Mind<G> {
             let step = &mut self.start_step(self.clock);
             self.clock = self.clock + dt;
             let flow = self.take_turns(owner, step);
+            let flow = self.after_turns(owner, step, flow);
             return self.end_think(owner, flow);
         }
         self.backlog.notify(MindEvent::ThinkStarted { now: (self.clock + dt).0 });
@@ -122,14 +124,43 @@ impl<G: Game> Mind<G> {
         if self.backlog.has_requests() {
             self.apply_requests(owner, step)?;
         }
+        if self.backlog.may_have_moved_states() {
+            self.state_runner(owner, step).see_to_moved_states()?;
+        }
+        if self.backlog.may_have_deadlines() {
+            self.time_requests_out();
+        }
         if waiting > 0 {
             self.deliver_events(owner, step, waiting)?;
         }
         self.backlog.update_flags();
+        if self.backlog.may_be_stopping() {
+            self.see_to_waiting(owner, step, false)?;
+        }
         if self.backlog.top != Top::Thinkless && self.stack.wake <= self.clock {
             self.let_state_think(owner, step)?;
         }
-        self.take_turns(owner, step)
+        let flow = self.take_turns(owner, step);
+        self.after_turns(owner, step, flow)
+    }
+
+    /// A turn may have made a task ready for a stop that waits for it.
+    #[inline(always)]
+    fn after_turns(&mut self, owner: &mut G::Owner<'_>, step: &mut Step, flow: Flow) -> Flow {
+        if flow.is_continue() && self.backlog.may_be_stopping() {
+            return self.see_to_waiting(owner, step, true);
+        }
+        flow
+    }
+
+    #[cold]
+    fn see_to_waiting(
+        &mut self,
+        owner: &mut G::Owner<'_>,
+        step: &mut Step,
+        is_after_turn: bool,
+    ) -> Flow {
+        self.state_runner(owner, step).see_to_waiting(is_after_turn)
     }
 
     /// The last step of a think.
@@ -156,7 +187,7 @@ impl<G: Game> Mind<G> {
         Continue(())
     }
 
-    /// Gives a turn to a busy subsystem. It is `None` if that sleeps.
+    /// Gives a turn to a busy subsystem. It is `None` if that sleeps, or if a stop waits to replace its next task.
     #[inline(always)]
     pub(super) fn take_turn(
         &mut self,
@@ -165,13 +196,21 @@ impl<G: Game> Mind<G> {
         subsystem: SubsystemIndex<G>,
     ) -> Option<Flow> {
         let (now, counted) = (self.clock, self.queues.counted(subsystem));
-        let task = self.queues.front_task(subsystem);
-        if task.run.wake() > now {
+        let TaskMut { run, task } = self.queues.front_task(subsystem);
+        let stop = if self.backlog.may_be_stopping() {
+            self.backlog.extras_mut().waiting.stop_in(subsystem)
+        } else {
+            None
+        };
+        if run.wake() > now || stop.is_some() && !run.is_running() {
             return None;
         }
         let (memory, rng, backlog) = (&mut self.memory.0, &mut self.rng, &mut self.backlog);
         let mut cx = TaskContext::new(owner, memory, rng, backlog, subsystem, now);
-        let status = task.take_turn(&mut cx, counted, now);
+        if let Some(stop) = stop {
+            cx.stopping = TaskMut { run, task }.stop_for_children(&mut cx, stop);
+        }
+        let status = TaskMut { run, task }.take_turn(&mut cx, counted, None);
         self.queues.set_counted(subsystem, now);
         if cx.needs_no_ending(status) {
             return Some(Continue(()));
@@ -189,9 +228,10 @@ impl<G: Game> Mind<G> {
         status: Status,
         follow_ups: &mut FollowUps<G>,
     ) -> Flow {
+        let level = self.queues.front_level(subsystem);
         let Some(outcome) = status.outcome() else {
             let mut runner = self.state_runner(owner, step);
-            runner.follow_up(subsystem, follow_ups)?;
+            runner.follow_up(subsystem, level, follow_ups)?;
             return runner.unless_despawned();
         };
 
@@ -204,15 +244,25 @@ impl<G: Game> Mind<G> {
         if follow_ups.is_some() {
             cx.follow_ups = follow_ups.take();
         }
-        TaskMut { run: &mut run, task: &mut finished.task }.finish(&mut cx, outcome);
+        let was_winding_down =
+            TaskMut { run: &mut run, task: &mut finished.task }.finish(&mut cx, outcome);
 
         let follow_ups = &mut cx.follow_ups;
         let mut runner = self.state_runner(owner, step);
-        runner.follow_up(subsystem, follow_ups)?;
-        if runner.cx.backlog.is_observed() {
-            runner.cx.backlog.notify(MindEvent::TaskFinished { task: finished.name(), outcome });
+        if was_winding_down {
+            runner.cx.make_room_in_front(subsystem, level).fill(finished.task);
+            return runner.follow_up(subsystem, level, follow_ups);
         }
-        runner.wake_top("on_task_finished", |state, cx| state.on_task_finished(cx, &finished))
+        runner.follow_up(subsystem, level, follow_ups)?;
+        let level = (!runner.cx.queues.standing.has(subsystem)).then_some(level);
+        if runner.cx.backlog.may_be_stopping() {
+            runner.cx.apply_edits_after_ending(subsystem);
+            if runner.cx.waiting_change().is_some() {
+                runner.cx.waiting().news.push((level, finished));
+                return Continue(());
+            }
+        }
+        runner.tell_of_task(level, &finished)
     }
 
     /// Lets up to `time` pass with no think, for as long as the mind has nothing to do, and
@@ -248,11 +298,12 @@ impl<G: Game> Mind<G> {
         self.backlog.notify(MindEvent::ShuttingDown);
         let step = &mut self.advance_clock(Nanos::ZERO);
         let (mut runner, mut held) = (self.state_runner(owner, step), HeldPanic::default());
-        runner.leave_all(&mut held);
-        runner.clear(runner.cx.queues.busy(), &mut held);
+        runner.leave_until(0, &mut held);
+        runner.clear(runner.cx.queues.busy(), 0, &mut held);
         drop(runner);
 
         self.backlog.drop_input();
+        self.close_lost_requests();
         held.release();
         self.show_to_observers();
     }
@@ -289,7 +340,13 @@ impl<G: Game> Mind<G> {
     #[inline(always)]
     fn start_step(&mut self, before: Moment) -> Step {
         self.backlog.set_plain(false);
-        Step { before, counting: self.queues.busy(), woken: SubsystemSet::EMPTY, changes: 0 }
+        Step {
+            before,
+            counting: self.queues.busy(),
+            woken: SubsystemSet::EMPTY,
+            undisturbed: 0,
+            changes: 0,
+        }
     }
 
     /// Keeps this step's time out of the next `dt` of disabled subsystems. The host spoke before
@@ -298,7 +355,7 @@ impl<G: Game> Mind<G> {
     fn skip_disabled_time(&mut self, step: &mut Step) {
         let mut disabled = self.queues.disabled;
         for request in self.backlog.get().into_iter().flat_map(|pending| &pending.requests) {
-            if let &RequestOf::SetEnabled { subsystem, enabled } = request {
+            if let &OrderOf::SetEnabled { subsystem, enabled } = request {
                 disabled.set(subsystem, !enabled);
             }
         }
@@ -325,10 +382,15 @@ impl<G: Game> TaskContext<'_, '_, G> {
 
 impl<G: Game> StateRunner<'_, '_, G> {
     #[inline(always)]
-    fn follow_up(&mut self, subsystem: SubsystemIndex<G>, follow_ups: &mut FollowUps<G>) -> Flow {
+    fn follow_up(
+        &mut self,
+        subsystem: SubsystemIndex<G>,
+        level: u8,
+        follow_ups: &mut FollowUps<G>,
+    ) -> Flow {
         self.unless_despawned()?;
         if follow_ups.is_some() {
-            self.cx.place_follow_ups(subsystem, follow_ups.take());
+            self.cx.place_follow_ups(subsystem, level, follow_ups.take());
         }
         Continue(())
     }

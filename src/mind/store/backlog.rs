@@ -4,16 +4,19 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
+use super::extras::Extras;
 use super::ledger::Ledger;
 use super::stack::Top;
 use crate::mind::observer::{MindEvent, Observers, event_word};
-use crate::mind::{Address, BoxedState, Game, Mail, Mind, StoredEvent, StoredTask, SubsystemIndex};
+use crate::mind::{
+    Address, BoxedState, Change, Game, Mail, Mind, Stop, StoredEvent, StoredTask, SubsystemIndex,
+};
 use crate::save::SharedText;
 use crate::time::Nanos;
 
 /// How many events can wait in a mind, and how many letters in its outbox. Events that multiply
 /// in each think would otherwise fill all memory.
-const MAX_WAITING: usize = 1 << 20;
+pub(in crate::mind) const MAX_WAITING: usize = 1 << 20;
 
 /// A change to the stack of states.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -22,6 +25,22 @@ pub(in crate::mind) enum StateChange<S> {
     Switch(S),
     Reset(S),
     End,
+}
+
+impl<G: Game> StateChange<BoxedState<G>> {
+    pub(in crate::mind) fn by_name(&self) -> Change {
+        match self {
+            Self::Push(state) => Change::Push(state.name()),
+            Self::Switch(state) => Change::Switch(state.name()),
+            Self::Reset(state) => Change::Reset(state.name()),
+            Self::End => Change::End,
+        }
+    }
+
+    /// What it does to the tasks that are running.
+    pub(in crate::mind) fn stop(&self) -> Stop {
+        if matches!(self, Self::Push(_)) { Stop::Suspend } else { Stop::Interrupt }
+    }
 }
 
 /// Where a task enters its queue.
@@ -34,7 +53,8 @@ pub(in crate::mind) enum Placement {
 
 /// Something to do at the start of the next think. The parameters let `Clone` be derived.
 #[derive(Clone, Serialize, Deserialize)]
-pub(in crate::mind) enum RequestOf<L, T, S, E> {
+#[serde(rename = "RequestOf")]
+pub(in crate::mind) enum OrderOf<L, T, S, E, X> {
     State(StateChange<S>),
     Task {
         placement: Placement,
@@ -60,18 +80,23 @@ pub(in crate::mind) enum RequestOf<L, T, S, E> {
     Dropped(u64),
     /// Only in a save, for the same reason: a place in the ledger.
     Place(String, SharedText),
+    /// The next order asks no task before it stops it.
+    Force,
+    /// Only in a save, for the same reason: the mind's [`Extras`].
+    Extras(X),
 }
 
-pub(in crate::mind) type Request<G> =
-    RequestOf<SubsystemIndex<G>, StoredTask<G>, BoxedState<G>, StoredEvent<G>>;
+pub(in crate::mind) type Order<G> =
+    OrderOf<SubsystemIndex<G>, StoredTask<G>, BoxedState<G>, StoredEvent<G>, ()>;
 
 /// What most minds never need. One that does keeps the block, so that it allocates only once.
 pub(in crate::mind) struct Pending<G: Game> {
-    pub(in crate::mind) requests: VecDeque<Request<G>>,
+    pub(in crate::mind) requests: VecDeque<Order<G>>,
     /// Those behind [`Backlog::first_event`].
     pub(in crate::mind) events: VecDeque<StoredEvent<G>>,
     pub(in crate::mind) outbox: VecDeque<Mail<G>>,
     pub(in crate::mind) ledger: Ledger,
+    extras: Option<Box<Extras<G>>>,
     /// How many events and letters there has been no room for.
     pub(in crate::mind) dropped: u64,
     /// Those of them that have not been [taken](Mind::take_newly_dropped). It is not saved.
@@ -84,16 +109,30 @@ pub(in crate::mind) struct Pending<G: Game> {
 
 // The bits of `Backlog::flags`. All but `DESPAWNED` mean "may have": one that is left set costs
 // only a closer look.
-const EVENTS: u8 = 1;
-const REQUESTS: u8 = 2;
-const OBSERVERS: u8 = 4;
+const EVENTS: u16 = 1;
+const REQUESTS: u16 = 2;
+const OBSERVERS: u16 = 4;
 /// Letters in the outbox, or a count of newly dropped events.
-const OUTPUT: u8 = 8;
-const DESPAWNED: u8 = 16;
+const OUTPUT: u16 = 8;
+const DESPAWNED: u16 = 16;
 /// Anything else that rules out the fast path: see [`Backlog::set_plain`].
-const NOT_PLAIN: u8 = 32;
+const NOT_PLAIN: u16 = 32;
 /// A suspended task that still listens. Only then does an event look past the front of each queue.
-const SUSPENDED_LISTENERS: u8 = 64;
+const SUSPENDED_LISTENERS: u16 = 64;
+/// Something in [`Waiting`](super::waiting::Waiting) to see to.
+const STOPPING: u16 = 128;
+/// The top state has a parent. This one is exact.
+const NESTED: u16 = 256;
+/// A state whose parent a patch may have changed.
+const MOVED_STATES: u16 = 512;
+/// A request whose time can run out.
+const DEADLINES: u16 = 1024;
+/// A new or void request, for the host to take.
+const TICKETS: u16 = 2048;
+/// Its last state has ended, and it has not warned of a dropped event since.
+const JUST_RESTING: u16 = 4096;
+/// Those that give a think nothing to do.
+const PASSIVE: u16 = OUTPUT | SUSPENDED_LISTENERS | TICKETS | JUST_RESTING;
 
 // The last two fields are those that a plain think reads. The mind's clock follows them.
 #[repr(C)]
@@ -105,7 +144,7 @@ pub(in crate::mind) struct Backlog<G: Game> {
     pub(in crate::mind) first_event: Option<StoredEvent<G>>,
     pub(in crate::mind) top: Top,
     /// What there is to do, so that a think need not look through `pending`.
-    flags: u8,
+    flags: u16,
 }
 
 impl<G: Game> Backlog<G> {
@@ -125,7 +164,7 @@ impl<G: Game> Backlog<G> {
     }
 
     #[inline]
-    fn open_for(&mut self, flags: u8) -> &mut Pending<G> {
+    fn open_for(&mut self, flags: u16) -> &mut Pending<G> {
         self.flags |= flags;
         self.pending.get_or_insert_with(Pending::new)
     }
@@ -133,7 +172,7 @@ impl<G: Game> Backlog<G> {
     /// Whether a think would have nothing to do before its turn, and nobody to tell of it.
     #[inline(always)]
     pub(in crate::mind) fn is_quiet(&self) -> bool {
-        self.top == Top::Thinkless && self.flags & !(OUTPUT | SUSPENDED_LISTENERS | NOT_PLAIN) == 0
+        self.top == Top::Thinkless && self.flags & !(PASSIVE | NOT_PLAIN) == 0
     }
 
     /// Notes whether a think has left the mind plain: one subsystem is busy and took the last turn,
@@ -146,7 +185,7 @@ impl<G: Game> Backlog<G> {
     /// Whether the mind is plain, and nothing has come since. Mail that it has sent does not count.
     #[inline(always)]
     pub(in crate::mind) fn allows_fast_path(&self) -> bool {
-        self.flags & !(OUTPUT | SUSPENDED_LISTENERS) == 0
+        self.flags & !PASSIVE == 0
     }
 
     /// Whether it holds nothing to save.
@@ -180,8 +219,12 @@ impl<G: Game> Backlog<G> {
     }
 
     pub(in crate::mind) fn set_suspended_listeners(&mut self, may_have: bool) {
-        self.flags =
-            self.flags & !SUSPENDED_LISTENERS | if may_have { SUSPENDED_LISTENERS } else { 0 };
+        self.set_flag(SUSPENDED_LISTENERS, may_have);
+    }
+
+    #[inline]
+    fn set_flag(&mut self, flag: u16, is_set: bool) {
+        self.flags = self.flags & !flag | if is_set { flag } else { 0 };
     }
 
     /// Drops the waiting requests and events.
@@ -190,13 +233,76 @@ impl<G: Game> Backlog<G> {
         if let Some(pending) = &mut self.pending {
             pending.requests.clear();
             pending.events.clear();
+            if let Some(extras) = &mut pending.extras {
+                extras.waiting = super::waiting::Waiting::new();
+            }
+        }
+        self.flags &= !(STOPPING | JUST_RESTING);
+    }
+}
+
+/// Declares a reader and a setter for each flag.
+macro_rules! flags {
+    ($($flag:ident: $get:ident, $set:ident;)*) => {$(
+        #[inline(always)]
+        pub(in crate::mind) fn $get(&self) -> bool {
+            self.flags & $flag != 0
+        }
+
+        #[inline]
+        pub(in crate::mind) fn $set(&mut self, is_set: bool) {
+            self.set_flag($flag, is_set);
+        }
+    )*};
+}
+
+/// Polite stops, nested states and requests.
+impl<G: Game> Backlog<G> {
+    flags! {
+        STOPPING: may_be_stopping, set_stopping;
+        NESTED: is_nested, set_nested;
+        MOVED_STATES: may_have_moved_states, set_moved_states;
+        DEADLINES: may_have_deadlines, set_deadlines;
+        TICKETS: may_have_tickets, set_tickets;
+        JUST_RESTING: is_just_resting, set_just_resting;
+    }
+
+    #[inline]
+    pub(in crate::mind) fn extras(&self) -> Option<&Extras<G>> {
+        if let Some(pending) = &self.pending { pending.extras.as_deref() } else { None }
+    }
+
+    pub(in crate::mind) fn extras_mut(&mut self) -> &mut Extras<G> {
+        self.open_for(0).extras.get_or_insert_with(Extras::new)
+    }
+
+    /// Whether a task can join the back of its queue with no more ado.
+    #[inline(always)]
+    pub(in crate::mind) fn has_simple_queues(&self) -> bool {
+        self.flags & (STOPPING | NESTED) == 0
+    }
+
+    #[inline]
+    pub(in crate::mind) fn waiting_change(&self) -> Option<Change> {
+        if !self.may_be_stopping() {
+            return None;
+        }
+        Some(self.extras()?.waiting.change.as_ref()?.change.by_name())
+    }
+
+    /// The place in the stack of the outermost active state, given that of the innermost.
+    #[inline]
+    pub(in crate::mind) fn base(&self, top: u8) -> u8 {
+        match self.is_nested().then(|| self.extras()) {
+            Some(Some(extras)) => extras.family.base,
+            _ => top,
         }
     }
 }
 
 /// Requests.
 impl<G: Game> Backlog<G> {
-    pub(in crate::mind) fn requests(&mut self) -> &mut VecDeque<Request<G>> {
+    pub(in crate::mind) fn requests(&mut self) -> &mut VecDeque<Order<G>> {
         &mut self.open_for(REQUESTS).requests
     }
 
@@ -206,7 +312,7 @@ impl<G: Game> Backlog<G> {
             || self.flags & REQUESTS != 0 && self.get().is_some_and(|it| !it.requests.is_empty())
     }
 
-    pub(in crate::mind) fn next_request(&mut self) -> Option<Request<G>> {
+    pub(in crate::mind) fn next_request(&mut self) -> Option<Order<G>> {
         self.pending.as_mut()?.requests.pop_front()
     }
 
@@ -278,7 +384,7 @@ impl<G: Game> Backlog<G> {
 
     /// Counts an event or a letter that there is no room for. Only the first gets a warning.
     #[cold]
-    fn count_dropped(&mut self, place: &str, event_name: &str) {
+    pub(in crate::mind) fn count_dropped(&mut self, place: &str, event_name: &str) {
         let (agent, pending) = (self.address, self.open_for(OUTPUT));
         if pending.dropped == 0 {
             let name = event_word(event_name);
@@ -299,10 +405,10 @@ impl<G: Game> Mind<G> {
         self.backlog.event_count()
     }
 
-    /// False only if its hooks have left no event, letter, newly dropped event or despawn.
+    /// False only if its hooks have left no event, letter, request, newly dropped event or despawn.
     #[inline(always)]
     pub(crate) fn may_have_output(&self) -> bool {
-        self.backlog.flags & (EVENTS | OUTPUT | DESPAWNED) != 0
+        self.backlog.flags & (EVENTS | OUTPUT | DESPAWNED | TICKETS) != 0
     }
 
     /// How many events and letters it has dropped since the last call.
@@ -366,6 +472,7 @@ impl<G: Game> Pending<G> {
             events: VecDeque::new(),
             outbox: VecDeque::new(),
             ledger: Ledger::EMPTY.duplicate(),
+            extras: None,
             dropped: 0,
             newly_dropped: 0,
             looping_states: Vec::new(),
@@ -378,6 +485,7 @@ impl<G: Game> Pending<G> {
             && self.events.is_empty()
             && self.outbox.is_empty()
             && self.ledger.is_empty()
+            && self.extras.as_deref().is_none_or(Extras::is_empty)
             && self.dropped == 0
     }
 }
@@ -390,6 +498,7 @@ impl<G: Game> Clone for Backlog<G> {
             copy.events = pending.events.clone();
             copy.outbox = pending.outbox.clone();
             copy.ledger = pending.ledger.duplicate();
+            copy.extras = pending.extras.as_deref().map(Extras::duplicate);
             copy.dropped = pending.dropped;
             copy
         });

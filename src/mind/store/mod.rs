@@ -1,9 +1,13 @@
 //! Where a mind keeps its tasks, states and events. Nothing here calls a hook.
 
 pub(super) mod backlog;
+pub(super) mod extras;
+pub(super) mod family;
 pub(super) mod ledger;
 pub(super) mod pool;
 pub(super) mod queues;
 pub(super) mod slots;
 pub(super) mod stack;
 pub(super) mod task_run;
+pub(super) mod tickets;
+pub(super) mod waiting;

@@ -83,6 +83,12 @@ impl<G: Game> Queues<G> {
         self.end_slot_mut(End::front(subsystem)).task_mut()
     }
 
+    /// The place in the stack of the state that owns the task at the front of a busy subsystem.
+    #[inline(always)]
+    pub(in crate::mind) fn front_level(&self, subsystem: SubsystemIndex<G>) -> u8 {
+        self.slot(self.busy_front(subsystem)).level
+    }
+
     /// The next task in the same queue, or the next parked one.
     #[inline]
     pub(in crate::mind) fn behind(&self, id: SlotId) -> Option<SlotId> {
@@ -160,6 +166,81 @@ impl<G: Game> Queues<G> {
             self.busy.set(subsystem, false);
         }
         self.remove(id)
+    }
+
+    /// The last task in a queue whose state is above `level`. A child's tasks come before its parent's.
+    pub(in crate::mind) fn last_above(
+        &self,
+        subsystem: SubsystemIndex<G>,
+        level: i16,
+    ) -> Option<SlotId> {
+        let is_above = |id: SlotId| i16::from(self.slot(id).level) > level;
+        let (mut last, mut next) = (None, self.front(subsystem));
+        if next.is_some() && is_above(self.end(End::back(subsystem))) {
+            return Some(self.end(End::back(subsystem)));
+        }
+        while let Some(id) = next
+            && is_above(id)
+        {
+            (last, next) = (next, self.behind(id));
+        }
+        last
+    }
+
+    /// Adds a slot behind the task `last`. [`fill`](Slot::fill) it at once.
+    pub(in crate::mind) fn add_behind(&mut self, last: SlotId) -> SlotId {
+        let (subsystem, Some(next)) = (self.slot(last).subsystem, self.behind(last)) else {
+            return self.add_back(self.slot(last).subsystem);
+        };
+        let id = self.vacancy();
+        (self.slot_mut(id).subsystem, self.slot_mut(id).next) = (subsystem, next);
+        self.slot_mut(last).next = id;
+        id
+    }
+
+    /// Takes the task behind `last` out of the mind. There must be one.
+    pub(in crate::mind) fn remove_behind(&mut self, last: SlotId) -> (TaskRun, StoredTask<G>) {
+        let (id, subsystem) = (self.slot(last).next, self.slot(last).subsystem);
+        self.slot_mut(last).next = self.slot(id).next;
+        if self.behind(last).is_none() {
+            self.set_end(End::back(subsystem), last);
+        }
+        self.remove(id)
+    }
+
+    /// Gives every task in a queue to the state at `level`.
+    pub(in crate::mind) fn hand_over(&mut self, subsystem: SubsystemIndex<G>, level: u8) {
+        let mut next = self.front(subsystem);
+        while let Some(id) = next {
+            (self.slot_mut(id).level, next) = (level, self.behind(id));
+        }
+    }
+
+    /// Parks the queues of several nested states, each task with its own.
+    pub(in crate::mind) fn park_nested(
+        &mut self,
+        subsystems: SubsystemSet,
+        levels: std::ops::Range<usize>,
+    ) {
+        let mut ids = smallvec::SmallVec::<[SlotId; 16]>::new();
+        for subsystem in subsystems.iter() {
+            let mut next = self.front(subsystem);
+            while let Some(id) = next {
+                ids.push(id);
+                next = self.behind(id);
+            }
+            self.set_end(End::front(subsystem), SlotId::NONE);
+            self.busy.set(subsystem, false);
+        }
+        for level in levels.clone() {
+            for &id in ids.iter().rev() {
+                if usize::from(self.slot(id).level).clamp(levels.start, levels.end - 1) == level {
+                    (self.slot_mut(id).level, self.slot_mut(id).next) =
+                        (level as u8, self.end(End::PARKED));
+                    self.set_end(End::PARKED, id);
+                }
+            }
+        }
     }
 
     /// Parks a queue for the state at `level`. Park from the last subsystem to the first.

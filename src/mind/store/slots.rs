@@ -42,8 +42,8 @@ pub(in crate::mind) struct Slot<G: Game> {
     task: Option<StoredTask<G>>,
     pub(super) next: SlotId,
     pub(in crate::mind) subsystem: SubsystemIndex<G>,
-    /// For a parked task, the place of its state in the stack.
-    pub(super) level: u8,
+    /// The place in the stack of the state that owns it. It means nothing in a standing subsystem.
+    pub(in crate::mind) level: u8,
     pub(in crate::mind) run: TaskRun,
 }
 

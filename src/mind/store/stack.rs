@@ -10,7 +10,7 @@ pub(in crate::mind) const MAX_STATES: usize = 256;
 pub(in crate::mind) struct Stack<G: Game> {
     /// Bottom first. A state and one pushed over it need no heap.
     pub(in crate::mind) frames: SmallVec<[Frame<G>; 2]>,
-    /// The top state gets no `think` before this.
+    /// No active state gets a `think` before this.
     pub(in crate::mind) wake: Moment,
 }
 

@@ -23,8 +23,10 @@ pub(in crate::mind) enum TaskRun {
 
 // Both are packed, so that a slot's links fit in what would be padding after the enum's tag.
 #[derive(Clone, Copy)]
-#[repr(Rust, packed(2))]
+#[repr(C, packed)]
 pub(in crate::mind) struct Running {
+    /// The number under which the mind keeps its request of the host, or 0 if it has none.
+    pub(in crate::mind) holder: u8,
     /// When it would have started, had it never been suspended.
     pub(in crate::mind) started: Moment,
     /// It sleeps until then, and its next `dt` counts from no earlier.
@@ -32,8 +34,9 @@ pub(in crate::mind) struct Running {
 }
 
 #[derive(Clone, Copy)]
-#[repr(Rust, packed(2))]
+#[repr(C, packed)]
 pub(in crate::mind) struct Suspended {
+    pub(in crate::mind) holder: u8,
     pub(in crate::mind) elapsed: Nanos,
     pub(in crate::mind) sleep: Nanos,
 }
@@ -75,6 +78,15 @@ impl TaskRun {
         matches!(self, Self::Running(_))
     }
 
+    pub(in crate::mind) fn holder(&self) -> u8 {
+        match self {
+            Self::New => 0,
+            Self::Running(Running { holder, .. }) | Self::Suspended(Suspended { holder, .. }) => {
+                *holder
+            }
+        }
+    }
+
     /// When a running task's sleep ends. Any other task is ready for a turn.
     #[inline]
     pub(in crate::mind) fn wake(&self) -> Moment {
@@ -104,20 +116,19 @@ impl TaskRun {
 
 impl Running {
     #[inline]
-    pub(in crate::mind) fn since(started: Moment) -> Self {
-        Self { started, wake: AWAKE }
-    }
-
-    #[inline]
     pub(in crate::mind) fn suspend(self, now: Moment) -> Suspended {
-        Suspended { elapsed: now - self.started, sleep: self.wake - now }
+        Suspended { holder: self.holder, elapsed: now - self.started, sleep: self.wake - now }
     }
 }
 
 impl Suspended {
     #[inline]
     pub(in crate::mind) fn resume(self, now: Moment) -> Running {
-        Running { started: now - self.elapsed, wake: wake_after(now, self.sleep) }
+        Running {
+            holder: self.holder,
+            started: now - self.elapsed,
+            wake: wake_after(now, self.sleep),
+        }
     }
 }
 

@@ -1,0 +1,74 @@
+//! A task's side of a request of the host.
+
+use std::time::Duration;
+
+use super::task::TaskContext;
+use crate::mind::store::task_run::AWAKE;
+use crate::mind::store::tickets::Stage;
+use crate::mind::{Game, Reply, StoredEvent, Ticket};
+use crate::time::{Moment, Nanos};
+
+/// Requests, for answers that take frames: a path, a line of sight, the end of an animation.
+impl<G: Game> TaskContext<'_, '_, G> {
+    /// Asks the host something, and sleeps until [the reply](Self::take_reply) comes. To go on working
+    /// meanwhile, call `sleep(Duration::ZERO)` after it.
+    ///
+    /// A task has one request at a time. Its earlier one becomes void, and so does this one when the task
+    /// ends. If 255 of the agent's tasks have one open, it logs a warning, and the reply is missing.
+    pub fn request(&mut self, question: G::Event) -> Ticket {
+        self.open_request(question, None)
+    }
+
+    /// Like [`request`](Self::request), but it gives up after `time`. That counts on the mind's clock,
+    /// and goes on while the task is suspended.
+    pub fn request_within(&mut self, time: Duration, question: G::Event) -> Ticket {
+        self.backlog.set_deadlines(true);
+        self.open_request(question, Some((self.now + time.into()).0))
+    }
+
+    fn open_request(&mut self, question: G::Event, deadline: Option<Nanos>) -> Ticket {
+        self.close_request();
+        self.note("request", &format_args!("asks {}", G::event_name(&question)));
+        let (agent, check) = (self.address(), crate::save::value_hash(&question) as u32);
+        let tickets = &mut self.backlog.extras_mut().tickets;
+        let entry = tickets.book.add(check, deadline);
+        if entry.holder == 0 {
+            log::warn!("agent {agent}: dropped a request, because 255 of its tasks have one open");
+        } else {
+            tickets.events.push(StoredEvent(question));
+            self.backlog.set_tickets(true);
+        }
+        (self.timers.holder, self.timers.wake) =
+            (entry.holder, if entry.holder == 0 { AWAKE } else { Moment::NEVER });
+        entry.ticket(agent)
+    }
+
+    /// The reply to this task's request. It is given once, and is kept until then, through a suspension too.
+    ///
+    /// It does not put the task back to sleep, so one that is awake can look in each turn.
+    pub fn take_reply(&mut self) -> Reply<G::Event> {
+        let holder = self.timers.holder;
+        let book = self.backlog.extras().map(|extras| &extras.tickets.book);
+        match book.and_then(|book| Some(book.open[book.of_holder(holder)?].stage)) {
+            Some(Stage::Asked | Stage::Taken) => Reply::Waiting,
+            stage => match self.close_request() {
+                Some(event) if stage == Some(Stage::Answered) => Reply::Came(event),
+                _ => Reply::Missing,
+            },
+        }
+    }
+
+    /// Removes this task's request, if it has one, and gives its event.
+    #[cold]
+    pub(in crate::mind) fn close_request(&mut self) -> Option<G::Event> {
+        let holder = std::mem::take(&mut self.timers.holder);
+        let position = self.backlog.extras()?.tickets.book.of_holder(holder)?;
+        let tickets = &mut self.backlog.extras_mut().tickets;
+        let (is_void, event) = (tickets.book.open[position].wants_reply(), tickets.close(position));
+        if is_void {
+            self.backlog.set_tickets(true);
+            self.note("request", &format_args!("{} is void", G::event_name(&event)));
+        }
+        Some(event)
+    }
+}
