@@ -48,9 +48,16 @@ impl Scratch {
 
 #[test]
 fn the_small_examples_hold_their_own_assertions() {
-    for name in
-        ["embed", "save_and_restore", "write_a_task", "scene", "triggers", "particles", "hecs"]
-    {
+    for name in [
+        "embed",
+        "save_and_restore",
+        "write_a_task",
+        "scene",
+        "triggers",
+        "particles",
+        "pathfinder",
+        "hecs",
+    ] {
         assert!(run_example(name, &[]).status.success(), "{name}");
     }
 }

@@ -44,6 +44,7 @@ mod standing;
 mod state;
 mod toml;
 mod trees;
+mod types;
 
 use std::collections::BTreeMap;
 use std::fmt;

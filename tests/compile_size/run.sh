@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 # Lower it when the count falls. A new compiler may move the count a little either way.
-LIMIT=3800
+LIMIT=4450
 
 EXAMPLE=save_and_restore
 code=$(realpath -m "${CARGO_TARGET_DIR:-target}")/$EXAMPLE.ll

@@ -110,7 +110,8 @@ fn no_locked_task_is_cut_short_each_init_has_its_finish_and_no_request_is_left_o
                 mind.open_requests().map(|(ticket, _)| ticket).eq(open.iter().copied()),
                 "seed {seed}"
             );
-            if let Some(ticket) = open.first().copied().filter(|_| mind.now().as_millis() % 30 == 0)
+            if let Some(ticket) =
+                open.first().copied().filter(|_| mind.now().as_millis().is_multiple_of(30))
             {
                 assert!(open.remove(&ticket) && mind.reply(ticket, Cue::Found(0)));
                 replies += 1;

@@ -17,6 +17,8 @@ use crate::mind::subsystem::SubsystemSet;
 use crate::mind::{BoxedState, Game, Mind, MindEvent, Nesting, Source, StateContext};
 use crate::time::Moment;
 
+type StateHook<'a, G> = dyn Fn(&mut dyn ErasedState<G>, &mut StateContext<G>) + 'a;
+
 /// What a change of state leaves and enters.
 pub(super) struct Way<G: Game> {
     /// How many states in the stack stay.
@@ -241,7 +243,7 @@ impl<G: Game> StateRunner<'_, '_, G> {
         &mut self,
         level: Option<u8>,
         name: &'static str,
-        hook: &dyn Fn(&mut dyn ErasedState<G>, &mut StateContext<G>),
+        hook: &StateHook<'_, G>,
     ) {
         let active = self.active_levels();
         let first = level.map_or(active.end, usize::from).clamp(active.start, active.end - 1);

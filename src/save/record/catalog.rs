@@ -92,6 +92,12 @@ impl TypeInfo {
         self.find_unknown_name?(value.as_any())
     }
 
+    /// Runs its `Deserialize`, for a deserializer that wants only to see what that asks for.
+    #[cfg(feature = "data")]
+    pub(crate) fn try_to_load(&self, from: &mut dyn erased_serde::Deserializer<'_>) {
+        _ = self.versions.load(self.versions.current(), super::Source::Foreign(from));
+    }
+
     /// Its key in a text format.
     pub(super) fn text_key(&self) -> String {
         match (self.key.name, self.versions.current()) {
