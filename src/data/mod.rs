@@ -31,6 +31,7 @@ mod capture;
 mod dead_rules;
 mod duration;
 mod error;
+mod excerpt;
 mod json;
 mod level;
 mod lists;

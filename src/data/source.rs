@@ -6,6 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::error::{DataError, Faults, MAX_PROBLEMS, Problem};
+use super::excerpt::Excerpt;
 use super::node::{Builder, Node, Value};
 use super::{json, toml};
 use crate::names::nearest;
@@ -110,10 +111,11 @@ impl Source {
     }
 
     fn problem(&self, offset: usize, cause: impl ToString) -> Problem {
-        let before = &self.text[..self.text.floor_char_boundary(offset)];
+        let (before, after) = self.text.split_at(self.text.floor_char_boundary(offset));
         let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
         let line = before.matches('\n').count() + 1;
-        Problem { position: Some((line, column)), ..in_file(&self.name, cause) }
+        let excerpt = Some(Box::new(Excerpt::new(before, after)));
+        Problem { position: Some((line, column)), excerpt, ..in_file(&self.name, cause) }
     }
 }
 
@@ -188,7 +190,7 @@ impl<'a> Files<'a> {
     /// Logs what does not stop the files from loading, and returns it.
     pub(super) fn warn(&self, warnings: Faults) -> Vec<Problem> {
         let DataError(warnings) = self.describe(warnings);
-        warnings.iter().for_each(|warning| log::warn!("{warning}"));
+        warnings.iter().for_each(|warning| log::warn!("{}", warning.with_source()));
         warnings
     }
 

@@ -1,6 +1,7 @@
 //! Data files, through the public API.
 
 mod archetypes;
+mod carets;
 #[path = "../common/mod.rs"]
 mod common;
 mod defaults;

@@ -21,7 +21,10 @@ fn a_finished_rule_that_can_never_fire_is_logged_and_listed_with_its_place_and_c
     ] {
         let mut listed = Vec::new();
         let logged = warnings_of(|| listed = load(&file(tasks, rule)).warnings().to_vec());
-        assert_eq!(logged, listed.iter().map(ToString::to_string).collect::<Vec<_>>());
+        assert_eq!(
+            logged,
+            listed.iter().map(npc_mind::data::Problem::with_source).collect::<Vec<_>>()
+        );
         assert_eq!(logged.len(), 1, "{tasks}: {logged:?}");
         assert_mentions(&logged[0], &["npcs.toml:3:", "].finished`", cause]);
     }

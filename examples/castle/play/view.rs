@@ -162,7 +162,7 @@ fn story_panel<'a>(session: &'a Session) -> Paragraph<'a> {
     match &session.fault {
         Some(fault) => panel("Not reloaded", fault.lines().map(Line::from))
             .light_red()
-            .wrap(Wrap { trim: true }),
+            .wrap(Wrap { trim: false }),
         None => panel("Story, newest first", session.story.iter().map(|line| line.as_str().into())),
     }
 }
