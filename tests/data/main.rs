@@ -6,6 +6,7 @@ mod carets;
 mod common;
 mod defaults;
 mod errors;
+mod every_fault;
 mod files;
 mod levels;
 mod names;

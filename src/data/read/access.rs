@@ -7,6 +7,7 @@ use serde::de::{
     DeserializeSeed, Deserializer, EnumAccess, Error, MapAccess, SeqAccess, VariantAccess, Visitor,
 };
 
+use super::stand_in::StandIn;
 use super::{Fault, Layers, Reader, Role};
 use crate::data::node::{Node, Value};
 use crate::names::nearest;
@@ -15,16 +16,29 @@ pub(super) enum Key<'a> {
     Written(Reader<'a>),
     Known(&'a str),
     Made(String),
+    /// The written one has failed, and its value may have faults of its own.
+    StandIn,
+    /// A field whose value is a stand-in. The reader beside it is that of the whole table.
+    Lacking(&'static str),
 }
 
 pub(super) struct Entries<'a> {
     left: std::vec::IntoIter<(Key<'a>, Reader<'a>)>,
     value: Option<Reader<'a>>,
+    is_lacking: bool,
 }
 
 impl<'a> Entries<'a> {
     pub(super) fn new(entries: impl IntoIterator<Item = (Key<'a>, Reader<'a>)>) -> Self {
-        Self { left: Vec::from_iter(entries).into_iter(), value: None }
+        Self { left: Vec::from_iter(entries).into_iter(), value: None, is_lacking: false }
+    }
+
+    /// Adds these fields of `table` after the rest, so that every written value is read first.
+    pub(super) fn stand_in_for(&mut self, fields: &[&'static str], table: &Reader<'a>) {
+        if !fields.is_empty() {
+            let lacking = fields.iter().map(|field| (Key::Lacking(field), table.clone()));
+            *self = Self::new(self.left.by_ref().chain(lacking));
+        }
     }
 }
 
@@ -48,8 +62,8 @@ impl<'a> Reader<'a> {
             merged[position].1.push(value);
         }
         Entries::new(merged.into_iter().filter_map(|(key, values)| {
-            let key = Reader { role: Role::Key, ..self.part([key])? };
-            Some((Key::Written(key), self.part(values)?))
+            let key = self.part([key]).map(|key| Key::Written(Reader { role: Role::Key, ..key }));
+            Some((key.unwrap_or(Key::StandIn), self.part(values)?))
         }))
     }
 
@@ -88,8 +102,7 @@ impl<'a> Reader<'a> {
 
 /// Whether `node` stands for the first of `fields`. A table does if it is like a task or an enum:
 /// one capitalised key.
-pub(super) fn is_lone_value(node: &Node, fields: &[&str]) -> bool {
-    let is_name = |key: &str| key.starts_with(char::is_uppercase) || key.contains("::");
+pub(in crate::data) fn is_lone_value(node: &Node, fields: &[&str]) -> bool {
     let is_lone = match node.entries() {
         Some([(key, _)]) => key.text().is_some_and(|key| {
             is_name(key) && !fields.iter().any(|it| it.eq_ignore_ascii_case(key))
@@ -100,6 +113,18 @@ pub(super) fn is_lone_value(node: &Node, fields: &[&str]) -> bool {
     is_lone && fields.first().is_some_and(|first| !first.starts_with('_'))
 }
 
+/// Whether a key looks like the name of a type or a variant, and not like that of a field.
+pub(in crate::data) fn is_name(key: &str) -> bool {
+    key.starts_with(char::is_uppercase) || key.contains("::")
+}
+
+impl Reader<'_> {
+    /// If the type refuses the stand-in, that is no fault of the file's, and this value is left out.
+    fn stand_in<'de, T: DeserializeSeed<'de>>(&self, seed: T) -> Result<T::Value, Fault> {
+        self.locate(seed.deserialize(StandIn::default()).map_err(|_| Fault::Reported))
+    }
+}
+
 impl<'de> MapAccess<'de> for Entries<'_> {
     type Error = Fault;
 
@@ -108,16 +133,21 @@ impl<'de> MapAccess<'de> for Entries<'_> {
         seed: K,
     ) -> Result<Option<K::Value>, Fault> {
         let Some((key, value)) = self.left.next() else { return Ok(None) };
-        self.value = Some(value);
+        let value = self.value.insert(value);
+        self.is_lacking = matches!(key, Key::Lacking(_));
         match key {
             Key::Written(key) => key.read(seed).map(Some),
             Key::Made(key) => seed.deserialize(StrDeserializer::new(&key)).map(Some),
-            Key::Known(key) => seed.deserialize(StrDeserializer::new(key)).map(Some),
+            Key::Known(key) | Key::Lacking(key) => {
+                seed.deserialize(StrDeserializer::new(key)).map(Some)
+            }
+            Key::StandIn => value.stand_in(seed).map(Some),
         }
     }
 
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, Fault> {
-        self.value.take().ok_or_else(|| Fault::custom("a value has no key"))?.read(seed)
+        let value = self.value.take().ok_or_else(|| Fault::custom("a value has no key"))?;
+        if self.is_lacking { value.stand_in(seed) } else { value.read(seed) }
     }
 }
 
@@ -135,7 +165,7 @@ impl<'de> SeqAccess<'de> for Items<'_, '_> {
 }
 
 /// A name with what it holds: `"Name"` or `{ Name = contents }`.
-pub(super) fn named(node: &Node) -> Option<(&Node, &Node)> {
+pub(in crate::data) fn named(node: &Node) -> Option<(&Node, &Node)> {
     static NOTHING: Node = Node::unwritten(Value::Table(Vec::new()));
     match &node.value {
         Value::Text(_) => Some((node, &NOTHING)),

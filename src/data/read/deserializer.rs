@@ -253,10 +253,10 @@ impl<'de> Deserializer<'de> for &Reader<'_> {
                 visitor.visit_map(self.under("task"))
             }
             ("Bark", ["line", ..]) => {
-                visitor.visit_map(Reader { role: Role::Parameters, ..self.clone() }.fields(fields))
+                Reader { role: Role::Parameters, ..self.clone() }.table(name, fields, visitor)
             }
             _ if is_table || self.role == Role::Parameters && is_lone_value(self.top(), fields) => {
-                visitor.visit_map(self.fields(fields))
+                self.table(name, fields, visitor)
             }
             _ => Err(self.unexpected("a table")),
         })

@@ -7,11 +7,14 @@ mod access;
 mod deserializer;
 mod object;
 mod record;
+mod stand_in;
+mod table;
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+pub(super) use access::{is_lone_value, is_name, named};
 pub(super) use object::Objects;
 use serde::de::{self, DeserializeOwned};
 use smallvec::SmallVec;
@@ -35,6 +38,10 @@ pub(super) struct Reading<'a> {
     faults: RefCell<BTreeSet<(Option<Spot>, String)>>,
     /// Values that have failed. They are left out of the next attempt, which finds the next fault.
     skipped: RefCell<BTreeSet<Spot>>,
+    /// The keys that each struct has been found to lack. The next attempt gives it stand-ins.
+    lacking: RefCell<BTreeMap<Table, Vec<&'static str>>>,
+    /// Rules that have a value or a stand-in for each key that was written.
+    whole_rules: RefCell<BTreeSet<Spot>>,
     /// The innermost fault of this attempt, which serde's generic errors would lose on the way out.
     failure: RefCell<Option<Failure>>,
     values: Cell<usize>,
@@ -42,8 +49,19 @@ pub(super) struct Reading<'a> {
     pub(super) may_lack_keys: Cell<bool>,
 }
 
+/// Where a struct is written, and its fields. A lone parameter is at the same spot as its task.
+type Table = (Option<Spot>, &'static [&'static str]);
+
+/// How the next attempt differs from one that has failed.
+enum Next {
+    /// It leaves out the value at this spot, where the fault is.
+    Without(Option<Spot>),
+    /// It has one more stand-in.
+    Again,
+}
+
 struct Failure {
-    spot: Option<Spot>,
+    next: Next,
     /// `None` if it follows from a fault that has been reported.
     cause: Option<String>,
 }
@@ -55,6 +73,8 @@ impl<'a> Reading<'a> {
             objects: None,
             faults: RefCell::default(),
             skipped: RefCell::default(),
+            lacking: RefCell::default(),
+            whole_rules: RefCell::default(),
             failure: RefCell::default(),
             values: Cell::new(0),
             may_lack_keys: Cell::new(false),
@@ -75,6 +95,8 @@ impl<'a> Reading<'a> {
 
     /// Reports whatever is wrong. The value means nothing unless that was nothing.
     pub(super) fn read<T: DeserializeOwned>(&self, layers: &[&Node]) -> Option<T> {
+        self.lacking.take();
+        self.whole_rules.take();
         while !self.is_full() {
             let layers: Layers = layers.iter().copied().filter(|it| self.keeps(it)).collect();
             let reader = Reader::new(self, layers, None)?;
@@ -82,7 +104,9 @@ impl<'a> Reading<'a> {
             if let Ok(value) = reader.read(std::marker::PhantomData) {
                 return Some(value);
             }
-            let Failure { spot, cause } = self.failure.take()?;
+            let Failure { next: Next::Without(spot), cause } = self.failure.take()? else {
+                continue;
+            };
             cause.into_iter().for_each(|cause| self.report(spot, cause));
             self.skipped.borrow_mut().insert(spot?).then_some(())?;
         }
@@ -152,7 +176,7 @@ impl<'a> Reader<'a> {
         result.inspect_err(|fault| {
             self.reading.failure.borrow_mut().get_or_insert_with(|| {
                 let cause = (!self.explains(fault)).then(|| fault.to_string());
-                Failure { spot: self.spot, cause }
+                Failure { next: Next::Without(self.spot), cause }
             });
         })
     }
@@ -160,6 +184,7 @@ impl<'a> Reader<'a> {
     /// Whether leaving out a value that has failed, or a misspelt key, accounts for `fault`.
     fn explains(&self, fault: &Fault) -> bool {
         let has_failed = |spot| self.reading.skipped.borrow().contains(&spot);
+        let is_whole_rule = |spot| self.reading.whole_rules.borrow().contains(&spot);
         match fault {
             Fault::Reported => true,
             Fault::Missing(_) if self.reading.may_lack_keys.get() => true,
@@ -167,6 +192,7 @@ impl<'a> Reader<'a> {
                 let mut keys = layer.entries().unwrap_or_default().iter().map(|(key, _)| key);
                 keys.any(|key| key.text() == Some(field) || key.spot.is_some_and(has_failed))
             }),
+            Fault::Other(_) if self.spot.is_some_and(is_whole_rule) => false,
             Fault::Other(_) => {
                 self.layers.iter().any(|layer| layer.find(&has_failed, &mut String::new()))
             }
