@@ -28,6 +28,7 @@
 mod accents;
 mod archetype;
 mod capture;
+mod check;
 mod dead_rules;
 mod duration;
 mod error;
@@ -46,6 +47,7 @@ mod state;
 mod toml;
 mod trees;
 mod types;
+mod unreached;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -53,6 +55,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use archetype::Archetypes;
+pub use check::Report;
 use error::Faults;
 pub use error::{DataError, Problem};
 pub use level::Level;

@@ -2,6 +2,7 @@
 
 mod archetypes;
 mod carets;
+mod check;
 #[path = "../common/mod.rs"]
 mod common;
 mod defaults;
