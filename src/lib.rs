@@ -61,6 +61,8 @@ mod ids;
 #[cfg(feature = "inspect")]
 mod inspect;
 mod kept_name;
+#[cfg(any(feature = "data", feature = "inspect"))]
+mod mermaid;
 mod mind;
 mod names;
 mod prefetch;

@@ -36,6 +36,7 @@ mod excerpt;
 mod json;
 mod level;
 mod lists;
+mod mermaid;
 mod names;
 mod nesting;
 mod node;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use super::timeline::Timelines;
+use crate::mermaid::escape;
 use crate::trace::{MarkKind, Transition};
 
 pub(super) fn write(timelines: &Timelines) -> String {
@@ -30,12 +31,4 @@ pub(super) fn write(timelines: &Timelines) -> String {
         let _ = writeln!(text, "    s{from} -->|\"{label} ×{count}\"| s{to}");
     }
     text
-}
-
-/// Mermaid reads HTML and Markdown in labels, so all but plain characters become its entity codes.
-fn escape(text: &str) -> String {
-    let is_plain = |it: char| it.is_alphanumeric() || it == ' ';
-    text.chars()
-        .map(|it| if is_plain(it) { it.into() } else { format!("#{};", u32::from(it)) })
-        .collect()
 }

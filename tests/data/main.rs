@@ -10,6 +10,7 @@ mod errors;
 mod every_fault;
 mod files;
 mod levels;
+mod mermaid;
 mod names;
 mod objects;
 #[path = "../common/props.rs"]
