@@ -22,6 +22,7 @@ restores, and compares both runs.
   --trace FILE       record the run as an HTML inspector, or by extension: .json (Perfetto), .mmd, .txt
   --soak             churn the game for --frames, beside a twin that is restored at random frames
   --plan             print the jobs of a frame, and stop
+  --schema FOLDER    write the JSON Schemas of the archetypes and the script there, and stop
 ";
 
 #[derive(Default)]
@@ -36,6 +37,7 @@ pub struct Arguments {
     pub save: Option<PathBuf>,
     pub load: Option<PathBuf>,
     pub trace: Option<PathBuf>,
+    pub schema: Option<PathBuf>,
     pub plan: bool,
     pub soak: bool,
 }
@@ -62,6 +64,7 @@ impl Arguments {
                 Long("save") => arguments.save = Some(parser.value()?.into()),
                 Long("load") => arguments.load = Some(parser.value()?.into()),
                 Long("trace") => arguments.trace = Some(parser.value()?.into()),
+                Long("schema") => arguments.schema = Some(parser.value()?.into()),
                 Long("soak") => arguments.soak = true,
                 Long("plan") => arguments.plan = true,
                 Short('h') | Long("help") => return Ok(None),

@@ -64,6 +64,9 @@ fn run(out: &mut impl Write) -> Fallible {
     }
     rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
 
+    if let Some(folder) = &arguments.schema {
+        return write_schemas(folder, &kinds(&arguments)?);
+    }
     if arguments.soak {
         return soak::run(arguments, out);
     }
@@ -93,6 +96,15 @@ fn kinds(arguments: &Arguments) -> Result<Kinds, Box<dyn Error>> {
         Some(path) => Definitions::from_file(path)?,
         None => Definitions::from_text("guards.toml", GUARDS)?,
     })
+}
+
+/// With these an editor completes the castle's own names.
+fn write_schemas(folder: &Path, kinds: &Kinds) -> Fallible {
+    for (name, schema) in [("guards", kinds.schema()?), ("keep", Script::schema()?)] {
+        let path = folder.join(format!("{name}.schema.json"));
+        std::fs::write(&path, schema).map_err(|error| format!("{}: {error}", path.display()))?;
+    }
+    Ok(())
 }
 
 /// A game to restore a save into.

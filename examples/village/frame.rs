@@ -1,5 +1,6 @@
 //! The village's systems, and the jobs of one minute.
 
+use std::path::Path;
 use std::time::Duration;
 
 use npc_mind::crowd::Agent;
@@ -63,8 +64,7 @@ impl Object<Village> for Oven {
 }
 
 pub fn build() -> Fallible<Schedule> {
-    let kinds =
-        Definitions::<Village>::from_text("villagers.toml", include_str!("villagers.toml"))?;
+    let kinds = kinds()?;
     let mut villagers = Villagers::new();
     for (kind, seed) in ["smith", "farmer", "weaver"].into_iter().zip(0..) {
         let body = Body { name: format!("The {kind}"), ..Body::default() };
@@ -92,6 +92,16 @@ pub fn build() -> Fallible<Schedule> {
     schedule.add_job(Job::recurring("gossip", FRAME_END, gossip))?;
     schedule.add_event("news", ["spread news"])?;
     Ok(schedule)
+}
+
+fn kinds() -> Fallible<Definitions<Village>> {
+    Ok(Definitions::from_text("villagers.toml", include_str!("villagers.toml"))?)
+}
+
+/// With these an editor completes the village's own names.
+pub fn write_schemas(folder: &Path) -> Fallible {
+    std::fs::write(folder.join("villagers.schema.json"), kinds()?.schema()?)?;
+    Ok(std::fs::write(folder.join("level.schema.json"), Level::<Village, News>::schema()?)?)
 }
 
 fn run_script(triggers: &mut Triggers<News>, cx: &mut JobContext) -> Fallible {

@@ -1,6 +1,6 @@
 //! A village that uses every part of the library: needs, a daily routine, a shop and a fire alarm.
 //!
-//! `cargo run --example village -- [HOURS] [--save FILE] [--load FILE] [--trace FILE] [--check]`
+//! `cargo run --example village -- [HOURS] [--save FILE] [--load FILE] [--trace FILE] [--check] [--schema FOLDER]`
 
 mod frame;
 mod villager;
@@ -23,6 +23,7 @@ fn main() -> Fallible {
             "--load" => village.restore(&save::from_file(file()?)?)?,
             "--save" => save_to = Some(file()?),
             "--trace" => trace_to = Some(file()?),
+            "--schema" => return frame::write_schemas(file()?.as_ref()),
             "--check" => is_checked = true,
             number => {
                 hours = number.parse().map_err(|_| format!("`{number}` is no count of hours"))?

@@ -41,6 +41,7 @@ mod names;
 mod nesting;
 mod node;
 mod read;
+mod schema;
 mod script;
 mod source;
 mod standing;

@@ -14,7 +14,7 @@ use crate::save::show::plain_name;
 
 const KINDS: [Kind; 4] = [Kind::Task, Kind::State, Kind::Condition, Kind::Scorer];
 /// Registered types that a file cannot name.
-const INTERNAL: [&str; 5] =
+pub(super) const INTERNAL: [&str; 5] =
     ["npc_mind::WindingDown", "npc_mind::Missing", "npc_mind::Harness", state::NAME, tree::NAME];
 
 type CheckEvent = fn(&str) -> Result<(), String>;

@@ -9,6 +9,9 @@ mod defaults;
 mod errors;
 mod every_fault;
 mod files;
+#[path = "../common/frozen_parts.rs"]
+#[allow(dead_code, reason = "only its types are needed")]
+mod frozen_parts;
 mod levels;
 mod mermaid;
 mod names;
@@ -16,6 +19,7 @@ mod objects;
 #[path = "../common/props.rs"]
 mod props;
 mod renamed_tasks;
+mod schema;
 mod stack;
 #[path = "../common/stage.rs"]
 mod stage;
