@@ -153,6 +153,9 @@ mod manual {
     #[cfg(feature = "data")]
     #[doc = include_str!("../docs/level-files.md")]
     struct LevelFiles;
+    #[cfg(feature = "data")]
+    #[doc = include_str!("../docs/editor-support.md")]
+    struct EditorSupport;
     #[doc = include_str!("../docs/scenes.md")]
     struct Scenes;
     #[doc = include_str!("../docs/triggers.md")]
