@@ -167,7 +167,7 @@ fn a_bad_archetype_file_gets_every_error() {
     let bad = GUARDS.replace("sight = 12", "sihgt = 12").replace("push = \"Doze", "push = \"Dose");
     let message = refusal(&["--archetypes", &scratch.file("bad.toml", bad)]);
     assert_mentions(&message, &["bad.toml:", "(nearest: `sight`", "(nearest: `Doze`"]);
-    assert_eq!(message.lines().count(), 2);
+    assert_eq!(message.lines().filter(|line| line.ends_with('^')).count(), 2);
 }
 
 #[test]
