@@ -79,9 +79,9 @@ pub use generator::Generator;
 pub use inspect::LogTail;
 pub use mind::{
     Address, BoxedState, BoxedTask, Change, Delivery, FinishedTask, Game, Line, Listening, Mail,
-    Mind, Nesting, Outcome, RegisteredState, RegisteredTask, Reply, Request, State, StateContext,
-    StateView, Status, Stop, StopWhen, Subsystem, Suspension, Task, TaskContext, TaskView, Ticket,
-    Turns,
+    Meanwhile, Mind, Nesting, Outcome, RegisteredState, RegisteredTask, Reply, Request, State,
+    StateContext, StateView, Status, Stop, StopWhen, Subsystem, Suspension, Task, TaskContext,
+    TaskView, Ticket, Turns,
 };
 /// The version of `rand` whose traits [`Generator`] implements.
 pub use rand;

@@ -1,6 +1,6 @@
-//! Finding the `finished` rules that can never fire.
+//! Finding the `finished` rules that can never fire, and the histories that have nothing to keep.
 //!
-//! These are warnings, because Rust code can queue a task that no file lists.
+//! These are warnings, because Rust code can queue a task, or define a child, that no file lists.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -135,6 +135,16 @@ fn endings<G: Game>(task: &BoxedTask<G>, parameters: &Node) -> Endings {
 /// `states` has each definition, with the node that it was read from.
 pub(super) fn check<G: Game>(states: &[(Script<G>, &Node)], warnings: &mut Faults) {
     let scripts = || states.iter().map(|(script, _)| script);
+    for (script, node) in states.iter().filter(|it| it.0.history && it.0.first.is_none()) {
+        if !scripts().any(|it| it.parent.as_ref().is_some_and(|parent| parent.0 == script.name)) {
+            let text = format!(
+                "`history` does nothing, unless a state in Rust is a child of `{0}`: no state has \
+                 `parent = \"{0}\"`",
+                script.name
+            );
+            warnings.push((node.get("history").and_then(|it| it.spot), text));
+        }
+    }
     let is_finished = |rule: &Rule<G>| matches!(rule.occasion, Occasion::Finished(..));
     if !scripts().flat_map(|script| &script.rules).any(is_finished) {
         return;

@@ -13,7 +13,7 @@ use crate::mind::Source;
 use crate::names::nearest;
 use crate::save::SharedText;
 use crate::{
-    BoxedState, FinishedTask, Game, Nesting, Outcome, RegisteredState, Registry, State,
+    BoxedState, FinishedTask, Game, Meanwhile, Nesting, Outcome, RegisteredState, Registry, State,
     StateContext,
 };
 
@@ -199,6 +199,12 @@ impl DataState {
     }
 }
 
+fn is_for_task<G: Game>(rule: &Rule<G>, task: &FinishedTask<G>) -> bool {
+    let ending = if task.outcome() == Outcome::Done { Ending::Done } else { Ending::Failed };
+    matches!(rule.occasion, Occasion::Finished(ref name, outcome)
+        if name == task.name() && outcome.is_none_or(|outcome| outcome == ending))
+}
+
 impl<G: DataGame> State<G> for DataState {
     fn init(&mut self, cx: &mut StateContext<G>) {
         (self.since, self.earlier) = (cx.now(), Duration::ZERO);
@@ -301,10 +307,19 @@ impl<G: DataGame> State<G> for DataState {
                 return;
             }
         }
-        let ending = if task.outcome() == Outcome::Done { Ending::Done } else { Ending::Failed };
+        self.follow_rules(cx, |rule| is_for_task(rule, task));
+    }
+
+    fn while_change_waits(&mut self, cx: &mut StateContext<G>, news: Meanwhile<'_, G>) {
+        let is_now = |rule: &Rule<G>| match news {
+            Meanwhile::Think => rule.is_for(None),
+            Meanwhile::Event(event) => rule.is_for(Some(event)),
+            Meanwhile::TaskFinished(task) => {
+                is_for_task(rule, task) && !task.get::<Tree<G>>().is_some_and(Tree::is_lost)
+            }
+        };
         self.follow_rules(cx, |rule| {
-            matches!(rule.occasion, Occasion::Finished(ref name, outcome)
-                if name == task.name() && outcome.is_none_or(|outcome| outcome == ending))
+            rule.force && !matches!(rule.effect, Effect::Say(_)) && is_now(rule)
         });
     }
 
@@ -324,12 +339,6 @@ impl<G: DataGame> State<G> for DataState {
 
 impl<G: DataGame> RegisteredState<G> for DataState {
     const NAME: &'static str = NAME;
-
-    fn while_change_waits(&mut self, cx: &mut StateContext<G>, event: Option<&G::Event>) {
-        self.follow_rules(cx, |rule| {
-            rule.force && !matches!(rule.effect, Effect::Say(_)) && rule.is_for(event)
-        });
-    }
 
     fn shown_name(&self) -> &'static str {
         self.shown()

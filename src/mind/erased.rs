@@ -7,8 +7,9 @@ use smallbox::{SmallBox, smallbox};
 
 use super::store::pool::{Holder, InPlace, Spilled};
 use super::{
-    BoxedState, BoxedTask, FinishedTask, Game, Listening, Nesting, Outcome, RegisteredState,
-    RegisteredTask, StateContext, Status, Stop, StopWhen, Suspension, Task, TaskContext,
+    BoxedState, BoxedTask, FinishedTask, Game, Listening, Meanwhile, Nesting, Outcome,
+    RegisteredState, RegisteredTask, StateContext, Status, Stop, StopWhen, Suspension, Task,
+    TaskContext,
 };
 use crate::save::{Contents, TypeKey};
 use crate::time::Nanos;
@@ -276,7 +277,7 @@ pub(super) trait ErasedState<G: Game>: Send + Sync {
     fn on_task_finished(&mut self, cx: &mut StateContext<G>, task: &FinishedTask<G>);
     fn nesting(&self, cx: &StateContext<G>) -> Nesting<G>;
     fn on_child_ended(&mut self, cx: &mut StateContext<G>, child: &BoxedState<G>);
-    fn while_change_waits(&mut self, cx: &mut StateContext<G>, event: Option<&G::Event>);
+    fn while_change_waits(&mut self, cx: &mut StateContext<G>, news: Meanwhile<'_, G>);
     fn on_suspend(&mut self, cx: &mut StateContext<G>);
     fn on_resume(&mut self, cx: &mut StateContext<G>);
     fn on_finish(&mut self, cx: &mut StateContext<G>);
@@ -308,7 +309,7 @@ impl<G: Game, S: RegisteredState<G>, H: Holder<Value = S>> ErasedState<G> for H 
         on_event(cx: &mut StateContext<G>, event: &G::Event);
         on_task_finished(cx: &mut StateContext<G>, task: &FinishedTask<G>);
         on_child_ended(cx: &mut StateContext<G>, child: &BoxedState<G>);
-        while_change_waits(cx: &mut StateContext<G>, event: Option<&G::Event>);
+        while_change_waits(cx: &mut StateContext<G>, news: Meanwhile<'_, G>);
         on_suspend(cx: &mut StateContext<G>);
         on_resume(cx: &mut StateContext<G>);
         on_finish(cx: &mut StateContext<G>);

@@ -42,7 +42,7 @@ pub use persist::registration::{RegisteredState, RegisteredTask};
 pub(crate) use persist::wire::SavedChild;
 pub use request::{Reply, Request, Ticket};
 pub use state::{BoxedState, FinishedTask, State};
-pub use stop::{Change, Stop, StopWhen, Suspension};
+pub use stop::{Change, Meanwhile, Stop, StopWhen, Suspension};
 use store::backlog::Backlog;
 #[cfg(feature = "data")]
 pub(crate) use store::family::MAX_DEPTH;

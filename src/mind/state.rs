@@ -8,8 +8,8 @@ use serde::{Deserializer, Serialize};
 
 use super::erased::{ErasedState, StoredState};
 use super::{
-    BoxedTask, Game, MindEvent, Nesting, Outcome, RegisteredState, StateContext, StoredTask,
-    Subsystem, SubsystemIndex,
+    BoxedTask, Game, Meanwhile, MindEvent, Nesting, Outcome, RegisteredState, StateContext,
+    StoredTask, Subsystem, SubsystemIndex,
 };
 use crate::save::Record;
 
@@ -48,6 +48,14 @@ pub trait State<G: Game>: Clone + Serialize + DeserializeOwned + Send + Sync + '
     /// Runs when its child has called `end_state`, and has had `on_finish`. It has no child until it
     /// switches to one.
     fn on_child_ended(&mut self, cx: &mut StateContext<G>, child: &BoxedState<G>) {}
+
+    /// Runs in place of `think`, `on_event` and `on_task_finished` while a change of state
+    /// [waits for a task](crate::Task::when_to_stop). It is for what cannot wait, such as
+    /// `cx.force().reset_state(Dead)`.
+    ///
+    /// A change that it asks for replaces the one that waits, and uses up the event or the finished task.
+    /// Otherwise its parents are told next, and the news is kept for after the change.
+    fn while_change_waits(&mut self, cx: &mut StateContext<G>, news: Meanwhile<'_, G>) {}
 
     /// Runs when a state is pushed over it, after its tasks are suspended. It cannot change state.
     fn on_suspend(&mut self, cx: &mut StateContext<G>) {}
@@ -180,6 +188,10 @@ impl<G: Game> State<G> for BoxedState<G> {
     fn on_task_finished(&mut self, cx: &mut StateContext<G>, task: &FinishedTask<G>) {
         self.leave_stand_in(cx);
         self.for_hook(cx, "on_task_finished").on_task_finished(cx, task);
+    }
+
+    fn while_change_waits(&mut self, cx: &mut StateContext<G>, news: Meanwhile<'_, G>) {
+        self.for_hook(cx, "while_change_waits").while_change_waits(cx, news);
     }
 
     fn on_suspend(&mut self, cx: &mut StateContext<G>) {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BoxedTask, Game, RegisteredTask};
+use super::{BoxedTask, FinishedTask, Game, RegisteredTask};
 
 /// How a task is about to be stopped: see [`Task::when_to_stop`](crate::Task::when_to_stop).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -63,6 +63,36 @@ pub enum Suspension {
     Restart,
     /// It fails at its next turn, with no `on_resume` or `perform`.
     Fail,
+}
+
+/// What happens while a change of state waits: see
+/// [`State::while_change_waits`](crate::State::while_change_waits).
+#[non_exhaustive]
+pub enum Meanwhile<'a, G: Game> {
+    /// The tasks are about to be asked again, as they are before and after their turns in each think.
+    Think,
+    /// [`Game::on_event`] has passed this event on.
+    Event(&'a G::Event),
+    /// This task is done or has failed.
+    TaskFinished(&'a FinishedTask<G>),
+}
+
+impl<G: Game> Clone for Meanwhile<'_, G> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<G: Game> Copy for Meanwhile<'_, G> {}
+
+impl<G: Game> fmt::Debug for Meanwhile<'_, G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Think => f.write_str("Think"),
+            Self::Event(event) => write!(f, "Event({})", G::event_name(event)),
+            Self::TaskFinished(task) => f.debug_tuple("TaskFinished").field(task).finish(),
+        }
+    }
 }
 
 /// A change of state, with the name of the state that it enters: see

@@ -9,6 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::context::clock::Clock;
 use super::context::task::Timers;
 use super::erased::Composed;
+use super::panics::HeldPanic;
 use super::store::task_run::{Period, TaskMut, TaskRun};
 use super::{Game, MindEvent, RegisteredTask, Stop, StopWhen, StoredTask, Suspension, TaskContext};
 use crate::save::Record;
@@ -342,18 +343,22 @@ impl<G: Game> BoxedTask<G> {
     /// A composite calls this in each turn until it says so. `waited` is how long that has been, for
     /// [`Game::LONGEST_STOP`].
     pub fn interrupt_politely(&mut self, cx: &mut TaskContext<G>, waited: Duration) -> bool {
+        // A task that panics in each turn must still meet the limit.
+        let mut held = HeldPanic::default();
         if !self.may_stop(cx, Stop::Interrupt) {
             let outer = cx.stopping.replace(Stop::Interrupt);
-            self.perform_and_spend(cx);
+            held.catch(cx.address(), || _ = self.perform_and_spend(cx));
             cx.stopping = outer;
             if !self.may_stop(cx, Stop::Interrupt) {
                 if waited < G::LONGEST_STOP {
+                    held.release();
                     return false;
                 }
                 self.warn_of_forced_stop(cx);
             }
         }
         self.interrupt(cx);
+        held.release();
         true
     }
 

@@ -6,8 +6,8 @@ use npc_mind::behaviour::{Condition, Facts, Scorer};
 use npc_mind::data::Definitions;
 use npc_mind::prelude::*;
 use npc_mind::{
-    BoxedState, Delivery, Line, Nesting, Recorder, RegisteredState, RegisteredTask, Reply, Stop,
-    StopWhen, Suspension, register_condition, register_data, register_scorer,
+    BoxedState, Delivery, Line, Meanwhile, Nesting, Recorder, RegisteredState, RegisteredTask,
+    Reply, Stop, StopWhen, Suspension, register_condition, register_data, register_scorer,
 };
 use serde::{Deserialize, Serialize};
 
@@ -111,6 +111,15 @@ macro_rules! states {
                     hook(cx, NAME, "child", format!("{NAME}:{}", child.name()));
                 }
 
+                fn while_change_waits(&mut self, cx: &mut StateContext<Arena>, news: Meanwhile<Arena>) {
+                    let when = match news {
+                        Meanwhile::Event(cue) => format!("meanwhile {cue:?}"),
+                        Meanwhile::TaskFinished(_) => "meanwhile finished".into(),
+                        _ => "meanwhile".into(),
+                    };
+                    hook(cx, NAME, &when, String::new());
+                }
+
                 fn on_suspend(&mut self, cx: &mut StateContext<Arena>) {
                     hook(cx, NAME, "suspend", format!("<{NAME}"));
                 }
@@ -139,6 +148,7 @@ states! {
     Taunt: Nesting::new().inside_active::<Combat>();
     Orphan: Nesting::new().first(Idle);
     Loop: Nesting::new().inside(Loop);
+    Lost: Nesting::new().inside(npc_mind::data::DataState::named("Misspelt"));
     Stalk: Nesting::new().inside(npc_mind::data::DataState::named("Hunt"));
 }
 
@@ -152,6 +162,12 @@ pub enum Manner {
     Sleeper,
     Restarts,
     Fails,
+    /// It can be suspended, but not interrupted.
+    Carries,
+    /// It can be interrupted, but not suspended.
+    Balances,
+    /// It pushes another task in its first turn.
+    Pushes,
 }
 
 /// Writes down its hooks, and is done in its last turn.
@@ -190,12 +206,17 @@ impl Task<Arena> for Act {
         cx.owner.log.push(self.name.clone());
         cx.owner.moved += cx.dt();
         self.done += 1;
+        if self.manner == Manner::Pushes && self.done == 1 {
+            cx.push_task(act("p", 1));
+        }
         if self.done >= self.turns { Status::Done } else { Status::Running }
     }
 
-    fn when_to_stop(&mut self, _: &mut TaskContext<Arena>, _: Stop) -> StopWhen<Arena> {
+    fn when_to_stop(&mut self, _: &mut TaskContext<Arena>, stop: Stop) -> StopWhen<Arena> {
         match self.manner {
             Manner::Sleeper => StopWhen::after(act("up", 2)),
+            Manner::Carries => StopWhen::now_if(stop == Stop::Suspend),
+            Manner::Balances => StopWhen::now_if(stop == Stop::Interrupt),
             manner => StopWhen::now_if(manner != Manner::Locked),
         }
     }

@@ -11,3 +11,4 @@ mod properties;
 mod requests;
 mod stops;
 mod stops_in_trees;
+mod waits;

@@ -148,7 +148,7 @@ fn a_task_that_never_agrees_is_stopped_at_the_limit_and_named() {
         fighter.mind.send(Cue::A);
         assert!(!fighter.think_for(ms(999)).contains("!s"));
         let warnings = warnings_of(|| assert!(fighter.think_for(ms(1)).starts_with(story)));
-        assert_mentions(&warnings[0], &["`Locked(Act)`", "1s", "LONGEST_STOP"]);
+        assert_mentions(&warnings[0], &["the task `Act`, within `Locked`,", "1s", "LONGEST_STOP"]);
         assert_mentions(fighter.recorder.to_log(), &["holds up", "stopped by force"]);
     }
 }

@@ -186,6 +186,14 @@ impl Steps {
         self.path_up(id).find(|&id| self[id].role == Role::Held).unwrap_or(ROOT)
     }
 
+    /// The `before_stopping` of a `WindDown` in `top`, if `id` is that step or is within it.
+    pub(crate) fn wind_down_around(&self, top: StepId, id: StepId) -> Option<StepId> {
+        self.path_up(id).take_while(|&id| id > top).find(|&id| {
+            let node = self[id].parent;
+            self.kind(node) == Some(Kind::WindDown) && id != node + 1
+        })
+    }
+
     /// The nodes and labels from `top` down to `id`, such as `Repeat > "patrol"`, if there are any.
     pub(crate) fn describe_path(&self, top: StepId, id: StepId) -> Option<String> {
         let name = |id: StepId| match (&self[id].label, self.kind(id)) {

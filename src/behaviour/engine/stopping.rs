@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{Kind, State, StepId, Turn};
 use crate::behaviour::nodes::{self, Ending};
+use crate::mind::Caught;
 use crate::time::Moment;
 use crate::{Status, Stop};
 
@@ -44,13 +45,28 @@ impl Turn<'_> {
         since: Moment,
         gives_turn: bool,
     ) -> bool {
+        match self.stop_despite_panic(node, children, since, gives_turn) {
+            (_, Some(panic)) => panic.resume(),
+            (is_over, None) => is_over,
+        }
+    }
+
+    /// The same, and it gives back a panic in a child's turn. A task that panics in each must still meet the limit.
+    fn stop_despite_panic(
+        &mut self,
+        node: StepId,
+        children: Range<StepId>,
+        since: Moment,
+        gives_turn: bool,
+    ) -> (bool, Option<Caught>) {
         let (steps, start, mut end, mut is_over) = (self.steps, self.clock, self.clock, true);
+        let mut panic = None;
         for child in steps.children(node).filter(|child| children.contains(child)) {
             self.clock = start;
             let mut is_ready = self.may_stop(child, Stop::Interrupt);
-            if !is_ready && gives_turn {
+            if !is_ready && gives_turn && panic.is_none() {
                 let outer = self.stopping.replace(Stop::Interrupt);
-                self.run(child);
+                panic = Caught::catch(|| _ = self.run(child)).err();
                 self.stopping = outer;
                 (end.dt_from, end.due) =
                     (end.dt_from.max(self.clock.dt_from), self.clock.due.max(end.dt_from));
@@ -76,7 +92,7 @@ impl Turn<'_> {
         if !is_over {
             self.stay_awake();
         }
-        is_over
+        (is_over, panic)
     }
 
     /// The same, and it keeps the wait in the node's entry. `ending` is kept with that.
@@ -92,7 +108,8 @@ impl Turn<'_> {
             _ => None,
         };
         let moment = since.map_or(self.clock.now, |since| self.moment_of(since));
-        if self.stop_when_ready(node, children, moment, gives_turn) {
+        let (is_over, panic) = self.stop_despite_panic(node, children, moment, gives_turn);
+        if is_over && panic.is_none() {
             self.call_stop_off(node);
             return true;
         }
@@ -100,6 +117,9 @@ impl Turn<'_> {
             self.host.note(self.steps.node(node).kind.short_name(), &"waits for its task to stop");
         }
         self.entries.set(node, State::Stopping { since: self.elapsed_at(moment), ending });
+        if let Some(panic) = panic {
+            panic.resume();
+        }
         false
     }
 

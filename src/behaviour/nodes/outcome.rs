@@ -159,7 +159,8 @@ pub(super) fn timeout(turn: &mut Turn<'_>, node: StepId) -> Status {
 /// Runs a task, and then a clean-up however that has ended. It ends as the task did.
 ///
 /// When it is interrupted, there is no more time: the clean-up gets one turn, and is then interrupted
-/// too. An agent that has despawned itself starts no task, so it gets no clean-up.
+/// too, even if it is [`Locked`](super::Locked). For a clean-up that takes time, use
+/// [`WindDown`](super::WindDown). An agent that has despawned itself starts no task, so it gets no clean-up.
 pub struct Finally<G: Game>(pub(in crate::behaviour) Composite<G>);
 
 impl<G: Game> Finally<G> {

@@ -110,5 +110,12 @@ pub(in crate::behaviour) fn suspend(turn: &mut Turn<'_>, top: StepId) -> bool {
         turn.entries.set(node, HAS_STOPPED);
         has_stopped = true;
     }
+    // Only force can suspend a wind-down, and that cuts it short.
+    while let Some(last) = turn.entries.iter().find_map(|it| steps.wind_down_around(top, it.step)) {
+        turn.stop(last);
+        turn.entries.remove(steps.subtree(last));
+        turn.entries.set(steps[last].parent, HAS_STOPPED);
+        has_stopped = true;
+    }
     has_stopped
 }

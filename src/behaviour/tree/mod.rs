@@ -25,7 +25,7 @@ use migration::{Marked, Migration, OldTasks, migrate};
 use saved::Title;
 
 use super::WaitForEvent;
-use super::engine::{Entries, Plan, ROOT, Role, Run, State, StepId};
+use super::engine::{self, Entries, Plan, ROOT, Role, Run, State, StepId};
 use crate::kept_name::KeptName;
 use crate::mind::{Composed, ManyNamed, PooledList, StoredTask, stored_task};
 use crate::save::{Kind, SharedText, TypeKey, UnknownName, Versions};
@@ -254,17 +254,27 @@ impl<G: Game> Tree<G> {
 
         clean_ups.iter().for_each(|&step| self.run.end(&plan, cx, step));
         for (position, &step) in restarts.iter().enumerate() {
+            let is_outermost =
+                restarts[position + 1..].iter().all(|&outer| plan.steps[outer].end <= step);
+            // A `WindDown` that started afresh would let the stop that waits for it through.
+            let is_winding_down = plan.steps.kind(step) == Some(engine::Kind::WindDown)
+                && matches!(self.run.entries.state(step), Some(State::CleaningUp(_)));
+            let step = if is_winding_down { plan.steps[step + 1].end } else { step };
             self.run.restart(&plan, cx, step);
-            if restarts[position + 1..].iter().all(|&outer| plan.steps[outer].end <= step) {
+            if is_outermost {
                 let from = plan.steps.describe_path(top, step);
                 let from = from.as_deref().unwrap_or("its start");
-                let text = format!("has been edited, so it starts again from {from}");
+                let place = match plan.steps.wind_down_around(top, step) {
+                    Some(_) => ", in its wind-down",
+                    None => "",
+                };
+                let text = format!("has been edited, so it starts again from {from}{place}");
                 let gone = if stopped.is_empty() {
                     String::new()
                 } else {
-                    format!(", without {stopped:?}")
+                    format!(", after interrupting {stopped:?}")
                 };
-                log::warn!("agent {}: tree `{}` {text}{gone}", cx.address(), title.name);
+                log::warn!("agent {}: {} {text}{gone}", cx.address(), title.in_words());
                 cx.note(plan.name_of(top), &format_args!("{text}{gone}"));
             }
         }

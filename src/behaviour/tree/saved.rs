@@ -48,6 +48,20 @@ pub(super) struct Title<'a> {
 }
 
 impl<'a> Title<'a> {
+    /// An entry in a data state's list may have no name of its own, so it is known by that state too.
+    pub(super) fn in_words(&self) -> String {
+        let what = match self.name.strip_prefix(crate::names::RESERVED_PREFIX) {
+            Some(node) => format!("`{node}`"),
+            None => format!("tree `{}`", self.name),
+        };
+        match self.plan.split_once('@') {
+            Some((subsystem, state)) => {
+                format!("{what}, in `tasks.{subsystem}` of the state `{state}`,")
+            }
+            None => what,
+        }
+    }
+
     pub(super) fn parse(text: &'a str) -> Self {
         let mut parts = text.splitn(5, '@');
         let name = parts.next().unwrap_or_default();

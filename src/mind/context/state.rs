@@ -205,14 +205,20 @@ impl<G: Game> StateContext<'_, '_, G> {
         self.backlog.is_nested() && !self.queues.standing.has(subsystem)
     }
 
-    /// Whether a subsystem's queue is empty, but for any tasks of this state's parents.
+    /// Whether a subsystem's queue is empty, but for any tasks of this state's parents. A task that waits to enter
+    /// the queue, until the one in front allows that, counts as in it.
     #[inline]
     pub fn is_idle(&self, subsystem: Subsystem) -> bool {
         let Some(index) = SubsystemIndex::<G>::of(subsystem) else { return true };
-        let Some(front) = self.queues.front(index) else { return true };
-        self.is_shared(index)
-            && !self.hook.speaks_for_all
-            && self.queues.slot(front).level < self.hook.manner.level
+        let is_parents = |level| {
+            self.is_shared(index) && !self.hook.speaks_for_all && level < self.hook.manner.level
+        };
+        let waiting = self.backlog.extras().filter(|_| self.backlog.may_be_stopping());
+        self.queues.front(index).is_none_or(|front| is_parents(self.queues.slot(front).level))
+            && waiting.is_none_or(|extras| {
+                let mut edits = extras.waiting.edits_of(index);
+                edits.all(|edit| edit.task.is_none() || is_parents(edit.how.level))
+            })
     }
 
     /// The name of the task at the front of a queue.

@@ -153,7 +153,8 @@ impl<G: Game> TaskContext<'_, '_, G> {
     }
 
     /// Puts a task at the front of this subsystem's queue when the turn ends. This task is then
-    /// suspended, unless it has finished.
+    /// suspended, unless it has finished. In a composite, the push waits until the whole of that
+    /// [allows it](crate::Task::when_to_stop).
     ///
     /// It is dropped if this task is being interrupted.
     pub fn push_task(&mut self, task: impl RegisteredTask<G>) {

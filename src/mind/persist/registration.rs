@@ -9,7 +9,7 @@ use crate::any_box::AnyBox;
 use crate::mind::erased::store_state;
 use crate::mind::run::stopping::WindingDown;
 use crate::mind::{
-    BoxedState, BoxedTask, Game, State, StateContext, StoredEvent, StoredMemory, StoredTask, Task,
+    BoxedState, BoxedTask, Game, State, StoredEvent, StoredMemory, StoredTask, Task,
 };
 use crate::registry::{Registry, describe};
 use crate::save::record::{BoxInfo, RegistryError, TypeInfo};
@@ -71,11 +71,6 @@ pub trait RegisteredState<G: Game>: State<G> {
     fn shown_name(&self) -> &'static str {
         Self::NAME
     }
-
-    /// Lets a data state try its forced rules while a change waits: on an event, or with none in a think.
-    #[doc(hidden)]
-    #[inline]
-    fn while_change_waits(&mut self, _cx: &mut StateContext<G>, _event: Option<&G::Event>) {}
 
     /// Boxes it, unless it is a box already.
     #[doc(hidden)]

@@ -262,7 +262,8 @@ impl<G: Game> TaskMut<'_, G> {
             holder: times.holder,
         };
         cx.notify_hook(self.task, hook);
-        blame_on_panic(self.task, |task| match hook {
+        let keep = |holder| self.run.set_holder(holder);
+        call_hook(self.task, cx, keep, |task, cx| match hook {
             TaskHook::Init => task.init(cx),
             TaskHook::Suspend => task.on_suspend(cx),
             TaskHook::Resume => task.on_resume(cx),
@@ -296,15 +297,41 @@ impl Running {
         // Observers are told outside the virtual call. The fast path has already checked that
         // there are none, so the compiler can drop this check.
         cx.notify_hook(task, TaskHook::Perform);
-        let status = blame_on_panic(task, |task| task.perform(cx));
+        let status =
+            call_hook(task, cx, |holder| self.holder = holder, |task, cx| task.perform(cx));
         (self.wake, self.holder) = (cx.timers.wake, cx.timers.holder);
         status
     }
 }
 
+/// Calls a hook that may open or close the task's request. If it panics, `keep` gets the holder number as the
+/// hook has left it, since the old one may go to another task's request.
+#[inline(always)]
+pub(super) fn call_hook<G: Game, T>(
+    task: &mut StoredTask<G>,
+    cx: &mut TaskContext<G>,
+    keep: impl FnMut(u8),
+    hook: impl FnOnce(&mut StoredTask<G>, &mut TaskContext<G>) -> T,
+) -> T {
+    let guard = KeepsHolder(cx, keep);
+    let result = blame_on_panic(task, |task| hook(task, guard.0));
+    std::mem::forget(guard);
+    result
+}
+
+/// It is dropped only by a panic, so hooks that return pay nothing for it.
+struct KeepsHolder<'c, 'a, 'o, G: Game, F: FnMut(u8)>(&'c mut TaskContext<'a, 'o, G>, F);
+
+impl<G: Game, F: FnMut(u8)> Drop for KeepsHolder<'_, '_, '_, G, F> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.1(self.0.timers.holder);
+    }
+}
+
 /// Runs `work`, and names the task as the culprit of a panic that unwinds out of it.
 #[inline(always)]
-pub(super) fn blame_on_panic<G: Game, T>(
+fn blame_on_panic<G: Game, T>(
     task: &mut StoredTask<G>,
     work: impl FnOnce(&mut StoredTask<G>) -> T,
 ) -> T {

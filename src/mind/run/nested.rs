@@ -113,10 +113,13 @@ impl<G: Game> StateRunner<'_, '_, G> {
                 (way.kept, way.is_within) = (way.kept + depth + 1, true);
                 break;
             }
-            let Some(parent) = parent else {
-                return Err(format!(
-                    "it can be entered only while `{name}` is active and stays so"
-                ));
+            // One that is active but does not stay has the fields that its child cannot know.
+            let copy = || {
+                let level = self.active_levels().find(|&level| self.is_called(level, name))?;
+                Some(self.stack.frames[level].state.clone())
+            };
+            let Some(parent) = parent.or_else(copy) else {
+                return Err(format!("it can be entered only while `{name}` is active"));
             };
             if way.parents.len() + 1 == MAX_DEPTH {
                 return Err(format!(

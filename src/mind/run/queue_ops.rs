@@ -1,6 +1,7 @@
 //! Operations on queues, with the hooks that they call: placing, suspending and interrupting.
 
 use crate::mind::context::task::FollowUps;
+use crate::mind::panics::HeldPanic;
 use crate::mind::store::backlog::Placement;
 use crate::mind::store::queues::Queues;
 use crate::mind::store::slots::{Slot, SlotId};
@@ -88,27 +89,43 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
         let level = self.hook.manner.level;
         let lowest = if self.hook.speaks_for_all { self.backlog.base(level) } else { level };
         let how = HowToEdit { kind, level, lowest, since: self.now.0 };
+        let mut held = HeldPanic::default();
         if self.hook.manner.is_forced {
             self.apply_waiting_edits(subsystem);
-        } else if self.has_waiting_edits(subsystem) || !self.allows(subsystem, how) {
+        } else if self.has_waiting_edits(subsystem) || !self.allows(subsystem, how, &mut held) {
             return self.put_edit_off(QueueEdit { subsystem, task, how });
         }
         self.apply(QueueEdit { subsystem, task, how });
+        held.release();
     }
 
-    /// Asks the task in front, if this edit would stop it.
-    pub(super) fn allows(&mut self, subsystem: SubsystemIndex<G>, how: HowToEdit) -> bool {
-        let Some(front) = self.queues.front(subsystem) else { return true };
+    /// Asks the task in front, if this edit would stop it. A panic counts as consent, or such a task could
+    /// never be removed.
+    pub(super) fn allows(
+        &mut self,
+        subsystem: SubsystemIndex<G>,
+        how: HowToEdit,
+        held: &mut HeldPanic,
+    ) -> bool {
+        let mut is_allowed = true;
+        if let Some(stop) = self.stop_of(subsystem, how) {
+            held.catch(self.address(), || is_allowed = self.front_may_stop(subsystem, stop));
+        }
+        is_allowed
+    }
+
+    /// How this edit would stop the task in front, if it would.
+    pub(super) fn stop_of(&self, subsystem: SubsystemIndex<G>, how: HowToEdit) -> Option<Stop> {
+        let front = self.queues.front(subsystem)?;
         let level =
             if self.is_shared(subsystem) { self.queues.slot(front).level } else { how.level };
-        let stop = match how.kind {
-            _ if level > how.level => return true,
-            EditKind::Switch | EditKind::Clear if level >= how.lowest => Stop::Interrupt,
-            EditKind::Clear => return true,
-            EditKind::Queue if level == how.level => return true,
-            _ => Stop::Suspend,
-        };
-        self.front_may_stop(subsystem, stop)
+        match how.kind {
+            _ if level > how.level => None,
+            EditKind::Switch | EditKind::Clear if level >= how.lowest => Some(Stop::Interrupt),
+            EditKind::Clear => None,
+            EditKind::Queue if level == how.level => None,
+            _ => Some(Stop::Suspend),
+        }
     }
 
     /// Asks the task at the front of a busy subsystem. One that gets no turns could never become ready.
@@ -206,7 +223,8 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
         slot
     }
 
-    /// A task that has asked for these is not asked again, even if one suspends it.
+    /// A task that has asked for these is not asked again, even if one suspends it. A composite is, because
+    /// one of its children does not speak for the others.
     #[cold]
     pub(super) fn place_follow_ups(
         &mut self,
@@ -214,6 +232,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
         level: u8,
         follow_ups: FollowUps<G>,
     ) {
+        let mut held = HeldPanic::default();
         for (placement, task) in follow_ups.into_iter().flatten() {
             let kind = if matches!(placement, Placement::Queue) {
                 EditKind::Queue
@@ -221,8 +240,21 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
                 EditKind::Push
             };
             let how = HowToEdit { kind, level, lowest: level, since: self.now.0 };
-            self.apply(QueueEdit { subsystem, task: Some(task), how });
+            let edit = QueueEdit { subsystem, task: Some(task), how };
+            if self.runs_composite(subsystem) && !self.allows(subsystem, how, &mut held) {
+                self.put_edit_off(edit);
+            } else {
+                self.apply(edit);
+            }
         }
+        held.release();
+    }
+
+    fn runs_composite(&mut self, subsystem: SubsystemIndex<G>) -> bool {
+        self.queues.front(subsystem).is_some_and(|id| {
+            let TaskMut { run, task } = self.queues.slot_mut(id).task_mut();
+            run.is_running() && (task.composed().is_some() || !task.children_mut().is_empty())
+        })
     }
 
     /// The tasks in a queue that are the running hook's state's own, front to back.

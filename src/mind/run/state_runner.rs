@@ -9,7 +9,7 @@ use crate::mind::store::backlog::{Order, OrderOf, StateChange};
 use crate::mind::store::stack::{Stack, Top};
 use crate::mind::store::waiting::{EditKind, Manner};
 use crate::mind::{
-    BoxedState, Delivery, FinishedTask, Game, Mind, MindEvent, StateContext, StoredEvent,
+    BoxedState, Delivery, FinishedTask, Game, Meanwhile, Mind, MindEvent, StateContext, StoredEvent,
 };
 use crate::time::Moment;
 
@@ -131,17 +131,22 @@ impl<G: Game> StateRunner<'_, '_, G> {
     fn deliver(&mut self, event: StoredEvent<G>) -> Flow {
         self.cx.backlog.notify(MindEvent::EventDelivered(&event.0));
         self.cx.tell_tasks(&event.0);
-        if self.stack.frames.is_empty() {
+        let mut delivery = Delivery::Pass;
+        if !self.stack.frames.is_empty() {
+            self.with_top(|_, cx| {
+                cx.hook.speaks_for_all = true;
+                delivery = G::on_event(cx, &event.0);
+            });
+        } else if self.cx.waiting_change().is_some() {
+            // It would have had a state by now, but for a task.
+            self.speak_for_all();
+            delivery = G::on_event(&mut self.cx, &event.0);
+        } else {
             if self.cx.backlog.is_just_resting() {
                 self.warn_of_rest(&event.0);
             }
             return Continue(());
         }
-        let mut delivery = Delivery::Pass;
-        self.with_top(|_, cx| {
-            cx.hook.speaks_for_all = true;
-            delivery = G::on_event(cx, &event.0);
-        });
         let flow = self.apply_changes();
         if delivery == Delivery::Consume {
             return flow;
@@ -151,7 +156,7 @@ impl<G: Game> StateRunner<'_, '_, G> {
             return flow;
         }
         if self.must_hold() {
-            if self.try_forced_rules(Some(&event.0)) {
+            if self.tell_meanwhile(None, Meanwhile::Event(&event.0)) {
                 return self.apply_changes();
             }
             self.hold_order(OrderOf::Deliver(event));

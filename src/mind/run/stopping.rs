@@ -3,12 +3,12 @@
 //! Whoever wants to stop a task asks it. While it refuses, it gets its turns with `TaskContext::stopping`
 //! set, under which no new task starts within it. So a loop of swings stops between two of them.
 
-use super::life_cycle::blame_on_panic;
+use super::life_cycle::call_hook;
 use crate::mind::context::task::Timers;
 use crate::mind::store::backlog::Backlog;
 use crate::mind::store::task_run::{AWAKE, Running, TaskMut, TaskRun};
 use crate::mind::{
-    BoxedTask, Game, MindEvent, Status, Stop, StopWhen, StoredTask, Task, TaskContext,
+    BoxedTask, Game, MindEvent, Status, Stop, StopWhen, StoredTask, Suspension, Task, TaskContext,
 };
 use crate::save::show::plain_name;
 
@@ -57,7 +57,8 @@ impl<G: Game> TaskMut<'_, G> {
         let Running { holder, started, wake } = *running;
         cx.timers = Timers { dt_from: now, due: now, started, wake, holder };
         let asked_before = cx.follow_ups.as_ref().map_or(0, |asked| asked.len());
-        let answer = blame_on_panic(self.task, |task| task.when_to_stop(cx, stop));
+        let keep = |holder| running.holder = holder;
+        let answer = call_hook(self.task, cx, keep, |task, cx| task.when_to_stop(cx, stop));
         if let Some(asked) = &mut cx.follow_ups {
             asked.truncate(asked_before);
         }
@@ -80,28 +81,36 @@ impl<G: Game> TaskMut<'_, G> {
 
     #[cold]
     pub(in crate::mind) fn warn_of_forced_stop(self, backlog: &mut Backlog<G>) {
-        let mut names = String::new();
-        let who = self.task.name();
-        self.add_names(&mut names);
+        let winding_down = self.task.as_any().downcast_ref::<WindingDown<G>>();
+        let (who, relation) = match winding_down {
+            Some(it) => (plain_name(it.stopped.name()), "the wind-down of"),
+            None => (plain_name(self.task.name()), "within"),
+        };
+        let mut names = Vec::new();
+        self.add_innermost(&mut names);
+        let place = if names == [who] && relation == "within" {
+            String::new()
+        } else {
+            format!(", {relation} `{who}`,")
+        };
         let text = format!("is stopped by force, after {:?}", G::LONGEST_STOP);
         log::warn!(
-            "agent {}: the task `{names}` {text}. If it needs longer, raise `Game::LONGEST_STOP`",
-            backlog.address
+            "agent {}: the task `{}`{place} {text}. If it needs longer, raise `Game::LONGEST_STOP`",
+            backlog.address,
+            names.join("` with `"),
         );
-        backlog.notify(MindEvent::Note { who: plain_name(who), text: &text });
+        backlog.notify(MindEvent::Note { who, text: &text });
     }
 
-    /// Its name, and those of the tasks that run within it, such as `Duel(Locked(Swing))`.
-    fn add_names(self, names: &mut String) {
-        names.push_str(plain_name(self.task.name()));
-        let mut mark = "(";
-        for child in self.task.children_mut() {
-            if child.run.is_running() {
-                names.push_str(std::mem::replace(&mut mark, ", "));
-                child.task_mut().add_names(names);
-            }
+    /// Adds the names of the innermost tasks that run in it, which are those that the game knows.
+    fn add_innermost(self, names: &mut Vec<&'static str>) {
+        let before = names.len();
+        for child in self.task.children_mut().iter_mut().filter(|child| child.run.is_running()) {
+            child.task_mut().add_innermost(names);
         }
-        names.push_str(if mark == "(" { "" } else { ")" });
+        if names.len() == before {
+            names.push(plain_name(self.task.name()));
+        }
     }
 }
 
@@ -129,6 +138,11 @@ impl<G: Game> Task<G> for WindingDown<G> {
 
     fn when_to_stop(&mut self, _: &mut TaskContext<G>, _: Stop) -> StopWhen<G> {
         StopWhen::NotYet
+    }
+
+    /// Only force can suspend it, and that cuts it short.
+    fn when_suspended(&self) -> Suspension {
+        Suspension::Restart
     }
 
     fn children_mut(&mut self) -> &mut [BoxedTask<G>] {

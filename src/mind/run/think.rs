@@ -12,7 +12,8 @@ use crate::mind::store::stack::Top;
 use crate::mind::store::task_run::{AWAKE, Period, TaskMut, TaskRun};
 use crate::mind::subsystem::SubsystemSet;
 use crate::mind::{
-    FinishedTask, Game, Mind, MindEvent, Status, SubsystemIndex, TaskContext, Turns,
+    FinishedTask, Game, Meanwhile, Mind, MindEvent, Status, Stop, SubsystemIndex, TaskContext,
+    Turns,
 };
 use crate::prefetch;
 use crate::time::{Moment, Nanos};
@@ -174,8 +175,12 @@ impl<G: Game> Mind<G> {
             }
             return Continue(());
         }
+        let mut served = SubsystemSet::EMPTY;
+        if self.backlog.may_be_stopping() {
+            served = self.serve_stops(owner, step)?;
+        }
         let last = self.queues.last_turn;
-        for position in self.queues.runnable().positions_from(last.get() + 1) {
+        for position in self.queues.runnable().without(served).positions_from(last.get() + 1) {
             let subsystem = SubsystemIndex::at(position);
             // The cursor moves first, so that a task which panics has still had its turn.
             self.queues.last_turn = subsystem;
@@ -187,6 +192,34 @@ impl<G: Game> Mind<G> {
         Continue(())
     }
 
+    /// Gives a turn to each subsystem that holds a stop up, and says which those are. Their time is limited,
+    /// so they must not spend it in waiting for the others.
+    #[cold]
+    fn serve_stops(
+        &mut self,
+        owner: &mut G::Owner<'_>,
+        step: &mut Step,
+    ) -> ControlFlow<(), SubsystemSet> {
+        let mut served = SubsystemSet::EMPTY;
+        for subsystem in SubsystemIndex::all() {
+            if self.queues.runnable().has(subsystem) && self.stop_in(subsystem).is_some() {
+                served.set(subsystem, true);
+                self.take_turn(owner, step, subsystem).unwrap_or(Continue(()))?;
+            }
+        }
+        Continue(served)
+    }
+
+    /// The stop that the task at the front of a subsystem is holding up, if it is.
+    #[cold]
+    fn stop_in(&self, subsystem: SubsystemIndex<G>) -> Option<Stop> {
+        let waiting = &self.backlog.extras()?.waiting;
+        let stop = waiting.stop_in(subsystem)?;
+        // With no state, a push has nothing to park tasks with.
+        let is_lost = self.stack.frames.is_empty() && waiting.first_edit(subsystem).is_none();
+        Some(if is_lost { Stop::Interrupt } else { stop })
+    }
+
     /// Gives a turn to a busy subsystem. It is `None` if that sleeps, or if a stop waits to replace its next task.
     #[inline(always)]
     pub(super) fn take_turn(
@@ -196,12 +229,8 @@ impl<G: Game> Mind<G> {
         subsystem: SubsystemIndex<G>,
     ) -> Option<Flow> {
         let (now, counted) = (self.clock, self.queues.counted(subsystem));
+        let stop = if self.backlog.may_be_stopping() { self.stop_in(subsystem) } else { None };
         let TaskMut { run, task } = self.queues.front_task(subsystem);
-        let stop = if self.backlog.may_be_stopping() {
-            self.backlog.extras_mut().waiting.stop_in(subsystem)
-        } else {
-            None
-        };
         if run.wake() > now || stop.is_some() && !run.is_running() {
             return None;
         }
@@ -258,6 +287,9 @@ impl<G: Game> Mind<G> {
         if runner.cx.backlog.may_be_stopping() {
             runner.cx.apply_edits_after_ending(subsystem);
             if runner.cx.waiting_change().is_some() {
+                if runner.tell_meanwhile(level, Meanwhile::TaskFinished(&finished)) {
+                    return runner.apply_changes();
+                }
                 runner.cx.waiting().news.push((level, finished));
                 return Continue(());
             }

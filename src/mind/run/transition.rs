@@ -83,7 +83,7 @@ impl<G: Game> StateRunner<'_, '_, G> {
                 break;
             }
             if self.cx.backlog.may_be_stopping() {
-                self.despite_panic(held, |it| it.end_wait(stopped));
+                self.despite_panic(held, |it| it.end_wait(stopped, it.stop_of(&asked)));
             }
             self.cx.step.changes += 1;
             let stay = if way.is_within { way.kept as u8 } else { 0 };
@@ -118,6 +118,8 @@ impl<G: Game> StateRunner<'_, '_, G> {
             StateChange::Push(_) if height == MAX_STATES => return SubsystemSet::EMPTY,
             StateChange::End if height == 0 => return SubsystemSet::EMPTY,
             StateChange::Push(_) => {}
+            // The top state only gains a child.
+            _ if kept == height && height > 0 => return SubsystemSet::EMPTY,
             _ if self.cx.backlog.is_nested() => {
                 for subsystem in stopped.iter() {
                     stopped.set(
@@ -135,7 +137,12 @@ impl<G: Game> StateRunner<'_, '_, G> {
         match self.stack.frames.len() {
             height if height + way.parents.len() >= MAX_STATES => return self.drop_push(&state),
             // Tasks that were queued with no state have nothing to be parked with.
-            0 => self.clear(self.owned_subsystems(), 0, held),
+            0 => {
+                self.clear(self.owned_subsystems(), 0, held);
+                if self.cx.backlog.extras().is_some() {
+                    self.cx.drop_waiting_of(0);
+                }
+            }
             _ => self.suspend_path(held),
         }
         self.enter_all(state, way, held);

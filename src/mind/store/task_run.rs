@@ -87,6 +87,15 @@ impl TaskRun {
         }
     }
 
+    pub(in crate::mind) fn set_holder(&mut self, new: u8) {
+        match self {
+            Self::New => {}
+            Self::Running(Running { holder, .. }) | Self::Suspended(Suspended { holder, .. }) => {
+                *holder = new;
+            }
+        }
+    }
+
     /// When a running task's sleep ends. Any other task is ready for a turn.
     #[inline]
     pub(in crate::mind) fn wake(&self) -> Moment {

@@ -11,8 +11,8 @@ use crate::time::Moment;
 
 pub(in crate::mind) struct Waiting<G: Game> {
     pub(in crate::mind) change: Option<AskedChange<G>>,
-    /// When a change first had to wait. One that replaces it does not move this, or a rule that fires in
-    /// each think would put the limit off for ever.
+    /// When the last of `refusing` joined them. A change that replaces another does not move this, or a rule
+    /// that fires in each think would put the limit off for ever.
     pub(in crate::mind) since: Option<Moment>,
     /// The subsystems whose tasks have held that change up. No new task starts in them.
     pub(in crate::mind) refusing: SubsystemSet,
@@ -97,6 +97,13 @@ impl<G: Game> Waiting<G> {
     /// The position of the oldest edit that waits for this subsystem.
     pub(in crate::mind) fn first_edit(&self, subsystem: SubsystemIndex<G>) -> Option<usize> {
         self.edits.iter().position(|edit| edit.subsystem.get() == subsystem.get())
+    }
+
+    pub(in crate::mind) fn edits_of(
+        &self,
+        subsystem: SubsystemIndex<G>,
+    ) -> impl Iterator<Item = &QueueEdit<G>> {
+        self.edits.iter().filter(move |edit| edit.subsystem.get() == subsystem.get())
     }
 
     /// The stop that the task at the front of a subsystem is holding up, if it is.
