@@ -56,6 +56,7 @@ pub mod behaviour;
 pub mod crowd;
 #[cfg(feature = "data")]
 pub mod data;
+mod datum;
 mod generator;
 mod ids;
 #[cfg(feature = "inspect")]
@@ -150,6 +151,9 @@ mod manual {
     #[cfg(feature = "data")]
     #[doc = include_str!("../docs/data-files.md")]
     struct DataFiles;
+    #[cfg(feature = "data")]
+    #[doc = include_str!("../docs/parameters.md")]
+    struct Parameters;
     #[cfg(feature = "data")]
     #[doc = include_str!("../docs/level-files.md")]
     struct LevelFiles;

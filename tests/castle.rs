@@ -162,6 +162,20 @@ fn the_hound_lives_wholly_in_data_and_an_old_save_takes_up_an_edit() {
 }
 
 #[test]
+fn the_steward_of_the_designers_guide_does_his_chores_and_frets() {
+    let blocks = include_str!("../docs/designers.md").split("```toml").skip(1);
+    let steward = String::from_iter(blocks.map(|block| block.split("```").next().unwrap()));
+    let scratch = Scratch::new();
+    let level = include_str!("../fixtures/castle/keep.txt").to_owned() + "steward Osric: e f g h";
+    let (level, npcs) = (
+        scratch.file("keep.txt", level),
+        scratch.file("guards.toml", GUARDS.to_owned() + &steward),
+    );
+    let story = castle(&["--archetypes", &npcs, "--level", &level, "--frames", "6000"]);
+    assert_mentions(&story, &["All in order.", "Tidy -> Fret", "What was that?", "Back to work."]);
+}
+
+#[test]
 fn a_bad_archetype_file_gets_every_error() {
     let scratch = Scratch::new();
     let bad = GUARDS.replace("sight = 12", "sihgt = 12").replace("push = \"Doze", "push = \"Dose");

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-const FOUNDATIONS: [&str; 10] = [
+const FOUNDATIONS: [&str; 11] = [
+    "datum",
     "kept_name",
     "any_box",
     "generator",

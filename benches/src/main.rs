@@ -1,6 +1,7 @@
 //! npc-mind beside a hand-written enum and its peers, in one run. See `docs/performance.md`.
 
 mod crowds;
+mod files;
 mod hosts;
 mod measure;
 mod one_mind;
@@ -23,11 +24,11 @@ use lexopt::prelude::*;
 
 type Fallible = Result<(), Box<dyn Error>>;
 
-const PARTS: [&str; 8] =
-    ["sentry", "trees", "siege", "crowds", "saves", "one-mind", "scenes", "schedules"];
+const PARTS: [&str; 9] =
+    ["sentry", "trees", "files", "siege", "crowds", "saves", "one-mind", "scenes", "schedules"];
 
 const HELP: &str = "\
-Usage: npc-mind-bench [sentry] [trees] [siege] [crowds] [saves] [one-mind] [scenes] [schedules] [OPTIONS]
+Usage: npc-mind-bench [sentry] [trees] [files] [siege] [crowds] [saves] [one-mind] [scenes] [schedules] [OPTIONS]
 
 Prints the tables of docs/performance.md: all of them, or the parts named.
 
@@ -79,6 +80,9 @@ fn run() -> Fallible {
         let contenders = thinking::select(trees::CONTENDERS, &only);
         thinking::check_reference(&contenders)?;
         thinking::compare("Trees", &contenders, &sizes)?;
+    }
+    if wants("files") {
+        files::compare()?;
     }
     if wants("siege") {
         thinking::compare("Siege", &thinking::select(siege::CONTENDERS, &only), &sizes)?;

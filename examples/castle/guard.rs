@@ -6,7 +6,7 @@ use npc_mind::Line;
 use npc_mind::behaviour::{Alertness, Bark, Condition, Facts};
 use npc_mind::data::Definitions;
 use npc_mind::prelude::*;
-use npc_mind::{Delivery, register_condition, register_data};
+use npc_mind::{Delivery, register_condition, register_data, register_value};
 use serde::{Deserialize, Serialize};
 
 use crate::grid::{Cell, DIRECTIONS};
@@ -15,6 +15,9 @@ use crate::world::World;
 
 pub struct Castle;
 register_data!(Castle, |owner| owner.definitions);
+register_value!(Castle, at, |owner| owner.body.at);
+register_value!(Castle, round, |owner| owner.body.round.clone());
+register_value!(Castle, thief_distance, |owner| owner.body.at.distance(owner.world.thief.at));
 
 impl Game for Castle {
     type Owner<'a> = OnDuty<'a>;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use crate::mind::Ledger;
+use crate::mind::{Ledger, NO_SCOPE, ScopeId};
 use crate::time::Moment;
 use crate::{Game, StateContext, TaskContext};
 
@@ -14,11 +14,22 @@ pub struct Facts<'a, 'o, G: Game> {
     /// What this agent's states and tasks share.
     pub memory: &'a G::Memory,
     now: Moment,
-    ledger: &'a Ledger,
+    pub(crate) ledger: &'a Ledger,
     is_running: bool,
+    #[cfg_attr(not(feature = "data"), expect(dead_code, reason = "only expressions read it"))]
+    pub(crate) scope: ScopeId,
+    /// The one that a rule is being tried on.
+    #[cfg_attr(not(feature = "data"), expect(dead_code, reason = "only expressions read it"))]
+    pub(crate) event: Option<&'a G::Event>,
 }
 
-impl<G: Game> Facts<'_, '_, G> {
+impl<'a, G: Game> Facts<'a, '_, G> {
+    /// For a rule that is tried on an event.
+    #[cfg(feature = "data")]
+    pub(crate) fn on(self, event: Option<&'a G::Event>) -> Self {
+        Self { event, ..self }
+    }
+
     /// The mind's clock.
     pub fn now(&self) -> Duration {
         self.now.0.into()
@@ -44,7 +55,15 @@ impl<'o, G: Game> TaskContext<'_, 'o, G> {
 
     #[inline(always)]
     pub(super) fn facts_at(&self, now: Moment, is_running: bool) -> Facts<'_, 'o, G> {
-        Facts { owner: self.owner, memory: self.memory, now, ledger: self.ledger(), is_running }
+        Facts {
+            owner: self.owner,
+            memory: self.memory,
+            now,
+            ledger: self.ledger(),
+            is_running,
+            scope: self.scope,
+            event: None,
+        }
     }
 }
 
@@ -58,6 +77,8 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
             now,
             ledger: self.ledger(),
             is_running: false,
+            scope: NO_SCOPE,
+            event: None,
         }
     }
 }

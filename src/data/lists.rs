@@ -18,7 +18,7 @@ pub(super) struct Lists<G: Game> {
     /// In the order of their turns.
     lists: Vec<(Subsystem, ListPlan<G>)>,
     outline: Outline,
-    /// The outline as JSON. It is `None` for a state with no lists and no standing subsystems.
+    /// The outline as JSON. It is `None` for a state with no lists, standing subsystems or names.
     pub(super) text: Option<SharedText>,
 }
 
@@ -28,6 +28,9 @@ struct Outline {
     standing: Vec<String>,
     /// By subsystem.
     lists: BTreeMap<String, ListOutline>,
+    /// A hash of the state's parameters and variables.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    names: Option<u64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -57,9 +60,11 @@ impl<G: Game> Lists<G> {
     pub(super) fn new(
         lists: Vec<(Subsystem, ListPlan<G>)>,
         standing: impl Iterator<Item = Subsystem>,
+        names: Option<u64>,
     ) -> Self {
         let mut outline = Outline {
             standing: standing.map(|it| it.name().to_owned()).collect(),
+            names,
             ..Outline::default()
         };
         outline.standing.sort();
@@ -72,7 +77,7 @@ impl<G: Game> Lists<G> {
                 ListOutline { fingerprint: list.fingerprint(), entries },
             );
         }
-        let is_empty = lists.is_empty() && outline.standing.is_empty();
+        let is_empty = lists.is_empty() && outline.standing.is_empty() && names.is_none();
         let text = serde_json::to_string(&outline)
             .ok()
             .filter(|_| !is_empty)

@@ -33,6 +33,7 @@ mod dead_rules;
 mod duration;
 mod error;
 mod excerpt;
+mod expand;
 mod json;
 mod level;
 mod lists;
@@ -50,8 +51,9 @@ mod toml;
 mod trees;
 mod types;
 mod unreached;
+mod values;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
@@ -60,6 +62,7 @@ use archetype::Archetypes;
 pub use check::Report;
 use error::Faults;
 pub use error::{DataError, Problem};
+use expand::{Expanded, ExpandedState, GameTypes};
 pub use level::Level;
 use names::Names;
 use read::Reading;
@@ -67,6 +70,7 @@ use script::Script;
 use source::{Files, Source};
 use standing::{Layout, Retired};
 pub use state::{DataGame, DataState};
+use xxhash_rust::xxh64::xxh64;
 
 use crate::behaviour::tree::Library;
 use crate::kept_name::KeptName;
@@ -191,21 +195,45 @@ impl<G: Game> Definitions<G> {
         names.define(Kind::Task, &trees, &mut faults);
         trees.keys().for_each(|name| KeptName::define(name));
 
+        let registry = Registry::get().map_err(Problem::new)?;
+        let expanded = if names.has(Kind::State, state::NAME) {
+            expand::expand(&GameTypes::of::<G>(registry), &names, &states, &trees, &archetypes)
+        } else {
+            Expanded { archetypes, ..Expanded::default() }
+        };
+        faults.extend(expanded.faults);
+        if expanded.is_cut_short {
+            return Err(files.describe(faults));
+        }
+
         let reading = Reading::new(&names);
         let mut read = Vec::new();
-        for (name, (_, node)) in states {
-            let Some(script) = reading.read::<Script<G>>(&[node]) else { continue };
-            read.push((Script { name: name.to_owned(), layout: Layout::of(node), ..script }, node));
+        for ExpandedState { name, definition, names } in &expanded.states {
+            let Some(script) = reading.read::<Script<G>>(&[definition]) else { continue };
+            let names = names
+                .as_ref()
+                .and_then(|it| Some((reading.read(&[it])?, xxh64(it.canonical().as_bytes(), 0))));
+            read.push((
+                Script { name: name.clone(), layout: Layout::of(definition), names, ..script },
+                definition,
+            ));
         }
-        let trees = trees::read(&trees, &reading);
-        let archetypes = Archetypes::check::<G>(archetypes, &reading);
-        faults.extend(reading.into_faults());
+        let trees = trees::read(&expanded.trees, &reading);
+        let archetypes = Archetypes::check::<G>(expanded.archetypes, &reading);
+        // What expanding has found fault with is no easier to read.
+        let known = BTreeSet::from_iter(faults.iter().filter_map(|&(spot, _)| spot));
+        faults.extend(
+            reading
+                .into_faults()
+                .into_iter()
+                .filter(|(spot, _)| !spot.is_some_and(|it| known.contains(&it))),
+        );
         if !faults.is_empty() {
             return Err(files.describe(faults));
         }
 
         let mut warnings = accents::check(archetypes.default_memory.iter().chain(&files.roots));
-        let registry = Registry::get().map_err(Problem::new)?;
+        warnings.extend(expanded.warnings);
         // A parent in Rust that needs parameters cannot be built, which is no fault.
         nesting::link(&mut read, |name| Reading::new(&names).read(&[name]), &mut faults);
         let library = trees::compile(registry, &trees, &mut read, &mut faults, &mut warnings);

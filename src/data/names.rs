@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::error::Faults;
 use super::node::Node;
 use super::state;
+use super::values::{BOUND, DECLARE, EXPRESSION, SCOPE};
 use crate::Game;
 use crate::behaviour::{check_event_name, tree};
 use crate::names::{RESERVED_PREFIX, nearest};
@@ -14,8 +15,19 @@ use crate::save::show::plain_name;
 
 const KINDS: [Kind; 4] = [Kind::Task, Kind::State, Kind::Condition, Kind::Scorer];
 /// Registered types that a file cannot name.
-pub(super) const INTERNAL: [&str; 5] =
-    ["npc_mind::WindingDown", "npc_mind::Missing", "npc_mind::Harness", state::NAME, tree::NAME];
+pub(super) const INTERNAL: [&str; 9] = [
+    "npc_mind::WindingDown",
+    "npc_mind::Missing",
+    "npc_mind::Harness",
+    state::NAME,
+    tree::NAME,
+    BOUND,
+    DECLARE,
+    EXPRESSION,
+    SCOPE,
+];
+/// Comes before a registered name in what `expand/` makes, and lets that be an internal one.
+pub(super) const MADE: char = '\0';
 
 type CheckEvent = fn(&str) -> Result<(), String>;
 
@@ -115,6 +127,10 @@ impl Names {
     /// The registered name of what a file calls `name`. A name that a type had once comes after
     /// any other meaning of it.
     pub(super) fn find(&self, kind: &str, name: &str) -> Option<&'static str> {
+        if let Some(name) = name.strip_prefix(MADE) {
+            let (catalog, kind) = self.catalog_of(kind)?;
+            return catalog.by_name(kind, name).map(|info| info.key.name);
+        }
         if let Some(runner) = runner_of(kind)
             && self.defined_in_files(runner)?.contains_key(name)
         {

@@ -81,6 +81,11 @@ impl Node {
         Self { value, spot: None }
     }
 
+    /// One that is spelt as in a file, and is in none.
+    pub(super) const fn made(value: Value) -> Self {
+        Self { value, spot: Some(Spot { file: 0, offset: 0, number: 0 }) }
+    }
+
     pub(super) fn of_text(text: &str) -> Self {
         Self::unwritten(Value::Text(text.to_owned()))
     }

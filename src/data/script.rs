@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::time::Duration;
 
-use serde::de::Error;
+use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 
 use super::lists::Lists;
 use super::standing::{Filled, Layout};
+use super::values::Declarations;
 use crate::behaviour::{Bark, BoxedCondition, Ending, EventName};
 use crate::names::nearest;
 use crate::{BoxedState, BoxedTask, Game, Mind, Subsystem};
@@ -31,6 +32,20 @@ pub(super) struct Script<G: Game> {
     /// `Names` takes these before any state is read. Reading them here checks their form.
     #[serde(default)]
     pub(super) formerly: Vec<String>,
+    #[serde(default)]
+    pub(super) on_leave: Vec<BoxedTask<G>>,
+    // `expand/` has dealt with these four.
+    #[serde(default, rename = "extends")]
+    pub(super) _extends: IgnoredAny,
+    #[serde(default, rename = "needs")]
+    pub(super) _needs: IgnoredAny,
+    #[serde(default, rename = "params")]
+    pub(super) _params: IgnoredAny,
+    #[serde(default, rename = "variables")]
+    pub(super) _variables: IgnoredAny,
+    /// Its parameters and variables, with a hash that changes when they are edited.
+    #[serde(skip)]
+    pub(super) names: Option<(Declarations<G>, u64)>,
     #[serde(skip)]
     pub(super) name: String,
     /// The same, as views give it.

@@ -6,15 +6,18 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::script::{Effect, Following, Occasion, Rule, Script};
+use super::values::{self, bind_state};
 use super::{Definitions, standing};
 use crate::behaviour::{Alertness, Condition, Ending, Facts, RegisteredCondition, Tree};
+use crate::datum::Datum;
 use crate::kept_name::KeptName;
 use crate::mind::Source;
 use crate::names::nearest;
 use crate::save::SharedText;
+use crate::save::show::plain_name;
 use crate::{
-    BoxedState, FinishedTask, Game, Meanwhile, Nesting, Outcome, RegisteredState, Registry, State,
-    StateContext,
+    BoxedState, BoxedTask, FinishedTask, Game, Meanwhile, Nesting, Outcome, RegisteredState,
+    Registry, State, StateContext, Status, TaskContext,
 };
 
 pub(super) const NAME: &str = "npc_mind::DataState";
@@ -68,6 +71,7 @@ impl<G: DataGame> Registry<G> {
     pub fn add_data_states(&mut self) -> &mut Self {
         self.as_library(|registry| {
             registry.add_state::<DataState>();
+            values::register(registry);
             registry.add_library_of_trees(|owner| &G::definitions(owner).library);
             if G::ALERTNESS.is_some() {
                 registry.add_condition::<InBand>();
@@ -118,6 +122,9 @@ pub struct DataState {
     /// How long it had been active before that.
     #[serde(default, rename = "_earlier")]
     earlier: Duration,
+    /// What it was given for its parameters.
+    #[serde(default, rename = "_arguments")]
+    arguments: Option<Box<Datum>>,
 }
 
 impl DataState {
@@ -129,7 +136,31 @@ impl DataState {
             fingerprint: 0,
             lists: None,
             earlier: Duration::ZERO,
+            arguments: None,
         }
+    }
+
+    /// The same, with the fields of a struct or a map for its `needs` and `params`.
+    ///
+    /// If they do not fit, it logs that and ends as it is entered.
+    pub fn with_arguments(name: &str, arguments: &impl Serialize) -> Self {
+        let arguments = values::from_code(arguments)
+            .inspect_err(|cause| log::error!("the arguments of `{name}` cannot be read: {cause}"));
+        Self::called(name, arguments.unwrap_or_default())
+    }
+
+    pub(super) fn called(name: &str, arguments: Datum) -> Self {
+        Self { arguments: Some(Box::new(arguments)), ..Self::named(name) }
+    }
+
+    /// Brings its parameters and variables up to date, and says whether it could.
+    fn declare<G: Game>(&self, script: &Script<G>, cx: &mut StateContext<G>) -> bool {
+        let Some((names, _)) = &script.names else {
+            cx.close_own_scope();
+            return true;
+        };
+        let scope = cx.own_scope();
+        cx.as_task(|cx| names.declare(scope, self.arguments.as_deref(), cx))
     }
 
     #[inline]
@@ -160,6 +191,7 @@ impl DataState {
             Some(old) => script.lists.carry_on(old, left, cx),
             None => script.layout.fingerprint == self.fingerprint,
         };
+        let goes_on = goes_on && self.declare(script, cx);
         if goes_on {
             (self.fingerprint, self.lists) = (script.layout.fingerprint, script.lists.text.clone());
         }
@@ -170,17 +202,24 @@ impl DataState {
     fn follow_rules<G: DataGame>(
         &self,
         cx: &mut StateContext<G>,
+        event: Option<&G::Event>,
         is_now: impl Fn(&Rule<G>) -> bool,
     ) -> bool {
         let holds = |rule: &Rule<G>| {
             is_now(rule)
                 && self.wait_for(rule, cx) == Some(Duration::ZERO)
-                && rule.when.as_ref().is_none_or(|when| when.holds(&cx.facts()))
+                && rule.when.as_ref().is_none_or(|when| when.holds(&cx.facts().on(event)))
         };
         let Some(script) = self.script(cx) else { return false };
         let Some(position) = script.rules.iter().position(holds) else { return false };
         // The effect needs the whole context, from which the script is borrowed.
         let rule = &Arc::clone(script).rules[position];
+        let state = match &rule.effect {
+            Effect::Push(state) | Effect::Switch(state) | Effect::Reset(state) => {
+                bind_state(state.clone(), cx, event)
+            }
+            Effect::End | Effect::Say(_) => None,
+        };
         cx.consume();
         if rule.force {
             cx.force();
@@ -188,12 +227,14 @@ impl DataState {
         if rule.reenter {
             cx.reenter();
         }
-        match &rule.effect {
-            Effect::Push(state) => cx.push_state(state.clone()),
-            Effect::Switch(state) => cx.switch_state(state.clone()),
-            Effect::Reset(state) => cx.reset_state(state.clone()),
-            Effect::End => cx.end_state(),
-            Effect::Say(bark) => bark.say(cx),
+        match (&rule.effect, state) {
+            (Effect::Push(_), Some(state)) => cx.push_state(state),
+            (Effect::Switch(_), Some(state)) => cx.switch_state(state),
+            (Effect::Reset(_), Some(state)) => cx.reset_state(state),
+            (Effect::End, _) => cx.end_state(),
+            (Effect::Say(bark), _) => bark.say(cx),
+            // Why its bindings did not fit has been logged.
+            (_, None) => {}
         }
         true
     }
@@ -211,6 +252,9 @@ impl<G: DataGame> State<G> for DataState {
         let Some(script) = self.script(cx).cloned() else { return };
         self.name.adopt(&script.name);
         self.fingerprint = script.layout.fingerprint;
+        if !self.declare(&script, cx) {
+            return cx.end_state();
+        }
         standing::stop_retired(&script.name, cx);
         script.standing.iter().for_each(|known| cx.set_standing(known.subsystem, true));
         self.lists.clone_from(&script.lists.text);
@@ -256,7 +300,7 @@ impl<G: DataGame> State<G> for DataState {
         if has_moved {
             cx.check_nesting_next();
         }
-        if self.follow_rules(cx, is_think) {
+        if self.follow_rules(cx, None, is_think) {
             return;
         }
         let Some((following, (find, find_mut))) = following else { return cx.sleep(wait) };
@@ -268,7 +312,7 @@ impl<G: DataGame> State<G> for DataState {
     }
 
     fn on_event(&mut self, cx: &mut StateContext<G>, event: &G::Event) {
-        self.follow_rules(cx, |rule| rule.is_for(Some(event)));
+        self.follow_rules(cx, Some(event), |rule| rule.is_for(Some(event)));
     }
 
     fn nesting(&self, cx: &StateContext<G>) -> Nesting<G> {
@@ -284,12 +328,14 @@ impl<G: DataGame> State<G> for DataState {
             has_history,
             name: script.shown,
             source: Source::File,
+            bind: Some(|first, cx| bind_state(first, cx, None)),
         }
     }
 
     fn on_child_ended(&mut self, cx: &mut StateContext<G>, child: &BoxedState<G>) {
         self.follow_rules(
             cx,
+            None,
             |rule| matches!(&rule.occasion, Occasion::ChildEnded(name) if name == child.name()),
         );
     }
@@ -307,7 +353,7 @@ impl<G: DataGame> State<G> for DataState {
                 return;
             }
         }
-        self.follow_rules(cx, |rule| is_for_task(rule, task));
+        self.follow_rules(cx, None, |rule| is_for_task(rule, task));
     }
 
     fn while_change_waits(&mut self, cx: &mut StateContext<G>, news: Meanwhile<'_, G>) {
@@ -318,7 +364,8 @@ impl<G: DataGame> State<G> for DataState {
                 is_for_task(rule, task) && !task.get::<Tree<G>>().is_some_and(Tree::is_lost)
             }
         };
-        self.follow_rules(cx, |rule| {
+        let event = if let Meanwhile::Event(event) = news { Some(event) } else { None };
+        self.follow_rules(cx, event, |rule| {
             rule.force && !matches!(rule.effect, Effect::Say(_)) && is_now(rule)
         });
     }
@@ -329,11 +376,31 @@ impl<G: DataGame> State<G> for DataState {
     }
 
     fn on_finish(&mut self, cx: &mut StateContext<G>) {
+        if let Some(script) = self.script(cx).filter(|it| !it.on_leave.is_empty()).cloned() {
+            cx.as_task(|cx| {
+                script
+                    .on_leave
+                    .iter()
+                    .for_each(|task| run_on_leaving(task.clone(), self.shown(), cx))
+            });
+        }
         let script = self.script(cx);
         if script.is_none_or(|script| script.layout.fingerprint != self.fingerprint) {
             let script = script.cloned();
             standing::stop_outdated(self.name.as_str(), self.fingerprint, script.as_deref(), cx);
         }
+    }
+}
+
+/// A state cannot put off its end, so the task has one turn.
+fn run_on_leaving<G: Game>(mut task: BoxedTask<G>, state: &str, cx: &mut TaskContext<G>) {
+    if task.perform_and_spend(cx) == Status::Running {
+        task.interrupt(cx);
+        log::warn!(
+            "agent {}: `{}` is cut short, because what `{state}` does `on_leave` has one turn. For a step that takes time, use `WindDown`",
+            cx.address(),
+            plain_name(task.name())
+        );
     }
 }
 

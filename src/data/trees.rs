@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::error::Faults;
 use super::lists::Lists;
@@ -12,25 +13,31 @@ use super::script::Script;
 use crate::behaviour::tree::{Library, LibraryBuilder};
 use crate::{BoxedTask, Game, Registry};
 
-/// A tree as a file has it.
+/// A tree as a file has it. `expand/` has dealt with the keys that are ignored here.
 #[derive(Deserialize)]
 #[serde(bound = "")]
 pub(super) struct WrittenTree<G: Game> {
     task: BoxedTask<G>,
     #[serde(default)]
     formerly: Vec<String>,
+    #[serde(default, rename = "needs")]
+    _needs: IgnoredAny,
+    #[serde(default, rename = "params")]
+    _params: IgnoredAny,
+    #[serde(default, rename = "variables")]
+    _variables: IgnoredAny,
 }
 
 /// By name, each with its key in its file.
 pub(super) type Trees<'a, G> = BTreeMap<&'a str, (WrittenTree<G>, &'a Node)>;
 
 pub(super) fn read<'a, G: Game>(
-    written: &BTreeMap<&'a str, &'a (Node, Node)>,
+    written: &'a [(Node, Node)],
     reading: &Reading<'_>,
 ) -> Trees<'a, G> {
     written
         .iter()
-        .filter_map(|(&name, (key, node))| Some((name, (reading.read(&[node])?, key))))
+        .filter_map(|(key, node)| Some((key.text()?, (reading.read(&[node])?, key))))
         .collect()
 }
 
@@ -87,7 +94,11 @@ pub(super) fn compile<G: Game>(
                 return Library::default();
             }
         }
-        script.lists = Lists::new(lists, script.standing.iter().map(|known| known.subsystem));
+        script.lists = Lists::new(
+            lists,
+            script.standing.iter().map(|known| known.subsystem),
+            script.names.as_ref().map(|&(_, hash)| hash),
+        );
     }
     builder.finish()
 }

@@ -50,6 +50,7 @@ pub(crate) use store::ledger::Ledger;
 pub(crate) use store::pool::PooledList;
 use store::queues::Queues;
 use store::stack::{Frame, Stack, Top};
+pub(crate) use store::variables::{NO_SCOPE, ScopeId};
 pub use subsystem::Subsystem;
 use subsystem::SubsystemIndex;
 pub use task::{BoxedTask, Listening, Outcome, Status, Task};

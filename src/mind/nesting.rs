@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{BoxedState, Game, RegisteredState};
+use super::{BoxedState, Game, RegisteredState, StateContext};
 
 /// A state's parent and its first child: see [`State::nesting`](crate::State::nesting).
 ///
@@ -43,7 +43,11 @@ pub struct Nesting<G: Game> {
     /// A data state's name today, which may not be the one that it was saved under.
     pub(crate) name: Option<&'static str>,
     pub(crate) source: Source,
+    /// Fills in the bindings of `first`, once its parent has had `init`.
+    pub(crate) bind: Option<Bind<G>>,
 }
+
+type Bind<G> = fn(BoxedState<G>, &StateContext<G>) -> Option<BoxedState<G>>;
 
 /// Where a state is defined, which says when to look whether it has moved.
 #[derive(Clone, Copy, PartialEq)]
@@ -68,6 +72,7 @@ impl<G: Game> Nesting<G> {
             has_history: false,
             name: None,
             source: Source::Rust,
+            bind: None,
         }
     }
 

@@ -232,6 +232,12 @@ impl<G: Game> BoxedTask<G> {
         self.task.composed()
     }
 
+    /// Its fields, as it saves them.
+    #[cfg(feature = "data")]
+    pub(crate) fn fields(&self) -> &dyn crate::save::Payload {
+        self.task.contents().payload
+    }
+
     pub(crate) fn as_record(&self) -> &dyn DynRecord {
         &self.task
     }

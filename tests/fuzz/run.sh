@@ -1,12 +1,14 @@
 #!/usr/bin/env bash
-# Fuzzes the target $1, `restore` or `parts`, for $2 seconds. It needs `cargo install cargo-fuzz`.
+# Fuzzes the target $1, `restore`, `parts` or `expressions`, for $2 seconds. It needs `cargo install cargo-fuzz`.
 set -euo pipefail
 cd "$(dirname "$0")"
 target=${1:-restore}
 
-# The seeds are the golden data files, and the golden saves without their header and checksum.
+# The seeds are the golden data files, two expressions, and the golden saves without their header and checksum.
 mkdir -p "corpus/$target"
 cp ../../fixtures/data/* "corpus/$target"
+echo 'memory.health * 2 <= min(noise, 1) and not (Noisy or memory.mood == Calm)' >"corpus/$target/condition"
+echo 'floor(abs(memory.patience / 2s - count(memory.round)) % -Thirst) + door.x' >"corpus/$target/value"
 for save in ../../fixtures/saves/*.save; do
     tail -c +21 "$save" | head -c -8 >"corpus/$target/$(basename "$save")"
 done

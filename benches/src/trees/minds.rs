@@ -8,6 +8,7 @@ use npc_mind::data::Definitions;
 use npc_mind::prelude::*;
 use npc_mind::{
     BoxedTask, Delivery, RegisteredTask, register_condition, register_data, register_tree,
+    register_value,
 };
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +40,8 @@ static DEFINITIONS: LazyLock<Definitions<Watch>> = LazyLock::new(|| {
     Definitions::from_text("trees.toml", include_str!("trees.toml")).expect("the file is right")
 });
 register_data!(Watch, |_| &DEFINITIONS);
+register_value!(Watch, wait, |_| WAIT_FRAMES);
+register_value!(Watch, look, |_| LOOK_FRAMES);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Walk;
@@ -114,6 +117,8 @@ pub enum Duty {
     PlainUnnamed,
     Reactive,
     ReactiveFromFile,
+    WithArguments,
+    WithBindings,
     Wide,
     WideUnnamed,
 }
@@ -131,6 +136,8 @@ impl State<Watch> for Duty {
             Self::PlainUnnamed => UNNAMED[0].clone(),
             Self::Reactive => named("reactive"),
             Self::ReactiveFromFile => named("ReactiveFromFile"),
+            Self::WithArguments => named("WithArguments"),
+            Self::WithBindings => named("WithBindings"),
             Self::Wide => named("wide"),
             Self::WideUnnamed => UNNAMED[1].clone(),
         };

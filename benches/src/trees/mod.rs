@@ -23,6 +23,12 @@ pub const CONTENDERS: &[Contender] = &[
     Contender::new("npc-mind, reactive, from a file", |agents| {
         Box::new(on_duty(agents, Duty::ReactiveFromFile))
     }),
+    Contender::new("npc-mind, reactive, parameters from the file", |agents| {
+        Box::new(on_duty(agents, Duty::WithArguments))
+    }),
+    Contender::new("npc-mind, reactive, parameters from the owner", |agents| {
+        Box::new(on_duty(agents, Duty::WithBindings))
+    }),
     Contender::new("bonsai-bt, reactive", |agents| Box::new(bonsai::Sentries::reactive(agents))),
     // It does other work than the sentry's, so the enum is only a yardstick for it.
     Contender {

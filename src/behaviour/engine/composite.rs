@@ -8,10 +8,12 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Params, Parts, Plan, ROOT, Role, Run, Step, StepId, Steps, wire};
 use crate::behaviour::nodes::{
-    Check, ClearCooldown, Cooldown, FailIfSuspended, Fallback, Finally, Force, If, Interruptible,
-    Invert, Label, Locked, Once, Parallel, Priority, RandomChoice, Repeat, RestartIfSuspended,
-    Retry, RoundRobin, Sequence, Switch, Timeout, Utility, While, WindDown,
+    Check, ClearCooldown, Cooldown, FailIfSuspended, Fallback, Finally, ForEach, Force, If,
+    Interruptible, Invert, Label, Locked, Once, Parallel, Priority, RandomChoice, Repeat,
+    RestartIfSuspended, Retry, RoundRobin, Scope, Sequence, Switch, Timeout, Utility, While,
+    WindDown,
 };
+use crate::kept_name::KeptName;
 use crate::mind::{Composed, ManyNamed, StoredTask};
 use crate::save::TypeKey;
 use crate::time::Nanos;
@@ -286,6 +288,7 @@ composites!(
     FailIfSuspended,
     Fallback,
     Finally,
+    ForEach,
     Force,
     If,
     Interruptible,
@@ -300,6 +303,7 @@ composites!(
     RestartIfSuspended,
     Retry,
     RoundRobin,
+    Scope,
     Sequence,
     Switch,
     Timeout,
@@ -336,7 +340,14 @@ impl<'de, G: Game> Deserialize<'de> for AnyComposite<G> {
 
 impl<G: Game> ManyNamed<G> for AnyComposite<G> {
     fn name(&self) -> &'static str {
-        self.key().name
+        match self {
+            // It stands for the tree that it runs.
+            Self::Scope(Scope(call)) => {
+                KeptName::new(call.plan.steps.node(ROOT).params.name()).shown()
+            }
+            _ => None,
+        }
+        .unwrap_or(self.key().name)
     }
 
     fn key(&self) -> &'static TypeKey {

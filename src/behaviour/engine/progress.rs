@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::shortcut::Route;
 use super::{StepId, Steps};
 use crate::behaviour::nodes::Ending;
-use crate::mind::PooledList;
+use crate::mind::{PooledList, ScopeId};
 use crate::time::Nanos;
 
 /// Times are on the clock of the task that runs the plan, which stands still while that is suspended.
@@ -38,6 +38,12 @@ pub(crate) enum State {
     },
     /// How the task of a `Finally` ended, or that of a `WindDown` or a `FailIfSuspended`, which stopped it.
     CleaningUp(Ending),
+    /// The variables that this node has opened, or for a `Finally` those that its clean-up reads. After a patch,
+    /// they are to be declared again.
+    Scope {
+        id: ScopeId,
+        is_declared: bool,
+    },
     /// Since when this node has waited for a child to allow its interruption, and how it is then to end.
     Stopping {
         since: Nanos,

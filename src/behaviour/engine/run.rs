@@ -9,7 +9,7 @@ use super::turn::{Host, ShortcutTaken};
 use super::{Entries, Kind, Plan, Question, ROOT, Role, State, StepId, Turn};
 use crate::behaviour::tree::Identities;
 use crate::behaviour::{Condition, Scorer, nodes};
-use crate::mind::{Clock, HeldPanic, Ledger, PooledList};
+use crate::mind::{Clock, HeldPanic, Ledger, PooledList, ScopeId};
 use crate::time::{Moment, Nanos};
 use crate::{BoxedTask, Game, Generator, Outcome, Status, Stop, StopWhen, TaskContext};
 
@@ -59,14 +59,18 @@ impl<G: Game> Run<G> {
 
     #[inline(always)]
     pub(crate) fn perform(&mut self, plan: &Arc<Plan<G>>, cx: &mut TaskContext<G>) -> Status {
+        // A guard may move it to the task's own.
+        let scope = cx.scope;
         let guards = plan.steps.0.get(self.direct as usize).and_then(|it| it.guards.as_deref());
         let guards = guards.filter(|_| cx.stopping.is_none());
         let Some(wake_by) = guards.and_then(|guards| self.try_guards(plan, guards, true, cx))
         else {
+            cx.scope = scope;
             return self.perform_in_full(plan, cx, ShortcutTaken::default());
         };
         let mut clock = cx.clock();
         let status = self.tasks[0].run_at_inline(cx, &mut clock);
+        cx.scope = scope;
         if status != Status::Running {
             return self.go_on(plan, cx, status, clock);
         }
@@ -83,7 +87,7 @@ impl<G: Game> Run<G> {
         plan: &Plan<G>,
         guards: &[Guard],
         asks: bool,
-        cx: &TaskContext<G>,
+        cx: &mut TaskContext<G>,
     ) -> Option<Moment> {
         let (now, mut wake_by) = (cx.clock().now, Moment::NEVER);
         for &guard in guards {
@@ -94,6 +98,10 @@ impl<G: Game> Run<G> {
                     }
                     wake_by = Clock::AWAKE;
                 }
+                Guard::InScope(step) => match self.entries.state(step)? {
+                    State::Scope { id, is_declared: true } => cx.scope = id,
+                    _ => return None,
+                },
                 Guard::InTime(step) => match self.entries.state(step)? {
                     State::Deadline(elapsed) if cx.started() + elapsed > now => {
                         wake_by = wake_by.min(cx.started() + elapsed);
@@ -114,7 +122,7 @@ impl<G: Game> Run<G> {
         mut status: Status,
         mut clock: Clock,
     ) -> Status {
-        let mut pass = None;
+        let (mut pass, scope) = (None, cx.scope);
         if status == Status::Done
             && !cx.is_observed()
             && let Some(route) = &plan.steps[self.direct].route
@@ -130,9 +138,11 @@ impl<G: Game> Run<G> {
             if status == Status::Running {
                 clock.wake = clock.wake.min(wake_by);
                 cx.set_clock(clock);
+                cx.scope = scope;
                 return status;
             }
         }
+        cx.scope = scope;
         self.perform_in_full(plan, cx, ShortcutTaken { ending: Some((status, clock)), pass })
     }
 
@@ -360,6 +370,10 @@ impl<G: Game> Host for GameSide<'_, '_, '_, G> {
             Some(scorer) => scorer.score(&self.cx.facts_at(now, question == Question::ToGoOn)),
             None => 0.0,
         }
+    }
+
+    fn scope(&mut self) -> &mut ScopeId {
+        &mut self.cx.scope
     }
 
     fn identities(&self) -> &Identities {

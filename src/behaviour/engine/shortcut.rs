@@ -19,6 +19,8 @@ pub(crate) enum Guard {
     Answers(StepId, Question, bool),
     /// This timeout has not run out.
     InTime(StepId),
+    /// This node has declared its variables. What lies beneath it looks names up there.
+    InScope(StepId),
 }
 
 /// The way from a task that is done to the one that starts after it.
@@ -128,6 +130,7 @@ impl Steps {
             }
             Kind::While => add(Guard::Answers(parent, Question::Own, true)),
             Kind::Timeout => add(Guard::InTime(parent)),
+            Kind::Scope | Kind::ForEach => add(Guard::InScope(parent)),
             _ => Some(()),
         }
     }

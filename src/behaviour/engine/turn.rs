@@ -5,7 +5,7 @@ use std::fmt;
 use super::{Entries, Params, Role, State, StepId, Steps};
 use crate::behaviour::nodes;
 use crate::behaviour::tree::Identities;
-use crate::mind::{Clock, Ledger};
+use crate::mind::{Clock, Ledger, ScopeId};
 use crate::time::{Moment, Nanos};
 use crate::{Generator, Outcome, Status, Stop};
 
@@ -40,6 +40,8 @@ pub(crate) trait Host {
     fn deadline(&mut self, position: usize) -> Option<Moment>;
     fn holds(&self, step: StepId, question: Question, now: Moment) -> bool;
     fn score(&self, step: StepId, question: Question, now: Moment) -> f32;
+    /// Where names are looked up.
+    fn scope(&mut self) -> &mut ScopeId;
     fn identities(&self) -> &Identities;
     fn rng(&mut self) -> &mut Generator;
     fn ledger(&self) -> &Ledger;

@@ -92,6 +92,8 @@ impl Kind {
             | Self::RestartIfSuspended
             | Self::FailIfSuspended => (&["task", "_progress"], 1, 0),
             Self::WindDown => (&["task", "before_stopping", "_progress"], 2, 0),
+            Self::Scope => (&["name", "task", "declare", "_progress"], 2, 0),
+            Self::ForEach => (&["task", "declare", "_progress"], 1, 0),
             Self::ClearCooldown => (&["name"], 1, 0),
         };
         Form { name: self.short_name(), fields, required, first_form }
@@ -243,7 +245,7 @@ impl<'a> View<'a> {
                 name,
                 &List(steps.main_children(ROOT).map(|step| Self { step, ..self })),
             ),
-            "otherwise" | "recovery" => to.serialize_field(name, &extra()),
+            "otherwise" | "recovery" | "declare" => to.serialize_field(name, &extra()),
             "clean_up" | "before_stopping" => to.serialize_field(name, &of.child(ROOT + 2)),
             "rescore_on" => to.serialize_field(
                 name,
@@ -391,7 +393,9 @@ impl Loaded {
             "task" | "then" => self.add(Role::Main, Some(from.read()?)),
             "tasks" => self.add(Role::Main, from.read::<Vec<_>>()?),
             "options" | "cases" => self.children.extend(from.read_with(Options(reading.kind))?),
-            "otherwise" | "recovery" => self.add(Role::Extra, from.read::<Option<_>>()?),
+            "otherwise" | "recovery" | "declare" => {
+                self.add(Role::Extra, from.read::<Option<_>>()?)
+            }
             "clean_up" | "before_stopping" => self.add(Role::Extra, Some(from.read()?)),
             "_running" if reading.kind == Kind::Parallel => self.running = from.read()?,
             "_running" => self.running.extend(from.read::<Option<_>>()?),

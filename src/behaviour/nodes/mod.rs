@@ -10,6 +10,7 @@ mod loops;
 mod outcome;
 mod parallel;
 mod priority;
+mod scope;
 mod sequence;
 mod stops;
 mod utility;
@@ -22,6 +23,7 @@ pub use outcome::{Check, Finally, Force, Invert, Label, Timeout};
 pub use parallel::Parallel;
 pub(super) use parallel::Rule;
 pub use priority::Priority;
+pub(super) use scope::{ForEach, Scope};
 pub use sequence::{Fallback, RoundRobin, Sequence};
 pub use stops::{FailIfSuspended, Interruptible, Locked, RestartIfSuspended, WindDown};
 pub(super) use stops::{suspend, wind_down};
@@ -69,6 +71,8 @@ pub(super) fn turn(turn: &mut Turn<'_>, node: StepId) -> Status {
         Kind::Timeout => outcome::timeout(turn, node),
         Kind::Finally => outcome::finally(turn, node),
         Kind::Cooldown => cooldown::cooldown(turn, node),
+        Kind::Scope => scope::scope(turn, node),
+        Kind::ForEach => scope::for_each(turn, node),
         Kind::Once => cooldown::once(turn, node),
         Kind::ClearCooldown => cooldown::clear(turn, node),
     }
@@ -78,6 +82,7 @@ pub(super) fn turn(turn: &mut Turn<'_>, node: StepId) -> Status {
 pub(super) fn finish(turn: &mut Turn<'_>, node: StepId, outcome: Outcome) {
     match turn.steps.node(node).kind {
         Kind::Cooldown if outcome != Outcome::Failed => cooldown::start(turn, node),
+        Kind::Scope | Kind::ForEach => scope::close(turn, node),
         Kind::Finally if outcome == Outcome::Interrupted => outcome::clean_up_at_once(turn, node),
         _ => {}
     }

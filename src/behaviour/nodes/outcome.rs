@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::behaviour::engine::{Composite, Kind, Params, Parts, State, StepId, Turn};
 use crate::behaviour::{BoxedCondition, RegisteredCondition};
-use crate::mind::Clock;
+use crate::mind::{Clock, NO_SCOPE};
 use crate::time::Nanos;
 use crate::{Game, RegisteredTask, Status, Stop};
 
@@ -177,7 +177,11 @@ pub(super) fn finally(turn: &mut Turn<'_>, node: StepId) -> Status {
         // A patch has made a clean-up of a running step.
         _ if turn.is_running(clean_up) => Ending::Done,
         _ => {
-            turn.entries.remove(node..node + 1);
+            // An interruption comes from outside, so the scope must be kept for the clean-up.
+            match *turn.host.scope() {
+                NO_SCOPE => turn.entries.remove(node..node + 1),
+                id => turn.entries.set(node, State::Scope { id, is_declared: true }),
+            }
             match turn.run(task) {
                 Status::Running => return Status::Running,
                 status => Ending::of(status),
@@ -191,9 +195,14 @@ pub(super) fn finally(turn: &mut Turn<'_>, node: StepId) -> Status {
 pub(super) fn clean_up_at_once(turn: &mut Turn<'_>, node: StepId) {
     if !matches!(turn.entries.state(node), Some(State::CleaningUp(_))) {
         let (clean_up, clock) = (turn.steps[node + 1].end, turn.clock);
+        let scope = if let Some(State::Scope { id, .. }) = turn.entries.state(node) {
+            id
+        } else {
+            NO_SCOPE
+        };
         turn.entries.set(node, State::CleaningUp(Ending::Failed));
         turn.clock.spend_until(clock.now);
-        turn.run_freely(clean_up);
+        super::scope::within(turn, scope, |turn| turn.run_freely(clean_up));
         turn.stop(clean_up);
         turn.clock = clock;
     }

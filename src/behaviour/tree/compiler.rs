@@ -119,15 +119,19 @@ impl<'a, G: Game> Compiler<'a, G> {
         if count.get() - before > MOST_STEPS {
             return Err(Fault::TooLarge);
         }
-        if let Some(tree) = task.get::<Tree<G>>() {
+        if let Some(tree) = task.get::<Tree<G>>().filter(|tree| !tree.has_arguments()) {
             return self.add_tree(tree.name(), step, parts, depth);
         }
         let Some(composite) = Composite::inside(task) else {
             return self.add_task(task.clone(), step, parts, depth);
         };
         let (written, id) = (&composite.plan, self.steps.len());
-        if composite.kind() == Kind::Label {
+        if composite.kind() == Kind::Label || composite.kind() == Kind::Scope && id != ROOT {
             step.label = step.label.or_else(|| written.steps.node(ROOT).params.name.clone());
+        }
+        if matches!(composite.kind(), Kind::Label | Kind::Scope)
+            && written.steps.extra_child(ROOT).is_none()
+        {
             return self.add(composite.child(ROOT + 1), step, parts, depth + 1);
         }
         let Step { node, name, .. } = written.steps[ROOT].clone();

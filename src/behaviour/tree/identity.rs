@@ -133,6 +133,12 @@ impl Mark {
         text.split_once(':')?.0.parse().ok()
     }
 
+    pub(super) fn is_of_kind(text: &str, kind: Kind) -> bool {
+        Self::parse(text)
+            .and_then(|mark| mark.own)
+            .is_some_and(|own| own.signature.kind == short(hash_of(kind)))
+    }
+
     pub(super) fn parse(text: &str) -> Option<Self> {
         codec::from_plain_bytes(&STANDARD_NO_PAD.decode(text.split_once(':')?.1).ok()?)
     }

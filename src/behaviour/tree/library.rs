@@ -3,10 +3,10 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use super::compiler::{Compiler, Fault};
-use super::{Naming, Tree};
+use super::{Naming, Tree, split};
 use crate::behaviour::engine::Plan;
 use crate::kept_name::KeptName;
 use crate::mind::StoredTask;
@@ -19,7 +19,10 @@ use crate::{BoxedTask, Game, RegisteredTask, Registry, RegistryError};
 ///
 /// The function takes nothing, and runs once. Its name is the tree's, unless `name = "Patrol"`
 /// follows it. `formerly = ["Rounds"]` may follow that, for names that older saves hold. Trees and tasks
-/// share one set of names. See [`Tree`](crate::behaviour::Tree) for an example.
+/// share one set of names.
+///
+/// With `parameters` last, the function takes one struct that has serde's traits, and runs for each value of that in
+/// use. That needs [`register_data!`](crate::register_data). See [`Tree`](crate::behaviour::Tree) for an example.
 #[macro_export]
 macro_rules! register_tree {
     ($game:ty, $build:path $(, name = $name:expr)? $(, formerly = [$($former:expr),* $(,)?])? $(,)?) => {
@@ -29,6 +32,23 @@ macro_rules! register_tree {
             $build,
         ));
     };
+    ($game:ty, $build:path $(, name = $name:expr)? $(, formerly = [$($former:expr),* $(,)?])?, parameters $(,)?) => {
+        $crate::__submit!($game, |registry| registry.add_tree_with_parameters(
+            [$($name,)? $crate::__private::default_name(::core::stringify!($build))][0],
+            &[$($($former),*)?],
+            $build,
+        ));
+    };
+}
+
+/// Builds a tree from the text of its arguments.
+pub(crate) type Build<G> = Box<dyn Fn(&str) -> Result<BoxedTask<G>, String> + Send + Sync>;
+
+/// A tree that a game has registered, and that takes parameters.
+pub(super) struct WithParameters<G: Game> {
+    build: Build<G>,
+    /// Those that agents are running, by their whole names.
+    plans: Mutex<BTreeMap<String, Weak<Plan<G>>>>,
 }
 
 /// A tree that a game has registered.
@@ -81,6 +101,56 @@ impl<G: Game> Registry<G> {
         Tree::register(self);
     }
 
+    /// `load` reads its arguments, and gives their text, which must have no `@`.
+    #[cfg(feature = "data")]
+    #[track_caller]
+    pub(crate) fn add_built_tree(
+        &mut self,
+        key: TypeKey,
+        former_names: &'static [&'static str],
+        load: fn(crate::save::Source<'_, '_>) -> Result<String, crate::SaveError>,
+        build: Build<G>,
+    ) {
+        let name = key.name;
+        KeptName::define(name);
+        self.add_loader(key, former_names, move |source| {
+            Ok(StoredTask::new(Tree::<G>::named(&format!(
+                "{name}{}{}",
+                super::ARGUMENTS,
+                load(source)?
+            ))))
+        });
+        self.catalog
+            .extras
+            .insert(name, Box::new(WithParameters { build, plans: Mutex::default() }));
+        Tree::register(self);
+    }
+
+    pub(super) fn with_parameters(&self, name: &str) -> Option<&WithParameters<G>> {
+        self.catalog.extras.get(self.catalog.by_name(Kind::Task, name)?.key.name)?.downcast_ref()
+    }
+
+    fn plan_for_arguments(
+        &self,
+        tree: &WithParameters<G>,
+        name: &str,
+    ) -> Result<Arc<Plan<G>>, String> {
+        let plans = || tree.plans.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(plan) = plans().get(name).and_then(Weak::upgrade) {
+            return Ok(plan);
+        }
+        let written = (tree.build)(split(name).1)?;
+        let find = |it: &str| if it == name { Some((name, &written)) } else { self.written(it) };
+        let plan = Compiler::new(&find, &Cell::new(0)).tree(name, Naming::new(name, None));
+        let plan = plan.map_err(|fault| self.explain(&fault, None))?;
+        let mut plans = plans();
+        if plans.len().is_power_of_two() {
+            plans.retain(|_, plan| plan.strong_count() > 0);
+        }
+        plans.insert(name.to_owned(), Arc::downgrade(&plan));
+        Ok(plan)
+    }
+
     #[cfg(feature = "data")]
     pub(crate) fn add_library_of_trees(&mut self, find: FindLibrary<G>) {
         self.catalog.extras.insert(LIBRARY, Box::new(find));
@@ -102,7 +172,7 @@ impl<G: Game> Registry<G> {
 
     /// The names of the registered trees, sorted. [`task_names`](Self::task_names) has them too.
     pub fn tree_names(&self) -> impl Iterator<Item = &'static str> {
-        self.catalog.extras.keys().copied().filter(|&name| name != LIBRARY)
+        self.catalog.extras.keys().copied().filter(|&name| name != LIBRARY && !name.contains('@'))
     }
 
     fn registered(&self, name: &str) -> Option<&Registered<G>> {
@@ -135,6 +205,9 @@ impl<G: Game> Registry<G> {
         let registered = self.registered_plan(name);
         if let Some(Ok(plan)) = registered {
             return Ok(plan.clone());
+        }
+        if let Some(tree) = self.with_parameters(split(name).0) {
+            return self.plan_for_arguments(tree, name);
         }
         let library = self.find_library().map(|find| find(owner));
         match (library.and_then(|library| library.plans.get(name)), registered) {

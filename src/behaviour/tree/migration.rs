@@ -72,6 +72,10 @@ pub(super) fn migrate(
     let mut heard = Vec::new();
     // Backwards, so that a node can be found from the running steps beneath it.
     for (text, state) in old.iter().rev() {
+        let state = &match *state {
+            State::Scope { id, .. } => State::Scope { id, is_declared: false },
+            state => state,
+        };
         tasks -= usize::from(*state == State::Task);
         let Some((old_step, mark)) = Mark::step_in(text).zip(Mark::parse(text)) else {
             placer.restarts.push(ROOT);
@@ -109,7 +113,7 @@ pub(super) fn migrate(
                 let state = State::Chosen { at, scored, has_heard: own.count() > 0 || has_heard };
                 placer.place_above(&mark, state, beneath)
             }
-            (_, Some(beneath)) => placer.place_above(&mark, *state, beneath),
+            (state, Some(beneath)) => placer.place_above(&mark, state, beneath),
         };
         last = Some((old_step, place));
     }

@@ -15,6 +15,7 @@ use std::time::Duration;
 
 #[cfg(feature = "data")]
 pub(crate) use from_files::{LibraryBuilder, ListPlan};
+use identity::Mark;
 pub(super) use identity::{Identities, Records};
 #[cfg(feature = "data")]
 pub(crate) use identity::{Key, find_in_list};
@@ -36,6 +37,20 @@ use crate::{
 };
 
 pub(crate) const NAME: &str = "npc_mind::Tree";
+
+/// A tree in Rust that takes parameters has a plan for each set of arguments. Its name is the tree's, then this, and then those.
+const ARGUMENTS: char = '\n';
+
+fn split(name: &str) -> (&str, &str) {
+    name.split_once(ARGUMENTS).unwrap_or((name, ""))
+}
+
+fn shown(name: &KeptName) -> &'static str {
+    match name {
+        KeptName::Kept(name) => name,
+        KeptName::Owned(name) => KeptName::new(split(name).0).shown().unwrap_or(NAME),
+    }
+}
 
 /// Nothing tells a sleeping tree of a reload, so one from files looks this often.
 const LONGEST_SLEEP: Duration = Duration::from_secs(1);
@@ -121,7 +136,7 @@ impl<G: Game> Plan<G> {
     }
 
     fn name_of(&self, top: StepId) -> &'static str {
-        if top == ROOT { self.naming().name.shown().unwrap_or(NAME) } else { self.steps[top].name }
+        if top == ROOT { shown(&self.naming().name) } else { self.steps[top].name }
     }
 
     fn title(&self, top: StepId) -> &SharedText {
@@ -155,10 +170,14 @@ impl<G: Game> Tree<G> {
     /// Its name.
     pub fn name(&self) -> &str {
         match &self.link {
-            Link::Named(name) => name.as_str(),
+            Link::Named(name) => split(name.as_str()).0,
             Link::Unlinked(saved) => saved.name.as_str(),
             Link::Linked(plan) => plan.name_of(self.run.top),
         }
+    }
+
+    fn has_arguments(&self) -> bool {
+        matches!(&self.link, Link::Named(name) if name.as_str().contains(ARGUMENTS))
     }
 
     /// Its tasks that are running: one, or several under a [`Parallel`](super::Parallel).
@@ -253,6 +272,7 @@ impl<G: Game> Tree<G> {
         *self = Self { link: Link::Linked(plan.clone()), run: Run::new(entries, kept, top) };
 
         clean_ups.iter().for_each(|&step| self.run.end(&plan, cx, step));
+        close_scopes(&marked, &self.run.entries, cx);
         for (position, &step) in restarts.iter().enumerate() {
             let is_outermost =
                 restarts[position + 1..].iter().all(|&outer| plan.steps[outer].end <= step);
@@ -283,6 +303,7 @@ impl<G: Game> Tree<G> {
     /// Stops its tasks, because what it ran is gone. From now on it fails.
     fn lose(&mut self, title: Title<'_>, cx: &mut TaskContext<G>) {
         self.run.tasks.iter_mut().for_each(|task| task.interrupt(cx));
+        close_scopes(&self.marked_entries(), &Entries::default(), cx);
         let (name, title) =
             (KeptName::new(title.name), Title { plan: "", is_from_files: true, ..title }.to_text());
         let link = Link::Unlinked(Box::new(Unlinked { name, title, entries: Vec::new() }));
@@ -303,13 +324,30 @@ impl<G: Game> Tree<G> {
             Link::Linked(_) => return None,
         };
         let registry = Registry::<G>::get().ok()?;
-        (registry.find_library().is_none() && registry.registered_plan(name).is_none()).then(|| {
+        (registry.find_library().is_none()
+            && registry.registered_plan(name).is_none()
+            && registry.with_parameters(split(name).0).is_none())
+        .then(|| {
             let fault = registry.explain(&compiler::Fault::Unknown(name.to_owned()), None);
             let cause = format!(
                 "{fault}. If it is gone for good, restore with `save::Options::drop_unknown`"
             );
             UnknownName { kind: Kind::Task, name: name.to_owned(), cause }
         })
+    }
+}
+
+/// Closes the scopes that a tree's `old` entries had opened, and that its `new` ones have no place for.
+fn close_scopes<G: Game>(old: &[Marked], new: &Entries, cx: &mut TaskContext<G>) {
+    for (mark, state) in old {
+        if let &State::Scope { id, .. } = state
+            && !Mark::is_of_kind(mark, engine::Kind::Finally)
+            && !new
+                .iter()
+                .any(|entry| matches!(entry.state, State::Scope { id: kept, .. } if kept == id))
+        {
+            cx.ledger_mut().variables.close(id);
+        }
     }
 }
 
@@ -428,7 +466,7 @@ impl<G: Game> RegisteredTask<G> for Tree<G> {
 impl<G: Game> ManyNamed<G> for Tree<G> {
     fn name(&self) -> &'static str {
         match &self.link {
-            Link::Named(name) => name.shown().unwrap_or(NAME),
+            Link::Named(name) => shown(name),
             Link::Unlinked(saved) => saved.name.shown().unwrap_or(NAME),
             Link::Linked(plan) => plan.name_of(self.run.top),
         }

@@ -57,7 +57,7 @@ impl<'a> Reader<'a> {
         let value = if let Some(defined) = names.defined_in_files(registered) {
             if parameters.entries().is_none_or(|entries| !entries.is_empty()) {
                 return Err(Fault::custom(format_args!(
-                    "a {} from a data file takes no parameters",
+                    "this {} takes no parameters, since it has no `needs` or `params`",
                     if record == Kind::Task { "tree" } else { kind }
                 )));
             }

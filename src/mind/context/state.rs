@@ -153,6 +153,25 @@ impl<G: Game> StateContext<'_, '_, G> {
         )
     }
 
+    /// The scope of the state whose hook is running.
+    #[cfg(feature = "data")]
+    pub(crate) fn own_scope(&mut self) -> crate::mind::ScopeId {
+        self.backlog.ledger_mut().variables.of_state(self.hook.manner.level)
+    }
+
+    /// Drops that scope, if there is one.
+    #[cfg(feature = "data")]
+    pub(crate) fn close_own_scope(&mut self) {
+        self.close_scope_of(self.hook.manner.level);
+    }
+
+    pub(in crate::mind) fn close_scope_of(&mut self, level: u8) {
+        // Most minds have none, and must not be given a ledger for this.
+        if !self.ledger().variables.scopes.is_empty() {
+            self.backlog.ledger_mut().variables.close_state(level);
+        }
+    }
+
     /// For a `think`: when it returns, the mind sees whether each active state is still within its parent.
     #[cfg(feature = "data")]
     pub(crate) fn check_nesting_next(&mut self) {

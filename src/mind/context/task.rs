@@ -11,7 +11,9 @@ use crate::mind::observer::{MindEvent, TaskHook};
 use crate::mind::store::backlog::{Backlog, Placement};
 use crate::mind::store::ledger::Ledger;
 use crate::mind::store::task_run::wake_after;
-use crate::mind::{Address, Game, RegisteredTask, Stop, StoredTask, Subsystem, SubsystemIndex};
+use crate::mind::{
+    Address, Game, NO_SCOPE, RegisteredTask, ScopeId, Stop, StoredTask, Subsystem, SubsystemIndex,
+};
 use crate::time::Moment;
 
 /// What a task can see and do in its hooks.
@@ -37,6 +39,8 @@ pub struct TaskContext<'a, 'o, G: Game> {
     pub(crate) open_trees: u8,
     /// The stop that waits for this task. Until it comes, no new task may start within this one.
     pub(crate) stopping: Option<Stop>,
+    /// Where a name in this task is looked up.
+    pub(crate) scope: ScopeId,
     /// They wait for the end of the turn, because the task is borrowed from the queue.
     pub(in crate::mind) follow_ups: FollowUps<G>,
 }
@@ -81,6 +85,7 @@ impl<'a, 'o, G: Game> TaskContext<'a, 'o, G> {
             caught_up: 0,
             open_trees: 0,
             stopping: None,
+            scope: NO_SCOPE,
             follow_ups: None,
         }
     }

@@ -95,8 +95,10 @@ pub(super) fn restore<G: Game>(
         waiting.edits.push(QueueEdit { subsystem: find(name)?, task: Wired::from_wire(task), how });
     }
     for order in held {
-        let can_wait =
-            !matches!(order, OrderOf::Dropped(_) | OrderOf::Place(..) | OrderOf::Extras(_));
+        let can_wait = !matches!(
+            order,
+            OrderOf::Dropped(_) | OrderOf::Place(..) | OrderOf::Extras(_) | OrderOf::Variables(_)
+        );
         require(can_wait, "it holds something that is no order")?;
         waiting.held.push_back(restore_request(order, 0)?);
     }

@@ -51,6 +51,9 @@ impl<'a> SavedPending<'a> {
         let places =
             ledger.places.iter().filter_map(|(name, mark)| Some((name.clone(), mark.clone()?)));
         self.requests.extend(places.map(|(name, mark)| OrderOf::Place(name, mark)));
+        if !ledger.variables.scopes.is_empty() {
+            self.requests.push(OrderOf::Variables(ledger.variables.scopes.clone()));
+        }
     }
 }
 
@@ -71,6 +74,7 @@ pub(super) fn restore<G: Game>(
             {
                 mind.set_first_state(first);
             }
+            OrderOf::Variables(scopes) => mind.backlog.ledger_mut().variables.scopes = scopes,
             OrderOf::Dropped(count) => mind.backlog.open().dropped = count,
             OrderOf::Place(name, mark) => mind.backlog.ledger_mut().keep_place(&name, Some(mark)),
             request => mind.backlog.requests().push_back(request),
@@ -106,7 +110,9 @@ pub(super) fn save_request<G: Game>(request: &Order<G>) -> SavedOrder<'_> {
         Sleep(time) => Sleep(time),
         Deliver(ref event) => Deliver(event.to_wire()),
         Force => Force,
-        Dropped(_) | Place(..) | Extras(()) => unreachable!("only a save holds these"),
+        Dropped(_) | Place(..) | Extras(()) | Variables(_) => {
+            unreachable!("only a save holds these")
+        }
     }
 }
 
@@ -134,6 +140,7 @@ pub(super) fn restore_request<G: Game>(
         Place(name, mark) => Place(name, mark),
         Force => Force,
         Extras(_) => Extras(()),
+        Variables(scopes) => Variables(scopes),
     })
 }
 

@@ -148,6 +148,7 @@ impl<G: Game> StateRunner<'_, '_, G> {
             }
         }
         let first = nesting.first?;
+        let first = if let Some(bind) = nesting.bind { bind(first, &self.cx)? } else { first };
         let nesting = self.nesting_of(&first);
         let fault = if nesting.parent_name != Some(name) {
             "does not name it as its parent"

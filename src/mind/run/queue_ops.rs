@@ -284,6 +284,17 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
         self.queues.slot_mut(first).run.wake_up(dt);
     }
 
+    /// Lends a task's context, for a state that runs a task outside any queue. Its follow-ups are dropped.
+    #[cfg(feature = "data")]
+    pub(crate) fn as_task<T>(&mut self, work: impl FnOnce(&mut TaskContext<G>) -> T) -> T {
+        let (now, mut cx) = (
+            self.now,
+            self.for_task(SubsystemIndex::of(Subsystem::ACTION).expect("every game has it")).0,
+        );
+        (cx.timers.dt_from, cx.timers.due, cx.timers.started) = (now, now, now);
+        work(&mut cx)
+    }
+
     /// Keeps the sleep of a task that is about to leave the front out of the next task's `dt`.
     #[inline]
     fn discount_sleep(&mut self, subsystem: SubsystemIndex<G>) {

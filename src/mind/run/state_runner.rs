@@ -122,7 +122,11 @@ impl<G: Game> StateRunner<'_, '_, G> {
             }
             OrderOf::SetStanding { subsystem, standing } => cx.make_standing(subsystem, standing),
             OrderOf::Sleep(time) => self.with_top(|_, cx| cx.sleep(time.into())),
-            OrderOf::Force | OrderOf::Dropped(_) | OrderOf::Place(..) | OrderOf::Extras(()) => {}
+            OrderOf::Force
+            | OrderOf::Dropped(_)
+            | OrderOf::Place(..)
+            | OrderOf::Extras(())
+            | OrderOf::Variables(_) => {}
         }
         Continue(())
     }

@@ -283,6 +283,7 @@ impl<G: Game> StateRunner<'_, '_, G> {
         }
         self.cx.leaving = false;
         self.clear(self.owned_subsystems(), level, held);
+        self.cx.close_scope_of(level as u8);
         if self.cx.backlog.extras().is_some() {
             self.cx.drop_waiting_of(level as u8);
             if self.remove_from_path() {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::extras::Extras;
 use super::ledger::Ledger;
 use super::stack::Top;
+use super::variables::Scope;
 use crate::mind::observer::{MindEvent, Observers, event_word};
 use crate::mind::{
     Address, BoxedState, Change, Game, Mail, Mind, Stop, StoredEvent, StoredTask, SubsystemIndex,
@@ -84,6 +85,8 @@ pub(in crate::mind) enum OrderOf<L, T, S, E, X> {
     Force,
     /// Only in a save, for the same reason: the mind's [`Extras`].
     Extras(X),
+    /// Only in a save, for the same reason: the variables in the ledger.
+    Variables(Vec<Scope>),
 }
 
 pub(in crate::mind) type Order<G> =
@@ -236,6 +239,7 @@ impl<G: Game> Backlog<G> {
             if let Some(extras) = &mut pending.extras {
                 extras.waiting = super::waiting::Waiting::new();
             }
+            pending.ledger.variables.scopes.clear();
         }
         self.flags &= !(STOPPING | JUST_RESTING);
     }

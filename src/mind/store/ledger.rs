@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use super::variables::Variables;
 use crate::save::SharedText;
 use crate::time::{Moment, Nanos};
 
@@ -13,14 +14,17 @@ pub(crate) struct Ledger {
     /// The mark of the step at which a node stands. A name stays when its place is cleared, so that
     /// keeping the next allocates nothing.
     pub(in crate::mind) places: BTreeMap<String, Option<SharedText>>,
+    pub(crate) variables: Variables,
 }
 
 impl Ledger {
     pub(in crate::mind) const EMPTY: &Self =
-        &Self { cooldowns: BTreeMap::new(), places: BTreeMap::new() };
+        &Self { cooldowns: BTreeMap::new(), places: BTreeMap::new(), variables: Variables::EMPTY };
 
     pub(in crate::mind) fn is_empty(&self) -> bool {
-        self.cooldowns.is_empty() && self.places.values().all(Option::is_none)
+        self.cooldowns.is_empty()
+            && self.variables.scopes.is_empty()
+            && self.places.values().all(Option::is_none)
     }
 
     /// Not derived, since that would be inlined and compiled again in each game.

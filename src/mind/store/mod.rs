@@ -10,4 +10,5 @@ pub(super) mod slots;
 pub(super) mod stack;
 pub(super) mod task_run;
 pub(super) mod tickets;
+pub(super) mod variables;
 pub(super) mod waiting;
