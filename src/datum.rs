@@ -1,5 +1,7 @@
 //! A value of any type, as a parameter or a variable holds it.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use crate::time::Nanos;
@@ -26,4 +28,28 @@ pub(crate) enum Datum {
     FromCode(Box<Datum>),
     /// Only in a template: a binding or an expression.
     Hole(String),
+}
+
+/// Much as a file would have it.
+impl fmt::Display for Datum {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Absent => f.write_str("none"),
+            Self::Bool(flag) => flag.fmt(f),
+            Self::Whole(whole) => whole.fmt(f),
+            Self::Huge(whole) => whole.fmt(f),
+            Self::Single(bits) => f32::from_bits(*bits).fmt(f),
+            Self::Float(bits) => f64::from_bits(*bits).fmt(f),
+            Self::Text(text) | Self::Time(text, _) | Self::Hole(text) => f.write_str(text),
+            Self::Some(inner) | Self::FromCode(inner) => inner.fmt(f),
+            Self::List(items) => {
+                write!(f, "[{}]", Vec::from_iter(items.iter().map(Self::to_string)).join(", "))
+            }
+            Self::Table(entries) => write!(
+                f,
+                "{{ {} }}",
+                Vec::from_iter(entries.iter().map(|(key, it)| format!("{key} = {it}"))).join(", ")
+            ),
+        }
+    }
 }

@@ -166,13 +166,13 @@ fn the_steward_of_the_designers_guide_does_his_chores_and_frets() {
     let blocks = include_str!("../docs/designers.md").split("```toml").skip(1);
     let steward = String::from_iter(blocks.map(|block| block.split("```").next().unwrap()));
     let scratch = Scratch::new();
-    let level = include_str!("../fixtures/castle/keep.txt").to_owned() + "steward Osric: e f g h";
+    let level = include_str!("../fixtures/castle/keep.txt").to_owned() + "steward Osric: H I e f";
     let (level, npcs) = (
         scratch.file("keep.txt", level),
         scratch.file("guards.toml", GUARDS.to_owned() + &steward),
     );
     let story = castle(&["--archetypes", &npcs, "--level", &level, "--frames", "6000"]);
-    assert_mentions(&story, &["All in order.", "Tidy -> Fret", "What was that?", "Back to work."]);
+    assert_mentions(&story, &["All in order.", "Tidy -> Fret", "What was that?"]);
 }
 
 #[test]

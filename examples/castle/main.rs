@@ -72,6 +72,10 @@ fn run(out: &mut impl Write) -> Fallible {
     }
     let is_played =
         arguments.frames.is_none() && io::stdout().is_terminal() && io::stdin().is_terminal();
+    // A log would write over the screen of a game that is played.
+    if !is_played {
+        env_logger::builder().filter_level(log::LevelFilter::Warn).init();
+    }
     if is_played && Path::new(GUARDS_FILE).exists() {
         // From its file, so that edits apply in play.
         arguments.archetypes.get_or_insert(GUARDS_FILE.into());

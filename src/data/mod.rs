@@ -237,6 +237,9 @@ impl<G: Game> Definitions<G> {
         // A parent in Rust that needs parameters cannot be built, which is no fault.
         nesting::link(&mut read, |name| Reading::new(&names).read(&[name]), &mut faults);
         let library = trees::compile(registry, &trees, &mut read, &mut faults, &mut warnings);
+        if faults.is_empty() {
+            faults.extend(expanded.cycle);
+        }
         if !faults.is_empty() {
             return Err(files.describe(faults));
         }

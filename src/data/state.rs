@@ -142,7 +142,7 @@ impl DataState {
 
     /// The same, with the fields of a struct or a map for its `needs` and `params`.
     ///
-    /// If they do not fit, it logs that and ends as it is entered.
+    /// If they do not fit, it logs that and ends as it is entered. One that declares no names ignores them.
     pub fn with_arguments(name: &str, arguments: &impl Serialize) -> Self {
         let arguments = values::from_code(arguments)
             .inspect_err(|cause| log::error!("the arguments of `{name}` cannot be read: {cause}"));
@@ -151,6 +151,12 @@ impl DataState {
 
     pub(super) fn called(name: &str, arguments: Datum) -> Self {
         Self { arguments: Some(Box::new(arguments)), ..Self::named(name) }
+    }
+
+    /// For a hook that may be the first after an edit.
+    fn declare_if_edited<G: DataGame>(&self, cx: &mut StateContext<G>) -> bool {
+        let edited = self.script(cx).filter(|script| script.lists.text != self.lists).cloned();
+        edited.is_none_or(|script| self.declare(&script, cx))
     }
 
     /// Brings its parameters and variables up to date, and says whether it could.
@@ -191,14 +197,14 @@ impl DataState {
             Some(old) => script.lists.carry_on(old, left, cx),
             None => script.layout.fingerprint == self.fingerprint,
         };
-        let goes_on = goes_on && self.declare(script, cx);
+
         if goes_on {
             (self.fingerprint, self.lists) = (script.layout.fingerprint, script.lists.text.clone());
         }
         goes_on
     }
 
-    /// Follows the first rule for this occasion that holds, and says whether there was one.
+    /// Follows the first rule for this occasion that holds and whose bindings fit, and says whether there was one.
     fn follow_rules<G: DataGame>(
         &self,
         cx: &mut StateContext<G>,
@@ -211,15 +217,16 @@ impl DataState {
                 && rule.when.as_ref().is_none_or(|when| when.holds(&cx.facts().on(event)))
         };
         let Some(script) = self.script(cx) else { return false };
-        let Some(position) = script.rules.iter().position(holds) else { return false };
+        let mut holding = script.rules.iter().enumerate().filter(|(_, rule)| holds(rule));
+        let followed = holding.find_map(|(position, rule)| match &rule.effect {
+            Effect::Push(state) | Effect::Switch(state) | Effect::Reset(state) => {
+                Some((position, Some(bind_state(state.clone(), cx, event)?)))
+            }
+            Effect::End | Effect::Say(_) => Some((position, None)),
+        });
+        let Some((position, state)) = followed else { return false };
         // The effect needs the whole context, from which the script is borrowed.
         let rule = &Arc::clone(script).rules[position];
-        let state = match &rule.effect {
-            Effect::Push(state) | Effect::Switch(state) | Effect::Reset(state) => {
-                bind_state(state.clone(), cx, event)
-            }
-            Effect::End | Effect::Say(_) => None,
-        };
         cx.consume();
         if rule.force {
             cx.force();
@@ -231,10 +238,8 @@ impl DataState {
             (Effect::Push(_), Some(state)) => cx.push_state(state),
             (Effect::Switch(_), Some(state)) => cx.switch_state(state),
             (Effect::Reset(_), Some(state)) => cx.reset_state(state),
-            (Effect::End, _) => cx.end_state(),
             (Effect::Say(bark), _) => bark.say(cx),
-            // Why its bindings did not fit has been logged.
-            (_, None) => {}
+            _ => cx.end_state(),
         }
         true
     }
@@ -279,7 +284,11 @@ impl<G: DataGame> State<G> for DataState {
             return cx.end_state();
         };
         if script.layout.fingerprint != self.fingerprint || script.lists.text != self.lists {
-            if self.catch_up(&Arc::clone(script), None, cx) {
+            let script = Arc::clone(script);
+            if !self.declare(&script, cx) {
+                return cx.end_state();
+            }
+            if self.catch_up(&script, None, cx) {
                 return self.think(cx);
             }
             cx.note(self.shown(), &"has new tasks, so it starts again");
@@ -312,6 +321,7 @@ impl<G: DataGame> State<G> for DataState {
     }
 
     fn on_event(&mut self, cx: &mut StateContext<G>, event: &G::Event) {
+        self.declare_if_edited(cx);
         self.follow_rules(cx, Some(event), |rule| rule.is_for(Some(event)));
     }
 
@@ -333,6 +343,7 @@ impl<G: DataGame> State<G> for DataState {
     }
 
     fn on_child_ended(&mut self, cx: &mut StateContext<G>, child: &BoxedState<G>) {
+        self.declare_if_edited(cx);
         self.follow_rules(
             cx,
             None,
@@ -346,6 +357,9 @@ impl<G: DataGame> State<G> for DataState {
 
     fn on_task_finished(&mut self, cx: &mut StateContext<G>, task: &FinishedTask<G>) {
         if let Some(script) = self.script(cx).filter(|it| it.lists.text != self.lists).cloned() {
+            if !self.declare(&script, cx) {
+                return cx.end_state();
+            }
             // The next entry must not start before the state has seen the edit.
             self.catch_up(&script, Some(task), cx);
             cx.sleep(Duration::ZERO);
@@ -364,6 +378,7 @@ impl<G: DataGame> State<G> for DataState {
                 is_for_task(rule, task) && !task.get::<Tree<G>>().is_some_and(Tree::is_lost)
             }
         };
+        self.declare_if_edited(cx);
         let event = if let Meanwhile::Event(event) = news { Some(event) } else { None };
         self.follow_rules(cx, event, |rule| {
             rule.force && !matches!(rule.effect, Effect::Say(_)) && is_now(rule)
@@ -376,7 +391,10 @@ impl<G: DataGame> State<G> for DataState {
     }
 
     fn on_finish(&mut self, cx: &mut StateContext<G>) {
-        if let Some(script) = self.script(cx).filter(|it| !it.on_leave.is_empty()).cloned() {
+        if let Some(script) = self.script(cx).filter(|it| !it.on_leave.is_empty()).cloned()
+// One that has lacked an argument from the start has begun nothing.
+&& (self.declare_if_edited(cx) || self.lists.is_some())
+        {
             cx.as_task(|cx| {
                 script
                     .on_leave

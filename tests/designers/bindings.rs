@@ -30,6 +30,12 @@ fn other_text_stays_text() {
 }
 
 #[test]
+fn a_variant_stays_one_however_it_is_spelt() {
+    let tasks = "{ Set = { name = 'memory.mood', to = '=(' } }, { Say = '$memory.mood' }";
+    assert_eq!(Visit::doing(tasks, "").play(), "=(");
+}
+
+#[test]
 fn a_binding_is_read_each_time_that_its_task_starts() {
     let mut visit = Visit::doing("{ Repeat.task.Show = '$memory.coins' }", "");
     assert_eq!(visit.thinks(1), "5");

@@ -105,3 +105,23 @@ fn an_edit_that_takes_all_names_away_leaves_none() {
         assert!(!visit.holds_values());
     }
 }
+
+#[test]
+fn a_rule_reads_a_new_variable_at_once() {
+    let mut visit = Visit::new("states.Start = {}");
+    visit.play();
+    visit.room.definitions = load(
+        "states.Start = { variables.m = 4, rules = [{ event = 'Lost', when = 'm == 4', switch.Flee = '$m' }] }",
+    );
+    assert_eq!(visit.hear(News::Lost), "flee4");
+}
+
+#[test]
+fn a_state_that_comes_to_need_more_leaves_once() {
+    let mut visit = Visit::new("states.Start = { variables.n = 1, on_leave = [{ Show = '$n' }] }");
+    visit.play();
+    visit.room.definitions =
+        load("states.Start = { needs = ['m'], variables.n = 1, on_leave = [{ Show = '$n' }] }");
+    let warnings = warnings_of(|| assert_eq!(visit.think_for(Duration::from_secs(2)), ["1"]));
+    assert_mentions(warnings.join("\n"), &["`Start` cannot run, because it needs `m`"]);
+}

@@ -33,7 +33,7 @@ fn what_holds_and_what_does_not() {
         "not memory.is_drunk and $memory.debts.cook < 0",
         "count(memory.round) == 2 and abs(-2) == 2 and floor(2.7) == 2 and min(1, 2) + max(1, 2) == 3",
         "memory.foe == none and memory.mood.Fond.of == none and memory.round.9.x == none and memory.debts.bard == none",
-        "1 / 0 == none and 1 % 0 == none and memory.foe + 1 == none and memory.foe != 3",
+        "floor(1e300) == none and 1 / 0 == none and 1 % 0 == none and memory.foe + 1 == none and memory.foe != 3",
     ] {
         assert!(holds(expression), "{expression}");
         assert!(!holds(&format!("not ({expression})")), "{expression}");

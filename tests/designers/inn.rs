@@ -48,6 +48,8 @@ pub enum Mood {
     #[default]
     Calm,
     Angry,
+    #[serde(rename = "=(")]
+    Sad,
     Fond {
         of: Id,
     },

@@ -120,6 +120,12 @@ fn in_a_definition() {
             "outlasts its state",
         ),
         ("states.S.extends = ^'Fiht'", "nearest: `Fight`"),
+        ("trees.A.task.Repeat = { times = '$memory.coins', task = ^'A' }", "A -> A"),
+        ("trees.A.task.Set = { name = 'memory.coins', to = 1, task = ^'A' }", "A -> A"),
+        (
+            "trees.T = { variables.n = 1, task.Set = { name = 'n', to = ^'n + 1' } }",
+            "start it with `=`",
+        ),
         ("states.S.extends = ^'S'", "S extends S"),
     ] {
         assert_refused(line, cause);
@@ -174,4 +180,30 @@ fn what_would_grow_without_bound_is_refused() {
         }
     };
     assert_mentions(chain(&doubling), &["over 50000 values"]);
+}
+
+#[test]
+fn what_is_probably_a_slip_is_a_warning() {
+    for (file, cause) in [
+        (
+            "trees.T = { params.cry = 'x', task.Sequence = [{ Say = '$cry' }, { Say = '$cyr' }] }",
+            "check its spelling",
+        ),
+        ("trees.T = { params.noise = 1, task.Show = '$noise' }", "hides the owner's `noise`"),
+        ("states.S.on_leave = [{ Wait = '2s' }]", "has one turn"),
+        ("states.S.say = '$memory.name'", "list a `Bark`"),
+    ] {
+        assert_mentions(&load(file).warnings()[0], &[cause]);
+    }
+}
+
+#[test]
+fn states_cannot_inherit_without_bound() {
+    let base = format!("states.Base.standing = [{}]\n", "'senses',".repeat(5000));
+    let file =
+        base + &String::from_iter((0..2000).map(|at| format!("states.S{at}.extends = 'Base'\n")));
+    assert_mentions(
+        Definitions::<Inn>::from_text("inn.toml", &file).unwrap_err(),
+        &["inherit over 500000 values"],
+    );
 }

@@ -102,3 +102,24 @@ fn a_step_on_leaving_has_one_turn_even_at_a_shut_down() {
     assert_eq!(visit.room.log, ["search", "!search", "bye"]);
     assert_mentions(&warnings[0], &["`Search` is cut short", "WindDown"]);
 }
+
+#[test]
+fn a_parent_that_is_entered_again_keeps_its_arguments() {
+    let mut visit = Visit::new(
+        "states.Start.rules = [{ event = 'Lost', push.Bout.swings = 3 }]
+        states.Bout = { params.swings = 1, rules = [{ event = 'Bell', switch = 'Blow', reenter = true }] }
+        states.Blow = { parent = 'Bout', tasks.action = [{ Show = '$swings' }] }",
+    );
+    assert_eq!(visit.hear(News::Lost) + &visit.hear(News::Bell(0)), "3");
+}
+
+#[test]
+fn a_rule_whose_binding_does_not_fit_is_passed_over() {
+    let mut visit = Visit::new(
+        "states.Start.rules = [{ event = 'Lost', switch.Flee = '$memory.foe' }, { event = 'Lost', switch.Flee = 0 }]",
+    );
+    assert_mentions(
+        &warnings_of(|| assert_eq!(visit.hear(News::Lost), "flee0"))[0],
+        &["`Flee` is not entered"],
+    );
+}

@@ -98,3 +98,21 @@ fn a_variable_that_is_made_of_itself_stops_growing() {
         assert_mentions(&warnings[0], &["`Set` fails", "at most 10000 values, nested 16 deep"]);
     }
 }
+
+#[test]
+fn a_variable_that_starts_as_none_has_the_fields_of_what_it_is_given() {
+    let tasks = "{ Set = { name = 'spot', to = '$memory.seat' } }, { Show = '= spot.y + 1' }";
+    assert_eq!(Visit::doing(tasks, "states.Start.variables.spot = '= none'").play(), "3");
+}
+
+#[test]
+fn a_long_chain_of_first_values_loads() {
+    let chain = String::from_iter(
+        (0..30).map(|at| format!("states.Start.variables.v{} = '= v{at} + v{at}'\n", at + 1)),
+    );
+    assert_eq!(
+        Visit::doing("{ Show = '$v30' }", &format!("states.Start.variables.v0 = 1\n{chain}"))
+            .play(),
+        "1073741824"
+    );
+}

@@ -44,7 +44,8 @@ fn their_saves_load_whole_and_go_on_to_known_values() {
     let text = String::from_utf8(fixture("parts-1.json")).unwrap();
     let binary: Parts = save::from_bytes(&fixture("parts-1.save")).unwrap();
     for mut parts in [binary, serde_json::from_str(&text).unwrap()] {
-        let gained_by_data_states = r#","_lists":null,"_earlier":{"secs":0,"nanos":0}"#;
+        let gained_by_data_states =
+            r#","_lists":null,"_earlier":{"secs":0,"nanos":0},"_arguments":null"#;
         assert_eq!(serde_json::to_string(&parts).unwrap().replace(gained_by_data_states, ""), text);
         assert_eq!(parts.run(500, &npcs), SAVED_PARTS_ENDING);
     }
@@ -66,9 +67,15 @@ fn a_mind_from_a_harness_loads() {
 /// A type that a later release adds goes in a new fixture, which is then listed here.
 #[test]
 fn every_type_that_the_library_saves_is_in_a_fixture() {
-    let saves =
-        ["parts-1.save", "stand-ins-1.save", "harness-1.save", "trees-2.save", "states-2.save"]
-            .map(|it| save::describe(&fixture(it)).unwrap());
+    let saves = [
+        "parts-1.save",
+        "stand-ins-1.save",
+        "harness-1.save",
+        "trees-2.save",
+        "states-2.save",
+        "values-2.save",
+    ]
+    .map(|it| save::describe(&fixture(it)).unwrap());
     let minds = Registry::<Keep>::get().unwrap();
     let names = (minds.task_names().chain(minds.state_names()))
         .chain(minds.condition_names().chain(minds.scorer_names()))

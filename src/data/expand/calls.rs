@@ -29,6 +29,9 @@ impl<'a> Expander<'a> {
             .get(current)?
             .clone();
         if signature.declarations.is_empty() {
+            if let Some(caller) = self.tree.filter(|_| registered == tree::NAME) {
+                self.tree_calls.entry(caller).or_default().insert(current, name.spot);
+            }
             return Some(node.clone());
         }
         let (arguments, place) = (self.arguments(&signature, name, given), place.for_later());

@@ -7,6 +7,7 @@ use super::{At, Expander, map_parts};
 use crate::data::node::{Node, Value};
 use crate::data::read::named;
 use crate::mind::MAX_DEPTH;
+use crate::names::RESERVED_PREFIX;
 use crate::save::Kind;
 
 pub(in crate::data) struct ExpandedState {
@@ -19,6 +20,7 @@ pub(in crate::data) struct ExpandedState {
 impl<'a> Expander<'a> {
     pub(super) fn tree(&mut self, name: &str) -> Node {
         let signature = self.trees[name].clone();
+        self.tree = Some(signature.name);
         map_parts(signature.definition, |_, key, value| match key.and_then(Node::text) {
             Some("task") if signature.declarations.is_empty() => {
                 self.record(Kind::Task, value, &Place::default())
@@ -32,6 +34,7 @@ impl<'a> Expander<'a> {
     }
 
     pub(super) fn archetype(&mut self, archetype: &'a Node) -> Node {
+        self.tree = None;
         map_parts(archetype, |_, key, value| match key.and_then(Node::text) {
             Some("state") => self.change(value, &[], &Place::default()),
             Some("memory") => self.value(
@@ -62,6 +65,7 @@ impl<'a> Expander<'a> {
     }
 
     pub(super) fn state(&mut self, key: &Node) -> ExpandedState {
+        self.tree = None;
         let (name, at) = (key.key().into_owned(), At(key.spot));
         let (line, definition) = (self.line(key), self.states[&*name].definition);
         let (mut place, mut names) = (Place::default(), Vec::new());
@@ -96,15 +100,19 @@ impl<'a> Expander<'a> {
         }
 
         let line = Vec::from_iter(line.iter().map(|it| it.name));
-        let standing = definition.get("standing").and_then(Node::items).unwrap_or_default();
-        let sealed = Place { seal: Some("a standing task outlasts its state"), ..place.clone() };
+        let sealed = Place {
+            seal: Some(
+                "a state makes this subsystem standing, and a standing task outlasts its state",
+            ),
+            ..place.clone()
+        };
         let definition = map_parts(definition, |_, key, value| match key.and_then(Node::text) {
             Some("tasks") => map_parts(value, |_, subsystem, list| {
                 let is_standing =
-                    standing.iter().any(|it| it.text() == subsystem.and_then(Node::text));
+                    subsystem.and_then(Node::text).is_some_and(|it| self.standing.contains(it));
                 self.tasks(list, if is_standing { &sealed } else { &place })
             }),
-            Some("on_leave") => self.tasks(value, &place),
+            Some("on_leave") => self.on_leave(value, &place),
             Some("rules") => map_parts(value, |_, _, rule| self.rule(rule, &line, &place)),
             Some("first") => self.change(value, &line, &place),
             key => self.literal(key, value, &place),
@@ -124,13 +132,28 @@ impl<'a> Expander<'a> {
         }
     }
 
+    fn on_leave(&mut self, list: &'a Node, place: &Place<'a>) -> Node {
+        const SLOW: [&str; 6] =
+            ["Ask", "Bark", "RandomWait", "Wait", "WaitForEvent", "WaitForMatch"];
+        for (name, _) in list.items().unwrap_or_default().iter().filter_map(named) {
+            let found = self
+                .names
+                .find("task", &name.key())
+                .and_then(|it| it.strip_prefix(RESERVED_PREFIX));
+            if let Some(slow) = found.filter(|it| SLOW.contains(it)) {
+                self.warn(name.spot, format!("`{slow}` takes time, and a step `on_leave` has one turn; put it in the state that follows"));
+            }
+        }
+        self.tasks(list, place)
+    }
+
     /// The value of a key that takes no binding.
     fn literal(&mut self, key: Option<&str>, value: &'a Node, place: &Place<'a>) -> Node {
         if self.binding(value, place).is_some() {
             match key {
                 Some("say") => {
                     let cause = "`say` takes its line as it is written; for a binding, list a `Bark` under `tasks`";
-                    self.warnings.insert((value.spot, cause.to_owned()));
+                    self.warn(value.spot, cause.to_owned());
                 }
                 Some("after" | "after_total") => self.fault(value.spot, "this takes no binding; list a `Wait` that has one, and give the rule `finished = \"Wait\"`"),
                 _ => self.fault(value.spot, "this takes no binding: only a task, a state, a condition, a scorer or a field of one does"),
@@ -175,8 +198,15 @@ impl<'a> Expander<'a> {
         self.record(Kind::State, state, place)
     }
 
-    pub(super) fn warn_of_unused_names(&mut self) {
+    pub(super) fn warn_of_names(&mut self) {
         let all = self.trees.values().chain(self.states.values()).flat_map(|it| &it.declarations);
+        for hider in all.clone().filter(|it| self.game.of_owner.contains_key(it.name)) {
+            let cause = format!(
+                "this hides the owner's `{0}`, which an expression here must call `owner.{0}`",
+                hider.name
+            );
+            self.warnings.insert((hider.key.spot, cause));
+        }
         for unused in all.filter(|it| !self.used.contains(&it.key.spot)) {
             let what = if unused.role == Role::Parameter { "parameter" } else { "variable" };
             self.warnings

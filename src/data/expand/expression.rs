@@ -320,7 +320,7 @@ impl<'a> Checker<'_, 'a> {
                 name,
                 declared
                     .chain(game.of_owner.keys().copied())
-                    .chain(["memory", "event"])
+                    .chain(["memory", "event", "none", "true", "false"])
                     .chain(questions.map(|it| it as &str)),
             )
         };

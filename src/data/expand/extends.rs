@@ -1,12 +1,13 @@
 //! States that extend others.
 
 use super::Written;
-use crate::data::error::Faults;
+use crate::data::error::{Faults, MAX_PROBLEMS};
 use crate::data::names::Names;
 use crate::data::node::{Node, Value};
 use crate::names::nearest;
 
 const MAX_CHAIN: usize = 32;
+const MOST_INHERITED: usize = 500_000;
 /// A state's children and its former names are its own.
 const NOT_INHERITED: [&str; 4] = ["extends", "first", "formerly", "history"];
 
@@ -16,12 +17,27 @@ pub(super) fn merge_all(
     names: &Names,
     faults: &mut Faults,
 ) -> Vec<(Node, Node)> {
-    let merge_one = |(key, state): &(Node, Node)| {
-        let bases = bases_of(&key.key(), states, names)
-            .map_err(|fault| faults.push((fault.0.spot, fault.1)));
-        (key.clone(), bases.unwrap_or_default().into_iter().fold(state.clone(), inherit))
-    };
-    states.values().copied().map(merge_one).collect()
+    let (mut merged, mut inherited) = (Vec::new(), 0);
+    for (key, state) in states.values().copied() {
+        let may_go_on = faults.len() < MAX_PROBLEMS && inherited <= MOST_INHERITED;
+        let bases = if may_go_on { bases_of(&key.key(), states, names) } else { Ok(Vec::new()) };
+        let bases =
+            bases.map_err(|(link, cause)| faults.push((link.spot, cause))).unwrap_or_default();
+        inherited += bases.iter().copied().map(count_values).sum::<usize>();
+        if may_go_on && inherited > MOST_INHERITED {
+            faults.push((
+                key.spot,
+                format!("with this one, the states inherit over {MOST_INHERITED} values"),
+            ));
+        }
+        merged.push((key.clone(), bases.into_iter().fold(state.clone(), inherit)));
+    }
+    merged
+}
+
+fn count_values(node: &Node) -> usize {
+    let values = node.entries().unwrap_or_default().iter().map(|(_, value)| value);
+    1 + values.chain(node.items().unwrap_or_default()).map(count_values).sum::<usize>()
 }
 
 /// Nearest first.

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Expander;
-use super::lookup::{Found, Inline, Origin, Place, Shape, formula};
+use super::lookup::{Declared, Found, Inline, Origin, Place, Shape, formula};
 use super::sort::{Sort, step_to, unwrapped};
 use crate::data::names::MADE;
 use crate::data::node::{Node, Spot, Value};
 use crate::data::types::{Head, Step, Type};
+use crate::data::values::syntax::{self, Syntax};
 use crate::names::nearest;
 
 /// States that pass a part of a parameter round in a circle would make a path grow for ever.
@@ -64,7 +65,7 @@ impl<'a> Expander<'a> {
             Found::Live(_, Shape::Within(declared, path)) => (declared, path),
         };
         let sort = self.trial(|this| {
-            let first = this.sources(&declared.origin, path, 1, spot).pop()?;
+            let first = this.sources(declared, path, 1, spot).pop()?;
             this.deeper(spot, |this| this.sort_of(&first, spot))
         });
         sort.unwrap_or(Sort::Any)
@@ -73,14 +74,22 @@ impl<'a> Expander<'a> {
     /// At most `most` of the values that are at `path` within a name.
     fn sources(
         &mut self,
-        origin: &Origin<'a>,
+        declared: &Declared<'a>,
         path: &[String],
         most: usize,
         spot: Option<Spot>,
     ) -> Vec<Found<'a>> {
-        match origin {
+        match &declared.origin {
+            Origin::Argument(node, place) | Origin::Example(node, place) if path.is_empty() => {
+                Vec::from_iter(
+                    declared
+                        .whole
+                        .get_or_init(|| self.follow(node, path, place, Inline::Fixed, spot))
+                        .clone(),
+                )
+            }
             Origin::Unknown | Origin::Callers(_) => Vec::new(),
-            // An empty list or table says nothing of what it will hold.
+
             Origin::Example(node, _) if !path.is_empty() && is_empty(node) => Vec::new(),
             Origin::Argument(node, place) | Origin::Example(node, place) => {
                 Vec::from_iter(self.follow(node, path, place, Inline::Fixed, spot))
@@ -123,7 +132,7 @@ impl<'a> Expander<'a> {
             (Found::Live(_, Shape::Within(declared, path)), _) => match &declared.origin {
                 &Origin::Callers(state) => this.note_use((state, declared.declaration.name), path, want),
                 origin => {
-                    for source in this.sources(origin, path, usize::MAX, spot) {
+                    for source in this.sources(declared, path, usize::MAX, spot) {
                         match (origin, &source, found) {
                             (Origin::Example(..), Found::Written(node, _), Found::Live(text, _)) => {
                                 this.demand(&Found::Live(text.clone(), Shape::Just(Sort::of_literal(node))), want, spot);
@@ -166,7 +175,10 @@ _ => this.demand(&source, want, spot),
                 );
             }
             _ if ours.fits(wanted) => {}
-            _ => self.fault(node.spot, format!("expected {wanted}, found {ours}")),
+            (_, text) => self.fault(
+                node.spot,
+                format!("expected {wanted}, found {ours}{}", text.map_or("", hint_for_text)),
+            ),
         }
     }
 
@@ -218,7 +230,7 @@ _ => this.demand(&source, want, spot),
             for (node, place) in
                 self.state_arguments.given.get(&parameter).cloned().unwrap_or_default()
             {
-                self.work.in_call = 0;
+                (self.work.in_call, self.use_of) = (0, Some(parameter));
                 if let Some(found) =
                     self.trial(|this| this.follow(node, &path, &place, Inline::Fixed, node.spot))
                 {
@@ -229,8 +241,25 @@ _ => this.demand(&source, want, spot),
     }
 }
 
+/// What a designer may have meant by text that does not fit.
+pub(super) fn hint_for_text(text: &str) -> &'static str {
+    match syntax::parse(text) {
+        Ok(Syntax::Name(name)) if name.has_dollar => {
+            "; nothing here has that name, so check its spelling"
+        }
+        Ok(Syntax::Name(_)) => "; a binding starts with `$`",
+        Ok(Syntax::Binary(..) | Syntax::Call(..)) => "; to work it out, start it with `=`",
+        _ if text == "none" => "; write `\"= none\"`",
+        _ => "",
+    }
+}
+
+/// Whether it says nothing of what its variable will hold.
 fn is_empty(node: &Node) -> bool {
-    node.items().is_some_and(<[_]>::is_empty) || node.entries().is_some_and(<[_]>::is_empty)
+    matches!(node.value, Value::Null)
+        || formula(node).is_some_and(|it| it.trim() == "none")
+        || node.items().is_some_and(<[_]>::is_empty)
+        || node.entries().is_some_and(<[_]>::is_empty)
 }
 
 /// What each of two types is, if a value of the first cannot be read as the second.

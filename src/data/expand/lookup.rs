@@ -1,6 +1,6 @@
 //! What a binding means where it is written.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use super::Expander;
@@ -39,6 +39,8 @@ pub(super) struct Declared<'a> {
     pub(super) is_fixed: bool,
     /// An agent must hold its value.
     pub(super) is_held: Cell<bool>,
+    /// What its origin comes to. Each of a chain of names may mention the one before it many times.
+    pub(super) whole: OnceCell<Option<Found<'a>>>,
 }
 
 /// Where a name gets its value, as far as the files tell.
@@ -63,6 +65,7 @@ pub(super) enum Shape<'a> {
     Within(Rc<Declared<'a>>, Vec<String>),
 }
 
+#[derive(Clone)]
 pub(super) enum Found<'a> {
     /// What is written at some place. It is known on loading, or is a task or the like, which starts later.
     Written(&'a Node, Place<'a>),
@@ -132,6 +135,7 @@ impl<'a> Expander<'a> {
             origin,
             is_fixed,
             is_held,
+            whole: OnceCell::new(),
         }));
     }
 

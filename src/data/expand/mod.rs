@@ -5,6 +5,7 @@
 //! A definition that uses none of this comes out as it went in.
 
 mod calls;
+mod cycles;
 mod definitions;
 mod expression;
 mod extends;
@@ -50,6 +51,8 @@ pub(super) struct Expanded {
     pub(super) archetypes: BTreeMap<String, Node>,
     pub(super) faults: Faults,
     pub(super) warnings: Faults,
+    /// Compiling reports any cycle that it can see, so this is for after that.
+    pub(super) cycle: Option<(Option<Spot>, String)>,
     /// It met a limit, and its definitions are not worth reading.
     pub(super) is_cut_short: bool,
 }
@@ -106,6 +109,12 @@ pub(super) fn expand(
 ) -> Expanded {
     let mut faults = Faults::new();
     let states = extends::merge_all(states, names, &mut faults);
+    let standing = states
+        .iter()
+        .filter_map(|(_, state)| state.get("standing")?.items())
+        .flatten()
+        .filter_map(Node::text)
+        .collect();
     let mut expander = Expander {
         game,
         names,
@@ -116,6 +125,10 @@ pub(super) fn expand(
         holes: Vec::new(),
         calls: Vec::new(),
         in_scope: Vec::new(),
+        tree: None,
+        tree_calls: BTreeMap::new(),
+        standing,
+        use_of: None,
         used: BTreeSet::new(),
         last_id: 0,
         state_arguments: StateArguments::default(),
@@ -128,7 +141,7 @@ pub(super) fn expand(
     let archetypes =
         archetypes.iter().map(|(name, node)| (name.clone(), expander.archetype(node))).collect();
     expander.check_state_arguments();
-    expander.warn_of_unused_names();
+    expander.warn_of_names();
     let is_cut_short = expander.is_stopped();
     Expanded {
         states,
@@ -137,6 +150,7 @@ pub(super) fn expand(
         faults: Vec::from_iter(expander.faults),
         warnings: Vec::from_iter(expander.warnings),
         is_cut_short,
+        cycle: cycles::find(expander.tree_calls),
     }
 }
 
@@ -153,6 +167,13 @@ struct Expander<'a> {
     calls: Vec<Option<Spot>>,
     /// What those trees and their loops declare, outermost first: an agent finds the last of a name.
     in_scope: Vec<(&'a str, Id)>,
+    /// The tree whose definition this is in.
+    tree: Option<&'a str>,
+    tree_calls: cycles::Calls<'a>,
+    /// The subsystems that any state makes standing, which they then stay.
+    standing: BTreeSet<&'a str>,
+    /// The state and parameter whose use an argument is being checked against.
+    use_of: Option<(&'a str, &'a str)>,
     /// Where each name that something reads is declared.
     used: BTreeSet<Option<Spot>>,
     last_id: Id,
@@ -175,7 +196,15 @@ struct Work {
 impl Expander<'_> {
     fn fault(&mut self, spot: Option<Spot>, cause: impl ToString) {
         if !self.is_stopped() {
-            self.faults.insert((spot, cause.to_string()));
+            let why =
+                self.use_of.map(|(state, name)| format!(", going by how `{state}` uses `${name}`"));
+            self.faults.insert((spot, cause.to_string() + &why.unwrap_or_default()));
+        }
+    }
+
+    fn warn(&mut self, spot: Option<Spot>, cause: String) {
+        if self.warnings.len() < MAX_PROBLEMS {
+            self.warnings.insert((spot, cause));
         }
     }
 

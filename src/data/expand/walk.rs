@@ -1,6 +1,6 @@
 //! Going through a value beside the type that will read it.
 
-use super::fit::Want;
+use super::fit::{Want, hint_for_text};
 use super::lookup::{Found, Inline, Place, Shape, formula};
 use super::sort::{Sort, step_to, unwrapped};
 use super::{At, Expander, map_parts};
@@ -48,7 +48,8 @@ impl<'a> Expander<'a> {
             }
             _ => {}
         }
-        match self.stand_in(node, place, matches!(head, Head::Text | Head::Any)) {
+        let is_variant = matches!((head, node.text()), (Head::Enum(_, variants), Some(text)) if variants.contains(&text));
+        match self.stand_in(node, place, is_variant || matches!(head, Head::Text | Head::Any)) {
             Some(Some(Found::Written(written, place))) => {
                 return self.value(written, &of, &place, false);
             }
@@ -86,6 +87,11 @@ impl<'a> Expander<'a> {
             if may_be_text { self.binding(node, place) } else { syntax::binding(text) }
         {
             return Some(self.find(&path, place, Inline::Fixed, node.spot));
+        }
+        let may_be_misspelt =
+            syntax::binding(text).is_some_and(|path| path.len() > 1 || !place.names.is_empty());
+        if may_be_misspelt || !place.names.is_empty() && text.starts_with("memory.") {
+            self.warn(node.spot, format!("this is taken as text{}", hint_for_text(text)));
         }
         text.strip_prefix('=')
             .filter(|_| !may_be_text)

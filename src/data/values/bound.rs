@@ -64,10 +64,12 @@ fn is_for_a_view<T>(_: &T) -> bool {
 
 impl<G: DataGame> BoundTask<G> {
     fn make(&self, cx: &mut TaskContext<G>) -> Result<BoxedTask<G>, Unfilled> {
-        let (filled, names) = (
-            self.template.fill(&Sources { facts: &cx.facts(), result: None })?,
-            &G::definitions(cx.owner).names,
-        );
+        let values = self.template.values(&Sources { facts: &cx.facts(), result: None })?;
+        if let Some(task) = self.template.recall(&values) {
+            return Ok(task);
+        }
+        let (filled, names) =
+            (self.template.fill_with(values.clone())?, &G::definitions(cx.owner).names);
         // A file's calls of its own trees are expanded on loading, so this one is from Rust.
         if let Datum::Table(entries) = &filled
             && let [(Datum::Text(name), arguments)] = &entries[..]
@@ -76,7 +78,12 @@ impl<G: DataGame> BoundTask<G> {
             cx.ledger_mut().variables.arguments = Some(arguments.clone());
             return Ok(BoxedTask::new(Tree::named(name)));
         }
-        read(&to_node(&filled, true), names).map_err(Unfilled::Fault)
+        let task: BoxedTask<G> = read(&to_node(&filled, true), names).map_err(Unfilled::Fault)?;
+        // A composite may name trees, whose names a reload can change.
+        if task.composed().is_none() {
+            self.template.remember(values, &task);
+        }
+        Ok(task)
     }
 }
 
@@ -177,7 +184,7 @@ pub(super) fn made_by<G: DataGame>(task: &BoxedTask<G>) -> &BoxedTask<G> {
 impl<G: DataGame> Tree<G> {
     /// The tree `name`, from a file or from Rust, with the fields of a struct or a map as its arguments.
     ///
-    /// If they do not fit its parameters, it logs that and fails when it starts.
+    /// If they do not fit its parameters, it logs that and fails when it starts. A file's tree that declares no names ignores them.
     pub fn with_arguments(name: &str, arguments: &impl Serialize) -> BoxedTask<G> {
         let call = from_code(arguments)
             .and_then(|it| to_text(&Datum::Table(vec![(Datum::Text(name.to_owned()), it)])));

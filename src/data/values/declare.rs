@@ -76,10 +76,12 @@ impl<G: Game> Declarations<G> {
             });
             let (agent, variables) = (cx.address(), &mut cx.ledger_mut().variables);
             let Some(values) = variables.scope_mut(scope).map(|it| &mut it.values) else { break };
-            match (values.iter_mut().find(|(it, _)| it == name), default) {
+            // Only a tree has today's call. A state's arguments are as old as its values.
+            let today = given.clone().filter(|_| self.arguments.is_some()).or(default);
+            match (values.iter_mut().find(|(it, _)| it == name), today) {
                 (Some((_, value)), Some(default)) if is_retyped(value, &default) => {
                     log::warn!(
-                        "agent {agent}: `{name}` of `{}` has a new type, so it goes back to its default",
+                        "agent {agent}: `{name}` of `{}` has a new type, so it starts again",
                         self.name
                     );
                     *value = default;
@@ -120,8 +122,10 @@ impl<G: Game> Declarations<G> {
 }
 
 fn is_retyped(old: &Datum, new: &Datum) -> bool {
+    // Text may happen to spell a duration, and a variant is text or a table of one key.
     let sort = |datum| match Scalar::of(datum) {
-        Scalar::Absent => None,
+        Scalar::Absent | Scalar::Many(1) => None,
+        Scalar::Time(_) => Some(discriminant(&Scalar::Text(0))),
         scalar => Some(discriminant(&scalar.number().map_or(scalar, Scalar::Float))),
     };
     sort(old).zip(sort(new)).is_some_and(|(old, new)| old != new)

@@ -187,12 +187,16 @@ impl Operator {
             | (Whole(a), Self::Multiply, Time(b)) => exactly(a, b).map(Time),
             (Time(time), Self::Multiply | Self::Divide, factor)
             | (factor, Self::Multiply, Time(time)) => roughly(time as f64, factor.number()?)
-                .filter(|it| it.is_finite())
+                .filter(fits_whole)
                 .map(|it| Time(it.round() as i128)),
             (Whole(a), _, Whole(b)) if self != Self::Divide => exactly(a, b).map(Whole),
             _ => roughly(a.number()?, b.number()?).map(Scalar::float),
         }
     }
+}
+
+fn fits_whole(number: &f64) -> bool {
+    number.abs() < i128::MAX as f64
 }
 
 impl Function {
@@ -209,7 +213,7 @@ impl Function {
             (Self::Floor, Scalar::Whole(_)) => a,
             (Self::Floor, _) => a
                 .number()
-                .filter(|it| it.is_finite())
+                .filter(fits_whole)
                 .map_or(Scalar::Absent, |it| Scalar::Whole(it.floor() as i128)),
             (Self::Min | Self::Max, _) => match a.order(b) {
                 Some(order) if order.is_le() == (self == Self::Min) => a,

@@ -52,6 +52,7 @@ impl<G: DataGame> Set<G> {
             self.task.as_ref().map(|task| from_code(made_by(task).fields().for_other_formats()));
         let result = result.transpose().map_err(Unfilled::Fault)?;
         let value = self.to.hold(&Sources { facts: &cx.facts(), result: result.as_ref() })?;
+        cx.note("Set", &format_args!("{} = {value}", self.name));
         let Some(path) = self.name.strip_prefix("memory.") else {
             let scope = cx.scope;
             let variable = cx.ledger_mut().variables.get_mut(scope, &self.name);
@@ -85,10 +86,7 @@ impl<G: DataGame> Task<G> for Set<G> {
             self.has_run = true;
         }
         match self.write(cx) {
-            Ok(()) => {
-                cx.note("Set", &self.name);
-                Status::Done
-            }
+            Ok(()) => Status::Done,
             Err(unfilled) => wait_or_fail(SET, unfilled, cx),
         }
     }

@@ -68,7 +68,8 @@ pub(crate) fn is_name(text: &str) -> bool {
 }
 
 fn explain(text: &str, offset: usize) -> String {
-    let rest = text[text.floor_char_boundary(offset)..].trim();
+    let (read, rest) = text.split_at(text.floor_char_boundary(offset));
+    let (read, rest) = (read.trim(), rest.trim());
     let starts = |marks: &[&str]| marks.iter().any(|mark| rest.starts_with(mark));
     let hint = match rest {
         "" => return "the expression ends too soon".to_owned(),
@@ -80,6 +81,9 @@ fn explain(text: &str, offset: usize) -> String {
         _ if starts(&["“", "”", "‘", "’"]) => "; only straight quotes count",
         _ if rest.starts_with(|it: char| it.is_ascii_digit()) => {
             "; a duration is written like `1.5s` or `200ms`"
+        }
+        _ if read.ends_with(|it: char| it.is_ascii_digit()) && starts(&["ms", "s", "min"]) => {
+            "; a duration has no space, as in `200ms`"
         }
         _ => "",
     };

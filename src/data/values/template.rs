@@ -4,11 +4,11 @@ use std::sync::{Arc, OnceLock};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use smallvec::SmallVec;
 
 use super::Scalar;
 use super::expression::{Sources, Term, Undeclared};
 use super::pick::Key;
-use crate::Game;
 use crate::data::capture::capture;
 use crate::data::duration;
 use crate::data::names::Names;
@@ -16,6 +16,7 @@ use crate::data::node::{Node, Spot, Value};
 use crate::data::read::Reading;
 use crate::datum::Datum;
 use crate::save::SharedText;
+use crate::{BoxedTask, Game};
 
 const MOST_HELD: usize = 10_000;
 const DEEPEST_HELD: usize = 16;
@@ -135,7 +136,12 @@ struct Shared<G: Game> {
     text: SharedText,
     /// The value, and a term for each of its holes, in order.
     parsed: OnceLock<Result<(Datum, Vec<Term<G>>), String>>,
+    /// The first few tasks that have been made from it. To copy one is far quicker than to read it again.
+    made: [OnceLock<Box<(Values, BoxedTask<G>)>>; 8],
 }
+
+/// One for each hole.
+pub(super) type Values = SmallVec<[Datum; 2]>;
 
 /// Why a template cannot be filled in.
 pub(super) enum Unfilled {
@@ -191,7 +197,7 @@ impl<G: Game> Template<G> {
     }
 
     fn of(text: SharedText) -> Self {
-        Self(Arc::new(Shared { text, parsed: OnceLock::new() }))
+        Self(Arc::new(Shared { text, parsed: OnceLock::new(), made: Default::default() }))
     }
 
     pub(super) fn text(&self) -> &str {
@@ -209,18 +215,48 @@ impl<G: Game> Template<G> {
         Ok((datum, terms))
     }
 
-    pub(super) fn fill(&self, sources: &Sources<G>) -> Result<Datum, Unfilled> {
-        let (datum, terms) = self
-            .0
+    fn parsed(&self) -> Result<&(Datum, Vec<Term<G>>), Unfilled> {
+        self.0
             .parsed
             .get_or_init(|| self.parse())
             .as_ref()
-            .map_err(|it| Unfilled::Fault(it.clone()))?;
-        let (mut datum, mut terms) = (datum.clone(), terms.iter());
-        let filled = datum.visit_holes(&mut |hole| {
-            terms.next().into_iter().try_for_each(|it| it.value(sources).map(|value| *hole = value))
-        });
-        filled.map(|()| datum).map_err(Unfilled::Undeclared)
+            .map_err(|it| Unfilled::Fault(it.clone()))
+    }
+
+    pub(super) fn values(&self, sources: &Sources<G>) -> Result<Values, Unfilled> {
+        self.parsed()?
+            .1
+            .iter()
+            .map(|term| term.value(sources).map_err(Unfilled::Undeclared))
+            .collect()
+    }
+
+    pub(super) fn fill_with(&self, values: Values) -> Result<Datum, Unfilled> {
+        let (mut datum, mut values) = (self.parsed()?.0.clone(), values.into_iter());
+        datum.visit_holes(&mut |hole| {
+            *hole = values.next().unwrap_or_default();
+            Ok(())
+        })?;
+        Ok(datum)
+    }
+
+    fn fill(&self, sources: &Sources<G>) -> Result<Datum, Unfilled> {
+        self.fill_with(self.values(sources)?)
+    }
+
+    pub(super) fn recall(&self, values: &Values) -> Option<BoxedTask<G>> {
+        self.0
+            .made
+            .iter()
+            .map_while(OnceLock::get)
+            .find(|made| made.0 == *values)
+            .map(|made| made.1.clone())
+    }
+
+    pub(super) fn remember(&self, values: Values, task: &BoxedTask<G>) {
+        if let Some(free) = self.0.made.iter().find(|it| it.get().is_none()) {
+            free.get_or_init(|| Box::new((values, task.clone())));
+        }
     }
 
     /// Fills it in for an agent to keep. A value that is made of itself could otherwise outgrow any save.

@@ -106,8 +106,8 @@ impl<G: Game> StateRunner<'_, '_, G> {
 
     /// Goes up from a state until it meets one of the first `may_stay` active states, or has no parent.
     fn find_parents(&self, way: &mut Way<G>, may_stay: usize) -> Result<(), String> {
-        let mut next = (way.nesting.parent_name, way.nesting.parent.take());
-        while let (Some(name), parent) = next {
+        let mut next = (way.nesting.parent_name, way.nesting.parent.take(), way.nesting.source);
+        while let (Some(name), parent, source) = next {
             if let Some(depth) = (0..may_stay).find(|depth| self.is_called(way.kept + depth, name))
             {
                 (way.kept, way.is_within) = (way.kept + depth + 1, true);
@@ -118,7 +118,11 @@ impl<G: Game> StateRunner<'_, '_, G> {
                 let level = self.active_levels().find(|&level| self.is_called(level, name))?;
                 Some(self.stack.frames[level].state.clone())
             };
-            let Some(parent) = parent.or_else(copy) else {
+            // A file gives only a parent's name, which would lose a data state's arguments.
+            let has_arguments = |state: &BoxedState<G>| {
+                source == Source::File && self.nesting_of(state).source == Source::File
+            };
+            let Some(parent) = copy().filter(has_arguments).or(parent).or_else(copy) else {
                 return Err(format!("it can be entered only while `{name}` is active"));
             };
             if way.parents.len() + 1 == MAX_DEPTH {
@@ -127,7 +131,7 @@ impl<G: Game> StateRunner<'_, '_, G> {
                 ));
             }
             let nesting = self.nesting_of(&parent);
-            next = (nesting.parent_name, nesting.parent);
+            next = (nesting.parent_name, nesting.parent, nesting.source);
             way.parents.push(parent);
         }
         Ok(())
