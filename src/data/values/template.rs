@@ -134,11 +134,14 @@ pub(super) struct Template<G: Game>(Arc<Shared<G>>);
 
 struct Shared<G: Game> {
     text: SharedText,
-    /// The value, and a term for each of its holes, in order.
-    parsed: OnceLock<Result<(Datum, Vec<Term<G>>), String>>,
+    parsed: OnceLock<Result<Parsed<G>, String>>,
     /// The first few tasks that have been made from it. To copy one is far quicker than to read it again.
-    made: [OnceLock<Box<(Values, BoxedTask<G>)>>; 8],
+    made: [OnceLock<Box<Made<G>>>; 8],
 }
+
+/// The value, and a term for each of its holes, in order.
+type Parsed<G> = (Datum, Vec<Term<G>>);
+type Made<G> = (Values, BoxedTask<G>);
 
 /// One for each hole.
 pub(super) type Values = SmallVec<[Datum; 2]>;
@@ -204,7 +207,7 @@ impl<G: Game> Template<G> {
         &self.0.text
     }
 
-    fn parse(&self) -> Result<(Datum, Vec<Term<G>>), String> {
+    fn parse(&self) -> Result<Parsed<G>, String> {
         let (mut datum, mut terms) = (from_text(&self.0.text)?, Vec::new());
         datum.visit_holes(&mut |hole| {
             let Datum::Hole(text) = std::mem::replace(hole, Datum::Hole(String::new())) else {
@@ -215,7 +218,7 @@ impl<G: Game> Template<G> {
         Ok((datum, terms))
     }
 
-    fn parsed(&self) -> Result<&(Datum, Vec<Term<G>>), Unfilled> {
+    fn parsed(&self) -> Result<&Parsed<G>, Unfilled> {
         self.0
             .parsed
             .get_or_init(|| self.parse())
