@@ -1,6 +1,7 @@
 //! What conditions and scorers have in common: both are registered questions about an agent.
 
 use std::fmt;
+use std::panic::AssertUnwindSafe;
 use std::time::Duration;
 
 use crate::mind::{Ledger, NO_SCOPE, ScopeId};
@@ -18,18 +19,20 @@ pub struct Facts<'a, 'o, G: Game> {
     is_running: bool,
     #[cfg_attr(not(feature = "data"), expect(dead_code, reason = "only expressions read it"))]
     pub(crate) scope: ScopeId,
-    /// The one that a rule is being tried on.
+    /// The one that a rule is being tried on. The wrapper keeps the auto traits that this type was released with.
     #[cfg_attr(not(feature = "data"), expect(dead_code, reason = "only expressions read it"))]
-    pub(crate) event: Option<&'a G::Event>,
+    pub(crate) event: AssertUnwindSafe<Option<&'a G::Event>>,
 }
 
+#[cfg(feature = "data")]
 impl<'a, G: Game> Facts<'a, '_, G> {
     /// For a rule that is tried on an event.
-    #[cfg(feature = "data")]
     pub(crate) fn on(self, event: Option<&'a G::Event>) -> Self {
-        Self { event, ..self }
+        Self { event: AssertUnwindSafe(event), ..self }
     }
+}
 
+impl<G: Game> Facts<'_, '_, G> {
     /// The mind's clock.
     pub fn now(&self) -> Duration {
         self.now.0.into()
@@ -62,7 +65,7 @@ impl<'o, G: Game> TaskContext<'_, 'o, G> {
             ledger: self.ledger(),
             is_running,
             scope: self.scope,
-            event: None,
+            event: AssertUnwindSafe(None),
         }
     }
 }
@@ -78,7 +81,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
             ledger: self.ledger(),
             is_running: false,
             scope: NO_SCOPE,
-            event: None,
+            event: AssertUnwindSafe(None),
         }
     }
 }

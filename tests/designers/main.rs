@@ -10,4 +10,5 @@ mod inn;
 mod mistakes;
 mod parameters;
 mod states;
+mod tools;
 mod variables;

@@ -264,6 +264,10 @@ impl Writer {
                 let mut schema = table(parameters.iter().map(|name| (&**name, any())));
                 // It may inherit more, or have gained one since the schema was written.
                 schema["additionalProperties"] = true.into();
+                if !parameters.is_empty() {
+                    // A lone value stands for the first.
+                    schema["type"] = ["object", "string", "number", "boolean", "array"].into();
+                }
                 schema
             }
             Contents::OnlyInFiles(keys) => table(keys.iter().map(|&key| {
@@ -271,7 +275,7 @@ impl Writer {
                     "name" | "item" => text(),
                     "task" => self.record(Kind::Task, Place::OPTIONAL),
                     "event" => self.event_name(place),
-                    "fields" => widen(map(any()), place),
+
                     _ => any(),
                 };
                 (key, schema)
