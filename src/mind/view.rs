@@ -126,7 +126,7 @@ impl<G: Game> Mind<G> {
             return Some(Nanos::ZERO);
         }
         let state = (self.backlog.top == Top::Thinking).then_some(self.stack.wake);
-        let extras = self.backlog.extras().filter(|_| self.backlog.may_have_deadlines());
+        let extras = self.backlog.extras_if(self.backlog.may_have_deadlines());
         let deadline =
             extras.and_then(|extras| Some(Moment(extras.tickets.book.first_deadline()?.0)));
         let earliest = earliest.into_iter().chain(state).chain(deadline).min()?;

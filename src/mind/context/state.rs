@@ -128,7 +128,7 @@ impl<G: Game> StateContext<'_, '_, G> {
 
     /// The names of the top state's parents, outermost first, and then its own.
     pub fn active_states(&self) -> impl DoubleEndedIterator<Item = &'static str> {
-        let nested = self.backlog.extras().filter(|_| self.backlog.is_nested());
+        let nested = self.backlog.extras_if(self.backlog.is_nested());
         let path = nested.into_iter().flat_map(|extras| &extras.family.path);
         path.map(|state| state.name).chain(self.top_name.filter(|_| nested.is_none()))
     }
@@ -232,7 +232,7 @@ impl<G: Game> StateContext<'_, '_, G> {
         let is_parents = |level| {
             self.is_shared(index) && !self.hook.speaks_for_all && level < self.hook.manner.level
         };
-        let waiting = self.backlog.extras().filter(|_| self.backlog.may_be_stopping());
+        let waiting = self.backlog.extras_if(self.backlog.may_be_stopping());
         self.queues.front(index).is_none_or(|front| is_parents(self.queues.slot(front).level))
             && waiting.is_none_or(|extras| {
                 let mut edits = extras.waiting.edits_of(index);

@@ -77,7 +77,7 @@ impl<G: Game> StateContext<'_, '_, G> {
 
     /// Whether an edit that waits would interrupt the task in front.
     fn is_to_be_interrupted(&self, subsystem: SubsystemIndex<G>) -> bool {
-        let waiting = self.backlog.extras().filter(|_| self.backlog.may_be_stopping());
+        let waiting = self.backlog.extras_if(self.backlog.may_be_stopping());
         waiting.is_some_and(|extras| {
             let mut edits = extras.waiting.edits_of(subsystem);
             edits.any(|edit| self.stop_of(subsystem, edit.how) == Some(Stop::Interrupt))

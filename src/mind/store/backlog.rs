@@ -276,6 +276,12 @@ impl<G: Game> Backlog<G> {
         if let Some(pending) = &self.pending { pending.extras.as_deref() } else { None }
     }
 
+    /// Looks at the flag first, since to reach the extras of one mind among many is a cache miss.
+    #[inline]
+    pub(in crate::mind) fn extras_if(&self, flag: bool) -> Option<&Extras<G>> {
+        if flag { self.extras() } else { None }
+    }
+
     pub(in crate::mind) fn extras_mut(&mut self) -> &mut Extras<G> {
         self.open_for(0).extras.get_or_insert_with(Extras::new)
     }
