@@ -133,12 +133,7 @@ impl<G: Game> StateContext<'_, '_, G> {
     fn tell_suspended_tasks(&mut self, event: &G::Event) {
         let mut has_listeners = false;
         for position in 0..=SubsystemIndex::<G>::COUNT {
-            let is_queue = position < SubsystemIndex::<G>::COUNT;
-            let mut next = if is_queue {
-                self.queues.front(SubsystemIndex::at(position))
-            } else {
-                self.queues.first_parked()
-            };
+            let mut next = self.queues.first_of_list(position);
             while let Some(id) = next {
                 let task = self.queues.slot_mut(id).task_mut();
                 if matches!(task.run, TaskRun::Suspended(_))

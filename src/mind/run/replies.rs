@@ -99,12 +99,7 @@ impl<G: Game> Mind<G> {
     /// Whether some task has this holder number. With a `wake`, that task's sleep ends then.
     fn find_holder(&mut self, holder: u8, wake: Option<Moment>) -> bool {
         for position in 0..=SubsystemIndex::<G>::COUNT {
-            let is_queue = position < SubsystemIndex::<G>::COUNT;
-            let mut next = if is_queue {
-                self.queues.front(SubsystemIndex::at(position))
-            } else {
-                self.queues.first_parked()
-            };
+            let mut next = self.queues.first_of_list(position);
             while let Some(id) = next {
                 let from = self.queues.counted(self.queues.slot(id).subsystem);
                 let dt = wake.map(|wake| Period { from, now: wake.max(from) });

@@ -99,6 +99,15 @@ impl<G: Game> Queues<G> {
         self.end(End::PARKED).get()
     }
 
+    /// The front of the subsystem's queue at `position`, or at `SubsystemIndex::COUNT` the first parked task.
+    pub(in crate::mind) fn first_of_list(&self, position: usize) -> Option<SlotId> {
+        if position < SubsystemIndex::<G>::COUNT {
+            self.front(SubsystemIndex::at(position))
+        } else {
+            self.first_parked()
+        }
+    }
+
     #[inline]
     fn list(&self, first: End) -> impl Iterator<Item = SlotId> {
         std::iter::successors(self.end(first).get(), |&id| self.behind(id))
