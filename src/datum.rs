@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::address::Address;
 use crate::time::Nanos;
 
 /// These names are part of the save format. Floats are kept as their bits, so that no format rounds them.
@@ -28,6 +29,8 @@ pub(crate) enum Datum {
     FromCode(Box<Datum>),
     /// Only in a template: a binding or an expression.
     Hole(String),
+    /// Apart from other numbers, so that it can be translated when its agent moves.
+    Address(Address),
 }
 
 /// Much as a file would have it.
@@ -38,6 +41,7 @@ impl fmt::Display for Datum {
             Self::Bool(flag) => flag.fmt(f),
             Self::Whole(whole) => whole.fmt(f),
             Self::Huge(whole) => whole.fmt(f),
+            Self::Address(address) => address.fmt(f),
             Self::Single(bits) => f32::from_bits(*bits).fmt(f),
             Self::Float(bits) => f64::from_bits(*bits).fmt(f),
             Self::Text(text) | Self::Time(text, _) | Self::Hole(text) => f.write_str(text),

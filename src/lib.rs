@@ -51,6 +51,7 @@
 #![deny(unsafe_code)]
 #![warn(missing_docs, missing_debug_implementations, unreachable_pub)]
 
+mod address;
 mod any_box;
 pub mod behaviour;
 pub mod crowd;
@@ -68,6 +69,7 @@ mod mind;
 mod names;
 mod prefetch;
 mod registry;
+pub mod reserve;
 pub mod save;
 pub mod scene;
 pub mod schedule;
@@ -114,7 +116,7 @@ pub mod __private {
     pub use inventory::submit;
     pub use serde;
 
-    pub use crate::behaviour::{RegisteredCondition, RegisteredScorer};
+    pub use crate::behaviour::{RegisteredCondition, RegisteredScorer, RegisteredSource};
     pub use crate::names::default_name;
     pub use crate::registry::{DefaultOf, NoDefault, Submission};
     pub use crate::save::record::versioned::{
@@ -146,6 +148,14 @@ mod manual {
     struct Stopping;
     #[doc = include_str!("../docs/requests.md")]
     struct Requests;
+    #[doc = include_str!("../docs/reservations.md")]
+    struct Reservations;
+    #[doc = include_str!("../docs/targets.md")]
+    struct Targets;
+    #[doc = include_str!("../docs/perception.md")]
+    struct Perception;
+    #[doc = include_str!("../docs/squads.md")]
+    struct Squads;
     #[doc = include_str!("../docs/behaviour.md")]
     struct Behaviour;
     #[cfg(feature = "data")]

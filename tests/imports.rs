@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-const FOUNDATIONS: [&str; 11] = [
+const FOUNDATIONS: [&str; 12] = [
+    "address",
     "datum",
     "kept_name",
     "any_box",
@@ -17,7 +18,7 @@ const FOUNDATIONS: [&str; 11] = [
 ];
 const PARTS: [&str; 4] = ["mind", "scene", "schedule", "trigger"];
 /// What is built on those. Each may import only the ones before it.
-const UPPER: [&str; 5] = ["crowd", "behaviour", "data", "inspect", "testing"];
+const UPPER: [&str; 6] = ["reserve", "crowd", "behaviour", "data", "inspect", "testing"];
 
 /// The modules whose folders have an order. The files beside those folders may be used by all.
 const FOLDERS: [(&str, &[&str]); 2] = [

@@ -1,6 +1,7 @@
-//! Ready-made behaviour: composites, utility choice, alertness and barks.
+//! Ready-made behaviour: composites, utility choice, targets, perception, alertness, roles and barks.
 //!
-//! They work in any game, need no registration, and save mid-run. A function builds a tree from them, and
+//! They work in any game, and save mid-run. Those for targets, perception and reservations come with a line of
+//! registration, and the rest need none. A function builds a tree from them, and
 //! [`Tree::named`] runs that:
 //!
 //! ```
@@ -34,10 +35,14 @@ mod condition;
 mod curve;
 mod engine;
 mod events;
+mod holders;
 mod nodes;
 mod parts;
+mod perception;
 mod question;
 mod scorer;
+mod sharing;
+mod targets;
 pub(crate) mod tree;
 mod wait;
 
@@ -53,14 +58,22 @@ pub use nodes::{
     Interruptible, Invert, Label, Locked, Once, Parallel, Priority, RandomChoice, Repeat,
     RestartIfSuspended, Retry, RoundRobin, Sequence, Switch, Timeout, Utility, While, WindDown,
 };
+pub use perception::{
+    Aware, Awareness, Contact, Contacts, Detection, PerceivingGame, Perception, PerceptionError,
+    Remembers, Sensed, Staleness,
+};
 pub use question::Facts;
 pub use scorer::{BoxedScorer, Combine, Constant, Curved, RegisteredScorer, Scorer};
+pub use sharing::{Holds, Leads, Meet, Reserve, ReservingGame, Roles, StartUsing};
+pub use targets::{BestTarget, BoxedSource, Choose, RegisteredSource, Source};
 pub use tree::Tree;
 pub use wait::{RandomWait, Wait};
 #[cfg(feature = "data")]
 pub(crate) use {
     events::{EVENT_NAME, check_event_name},
     nodes::Ending,
+    sharing::PARTNER,
+    targets::USUAL_NAME,
 };
 
 use crate::{Game, Registry};

@@ -11,6 +11,8 @@ use std::time::Duration;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::Address;
+use crate::kept_name::KeptName;
+use crate::mind::{Claim, Resource};
 use crate::save::Wired;
 use crate::save::record::list_to_wire;
 
@@ -42,7 +44,10 @@ macro_rules! ready_made {
 /// Registers a type that is the same in every game.
 macro_rules! plain_ready_made {
     ($registered:ident $name:ident) => {
-        impl<G: $crate::Game> $registered<G> for $name {
+        $crate::behaviour::parts::plain_ready_made!($registered $name for $crate::Game);
+    };
+    ($registered:ident $name:ident for $game:path) => {
+        impl<G: $game> $registered<G> for $name {
             const NAME: &'static str = concat!("npc_mind::", stringify!($name));
 
             fn versions() -> $crate::save::Versions<Self> {
@@ -121,7 +126,8 @@ macro_rules! plain_wired {
     )*};
 }
 
-plain_wired!(bool, u32, usize, f32, Duration, Address, Shared<String>);
+plain_wired!(bool, u32, usize, f32, Duration, Address, KeptName, Resource);
+plain_wired!(Shared<String>, Shared<Address>, Shared<Claim>);
 
 pub(super) use {plain_ready_made, plain_wired, ready_made, wired_struct};
 
@@ -132,6 +138,10 @@ pub(super) struct Shared<T>(Arc<T>);
 impl<T> Shared<T> {
     pub(super) fn new(value: T) -> Self {
         Self(Arc::new(value))
+    }
+
+    pub(super) fn to_arc(&self) -> Arc<T> {
+        self.0.clone()
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::panic::AssertUnwindSafe;
 use std::time::Duration;
 
-use crate::mind::{Ledger, NO_SCOPE, ScopeId};
+use crate::mind::{Ledger, NO_SCOPE, ScopeId, Target};
 use crate::time::Moment;
 use crate::{Game, StateContext, TaskContext};
 
@@ -17,11 +17,38 @@ pub struct Facts<'a, 'o, G: Game> {
     now: Moment,
     pub(crate) ledger: &'a Ledger,
     is_running: bool,
-    #[cfg_attr(not(feature = "data"), expect(dead_code, reason = "only expressions read it"))]
+
     pub(crate) scope: ScopeId,
     /// The one that a rule is being tried on. The wrapper keeps the auto traits that this type was released with.
-    #[cfg_attr(not(feature = "data"), expect(dead_code, reason = "only expressions read it"))]
     pub(crate) event: AssertUnwindSafe<Option<&'a G::Event>>,
+    /// See `TaskContext::targets`.
+    targets: u8,
+    /// The one that is being rated.
+    candidate: AssertUnwindSafe<Option<&'a Candidate<'a>>>,
+}
+
+/// A value that a source has listed, with what data files call it.
+pub(super) type Candidate<'a> = (&'a str, &'a dyn Target);
+
+impl<'o, G: Game> Facts<'_, 'o, G> {
+    pub(super) fn about<'a>(
+        &'a self,
+        candidate: &'a Candidate<'a>,
+        is_running: bool,
+    ) -> Facts<'a, 'o, G> {
+        let (event, candidate) = (AssertUnwindSafe(*self.event), AssertUnwindSafe(Some(candidate)));
+        Facts { is_running, event, candidate, ..*self }
+    }
+
+    /// Innermost first.
+    pub(crate) fn targets(&self) -> impl Iterator<Item = Candidate<'_>> {
+        let chosen = self.ledger.targets(self.targets).map(|it| (it.name.as_str(), &**it.value));
+        self.candidate.copied().into_iter().chain(chosen)
+    }
+
+    pub(super) fn moment(&self) -> Moment {
+        self.now
+    }
 }
 
 #[cfg(feature = "data")]
@@ -39,9 +66,21 @@ impl<G: Game> Facts<'_, '_, G> {
     }
 
     /// Whether the question is about the option of a [`Utility`](super::Utility) or a
-    /// [`Priority`](super::Priority) that is running. Going on can then be easier than starting.
+    /// [`Priority`](super::Priority) that is running, or about the target of a [`Choose`](super::Choose).
+    /// Going on can then be easier than starting.
     pub fn is_running(&self) -> bool {
         self.is_running
+    }
+
+    /// The candidate that a [`Choose`](super::Choose) is rating, if it is a `T`. Otherwise it is as
+    /// [`TaskContext::target`].
+    pub fn target<T: 'static>(&self) -> Option<&T> {
+        self.targets().find_map(|(_, target)| target.as_any().downcast_ref())
+    }
+
+    /// See [`TaskContext::holding`].
+    pub fn holding(&self, kind: &str) -> Option<u64> {
+        self.ledger.claims()?.holding(kind)
     }
 
     /// How long ago the agent's [`Cooldown`](super::Cooldown) called `name` last started, if it has.
@@ -66,6 +105,8 @@ impl<'o, G: Game> TaskContext<'_, 'o, G> {
             is_running,
             scope: self.scope,
             event: AssertUnwindSafe(None),
+            targets: self.targets,
+            candidate: AssertUnwindSafe(None),
         }
     }
 }
@@ -82,6 +123,8 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
             is_running: false,
             scope: NO_SCOPE,
             event: AssertUnwindSafe(None),
+            targets: 0,
+            candidate: AssertUnwindSafe(None),
         }
     }
 }

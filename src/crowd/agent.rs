@@ -71,7 +71,8 @@ impl<G: Game, B> Agent<G, B> {
         &self.mind
     }
 
-    /// Its mind, to change. Ids in its memory mean nothing in another crowd, so map them here.
+    /// Its mind, to change. Ids in its memory mean nothing in another crowd: see
+    /// [`insert_together`](super::Crowd::insert_together).
     pub fn mind_mut(&mut self) -> &mut Mind<G> {
         &mut self.mind
     }

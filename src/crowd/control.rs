@@ -99,6 +99,7 @@ impl<G: Game, B> Crowd<G, B> {
     pub fn leave(&mut self, id: Address, group: Group) -> Result<(), CrowdError> {
         self.change_settings(id, |settings| settings.groups.retain(|&other| other != group))?;
         self.groups.remove(group, id);
+        self.leave_squad(id, group);
         Ok(())
     }
 

@@ -22,9 +22,11 @@
 mod agent;
 mod block;
 mod budget;
+mod claims;
 mod control;
 mod limit;
 mod mail;
+mod moving;
 mod pace;
 mod panics;
 mod requests;
@@ -51,6 +53,7 @@ pub use think::{Thinker, Thought};
 pub use update::{Commands, Despawned, Report, Spawned};
 
 use crate::ids::{self, Ids};
+use crate::reserve::Reservations;
 use crate::time::{Nanos, Scale};
 use crate::{Address, Game, Mind};
 
@@ -69,6 +72,9 @@ pub struct Crowd<G: Game, B = ()> {
     leaving: BTreeSet<Address>,
     /// Agents that may have news of requests, for the host to take.
     asking: BTreeSet<Address>,
+    reservations: Reservations,
+    /// Agents whose claims may have changed since they were last settled.
+    claiming: Vec<Address>,
     budget: Budget,
     round: Round,
     dropped_mail: u64,
@@ -93,6 +99,8 @@ impl<G: Game, B> Crowd<G, B> {
             delayed: DelayedMail::default(),
             leaving: BTreeSet::new(),
             asking: BTreeSet::new(),
+            reservations: Reservations::new(),
+            claiming: Vec::new(),
             budget: Budget::Unlimited,
             round: Round::default(),
             dropped_mail: 0,
@@ -144,8 +152,9 @@ impl<G: Game, B> Crowd<G, B> {
 
     /// Takes an agent out as it is, with the mail on its way to it, to [`insert`](Self::insert)
     /// elsewhere. No hook runs, and a [`despawn`](Self::despawn) that was waiting is called off.
-    /// An agent that was set aside thinks again once it is inserted.
+    /// It loses its reservations. An agent that was set aside thinks again once it is inserted.
     pub fn remove(&mut self, id: Address) -> Option<Agent<G, B>> {
+        self.dismiss_claims(id);
         let Member { mut pace, mut mind, body, settings } = self.blocks.take(id)?;
         let settings = settings.map(|settings| *settings).unwrap_or_default();
         self.ids.give_back(id.id());
@@ -224,6 +233,7 @@ impl<G: Game, B> Crowd<G, B> {
         if self.mind(id).is_some_and(Mind::may_have_requests) {
             self.asking.insert(id);
         }
+        self.note_claims(id);
         if self.mind(id).is_some_and(Mind::has_despawned) {
             self.leaving.insert(id);
         }
@@ -247,6 +257,8 @@ impl<G: Game, B: Clone> Clone for Crowd<G, B> {
             delayed: self.delayed.clone(),
             leaving: self.leaving.clone(),
             asking: self.asking.clone(),
+            reservations: self.reservations.clone(),
+            claiming: self.claiming.clone(),
             set_aside: self.set_aside.clone(),
             unreported: self.unreported.clone(),
             busy_blocks: Vec::new(),

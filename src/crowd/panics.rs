@@ -125,7 +125,7 @@ impl<G: Game, B> Crowd<G, B> {
     /// Whether an agent is set aside because of a panic.
     ///
     /// It is then as if paused: it does not think, its clock stands still, and its mail waits for
-    /// it. It can be read, changed, saved, despawned, removed or [brought back](Self::bring_back).
+    /// it. It has lost its reservations. It can be read, changed, saved, despawned, removed or [brought back](Self::bring_back).
     pub fn is_set_aside(&self, id: Address) -> bool {
         self.set_aside.contains_key(&id)
     }
@@ -145,6 +145,7 @@ impl<G: Game, B> Crowd<G, B> {
     /// Sets an agent aside, if it is still here. One that is aside already keeps its first reason.
     pub(super) fn put_aside(&mut self, reason: Panicked) {
         if self.mark_set_aside(reason.address, true).is_some() {
+            self.dismiss_claims(reason.address);
             self.set_aside.entry(reason.address).or_insert(reason);
         }
     }

@@ -19,12 +19,18 @@ use super::limit::DEFAULT_LIMIT;
 use super::pace::Pace;
 use super::{Agent, Budget, Crowd, Despawned, Group, OnPanic, Panicked, Spawned};
 use crate::ids::{self, Ids};
+use crate::reserve::Reservations;
 use crate::time::{Nanos, Speed};
 use crate::{Address, Game, Mail, Mind};
 
 #[derive(Serialize, Deserialize)]
-#[serde(rename = "Crowd")]
-enum SavedCrowd<S, M, D> {
+#[serde(
+    rename = "Crowd",
+    bound(
+        deserialize = "S: Deserialize<'de>, M: Deserialize<'de>, D: Deserialize<'de>, R: Deserialize<'de> + Default"
+    )
+)]
+enum SavedCrowd<S, M, D, R> {
     V1 {
         clock: Nanos,
         slots: S,
@@ -53,6 +59,8 @@ enum SavedCrowd<S, M, D> {
         set_aside: Vec<Panicked>,
         spawned: Vec<Spawned>,
         despawned: D,
+        #[serde(default)]
+        reservations: R,
     },
 }
 
@@ -75,6 +83,7 @@ impl<G: Game, B: Serialize> Serialize for Crowd<G, B> {
         let fits_v1 = (self.mail_limit, self.mail_over_limit) == (DEFAULT_LIMIT, 0)
             && self.on_panic == OnPanic::Propagate
             && self.set_aside.is_empty()
+            && self.reservations.is_blank()
             && self.unreported.spawned.is_empty()
             && self.unreported.despawned.is_empty();
         let saved = if fits_v1 {
@@ -96,6 +105,7 @@ impl<G: Game, B: Serialize> Serialize for Crowd<G, B> {
                 set_aside: self.set_aside.values().cloned().collect(),
                 spawned: self.unreported.spawned.clone(),
                 despawned: &self.unreported.despawned,
+                reservations: &self.reservations,
             }
         };
         saved.serialize(serializer)
@@ -157,12 +167,21 @@ impl<'de, G: Game, B: Deserialize<'de>> Deserialize<'de> for Crowd<G, B> {
 }
 
 fn restore<G: Game, B>(
-    mut saved: SavedCrowd<Blocks<G, B>, Mail<G>, Vec<Despawned<B>>>,
+    mut saved: SavedCrowd<Blocks<G, B>, Mail<G>, Vec<Despawned<B>>, Reservations>,
 ) -> Result<Crowd<G, B>, String> {
     let mut crowd = Crowd::new();
-    if let V2 { mail_limit, mail_over_limit, on_panic, set_aside, spawned, despawned, .. } =
-        &mut saved
+    if let V2 {
+        mail_limit,
+        mail_over_limit,
+        on_panic,
+        set_aside,
+        spawned,
+        despawned,
+        reservations,
+        ..
+    } = &mut saved
     {
+        crowd.reservations = std::mem::take(reservations);
         (crowd.mail_limit, crowd.mail_over_limit) = (*mail_limit, *mail_over_limit);
         crowd.on_panic = *on_panic;
         crowd.set_aside = set_aside.drain(..).map(|reason| (reason.address, reason)).collect();
@@ -192,7 +211,8 @@ fn restore<G: Game, B>(
 
 /// Works out again what follows from the rest: groups' members, speeds and alarms.
 fn seat_all<G: Game, B>(crowd: &mut Crowd<G, B>) -> Result<(), String> {
-    let Crowd { now, blocks, groups, leaving, asking, set_aside, .. } = crowd;
+    let Crowd { now, blocks, groups, leaving, asking, claiming, reservations, set_aside, .. } =
+        crowd;
     for slot in 0..blocks.slot_count() {
         let Some(member) = blocks.at(slot) else { continue };
         let id = member.id();
@@ -201,6 +221,8 @@ fn seat_all<G: Game, B>(crowd: &mut Crowd<G, B>) -> Result<(), String> {
         }
         member.groups().iter().for_each(|&group| groups.add(group, id));
         asking.extend(member.mind.may_have_requests().then_some(id));
+        claiming
+            .extend((member.mind.may_have_claim_news() || reservations.knows(id)).then_some(id));
         if member.mind.has_despawned() {
             leaving.insert(id);
         }

@@ -21,7 +21,7 @@ impl<G: Game, B> Crowd<G, B> {
     /// 1. Agents that the host has despawned are shut down and removed.
     /// 2. Delayed mail whose time comes within `dt` is delivered.
     /// 3. The agents that are due think, as far as the [`Budget`] goes.
-    /// 4. What they asked for applies: despawns, then spawns, then mail.
+    /// 4. What they asked for applies: despawns, then spawns, then mail, then reservations.
     ///
     /// `lend` runs for each think and each shut-down. It makes the game's owner from the body and
     /// whatever else it borrows, and passes that to [`Thinker::think`].
@@ -70,6 +70,8 @@ impl<G: Game, B> Crowd<G, B> {
             self.apply_commands(lend, &mut report, &mut tally.panics);
         }
 
+        // For what the host has done since the last update.
+        self.settle_claims();
         let mut deliveries = Deliveries::within_limit(&mut tally.panics);
         while let Some(letter) = self.delayed.take_due(step.now) {
             self.deliver(letter, &mut deliveries);
@@ -86,6 +88,8 @@ impl<G: Game, B> Crowd<G, B> {
         self.count_over_limit(tally.room.dropped);
 
         self.apply_commands(lend, &mut report, &mut tally.panics);
+        self.reservations.pass(dt.into());
+        self.settle_claims();
         self.warn_of_limit(over_limit_before);
         if !tally.panics.is_empty() {
             self.handle_panics(tally.panics, &mut report);
@@ -106,9 +110,11 @@ impl<G: Game, B> Crowd<G, B> {
         self.enforce_limit(&busy);
         let (mut commands, mut room) = (Commands::new(), MailRoom::new(self.mail_limit));
         for &at in &busy {
-            let Commands { spawns, despawns, asking, .. } = &mut self.blocks.all[at].commands;
+            let Commands { spawns, despawns, asking, claiming, .. } =
+                &mut self.blocks.all[at].commands;
             self.leaving.extend(despawns.drain(..));
             self.asking.extend(asking.drain(..));
+            self.claiming.append(claiming);
             commands.spawns.extend(std::mem::take(spawns));
         }
 
@@ -193,6 +199,7 @@ pub struct Commands<G: Game, B> {
     spawns: Vec<(Address, Agent<G, B>)>,
     despawns: Vec<Address>,
     asking: Vec<Address>,
+    claiming: Vec<Address>,
     pub(super) mail: Vec<Mail<G>>,
     pub(super) bursts: Vec<Burst>,
 }
@@ -205,6 +212,7 @@ impl<G: Game, B> Commands<G, B> {
             spawns: Vec::new(),
             despawns: Vec::new(),
             asking: Vec::new(),
+            claiming: Vec::new(),
             mail: Vec::new(),
             bursts: Vec::new(),
         }
@@ -232,6 +240,7 @@ impl<G: Game, B> Commands<G, B> {
         self.spawns.is_empty()
             && self.despawns.is_empty()
             && self.asking.is_empty()
+            && self.claiming.is_empty()
             && self.mail.is_empty()
             && self.bursts.is_empty()
     }
@@ -258,6 +267,9 @@ impl<G: Game, B> Commands<G, B> {
         }
         if mind.may_have_requests() {
             self.asking.push(mind.address());
+        }
+        if mind.may_have_claim_news() {
+            self.claiming.push(mind.address());
         }
         if mind.has_despawned() {
             self.despawn(mind.address());

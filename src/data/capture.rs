@@ -6,11 +6,17 @@
 use serde_content::{Data, Number, Serializer, Value as Content};
 
 use super::node::{Node, Value};
+use crate::Address;
 
 /// The value is type-erased, so that this is compiled once and not for each of a game's types.
 pub(super) fn capture(value: &dyn erased_serde::Serialize) -> Result<Node, String> {
     let content = Serializer::new().human_readable().serialize(value);
     content.map(node).map_err(|error| error.to_string())
+}
+
+/// The same for a value that an agent may keep, in which addresses stay apart from other numbers.
+pub(super) fn capture_to_hold(value: &dyn erased_serde::Serialize) -> Result<Node, String> {
+    Address::marking(|| capture(value))
 }
 
 fn node(content: Content) -> Node {
@@ -35,7 +41,10 @@ fn value(content: Content) -> Value {
             empty @ (Value::Null | Value::Some(_)) => Value::Some(Box::new(Node::unwritten(empty))),
             value => value,
         },
-        Content::Struct(it) => fields(it.data),
+        Content::Struct(it) => match fields(it.data) {
+            Value::Integer(id) if it.name == Address::MARK => Value::Address(id as u64),
+            value => value,
+        },
         Content::Enum(it) => match it.data {
             Data::Unit => Value::Text(it.variant.into()),
             data => Value::Table(vec![(Node::of_text(&it.variant), Node::unwritten(fields(data)))]),

@@ -13,9 +13,10 @@ use crate::save::Kind;
 use crate::save::record::{Catalog, RegistryError};
 use crate::save::show::plain_name;
 
-const KINDS: [Kind; 4] = [Kind::Task, Kind::State, Kind::Condition, Kind::Scorer];
+const KINDS: [Kind; 5] = [Kind::Task, Kind::State, Kind::Condition, Kind::Scorer, Kind::Source];
 /// Registered types that a file cannot name.
-pub(super) const INTERNAL: [&str; 9] = [
+pub(super) const INTERNAL: [&str; 10] = [
+    "npc_mind::NoTargets",
     "npc_mind::WindingDown",
     "npc_mind::Missing",
     "npc_mind::Harness",

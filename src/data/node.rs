@@ -40,6 +40,8 @@ pub(super) enum Value {
     Bytes(Vec<u8>),
     /// A `Some` around `Null` or around another of these. Any other `Some` is just its contents.
     Some(Box<Node>),
+    /// Only on its way into a variable. Anywhere else an address is a whole number.
+    Address(u64),
 }
 
 impl Value {
@@ -118,6 +120,7 @@ impl Node {
         match &self.value {
             Value::Text(text) => text.into(),
             Value::Huge(number) => number.to_string().into(),
+            Value::Address(id) => id.to_string().into(),
             _ => self.canonical().into(),
         }
     }
@@ -130,6 +133,7 @@ impl Node {
             Value::Bool(flag) => flag.to_string(),
             Value::Integer(number) => number.to_string(),
             Value::Huge(number) => (*number as f64).to_string(),
+            Value::Address(id) => id.to_string(),
             Value::Float(number) => number.to_string(),
             Value::Single(number) => number.to_string(),
             Value::Bytes(bytes) => format!("{bytes:?}"),

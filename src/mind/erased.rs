@@ -6,6 +6,7 @@ use std::ops::{Deref, DerefMut};
 use smallbox::{SmallBox, smallbox};
 
 use super::store::pool::{Holder, InPlace, Spilled};
+use super::store::ties::NamedTarget;
 use super::{
     BoxedState, BoxedTask, FinishedTask, Game, Listening, Meanwhile, Nesting, Outcome,
     RegisteredState, RegisteredTask, StateContext, Status, Stop, StopWhen, Suspension, Task,
@@ -45,6 +46,10 @@ impl<G: Game> StoredTask<G> {
     #[inline]
     pub(crate) fn many_named(task: impl ManyNamed<G>) -> Self {
         Self(smallbox!(ByValue(Spilled::new(task))))
+    }
+
+    pub(super) fn target(&self) -> Option<NamedTarget> {
+        self.composed()?.target()
     }
 
     /// How it or any task within it listens, whichever is more.
@@ -217,6 +222,10 @@ pub(crate) trait Composed<G: Game>: Any {
     fn deadline(&self) -> Option<Nanos>;
     /// Those above the child at `position`, in words.
     fn path_to(&self, position: usize) -> Option<String>;
+    /// What it has chosen, for the tasks within it to read in any of their hooks.
+    fn target(&self) -> Option<NamedTarget> {
+        None
+    }
     /// Whether it will wait for an event, if it has yet to look its definition up through the owner.
     fn will_listen(&self, _owner: &G::Owner<'_>) -> Option<bool> {
         None

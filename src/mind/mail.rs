@@ -1,43 +1,10 @@
-//! Addresses, and the events that agents send to each other.
+//! The events that agents send to each other.
 
 use std::fmt;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Game, StoredEvent};
+use super::{Address, Game, StoredEvent};
 use crate::time::Nanos;
-
-/// Where an agent can be mailed. The host makes it from its own entity id.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
-)]
-#[serde(transparent)]
-pub struct Address(u64);
-
-impl Address {
-    /// The address of the host's entity `id`.
-    pub const fn new(id: u64) -> Self {
-        Self(id)
-    }
-
-    /// The id that it was made from.
-    pub const fn id(self) -> u64 {
-        self.0
-    }
-}
-
-impl From<u64> for Address {
-    fn from(id: u64) -> Self {
-        Self(id)
-    }
-}
-
-impl fmt::Display for Address {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "#{}", self.0)
-    }
-}
 
 /// An event on its way from one agent to another: see [`Mind::take_mail`](crate::Mind::take_mail).
 pub struct Mail<G: Game> {

@@ -3,6 +3,7 @@
 //! The files at this level are the vocabulary that every folder may use. Each folder uses only those
 //! before it: `store`, `context`, `run`, `persist`, `observe`.
 
+mod claim;
 mod context;
 mod erased;
 mod event_names;
@@ -15,6 +16,7 @@ mod observer;
 mod panics;
 mod persist;
 mod request;
+mod resource;
 mod run;
 mod state;
 mod stop;
@@ -25,6 +27,9 @@ mod view;
 
 use std::time::Duration;
 
+pub use crate::address::Address;
+pub use claim::{Claim, Refusal, Reservation};
+pub(crate) use claim::{ClaimRule, Terms, Wanted};
 pub(crate) use context::clock::Clock;
 pub use context::state::StateContext;
 pub use context::task::TaskContext;
@@ -32,7 +37,7 @@ use erased::StoredMemory;
 pub(crate) use erased::{Composed, ManyNamed, StoredEvent, StoredTask};
 pub(crate) use event_names::is_same_variant;
 pub use game::{Delivery, Game, Line, Turns};
-pub use mail::{Address, Mail};
+pub use mail::Mail;
 pub use nesting::Nesting;
 pub(crate) use nesting::Source;
 pub(crate) use observer::{MindEvent, Observer, Observers};
@@ -41,15 +46,19 @@ pub(crate) use persist::records::{AnyGame, catalog, stored_task};
 pub use persist::registration::{RegisteredState, RegisteredTask};
 pub(crate) use persist::wire::SavedChild;
 pub use request::{Reply, Request, Ticket};
+pub use resource::Resource;
+pub(crate) use run::alarm::Inner;
 pub use state::{BoxedState, FinishedTask, State};
 pub use stop::{Change, Meanwhile, Stop, StopWhen, Suspension};
 use store::backlog::Backlog;
+pub(crate) use store::claims::{Claims, OpenClaim, Standing};
 #[cfg(feature = "data")]
 pub(crate) use store::family::MAX_DEPTH;
 pub(crate) use store::ledger::Ledger;
 pub(crate) use store::pool::PooledList;
 use store::queues::Queues;
 use store::stack::{Frame, Stack, Top};
+pub(crate) use store::ties::{NamedTarget, Target};
 pub(crate) use store::variables::{NO_SCOPE, ScopeId};
 pub use subsystem::Subsystem;
 use subsystem::SubsystemIndex;

@@ -242,6 +242,17 @@ impl<G: Game> BoxedTask<G> {
         &self.task
     }
 
+    /// Ends the sleep of each running child that is a `T`, and its own with them.
+    pub(crate) fn wake_children<T: Task<G>>(&mut self, now: Moment) {
+        self.task_mut().visit_children(Period::empty(now), &mut |child, dt| {
+            let is_it = child.run.is_running() && child.get::<T>().is_some();
+            if is_it {
+                child.run.wake_up(dt);
+            }
+            is_it
+        });
+    }
+
     /// Whether it or any task within it waits for an event.
     pub(crate) fn listens(&mut self) -> bool {
         self.task.listening_within() != Listening::No

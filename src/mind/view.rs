@@ -126,9 +126,11 @@ impl<G: Game> Mind<G> {
             return Some(Nanos::ZERO);
         }
         let state = (self.backlog.top == Top::Thinking).then_some(self.stack.wake);
-        let extras = self.backlog.extras_if(self.backlog.may_have_deadlines());
-        let deadline =
-            extras.and_then(|extras| Some(Moment(extras.tickets.book.first_deadline()?.0)));
+        let deadline = if self.backlog.may_have_deadlines() {
+            self.backlog.first_deadline().map(Moment)
+        } else {
+            None
+        };
         let earliest = earliest.into_iter().chain(state).chain(deadline).min()?;
         (earliest != Moment::NEVER || earliest == self.clock).then(|| earliest - self.clock)
     }

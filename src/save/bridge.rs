@@ -56,7 +56,7 @@ thread_local! {
 pub(crate) struct Scope<T: Copy + 'static>(&'static LocalKey<Cell<T>>, T);
 
 impl<T: Copy> Scope<T> {
-    pub(super) fn enter(key: &'static LocalKey<Cell<T>>, value: T) -> Self {
+    pub(crate) fn enter(key: &'static LocalKey<Cell<T>>, value: T) -> Self {
         Self(key, key.replace(value))
     }
 }

@@ -32,6 +32,7 @@ TYPOS = [
     (GUARDS, "weight = 3", 'weight = "heavy"', "heavy"),
     (KEEP, "object.Gate", "object.Gaet", "Gaet"),
     (KEEP, "action.Swing", "action.Swnig", "Swnig"),
+    ("fixtures/data/camp.toml", "{ StartUsing = ", "{ StartUsign = ", "StartUsign"),
     ("fixtures/data/inn.toml", "{ Go = ", "{ Goo = ", "Goo"),
     (SPELLINGS, 'item = "each"', 'itme = "each"', "itme"),
 ]

@@ -112,6 +112,13 @@ impl<G: Game> Alertness<G> {
         }
     }
 
+    /// Raises the level to this share of the maximum, and says whether that has changed the band.
+    pub(super) fn raise_to_share(&mut self, share: f32, now: Duration) -> bool {
+        let before = self.position(now);
+        self.raise_to(share * self.max, now);
+        self.position(now) != before
+    }
+
     /// Takes the bands and settings of `other`, as after a reload, and keeps its own level. An agent
     /// in a band's state stays in it if a band of that name still holds the level.
     pub fn retune(&mut self, other: &Self, now: Duration) {

@@ -6,7 +6,7 @@ use super::Ending;
 use crate::behaviour::engine::{
     Composite, Fate, Kind, Params, Parts, Question, Role, State, Step, StepId, Turn,
 };
-use crate::behaviour::{BoxedScorer, RegisteredScorer, WaitForEvent};
+use crate::behaviour::{BoxedScorer, Choose, RegisteredScorer, WaitForEvent};
 use crate::time::{Moment, Nanos};
 use crate::{BoxedTask, Game, RegisteredTask, Status};
 
@@ -44,6 +44,12 @@ impl<G: Game> Utility<G> {
     ) -> Self {
         let step = Step { label: Some(name.into()), ..Step::default() };
         self.with_option(step, BoxedScorer::new(score), BoxedTask::new(task))
+    }
+
+    /// Adds a [`Choose`] as an option, whose score is that of its best candidate.
+    #[must_use]
+    pub fn choice(self, choose: Choose<G>) -> Self {
+        self.option(choose.best_score(), choose)
     }
 
     fn with_option(self, step: Step, score: BoxedScorer<G>, task: BoxedTask<G>) -> Self {

@@ -269,6 +269,8 @@ impl<G: Game> Tree<G> {
         }
         let mut kept = PooledList::default();
         kept_tasks.iter().for_each(|&position| kept.insert(kept.len(), tasks[position].clone()));
+        // A held branch finds the edit in its own next turn, which it must not sleep through.
+        kept.iter_mut().for_each(|task| task.wake_children::<Self>(cx.clock().now));
         *self = Self { link: Link::Linked(plan.clone()), run: Run::new(entries, kept, top) };
 
         clean_ups.iter().for_each(|&step| self.run.end(&plan, cx, step));

@@ -88,7 +88,7 @@ impl<'a> Expander<'a> {
                         .clone(),
                 )
             }
-            Origin::Unknown | Origin::Callers(_) => Vec::new(),
+            Origin::Unknown | Origin::Callers(_) | Origin::Target(_) => Vec::new(),
 
             Origin::Example(node, _) if !path.is_empty() && is_empty(node) => Vec::new(),
             Origin::Argument(node, place) | Origin::Example(node, place) => {

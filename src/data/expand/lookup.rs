@@ -52,6 +52,8 @@ pub(super) enum Origin<'a> {
     Example(&'a Node, Place<'a>),
     /// Each item of a list.
     Items(&'a Node, Place<'a>),
+    /// The candidate or the target of a task round this place.
+    Target(Shape<'a>),
     /// Whatever enters this state.
     Callers(&'a str),
 }
@@ -85,6 +87,13 @@ impl<'a> Place<'a> {
     pub(super) fn declared(&self, name: &str) -> Option<&Rc<Declared<'a>>> {
         self.names.iter().rfind(|it| it.declaration.name == name)
     }
+}
+
+/// What is at `path`, if its first `length` names stand for `whole`.
+fn part_of<'a>(whole: Shape<'a>, path: &[String], length: usize) -> Result<Shape<'a>, String> {
+    let Shape::Of(of) = whole else { return Ok(whole) };
+    Ok(descend(of, &path[..length].join("."), &path[length..])?
+        .map_or(Shape::Just(Sort::Any), Shape::Of))
 }
 
 /// The text of an expression that stands for a value.
@@ -178,6 +187,11 @@ impl<'a> Expander<'a> {
                 ),
             );
         }
+        if let Origin::Target(whole) = &declared.origin {
+            let shape =
+                part_of(whole.clone(), path, 1).map_err(|cause| self.fault(spot, cause)).ok()?;
+            return Some(Found::Live(format!("target.{}", path.join(".")), shape));
+        }
         Some(Found::Live(
             format!("${}", path.join(".")),
             Shape::Within(declared.clone(), path[1..].to_vec()),
@@ -223,9 +237,7 @@ impl<'a> Expander<'a> {
                 ));
             }
         };
-        let Shape::Of(of) = whole else { return Ok(whole) };
-        Ok(descend(of, &path[..length].join("."), &path[length..])?
-            .map_or(Shape::Just(Sort::Any), Shape::Of))
+        part_of(whole, path, length)
     }
 
     /// What is at `path` within an argument, which may hold bindings itself.

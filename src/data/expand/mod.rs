@@ -14,6 +14,7 @@ mod lookup;
 mod signature;
 mod sort;
 mod special;
+mod targets;
 mod walk;
 
 use std::collections::{BTreeMap, BTreeSet};

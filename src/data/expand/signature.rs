@@ -11,7 +11,7 @@ const SOURCES: [&str; 4] = ["memory", "event", "owner", "result"];
 pub(super) enum Role {
     Parameter,
     Variable,
-    /// That of a `ForEach`.
+    /// That of a `ForEach`, or a target.
     Item,
 }
 

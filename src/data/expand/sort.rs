@@ -39,7 +39,11 @@ impl Sort {
     pub(super) fn of_literal(node: &Node) -> Self {
         match &node.value {
             Value::Bool(_) => Self::Bool,
-            Value::Integer(_) | Value::Huge(_) | Value::Float(_) | Value::Single(_) => Self::Number,
+            Value::Integer(_)
+            | Value::Address(_)
+            | Value::Huge(_)
+            | Value::Float(_)
+            | Value::Single(_) => Self::Number,
             Value::Text(text) if duration::parse(text).is_ok() => Self::Time,
             Value::Text(_) => Self::Text,
             Value::List(_) => Self::List,

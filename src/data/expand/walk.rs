@@ -38,6 +38,7 @@ impl<'a> Expander<'a> {
             Head::Record(kind @ (Kind::Task | Kind::State | Kind::Condition | Kind::Scorer)) => {
                 return self.record(kind, node, place);
             }
+            Head::Record(Kind::Source) => return self.source(node, place),
             Head::Struct(name, fields)
                 if (is_parameters || name == "Bark") && is_lone_value(node, fields) =>
             {
@@ -62,7 +63,7 @@ impl<'a> Expander<'a> {
             None if self.is_strict => self.check_literal_for(node, head),
             None => {}
         }
-        map_parts(node, |at, key, part| {
+        let mut made = map_parts(node, |at, key, part| {
             match key
                 .map_or_else(|| step_to(head, &at.to_string()), |key| step_to(head, &key.key()))
             {
@@ -70,7 +71,12 @@ impl<'a> Expander<'a> {
                 None if head == Head::Any => self.untyped(part, place, false),
                 None => part.clone(),
             }
-        })
+        });
+        if let (Head::Struct("Scored", _), Value::Table(entries)) = (head, &mut made.value) {
+            let score = self.score_of_choice(node, place);
+            entries.extend(score.map(|score| (At(node.spot).text("score"), score)));
+        }
+        made
     }
 
     /// What `node` stands for, if it is a binding or an expression. That is `None` after a fault.
@@ -164,7 +170,7 @@ impl<'a> Expander<'a> {
         place.is_in_state |= kind == Kind::State;
         let (outer, is_strict) = (self.holes.len(), std::mem::take(&mut self.is_strict));
         let made = map_parts(node, |_, _, parameters| {
-            self.value(parameters, &Type::registered(info), &place, true)
+            self.parameters(registered, parameters, &Type::registered(info), &place)
         });
         self.is_strict = is_strict;
         if self.holes.len() == outer && !is_strict || is_part {
@@ -182,7 +188,7 @@ impl<'a> Expander<'a> {
     }
 
     /// A record that is made when it starts.
-    fn bound(&mut self, name: &str, made: &Node, at: At) -> Node {
+    pub(super) fn bound(&mut self, name: &str, made: &Node, at: At) -> Node {
         KeptName::define(name);
         at.record(
             BOUND,

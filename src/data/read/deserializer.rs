@@ -22,9 +22,11 @@ impl Reader<'_> {
         let found = match self.top().value {
             Value::Null => Unexpected::Other("null"),
             Value::Bool(flag) => Unexpected::Bool(flag),
-            Value::Integer(_) | Value::Huge(_) | Value::Float(_) | Value::Single(_) => {
-                Unexpected::Other(&self.top().key())
-            }
+            Value::Integer(_)
+            | Value::Address(_)
+            | Value::Huge(_)
+            | Value::Float(_)
+            | Value::Single(_) => Unexpected::Other(&self.top().key()),
             Value::Bytes(ref bytes) => Unexpected::Bytes(bytes),
             Value::Some(_) => Unexpected::Option,
             Value::Text(ref text) => Unexpected::Str(text),
@@ -121,6 +123,7 @@ impl<'de> Deserializer<'de> for &Reader<'_> {
             // serde cannot buffer a `u128`, as it must for a flattened field that wants a float.
             Value::Huge(whole) if self.is_written() => visitor.visit_f64(whole as f64),
             Value::Huge(whole) => visitor.visit_u128(whole),
+            Value::Address(id) => visitor.visit_u64(id),
             Value::Float(float) => visitor.visit_f64(float),
             Value::Single(float) => visitor.visit_f32(float),
             Value::Bytes(ref bytes) => visitor.visit_bytes(bytes),

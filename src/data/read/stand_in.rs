@@ -46,6 +46,7 @@ fn simplest(kind: Kind, game: CatalogOf) -> Option<&'static str> {
         Kind::Task => "npc_mind::Wait",
         Kind::Condition => "npc_mind::All",
         Kind::Scorer => "npc_mind::Constant",
+        Kind::Source | Kind::Target => "npc_mind::NoTargets",
         Kind::Object => "npc_mind::Folder",
         Kind::Action => "npc_mind::Raise",
     };

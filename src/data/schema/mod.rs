@@ -58,8 +58,8 @@ impl<G: Game> Definitions<G> {
     fn choices(&self) -> Result<Vec<Choices>, DataError> {
         let catalog = crate::mind::catalog::<G>().map_err(Problem::new)?;
         let runs_files = Names::of::<G>().map_err(Problem::new)?.has(Kind::State, state::NAME);
-        let [mut tasks, mut states, conditions, scorers] =
-            [Kind::Task, Kind::State, Kind::Condition, Kind::Scorer]
+        let [mut tasks, mut states, conditions, scorers, sources] =
+            [Kind::Task, Kind::State, Kind::Condition, Kind::Scorer, Kind::Source]
                 .map(|kind| Choices::registered(kind, catalog));
 
         if runs_files {
@@ -85,7 +85,7 @@ impl<G: Game> Definitions<G> {
                 choices.define(name, current.text() == Some(name), contents);
             }
         }
-        Ok(vec![tasks, states, conditions, scorers])
+        Ok(vec![tasks, states, conditions, scorers, sources])
     }
 }
 

@@ -242,7 +242,10 @@ impl Writer {
 
     fn is_bindable(&self, kind: Kind) -> bool {
         self.events.is_some()
-            && matches!(kind, Kind::Task | Kind::State | Kind::Condition | Kind::Scorer)
+            && matches!(
+                kind,
+                Kind::Task | Kind::State | Kind::Condition | Kind::Scorer | Kind::Source
+            )
     }
 
     fn contents(&mut self, kind: Kind, contents: &Contents) -> Json {

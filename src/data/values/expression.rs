@@ -12,7 +12,7 @@ use super::{EXPRESSION, Function, Operator, OwnerValue, Scalar};
 use crate::behaviour::{
     BoxedCondition, BoxedScorer, Condition, Facts, RegisteredCondition, RegisteredScorer, Scorer,
 };
-use crate::data::capture::capture;
+use crate::data::capture::capture_to_hold;
 use crate::data::names::Names;
 use crate::data::node::{Node, Value};
 use crate::data::read::Reading;
@@ -26,6 +26,7 @@ pub(super) enum Term<G: Game> {
     Memory(Path),
     Event(Path),
     Variable(Box<str>, Path),
+    Target(Box<str>, Path),
     Owner(Arc<dyn OwnerValue<G>>, Path),
     Condition(BoxedCondition<G>),
     Scorer(BoxedScorer<G>),
@@ -44,6 +45,11 @@ pub(super) struct Sources<'a, 'f, 'o, G: Game> {
 pub(super) struct Undeclared(pub(super) Box<str>);
 
 impl<G: Game> Sources<'_, '_, '_, G> {
+    fn target(&self, name: &str) -> Option<&dyn erased_serde::Serialize> {
+        let (_, target) = self.facts.targets().find(|&(it, _)| it == name)?;
+        Some(target.fields().for_other_formats())
+    }
+
     fn variable(&self, name: &str) -> Option<&Datum> {
         self.result
             .filter(|_| name == "result")
@@ -53,7 +59,7 @@ impl<G: Game> Sources<'_, '_, '_, G> {
 
 impl<G: Game> Term<G> {
     /// Every name in `text` starts with its source: `$memory`, `$event`, `$owner`, `$` for a variable,
-    /// `condition.` or `scorer.`.
+    /// `target.`, `condition.` or `scorer.`.
     pub(super) fn parse(text: &str) -> Result<Self, String> {
         Self::new(&syntax::parse(text)?)
     }
@@ -87,6 +93,7 @@ impl<G: Game> Term<G> {
                 Self::Owner(values[0].clone(), pick::path(rest))
             }
             (true, name, rest) => Self::Variable(name.into(), pick::path(rest)),
+            (false, "target", [name, rest @ ..]) => Self::Target((**name).into(), pick::path(rest)),
             (false, "condition", [name]) => {
                 Self::Condition(Reading::new(&names).read(&[&written(name)]).ok_or_else(unknown)?)
             }
@@ -134,6 +141,9 @@ impl<G: Game> Term<G> {
                 .variable(name)
                 .and_then(|it| part_of(it, path))
                 .map_or(Scalar::Absent, |(part, _)| Scalar::of(part)),
+            Self::Target(name, path) => {
+                sources.target(name).map_or(Scalar::Absent, |it| pick::scalar(it, path))
+            }
             Self::Owner(value, path) => value.scalar(facts.owner, path),
             Self::Scorer(scorer) => Scalar::single(scorer.score(facts)),
             Self::Condition(_) | Self::Binary(Operator::And | Operator::Or, _) => {
@@ -158,8 +168,12 @@ impl<G: Game> Term<G> {
         let found = match self {
             Self::Memory(path) => pick::whole(facts.memory, path).map(|node| from_node(&node)),
             Self::Owner(value, path) => value.whole(facts.owner, path).map(|node| from_node(&node)),
+            Self::Target(name, path) => sources
+                .target(name)
+                .and_then(|it| pick::whole(&it, path))
+                .map(|node| from_node(&node)),
             Self::Event(path) => facts.event.and_then(|event| {
-                let (name, event) = (G::event_name(event), capture(event).ok()?);
+                let (name, event) = (G::event_name(event), capture_to_hold(event).ok()?);
                 part_of(&from_node(event.get(name).unwrap_or(&event)), path).map(copy)
             }),
             Self::Variable(name, path) => {

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use serde::ser::{self, Serialize, Serializer};
 
 use super::Scalar;
-use crate::data::capture::capture;
+use crate::data::capture::capture_to_hold;
 use crate::data::node::Node;
 
 /// One step of a path: a field, a variant, a key or a position.
@@ -80,7 +80,7 @@ impl<'a> Picker<'a> {
     fn enter<T: Serialize + ?Sized>(self, value: &T) -> Picked {
         match self.whole {
             Some(whole) if self.path.is_empty() => {
-                whole.set(capture(&value).ok());
+                whole.set(capture_to_hold(&value).ok());
                 Ok(Scalar::Absent)
             }
             _ => value.serialize(self),

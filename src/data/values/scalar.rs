@@ -74,6 +74,7 @@ impl Scalar {
             Datum::Absent | Datum::Some(_) | Datum::Hole(_) => Self::Absent,
             &Datum::Bool(flag) => Self::Bool(flag),
             &Datum::Whole(whole) => Self::Whole(whole),
+            Datum::Address(address) => Self::Whole(address.id().into()),
             &Datum::Huge(whole) => Self::Float(whole as f64),
             &Datum::Single(bits) => Self::single(f32::from_bits(bits)),
             &Datum::Float(bits) => Self::float(f64::from_bits(bits)),

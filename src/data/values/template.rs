@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::Scalar;
 use super::expression::{Sources, Term, Undeclared};
 use super::pick::Key;
-use crate::data::capture::capture;
+use crate::data::capture::capture_to_hold;
 use crate::data::duration;
 use crate::data::names::Names;
 use crate::data::node::{Node, Spot, Value};
@@ -34,6 +34,7 @@ fn convert(node: &Node, is_written: bool) -> Datum {
         &Value::Bool(flag) => Datum::Bool(flag),
         &Value::Integer(whole) => Datum::Whole(whole),
         &Value::Huge(whole) => Datum::Huge(whole),
+        &Value::Address(id) => Datum::Address(id.into()),
         Value::Float(number) => Datum::Float(number.to_bits()),
         Value::Single(number) => Datum::Single(number.to_bits()),
         Value::Text(text) => match is_written.then(|| duration::parse(text)) {
@@ -68,7 +69,7 @@ pub(super) fn from_node(node: &Node) -> Datum {
 }
 
 pub(crate) fn from_code(value: &dyn erased_serde::Serialize) -> Result<Datum, String> {
-    capture(value).map(|node| from_node(&node))
+    capture_to_hold(value).map(|node| from_node(&node))
 }
 
 pub(super) fn to_node(datum: &Datum, is_written: bool) -> Node {
@@ -79,6 +80,7 @@ pub(super) fn to_node(datum: &Datum, is_written: bool) -> Node {
         &Datum::Bool(flag) => Value::Bool(flag),
         &Datum::Whole(whole) => Value::Integer(whole),
         &Datum::Huge(whole) => Value::Huge(whole),
+        Datum::Address(address) => Value::Integer(address.id().into()),
         &Datum::Single(bits) => Value::Single(f32::from_bits(bits)),
         &Datum::Float(bits) => Value::Float(f64::from_bits(bits)),
         Datum::Text(text) | Datum::Time(text, _) => Value::Text(text.clone()),

@@ -43,6 +43,7 @@ fn matches<E: Serialize>(event: &E, path: &mut Vec<String>, wanted: &Datum) -> b
             entries.iter().all(|(key, it)| match key {
                 Datum::Text(name) => part(name.clone(), it),
                 Datum::Whole(number) => part(number.to_string(), it),
+                Datum::Address(address) => part(address.id().to_string(), it),
                 _ => false,
             })
         }

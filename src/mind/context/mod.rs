@@ -1,5 +1,6 @@
 //! What a hook can see and do.
 
+mod claims;
 pub(super) mod clock;
 mod requests;
 pub(super) mod state;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::task::TaskContext;
 use crate::mind::store::task_run::AWAKE;
-use crate::mind::store::tickets::Stage;
+use crate::mind::store::tickets::{Stage, free_holder, is_held};
 use crate::mind::{Game, Reply, StoredEvent, Ticket};
 use crate::time::{Moment, Nanos};
 
@@ -14,7 +14,7 @@ impl<G: Game> TaskContext<'_, '_, G> {
     /// meanwhile, call `sleep(Duration::ZERO)` after it.
     ///
     /// A task has one request at a time. Its earlier one becomes void, and so does this one when the task
-    /// ends. If 255 of the agent's tasks have one open, it logs a warning, and the reply is missing.
+    /// ends. If 255 of the agent's tasks have a request or a claim, it logs a warning, and the reply is missing.
     pub fn request(&mut self, question: G::Event) -> Ticket {
         self.open_request(question, None)
     }
@@ -30,8 +30,8 @@ impl<G: Game> TaskContext<'_, '_, G> {
         self.close_request();
         self.note("request", &format_args!("asks {}", G::event_name(&question)));
         let (agent, check) = (self.address(), crate::save::value_hash(&question) as u32);
-        let tickets = &mut self.backlog.extras_mut().tickets;
-        let entry = tickets.book.add(check, deadline);
+        let (holder, tickets) = (self.take_holder(), &mut self.backlog.extras_mut().tickets);
+        let entry = tickets.book.add(holder, check, deadline);
         if entry.holder == 0 {
             log::warn!("agent {agent}: dropped a request, because 255 of its tasks have one open");
         } else {
@@ -48,8 +48,7 @@ impl<G: Game> TaskContext<'_, '_, G> {
     /// It does not put the task back to sleep, so one that is awake can look in each turn.
     pub fn take_reply(&mut self) -> Reply<G::Event> {
         let holder = self.timers.holder;
-        let book = self.backlog.extras().map(|extras| &extras.tickets.book);
-        match book.and_then(|book| Some(book.open[book.of_holder(holder)?].stage)) {
+        match self.backlog.book().and_then(|book| Some(book.open[book.of_holder(holder)?].stage)) {
             Some(Stage::Asked | Stage::Taken) => Reply::Waiting,
             stage => match self.close_request() {
                 Some(event) if stage == Some(Stage::Answered) => Reply::Came(event),
@@ -58,13 +57,28 @@ impl<G: Game> TaskContext<'_, '_, G> {
         }
     }
 
+    /// This task's holder number, which it gets now if it has none. It is 0 if none is left.
+    pub(super) fn take_holder(&mut self) -> u8 {
+        if self.timers.holder == 0 {
+            self.timers.holder = free_holder(self.backlog.book(), self.backlog.ledger());
+        }
+        self.timers.holder
+    }
+
+    /// Frees that number for other tasks, unless a request or a claim still has it.
+    pub(super) fn give_holder_back(&mut self) {
+        if !is_held(self.backlog.book(), self.backlog.ledger(), self.timers.holder) {
+            self.timers.holder = 0;
+        }
+    }
+
     /// Removes this task's request, if it has one, and gives its event.
     #[cold]
     pub(in crate::mind) fn close_request(&mut self) -> Option<G::Event> {
-        let holder = std::mem::take(&mut self.timers.holder);
-        let position = self.backlog.extras()?.tickets.book.of_holder(holder)?;
+        let position = self.backlog.book()?.of_holder(self.timers.holder)?;
         let tickets = &mut self.backlog.extras_mut().tickets;
         let (is_void, event) = (tickets.book.open[position].wants_reply(), tickets.close(position));
+        self.give_holder_back();
         if is_void {
             self.backlog.set_tickets(true);
             self.note("request", &format_args!("{} is void", G::event_name(&event)));

@@ -11,6 +11,7 @@ use crate::mind::observer::{MindEvent, TaskHook};
 use crate::mind::store::backlog::{Backlog, Placement};
 use crate::mind::store::ledger::Ledger;
 use crate::mind::store::task_run::wake_after;
+use crate::mind::store::ties::NamedTarget;
 use crate::mind::{
     Address, Game, NO_SCOPE, RegisteredTask, ScopeId, Stop, StoredTask, Subsystem, SubsystemIndex,
 };
@@ -41,6 +42,8 @@ pub struct TaskContext<'a, 'o, G: Game> {
     pub(crate) stopping: Option<Stop>,
     /// Where a name in this task is looked up.
     pub(crate) scope: ScopeId,
+    /// How many tasks with a target this hook runs within.
+    pub(crate) targets: u8,
     /// They wait for the end of the turn, because the task is borrowed from the queue.
     pub(in crate::mind) follow_ups: FollowUps<G>,
 }
@@ -86,6 +89,7 @@ impl<'a, 'o, G: Game> TaskContext<'a, 'o, G> {
             open_trees: 0,
             stopping: None,
             scope: NO_SCOPE,
+            targets: 0,
             follow_ups: None,
         }
     }
@@ -226,6 +230,21 @@ impl<G: Game> TaskContext<'_, '_, G> {
     /// Tells the observers where in a tree the next child to start is.
     pub(crate) fn note_path(&mut self, path: &str) {
         self.backlog.notify(MindEvent::ChildPath(path));
+    }
+
+    /// The target of the innermost [`Choose`](crate::behaviour::Choose) round this task whose source lists `T`s.
+    /// Within a [`Meet`](crate::behaviour::Meet), the partner is a target of the type [`Address`].
+    pub fn target<T: 'static>(&self) -> Option<&T> {
+        self.ledger().targets(self.targets).find_map(|it| it.value.as_any().downcast_ref())
+    }
+
+    /// Shows `target` to the hooks that run from here, until `targets` is set back to what this gives.
+    pub(crate) fn lend(&mut self, target: Option<NamedTarget>) -> u8 {
+        let outer = self.targets;
+        if let Some(target) = target {
+            self.targets = self.ledger_mut().ties_mut().lend(outer, target);
+        }
+        outer
     }
 
     /// Ends the agent's [`Cooldown`](crate::behaviour::Cooldown) that is called `name`.

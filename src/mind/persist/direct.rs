@@ -156,7 +156,7 @@ pub(super) fn load(
 #[inline]
 fn read(game: CatalogOf, from: DirectReader<'_>) -> Result<SavedMind<'static>, SaveError> {
     let mut mind = SavedMind {
-        address: Address::new(from.take()?),
+        address: Address::loaded(from.take()?),
         clock: time(from)?,
         rng: Generator::from_state::<SaveError>(from.take()?)
             .map_err(|error| error.along((&[], "rng")))?,

@@ -97,7 +97,11 @@ pub(super) fn restore<G: Game>(
     for order in held {
         let can_wait = !matches!(
             order,
-            OrderOf::Dropped(_) | OrderOf::Place(..) | OrderOf::Extras(_) | OrderOf::Variables(_)
+            OrderOf::Dropped(_)
+                | OrderOf::Place(..)
+                | OrderOf::Extras(_)
+                | OrderOf::Variables(_)
+                | OrderOf::Ties(_)
         );
         require(can_wait, "it holds something that is no order")?;
         waiting.held.push_back(restore_request(order, 0)?);

@@ -8,6 +8,7 @@ use super::wire::{AnyState, SavedMail, SavedOrder, SavedPending, SubsystemName};
 use crate::mind::store::backlog::{Order, OrderOf, StateChange};
 use crate::mind::store::ledger::Ledger;
 use crate::mind::store::stack::Top;
+use crate::mind::store::ties::Ties;
 use crate::mind::{BoxedState, Game, Mail, Mind, StoredEvent, StoredTask, SubsystemIndex};
 use crate::names::nearest;
 use crate::save::{FieldPath, SaveError, Wired, serde_as_wire};
@@ -42,10 +43,16 @@ pub(super) fn save<G: Game>(mind: &Mind<G>) -> Option<Box<SavedPending<'_>>> {
     if let Some(extras) = extras::save(mind) {
         saved.requests.push(OrderOf::Extras(extras));
     }
+    saved.add_ties(&pending.ledger);
     Some(saved)
 }
 
 impl<'a> SavedPending<'a> {
+    fn add_ties(&mut self, ledger: &Ledger) {
+        self.requests
+            .extend(ledger.ties_to_save().map(|ties| OrderOf::Ties(Box::new(ties.clone()))));
+    }
+
     fn add_ledger(&mut self, ledger: &'a Ledger) {
         self.cooldowns = Cow::Borrowed(&ledger.cooldowns);
         let places =
@@ -75,6 +82,7 @@ pub(super) fn restore<G: Game>(
                 mind.set_first_state(first);
             }
             OrderOf::Variables(scopes) => mind.backlog.ledger_mut().variables.scopes = scopes,
+            OrderOf::Ties(ties) => restore_ties(mind, ties),
             OrderOf::Dropped(count) => mind.backlog.open().dropped = count,
             OrderOf::Place(name, mark) => mind.backlog.ledger_mut().keep_place(&name, Some(mark)),
             request => mind.backlog.requests().push_back(request),
@@ -95,6 +103,16 @@ pub(super) fn restore<G: Game>(
     Ok(())
 }
 
+/// They are saved after the extras, which must not be there before they are restored.
+fn restore_ties<G: Game>(mind: &mut Mind<G>, ties: Box<Ties>) {
+    if ties.alarm.is_some() {
+        mind.backlog.set_deadlines(true);
+        mind.find_ring();
+    }
+    mind.backlog.ledger_mut().ties = Some(ties);
+    mind.backlog.claims_mut().announce();
+}
+
 pub(super) fn save_request<G: Game>(request: &Order<G>) -> SavedOrder<'_> {
     use OrderOf::*;
     match *request {
@@ -110,7 +128,7 @@ pub(super) fn save_request<G: Game>(request: &Order<G>) -> SavedOrder<'_> {
         Sleep(time) => Sleep(time),
         Deliver(ref event) => Deliver(event.to_wire()),
         Force => Force,
-        Dropped(_) | Place(..) | Extras(()) | Variables(_) => {
+        Dropped(_) | Place(..) | Extras(()) | Variables(_) | Ties(_) => {
             unreachable!("only a save holds these")
         }
     }
@@ -141,6 +159,7 @@ pub(super) fn restore_request<G: Game>(
         Force => Force,
         Extras(_) => Extras(()),
         Variables(scopes) => Variables(scopes),
+        Ties(ties) => Ties(ties),
     })
 }
 

@@ -149,8 +149,8 @@ pub(super) fn restore<G: Game>(saved: SavedMind<'static>) -> Result<Mind<G>, Sav
     if let Some(saved) = pending {
         pending::restore(&mut mind, *saved)?;
     }
-    if may_have_lost_tasks {
-        mind.close_lost_requests();
+    if may_have_lost_tasks || mind.claims().is_some() {
+        mind.close_orphans();
     }
     Ok(mind)
 }

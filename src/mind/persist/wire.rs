@@ -90,7 +90,7 @@ pub(super) enum Progress {
         elapsed: Nanos,
         sleep: Nanos,
     },
-    /// Either of the last two, for a task that has a request open.
+    /// Either of the last two, for a task that has a request or a claim.
     Asking {
         holder: u8,
         elapsed: Nanos,
@@ -157,7 +157,7 @@ pub(super) enum ChildProgress {
         sleep: Nanos,
         with_parent: bool,
     },
-    // The same two, for a task that has a request open.
+    // The same two, for a task that has a request or a claim.
     Asking {
         holder: u8,
         started: Nanos,

@@ -81,9 +81,14 @@ impl<G: Game> TaskMut<'_, G> {
         }
         // If a hook panics, the sleep is lost. That is safer than sleeping past a child's wake.
         *self.run = TaskRun::Suspended(Suspended { sleep: Nanos::ZERO, ..running.suspend(now) });
+        if running.holder != 0 {
+            cx.suspend_claim(running.holder, true);
+        }
         let mut run = TaskRun::Running(running);
+        let outer = cx.lend(self.task.target());
         let parent = TaskMut { run: &mut run, task: self.task };
         parent.visit_children(Period::empty(now), &mut |child, _| child.suspend(cx, true));
+        cx.targets = outer;
         let running = self.call(Running { wake: run.wake(), ..running }, cx, TaskHook::Suspend);
         *self.run = TaskRun::Suspended(running.suspend(now));
         match self.task.when_suspended() {
@@ -102,10 +107,15 @@ impl<G: Game> TaskMut<'_, G> {
         }
         let running = suspended.resume(now);
         *self.run = TaskRun::Running(Running { wake: AWAKE, ..running });
+        if running.holder != 0 {
+            cx.suspend_claim(running.holder, false);
+        }
         let mut run = TaskRun::Running(self.call(running, cx, TaskHook::Resume));
+        let outer = cx.lend(self.task.target());
         // A child that its parent had put aside stays so.
         let resume = &mut |child: &mut BoxedTask<G>, _| child.with_parent && child.resume(cx);
         TaskMut { run: &mut run, task: self.task }.visit_children(Period::empty(now), resume);
+        cx.targets = outer;
         *self.run = run;
     }
 
@@ -164,7 +174,7 @@ impl<G: Game> TaskMut<'_, G> {
     ///
     /// A parent usually copies its child's sleep, so it would otherwise sleep through that child's
     /// turn. `visit` gets the `dt` that the child would be offered, and says whether it has woken.
-    pub(super) fn visit_children(
+    pub(in crate::mind) fn visit_children(
         self,
         dt: Period,
         visit: &mut dyn FnMut(&mut BoxedTask<G>, Period) -> bool,
@@ -214,8 +224,8 @@ impl<G: Game> TaskMut<'_, G> {
 
     #[inline(always)]
     fn call_on_finish(&mut self, running: Running, cx: &mut TaskContext<G>, outcome: Outcome) {
-        // Made first, so that a panic in the hook cannot leave the request open.
-        let closing = ClosesRequest(cx);
+        // Made first, so that a panic in the hook cannot leave a request or a claim open.
+        let closing = Closes(cx, outcome);
         self.call(running, closing.0, TaskHook::Finish(outcome));
     }
 
@@ -229,9 +239,11 @@ impl<G: Game> TaskMut<'_, G> {
         outcome: Outcome,
     ) -> bool {
         let (mut held, agent) = (HeldPanic::default(), cx.address());
+        let outer = cx.lend(self.task.target());
         for child in self.task.children_mut().iter_mut().filter(|child| child.is_started()) {
             held.catch(agent, || child.interrupt(cx));
         }
+        cx.targets = outer;
         held.catch(agent, || self.call_on_finish(running, cx, outcome));
         let was_winding_down = WindingDown::unwrap(self.task);
         blame_on_panic(self.task, |_| held.release());
@@ -294,6 +306,12 @@ impl Running {
             wake: AWAKE,
             holder,
         };
+        if cx.backlog.may_have_barred_tasks()
+            && let Some(status) = cx.bar()
+        {
+            self.wake = cx.timers.wake;
+            return status;
+        }
         // Observers are told outside the virtual call. The fast path has already checked that
         // there are none, so the compiler can drop this check.
         cx.notify_hook(task, TaskHook::Perform);
@@ -304,8 +322,8 @@ impl Running {
     }
 }
 
-/// Calls a hook that may open or close the task's request. If it panics, `keep` gets the holder number as the
-/// hook has left it, since the old one may go to another task's request.
+/// Calls a hook that may open or close the task's request or claim. If it panics, `keep` gets the holder number as the
+/// hook has left it, since the old one may go to another task.
 #[inline(always)]
 pub(super) fn call_hook<G: Game, T>(
     task: &mut StoredTask<G>,
@@ -341,13 +359,14 @@ fn blame_on_panic<G: Game, T>(
     result
 }
 
-/// Closes the request of a task that is ending.
-struct ClosesRequest<'c, 'a, 'o, G: Game>(&'c mut TaskContext<'a, 'o, G>);
+/// Closes the request and the claim of a task that is ending.
+struct Closes<'c, 'a, 'o, G: Game>(&'c mut TaskContext<'a, 'o, G>, Outcome);
 
-impl<G: Game> Drop for ClosesRequest<'_, '_, '_, G> {
+impl<G: Game> Drop for Closes<'_, '_, '_, G> {
     #[inline(always)]
     fn drop(&mut self) {
         if self.0.timers.holder != 0 {
+            self.0.close_claim(matches!(self.1, Outcome::Done));
             self.0.close_request();
         }
     }

@@ -1,9 +1,7 @@
 //! The host's side of the requests that tasks make, and waking a task when its reply comes.
 
-use crate::mind::store::task_run::{Period, TaskMut};
 use crate::mind::store::tickets::Stage;
-use crate::mind::{BoxedTask, Game, Mind, MindEvent, Request, StoredEvent, SubsystemIndex, Ticket};
-use crate::time::Moment;
+use crate::mind::{Game, Mind, MindEvent, Request, StoredEvent, Ticket};
 
 /// What tasks have asked of the host, with [`TaskContext::request`](crate::TaskContext::request).
 impl<G: Game> Mind<G> {
@@ -63,71 +61,5 @@ impl<G: Game> Mind<G> {
         let holder = tickets.book.open[position].holder;
         self.find_holder(holder, Some(self.clock));
         true
-    }
-
-    /// Gives up on each request whose time has run out.
-    #[cold]
-    pub(super) fn time_requests_out(&mut self) {
-        loop {
-            let book = &mut self.backlog.extras_mut().tickets.book;
-            let Some((deadline, position)) = book.first_deadline() else {
-                return self.backlog.set_deadlines(false);
-            };
-            if deadline > self.clock.0 {
-                return;
-            }
-            book.give_up(position);
-            let holder = book.open[position].holder;
-            self.backlog.set_tickets(true);
-            self.backlog.notify(MindEvent::Note { who: "request", text: &"has timed out" });
-            self.find_holder(holder, Some(Moment(deadline)));
-        }
-    }
-
-    /// Closes each request whose task is gone without having ended, as when a patch has removed its type.
-    pub(in crate::mind) fn close_lost_requests(&mut self) {
-        let count = self.backlog.extras().map_or(0, |extras| extras.tickets.events.len());
-        for position in (0..count).rev() {
-            let holder = self.backlog.extras_mut().tickets.book.open[position].holder;
-            if !self.find_holder(holder, None) {
-                self.backlog.extras_mut().tickets.close(position);
-                self.backlog.set_tickets(true);
-            }
-        }
-    }
-
-    /// Whether some task has this holder number. With a `wake`, that task's sleep ends then.
-    fn find_holder(&mut self, holder: u8, wake: Option<Moment>) -> bool {
-        for position in 0..=SubsystemIndex::<G>::COUNT {
-            let mut next = self.queues.first_of_list(position);
-            while let Some(id) = next {
-                let from = self.queues.counted(self.queues.slot(id).subsystem);
-                let dt = wake.map(|wake| Period { from, now: wake.max(from) });
-                if self.queues.slot_mut(id).task_mut().find_holder(holder, dt) {
-                    return true;
-                }
-                next = self.queues.behind(id);
-            }
-        }
-        false
-    }
-}
-
-impl<G: Game> TaskMut<'_, G> {
-    /// Looks in it and within it. With a `dt`, it wakes what it finds, and its parents.
-    fn find_holder(self, holder: u8, dt: Option<Period>) -> bool {
-        if self.run.holder() == holder {
-            dt.into_iter().for_each(|dt| self.run.wake_up(dt));
-            return true;
-        }
-        let mut is_found = false;
-        if self.run.is_started() {
-            let find = &mut |child: &mut BoxedTask<G>, offered| {
-                is_found = is_found || child.task_mut().find_holder(holder, dt.map(|_| offered));
-                is_found && dt.is_some()
-            };
-            self.visit_children(dt.unwrap_or(Period::empty(Moment::START)), find);
-        }
-        is_found
     }
 }

@@ -126,7 +126,8 @@ impl<G: Game> StateRunner<'_, '_, G> {
             | OrderOf::Dropped(_)
             | OrderOf::Place(..)
             | OrderOf::Extras(())
-            | OrderOf::Variables(_) => {}
+            | OrderOf::Variables(_)
+            | OrderOf::Ties(_) => {}
         }
         Continue(())
     }

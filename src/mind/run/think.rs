@@ -120,6 +120,9 @@ impl<G: Game> Mind<G> {
 
     #[inline(always)]
     fn run_steps(&mut self, owner: &mut G::Owner<'_>, step: &mut Step) -> Flow {
+        if self.backlog.may_have_deadlines() {
+            self.ring_alarm();
+        }
         // Counted first: an event that a hook sends waits for the next think.
         let waiting = self.waiting_events();
         if self.backlog.has_requests() {
@@ -129,7 +132,7 @@ impl<G: Game> Mind<G> {
             self.state_runner(owner, step).see_to_moved_states()?;
         }
         if self.backlog.may_have_deadlines() {
-            self.time_requests_out();
+            self.see_to_deadlines();
         }
         if waiting > 0 {
             self.deliver_events(owner, step, waiting)?;
@@ -335,7 +338,7 @@ impl<G: Game> Mind<G> {
         drop(runner);
 
         self.backlog.drop_input();
-        self.close_lost_requests();
+        self.close_orphans();
         held.release();
         self.show_to_observers();
     }

@@ -7,6 +7,7 @@ use super::state_runner::StateRunner;
 use super::think::Flow;
 use crate::mind::panics::{Caught, HeldPanic};
 use crate::mind::store::backlog::{OrderOf, StateChange};
+use crate::mind::store::claims::Claimant;
 use crate::mind::store::stack::{MAX_STATES, Top};
 use crate::mind::store::waiting::AskedChange;
 use crate::mind::subsystem::SubsystemSet;
@@ -183,6 +184,7 @@ impl<G: Game> StateRunner<'_, '_, G> {
         self.cx.backlog.top = Top::Thinking;
         self.cx.unpark(self.active_levels().start);
         for level in self.active_levels() {
+            self.cx.backlog.suspend_claim(Claimant::State(level as u8), false, self.cx.now);
             self.despite_panic(held, |it| {
                 it.with_state(level, |state, cx| state.for_hook(cx, "on_resume").on_resume(cx))
             });
@@ -242,6 +244,7 @@ impl<G: Game> StateRunner<'_, '_, G> {
             self.despite_panic(held, |it| {
                 it.with_state(level, |state, cx| state.for_hook(cx, "on_suspend").on_suspend(cx))
             });
+            self.cx.backlog.suspend_claim(Claimant::State(level as u8), true, self.cx.now);
         }
         self.cx.leaving = false;
 
@@ -284,6 +287,7 @@ impl<G: Game> StateRunner<'_, '_, G> {
         self.cx.leaving = false;
         self.clear(self.owned_subsystems(), level, held);
         self.cx.close_scope_of(level as u8);
+        self.cx.close_claim_of(level as u8);
         if self.cx.backlog.extras().is_some() {
             self.cx.drop_waiting_of(level as u8);
             if self.remove_from_path() {

@@ -4,16 +4,18 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
+use super::claims::{Claimant, ClaimsMut};
 use super::extras::Extras;
 use super::ledger::Ledger;
 use super::stack::Top;
+use super::ties::Ties;
 use super::variables::Scope;
 use crate::mind::observer::{MindEvent, Observers, event_word};
 use crate::mind::{
     Address, BoxedState, Change, Game, Mail, Mind, Stop, StoredEvent, StoredTask, SubsystemIndex,
 };
 use crate::save::SharedText;
-use crate::time::Nanos;
+use crate::time::{Moment, Nanos};
 
 /// How many events can wait in a mind, and how many letters in its outbox. Events that multiply
 /// in each think would otherwise fill all memory.
@@ -87,6 +89,8 @@ pub(in crate::mind) enum OrderOf<L, T, S, E, X> {
     Extras(X),
     /// Only in a save, for the same reason: the variables in the ledger.
     Variables(Vec<Scope>),
+    /// Only in a save, for the same reason: the ledger's ties.
+    Ties(Box<Ties>),
 }
 
 pub(in crate::mind) type Order<G> =
@@ -128,14 +132,18 @@ const STOPPING: u16 = 128;
 const NESTED: u16 = 256;
 /// A state whose parent a patch may have changed.
 const MOVED_STATES: u16 = 512;
-/// A request whose time can run out.
-const DEADLINES: u16 = 1024;
+/// A request or a claim whose time can run out, or an alarm.
+pub(super) const DEADLINES: u16 = 1024;
 /// A new or void request, for the host to take.
 const TICKETS: u16 = 2048;
 /// Its last state has ended, and it has not warned of a dropped event since.
 const JUST_RESTING: u16 = 4096;
+/// A change to its claims that no settlement has seen.
+pub(super) const CLAIM_NEWS: u16 = 8192;
+/// A task that gets no turns, for lack of what it has claimed.
+pub(super) const BARRED: u16 = 16384;
 /// Those that give a think nothing to do.
-const PASSIVE: u16 = OUTPUT | SUSPENDED_LISTENERS | TICKETS | JUST_RESTING;
+const PASSIVE: u16 = OUTPUT | SUSPENDED_LISTENERS | TICKETS | JUST_RESTING | CLAIM_NEWS | BARRED;
 
 // The last two fields are those that a plain think reads. The mind's clock follows them.
 #[repr(C)]
@@ -260,7 +268,7 @@ macro_rules! flags {
     )*};
 }
 
-/// Polite stops, nested states and requests.
+/// Polite stops, nested states, requests and claims.
 impl<G: Game> Backlog<G> {
     flags! {
         STOPPING: may_be_stopping, set_stopping;
@@ -274,6 +282,44 @@ impl<G: Game> Backlog<G> {
     #[inline]
     pub(in crate::mind) fn extras(&self) -> Option<&Extras<G>> {
         if let Some(pending) = &self.pending { pending.extras.as_deref() } else { None }
+    }
+
+    #[inline(always)]
+    pub(in crate::mind) fn may_have_claim_news(&self) -> bool {
+        self.flags & CLAIM_NEWS != 0
+    }
+
+    #[inline(always)]
+    pub(in crate::mind) fn may_have_barred_tasks(&self) -> bool {
+        self.flags & BARRED != 0
+    }
+
+    pub(in crate::mind) fn claims_mut(&mut self) -> ClaimsMut<'_> {
+        let Pending { ledger, observers, .. } =
+            &mut **self.pending.get_or_insert_with(Pending::new);
+        ClaimsMut { claims: &mut ledger.ties_mut().claims, observers, flags: &mut self.flags }
+    }
+
+    pub(in crate::mind) fn suspend_claim(
+        &mut self,
+        holder: Claimant,
+        is_suspended: bool,
+        now: Moment,
+    ) {
+        match self.ledger().claim(holder) {
+            Some(_) if is_suspended => self.claims_mut().suspend(holder),
+            Some(_) => self.claims_mut().resume(holder, now),
+            None => {}
+        }
+    }
+
+    /// When the time of a request or a claim next runs out, or the alarm rings.
+    pub(in crate::mind) fn first_deadline(&self) -> Option<Nanos> {
+        super::tickets::first_deadline(self.book(), self.ledger())
+    }
+
+    pub(in crate::mind) fn book(&self) -> Option<&super::tickets::Book> {
+        if let Some(extras) = self.extras() { Some(&extras.tickets.book) } else { None }
     }
 
     /// Looks at the flag first, since to reach the extras of one mind among many is a cache miss.
@@ -415,10 +461,10 @@ impl<G: Game> Mind<G> {
         self.backlog.event_count()
     }
 
-    /// False only if its hooks have left no event, letter, request, newly dropped event or despawn.
+    /// False only if its hooks have left no event, letter, request, claim, newly dropped event or despawn.
     #[inline(always)]
     pub(crate) fn may_have_output(&self) -> bool {
-        self.backlog.flags & (EVENTS | OUTPUT | DESPAWNED | TICKETS) != 0
+        self.backlog.flags & (EVENTS | OUTPUT | DESPAWNED | TICKETS | CLAIM_NEWS) != 0
     }
 
     /// How many events and letters it has dropped since the last call.
@@ -513,6 +559,8 @@ impl<G: Game> Clone for Backlog<G> {
             copy
         });
         let (first_event, flags) = (self.first_event.clone(), self.flags & !OBSERVERS);
+        // A copy may take the place of a later mind, whose claims a settlement knows.
+        let flags = flags | if self.ledger().ties.is_some() { CLAIM_NEWS } else { 0 };
         Self { pending, first_event, flags, ..*self }
     }
 }

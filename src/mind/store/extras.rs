@@ -1,15 +1,20 @@
-//! What a mind keeps only if it has used a polite stop, a nested state or a request.
+//! What a mind keeps only if it has used a polite stop, a nested state, a request or an alarm.
 
 use super::family::{Family, LastChild};
 use super::tickets::{Book, Tickets};
 use super::waiting::Waiting;
-use crate::mind::Game;
+use crate::mind::{Game, Mind};
+
+/// What an alarm calls.
+pub(crate) type Ring<G> = fn(&mut Mind<G>);
 
 pub(in crate::mind) struct Extras<G: Game> {
     pub(in crate::mind) waiting: Waiting<G>,
     pub(in crate::mind) family: Family,
     pub(in crate::mind) last_children: Vec<LastChild<G>>,
     pub(in crate::mind) tickets: Tickets<G>,
+    /// It is not saved: a restore finds it in the registry.
+    pub(in crate::mind) ring: Option<Ring<G>>,
 }
 
 impl<G: Game> Extras<G> {
@@ -20,6 +25,7 @@ impl<G: Game> Extras<G> {
             family: Family::default(),
             last_children: Vec::new(),
             tickets: Tickets { book: Book::default(), events: Vec::new() },
+            ring: None,
         })
     }
 
@@ -40,6 +46,7 @@ impl<G: Game> Extras<G> {
                 book: self.tickets.book.duplicate(),
                 events: self.tickets.events.clone(),
             },
+            ring: self.ring,
         })
     }
 }

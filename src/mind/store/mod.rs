@@ -1,6 +1,7 @@
 //! Where a mind keeps its tasks, states and events. Nothing here calls a hook.
 
 pub(super) mod backlog;
+pub(super) mod claims;
 pub(super) mod extras;
 pub(super) mod family;
 pub(super) mod ledger;
@@ -10,5 +11,6 @@ pub(super) mod slots;
 pub(super) mod stack;
 pub(super) mod task_run;
 pub(super) mod tickets;
+pub(super) mod ties;
 pub(super) mod variables;
 pub(super) mod waiting;

@@ -25,7 +25,7 @@ pub(in crate::mind) enum TaskRun {
 #[derive(Clone, Copy)]
 #[repr(C, packed)]
 pub(in crate::mind) struct Running {
-    /// The number under which the mind keeps its request of the host, or 0 if it has none.
+    /// The number under which the mind keeps its request and its claim, or 0 if it has neither.
     pub(in crate::mind) holder: u8,
     /// When it would have started, had it never been suspended.
     pub(in crate::mind) started: Moment,

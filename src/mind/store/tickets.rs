@@ -5,6 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::claims::Claimant;
+use super::ledger::Ledger;
 use crate::mind::{Address, Game, StoredEvent, Ticket};
 use crate::time::Nanos;
 
@@ -69,10 +71,14 @@ impl Book {
         self.open.iter().position(|entry| entry.stage == Stage::Asked)
     }
 
-    /// Adds a request. With no holder number left for it, it gives a ticket that nothing will answer.
-    pub(in crate::mind) fn add(&mut self, check: u32, deadline: Option<Nanos>) -> Entry {
+    /// Adds a request. With no holder number, it gives a ticket that nothing will answer.
+    pub(in crate::mind) fn add(
+        &mut self,
+        holder: u8,
+        check: u32,
+        deadline: Option<Nanos>,
+    ) -> Entry {
         self.count = self.count.wrapping_add(1);
-        let holder = (1..=u8::MAX).find(|&holder| self.of_holder(holder).is_none()).unwrap_or(0);
         let entry = Entry { holder, number: self.count, check, deadline, stage: Stage::Asked };
         self.open.extend((holder != 0).then_some(entry));
         entry
@@ -110,4 +116,20 @@ impl<G: Game> Tickets<G> {
         self.book.open.remove(position);
         self.events.remove(position).0
     }
+}
+
+/// Whether a request or a claim has this holder number.
+pub(in crate::mind) fn is_held(book: Option<&Book>, ledger: &Ledger, holder: u8) -> bool {
+    book.is_some_and(|book| book.of_holder(holder).is_some())
+        || ledger.claim(Claimant::Task(holder)).is_some()
+}
+
+/// A holder number that no task has, or 0 if there is none.
+pub(in crate::mind) fn free_holder(book: Option<&Book>, ledger: &Ledger) -> u8 {
+    (1..=u8::MAX).find(|&holder| !is_held(book, ledger, holder)).unwrap_or(0)
+}
+
+pub(super) fn first_deadline(book: Option<&Book>, ledger: &Ledger) -> Option<Nanos> {
+    let of_requests = book.and_then(Book::first_deadline).map(|(deadline, _)| deadline);
+    of_requests.into_iter().chain(ledger.first_deadline()).min()
 }

@@ -44,18 +44,31 @@ pub(crate) enum Kind {
     Scorer,
     Object,
     Action,
+    Source,
+    Target,
 }
 
 impl Kind {
-    const ALL: [Self; 9] = {
+    const ALL: [Self; 11] = {
         use Kind::*;
-        [Mind, Memory, Event, State, Task, Condition, Scorer, Object, Action]
+        [Mind, Memory, Event, State, Task, Condition, Scorer, Object, Action, Source, Target]
     };
 
     /// What saves and errors call it.
     pub(crate) fn name(self) -> &'static str {
-        ["mind", "memory", "event", "state", "task", "condition", "scorer", "object", "action"]
-            [self as usize]
+        [
+            "mind",
+            "memory",
+            "event",
+            "state",
+            "task",
+            "condition",
+            "scorer",
+            "object",
+            "action",
+            "source",
+            "target",
+        ][self as usize]
     }
 
     /// Whether a game has only one type of it, whose name is then empty.
