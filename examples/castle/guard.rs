@@ -3,17 +3,27 @@
 use std::time::Duration;
 
 use npc_mind::Line;
-use npc_mind::behaviour::{Alertness, Bark, Condition, Facts};
+use npc_mind::behaviour::{
+    Alertness, Bark, Condition, Contact, Detection, Facts, Perception, Sensed,
+};
 use npc_mind::data::Definitions;
 use npc_mind::prelude::*;
-use npc_mind::{Delivery, register_condition, register_data, register_value};
+use npc_mind::{
+    Address, Delivery, register_condition, register_data, register_perception, register_value,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::grid::{Cell, DIRECTIONS};
 use crate::tasks::OpenDoor;
 use crate::world::World;
 
+/// The thief has no mind, so he goes by an address that no guard will have.
+pub const THIEF: Address = Address::new(u32::MAX as u64);
+/// The strength of a sound, where that of a sight is 1.
+pub const FAINT: f32 = 0.1;
+
 pub struct Castle;
+register_perception!(Castle, seen: Cell);
 register_data!(Castle, |owner| owner.definitions);
 register_value!(Castle, at, |owner| owner.body.at);
 register_value!(Castle, round, |owner| owner.body.round.clone());
@@ -25,32 +35,33 @@ impl Game for Castle {
     type Event = Stimulus;
 
     fn is_urgent(event: &Stimulus) -> bool {
-        matches!(event, Stimulus::Call(_))
+        matches!(event, Stimulus::Call(_) | Stimulus::Report(_))
     }
 
     // These hold whatever the guard is about, so no state has to know of doors or of alarm.
     fn on_event(cx: &mut StateContext<Self>, event: &Stimulus) -> Delivery {
         let now = cx.now();
-        let Clues { lead, alert, traits, .. } = cx.memory;
+        let Clues { alert, traits, .. } = cx.memory;
         match *event {
-            Stimulus::Glimpse(at) => {
-                *lead = at;
-                alert.raise(traits.glimpse, now);
-            }
-            Stimulus::Noise(at) => {
-                *lead = at;
-                alert.raise(traits.noise.min(traits.hearsay - alert.level(now)), now);
+            Stimulus::Glimpse(_) => alert.raise(traits.glimpse, now),
+            Stimulus::Noise(_) => {
+                alert.raise(traits.noise.min(traits.hearsay - alert.level(now)), now)
             }
             Stimulus::Clatter(at) => {
-                *lead = at;
                 alert.raise_to(traits.hearsay * 0.75, now);
+                cx.notice(Detection::new(THIEF, at, FAINT));
             }
-            Stimulus::Call(at) => {
+            Stimulus::Call(_) => {
                 let answer =
                     traits.answer.clone().filter(|_| alert.level(now) < traits.hearsay / 2.0);
-                *lead = at;
                 alert.raise_to(traits.hearsay, now);
                 answer.into_iter().for_each(|bark| bark.say(cx));
+            }
+            Stimulus::Report(ref thief) => {
+                if cx.hear_of(thief) {
+                    cx.send(Stimulus::Call(thief.place));
+                }
+                return Delivery::Consume;
             }
             Stimulus::DoorInTheWay(door) => {
                 if cx.task::<OpenDoor>(Subsystem::ACTION).is_none() {
@@ -59,6 +70,7 @@ impl Game for Castle {
                 return Delivery::Consume;
             }
         }
+        cx.memory.lead = cx.memory.seen.contact(THIEF, now).map_or(cx.memory.lead, |it| it.place);
         Delivery::Pass
     }
 
@@ -110,9 +122,11 @@ pub enum Deed {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Clues {
-    /// Where he last had reason to think that the thief was.
+    /// What he has seen, heard and been told of the thief.
+    #[serde(default)]
+    pub seen: Perception<Cell>,
+    /// The place that he is bent on: where the thief was last known to be, unless a data file has set another.
     pub lead: Cell,
-    pub thief_in_sight: bool,
     pub alert: Alertness<Castle>,
     pub traits: Traits,
 }
@@ -139,9 +153,11 @@ pub enum Stimulus {
     Noise(Cell),
     /// A thrown stone, which is loud enough to go and see about.
     Clatter(Cell),
-    /// Another guard is chasing the thief there.
+    /// He has been told that the thief is there.
     Call(Cell),
     DoorInTheWay(Cell),
+    /// What another guard knows. It becomes a `Call` if it is news.
+    Report(Contact<Cell>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -150,6 +166,6 @@ register_condition!(Castle, SeesThief);
 
 impl Condition<Castle> for SeesThief {
     fn holds(&self, facts: &Facts<Castle>) -> bool {
-        facts.memory.thief_in_sight
+        Sensed.holds(facts)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use npc_mind::behaviour::Detection;
 use npc_mind::crowd::ThinkRates;
 use npc_mind::schedule::{Args, FRAME_BEGIN, FRAME_END, GAMEPLAY, Job, JobContext, ScheduleError};
 use npc_mind::trigger::BoxedAction;
@@ -9,7 +10,7 @@ use npc_mind::{Crowd, Mind, Scene, Schedule, Triggers};
 
 use crate::Kinds;
 use crate::actions::{Reinforce, Swing};
-use crate::guard::{Body, Castle, Clues, OnDuty, Stimulus};
+use crate::guard::{Body, Castle, Clues, FAINT, OnDuty, Stimulus, THIEF};
 use crate::objects::{Gate, Grounds, each_resident};
 use crate::states::{Chase, Patrol};
 use crate::thief::Order;
@@ -55,10 +56,11 @@ pub fn add_all(schedule: &mut Schedule) -> Result<(), ScheduleError> {
 /// Passes edited archetypes on to the living. Data states take up their edits by themselves.
 fn retune(guards: &mut Guards, scene: &mut Scene<Castle>, kinds: &Kinds) {
     let retune = |mind: &mut Mind<Castle>, archetype: &str| {
-        if let Ok(Clues { traits, alert, .. }) = kinds.memory(archetype) {
+        if let Ok(Clues { traits, alert, seen, .. }) = kinds.memory(archetype) {
             let now = mind.now();
             mind.memory_mut().traits = traits;
             mind.memory_mut().alert.retune(&alert, now);
+            mind.memory_mut().seen.retune(&seen, now);
         }
         if let (Some(patrol), Ok(edited)) =
             (mind.state_mut::<Patrol>(), kinds.first_state(archetype))
@@ -166,7 +168,13 @@ fn reinforce(
     match world.recruit(definitions, archetype, name, round) {
         Ok((mind, body)) => {
             let id = guards.spawn(mind, body);
-            world.thief.position().into_iter().for_each(|at| guards.send(id, Stimulus::Call(at)));
+            if let Some(at) = world.thief.position() {
+                guards
+                    .mind_mut(id)
+                    .into_iter()
+                    .for_each(|mut it| it.notice(Detection::new(THIEF, at, FAINT)));
+                guards.send(id, Stimulus::Call(at));
+            }
             story.tell(name, "arrives as a reinforcement");
         }
         Err(cause) => story.tell(name, &format!("stays away, because {cause}")),

@@ -1,6 +1,7 @@
 //! The castle's logic objects. `keep.toml` places them.
 
 use npc_mind::data::Definitions;
+use npc_mind::reserve::Reservations;
 use npc_mind::scene::{Object, ObjectContext, ObjectId, SceneGame};
 use npc_mind::trigger::BoxedAction;
 use npc_mind::{Mind, Scene, Triggers, register_object};
@@ -91,12 +92,15 @@ pub struct Resident {
     round: Vec<Cell>,
     #[serde(default, rename = "_alive")]
     pub alive: Option<(Mind<Castle>, Body)>,
+    /// It is in no crowd, so it shares nothing with the guards, and its claims are settled here.
+    #[serde(default, rename = "_reservations")]
+    reservations: Reservations,
 }
 register_object!(Castle, Resident);
 
 impl Resident {
     pub fn new(archetype: String, round: Vec<Cell>) -> Self {
-        Self { archetype, round, alive: None }
+        Self { archetype, round, alive: None, reservations: Reservations::new() }
     }
 }
 
@@ -125,6 +129,7 @@ impl Object<Castle> for Resident {
         story.0.extend(world.carry_out_deeds(body));
         // The guards are out of its earshot.
         mind.take_mail().for_each(drop);
+        self.reservations.settle(dt, [mind]).expect("one mind shares no address");
     }
 
     fn on_pause(&mut self, cx: &mut Context) {

@@ -5,8 +5,10 @@
 
 use std::time::Duration;
 
-use npc_mind::behaviour::{Alertness, Bark};
+use npc_mind::behaviour::{Alertness, Bark, Choose, Facts, Sequence, Source};
 use npc_mind::prelude::*;
+use npc_mind::register_source;
+use npc_mind::reserve::Claim;
 use serde::{Deserialize, Serialize};
 
 use crate::grid::Cell;
@@ -87,7 +89,23 @@ impl State<Castle> for Suspicious {
     }
 }
 
-/// Goes to the lead and casts about near it.
+/// The spots to search: every other cell within three of the lead.
+#[derive(Serialize, Deserialize)]
+struct NearLead;
+register_source!(Castle, NearLead);
+
+impl Source<Castle> for NearLead {
+    type Target = Cell;
+
+    fn candidates(&self, facts: &Facts<Castle>) -> impl Iterator<Item = (u64, Cell)> {
+        let near = (-3..=3)
+            .flat_map(move |y| (-3..=3).map(move |x| facts.memory.lead.plus(Cell { x, y })));
+        near.filter(|&at| at.x % 2 == 0 && at.y % 2 == 0 && !facts.owner.world.blocks(at))
+            .map(|at| (u64::from(at.y as u16) << 16 | u64::from(at.x as u16), at))
+    }
+}
+
+/// Goes to the lead, and shares the search round it with the other guards.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Searching {
     step: Duration,
@@ -111,10 +129,16 @@ impl State<Castle> for Searching {
 
     fn on_task_finished(&mut self, cx: &mut Context, _: &FinishedTask<Castle>) {
         if cx.is_idle(Subsystem::MOVEMENT) {
-            let aside = Cell { x: cx.rng.random_range(-3..=3), y: cx.rng.random_range(-3..=3) };
-            let spot = Goal::Cell(cx.memory.lead.plus(aside));
-            cx.queue_task(Subsystem::MOVEMENT, LookAround { glances: 2 });
-            cx.queue_task(Subsystem::MOVEMENT, Walk::new(spot, self.step.saturating_mul(2)));
+            let search = Sequence::new()
+                .then(Walk::new(Goal::Chosen, self.step.saturating_mul(2)))
+                .then(LookAround { glances: 1 });
+            // No two guards make for one spot, and one that has been searched is left alone for a while.
+            let spot = Claim::one("spot").with_capacity(1).once_in(Duration::from_secs(20));
+            cx.queue_task(Subsystem::MOVEMENT, LookAround { glances: 1 });
+            cx.queue_task(
+                Subsystem::MOVEMENT,
+                Choose::new(NearLead, search).among_near_best(0.0).reserving(spot),
+            );
         }
     }
 }

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use npc_mind::behaviour::Bark;
+use npc_mind::behaviour::{Bark, Detection};
 use npc_mind::prelude::*;
+use npc_mind::reserve::Claim;
 use serde::{Deserialize, Serialize};
 
 use crate::grid::{Cell, DIRECTIONS, Tile};
-use crate::guard::{Body, Castle, Deed, Stimulus};
+use crate::guard::{Body, Castle, Deed, FAINT, Stimulus, THIEF};
 use crate::world::World;
 
 const EARSHOT: u32 = 24;
@@ -26,7 +27,8 @@ impl Task<Castle> for Watch {
             .position()
             .filter(|&at| can_see(cx.owner.body, cx.owner.world, at, cx.memory.traits.sight));
         let heard = thief.position().filter(|&at| cx.owner.body.at.distance(at) < thief.noise);
-        cx.memory.thief_in_sight = seen.is_some();
+        cx.sense("sight", seen.map(|at| Detection::new(THIEF, at, 1.0)));
+        heard.into_iter().for_each(|at| cx.notice(Detection::new(THIEF, at, FAINT)));
         if let Some(stimulus) = seen.map(Stimulus::Glimpse).or(heard.map(Stimulus::Noise)) {
             cx.send(stimulus);
         }
@@ -67,6 +69,8 @@ pub enum Goal {
     Round,
     /// Where he thinks that the thief is, which may change on the way.
     Lead,
+    /// The cell that a `Choose` round this task has chosen.
+    Chosen,
 }
 
 impl Walk {
@@ -80,6 +84,8 @@ impl Task<Castle> for Walk {
         if let Goal::Round = self.to {
             self.to = Goal::Cell(cx.owner.body.round[0]);
             cx.owner.body.round.rotate_left(1);
+        } else if let (Goal::Chosen, Some(&cell)) = (self.to, cx.target()) {
+            self.to = Goal::Cell(cell);
         }
     }
 
@@ -144,8 +150,9 @@ impl Task<Castle> for CallForHelp {
         let (me, here) = (cx.address(), cx.owner.body.at);
         let roll_call = cx.owner.world.roll_call.iter();
         let near = roll_call.filter(|&&(guard, at)| guard != me && here.distance(at) <= EARSHOT);
-        for &(guard, _) in near.take(MOST_CALLED) {
-            cx.mail(guard, Stimulus::Call(cx.memory.lead));
+        if let Some(thief) = cx.memory.seen.contact(THIEF, cx.now()) {
+            near.take(MOST_CALLED)
+                .for_each(|&(guard, _)| cx.mail(guard, Stimulus::Report(thief.clone())));
         }
         cx.push_task(self.cry.clone());
         Status::Done
@@ -172,14 +179,23 @@ impl Task<Castle> for OpenDoor {
     }
 }
 
-/// Action: strikes whenever the thief is within reach.
+/// Action: strikes whenever the thief is within reach. Only two do so at once, and the rest wait their turn.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Fight;
 register_task!(Castle, Fight);
 
 impl Task<Castle> for Fight {
     fn perform(&mut self, cx: &mut TaskContext<Castle>) -> Status {
-        if cx.owner.world.thief.position().is_some_and(|at| cx.owner.body.at.distance(at) <= 1) {
+        if cx.owner.world.thief.position().is_none_or(|at| cx.owner.body.at.distance(at) > 1) {
+            cx.release();
+        } else if cx.holding("attack").is_none() {
+            cx.reserve(
+                Claim::one("attack")
+                    .with_capacity(2)
+                    .waiting(Duration::MAX)
+                    .giving_up_if_suspended(),
+            );
+        } else {
             cx.owner.body.deeds.push(Deed::Strike);
             cx.sleep(Duration::from_secs(2));
         }
