@@ -6,6 +6,7 @@ mod hosts;
 mod measure;
 mod one_mind;
 mod plot;
+mod reservations;
 mod saves;
 mod scenes;
 mod schedules;
@@ -24,11 +25,21 @@ use lexopt::prelude::*;
 
 type Fallible = Result<(), Box<dyn Error>>;
 
-const PARTS: [&str; 9] =
-    ["sentry", "trees", "files", "siege", "crowds", "saves", "one-mind", "scenes", "schedules"];
+const PARTS: [&str; 10] = [
+    "sentry",
+    "trees",
+    "files",
+    "siege",
+    "crowds",
+    "reservations",
+    "saves",
+    "one-mind",
+    "scenes",
+    "schedules",
+];
 
 const HELP: &str = "\
-Usage: npc-mind-bench [sentry] [trees] [files] [siege] [crowds] [saves] [one-mind] [scenes] [schedules] [OPTIONS]
+Usage: npc-mind-bench [sentry] [trees] [files] [siege] [crowds] [reservations] [saves] [one-mind] [scenes] [schedules] [OPTIONS]
 
 Prints the tables of docs/performance.md: all of them, or the parts named.
 
@@ -89,6 +100,9 @@ fn run() -> Fallible {
     }
     if wants("crowds") {
         crowds::compare()?;
+    }
+    if wants("reservations") {
+        reservations::compare();
     }
     if wants("saves") {
         saves::compare(&only)?;
