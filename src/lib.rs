@@ -67,6 +67,7 @@ mod kept_name;
 mod mermaid;
 mod mind;
 mod names;
+pub mod plan;
 mod prefetch;
 mod registry;
 pub mod reserve;
@@ -156,6 +157,8 @@ mod manual {
     struct Perception;
     #[doc = include_str!("../docs/squads.md")]
     struct Squads;
+    #[doc = include_str!("../docs/planner.md")]
+    struct Planner;
     #[doc = include_str!("../docs/behaviour.md")]
     struct Behaviour;
     #[cfg(feature = "data")]

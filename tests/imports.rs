@@ -18,7 +18,7 @@ const FOUNDATIONS: [&str; 12] = [
 ];
 const PARTS: [&str; 4] = ["mind", "scene", "schedule", "trigger"];
 /// What is built on those. Each may import only the ones before it.
-const UPPER: [&str; 6] = ["reserve", "crowd", "behaviour", "data", "inspect", "testing"];
+const UPPER: [&str; 7] = ["reserve", "crowd", "behaviour", "plan", "data", "inspect", "testing"];
 
 /// The modules whose folders have an order. The files beside those folders may be used by all.
 const FOLDERS: [(&str, &[&str]); 2] = [

@@ -5,6 +5,7 @@ mod files;
 mod hosts;
 mod measure;
 mod one_mind;
+mod planners;
 mod plot;
 mod reservations;
 mod saves;
@@ -25,13 +26,14 @@ use lexopt::prelude::*;
 
 type Fallible = Result<(), Box<dyn Error>>;
 
-const PARTS: [&str; 10] = [
+const PARTS: [&str; 11] = [
     "sentry",
     "trees",
     "files",
     "siege",
     "crowds",
     "reservations",
+    "planners",
     "saves",
     "one-mind",
     "scenes",
@@ -39,7 +41,7 @@ const PARTS: [&str; 10] = [
 ];
 
 const HELP: &str = "\
-Usage: npc-mind-bench [sentry] [trees] [files] [siege] [crowds] [reservations] [saves] [one-mind] [scenes] [schedules] [OPTIONS]
+Usage: npc-mind-bench [sentry] [trees] [files] [siege] [crowds] [reservations] [planners] [saves] [one-mind] [scenes] [schedules] [OPTIONS]
 
 Prints the tables of docs/performance.md: all of them, or the parts named.
 
@@ -103,6 +105,9 @@ fn run() -> Fallible {
     }
     if wants("reservations") {
         reservations::compare();
+    }
+    if wants("planners") {
+        planners::compare()?;
     }
     if wants("saves") {
         saves::compare(&only)?;

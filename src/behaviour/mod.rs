@@ -39,6 +39,7 @@ mod holders;
 mod nodes;
 mod parts;
 mod perception;
+pub(crate) mod planner;
 mod question;
 mod scorer;
 mod sharing;
@@ -59,12 +60,12 @@ pub use nodes::{
     RestartIfSuspended, Retry, RoundRobin, Sequence, Switch, Timeout, Utility, While, WindDown,
 };
 pub use perception::{
-    Aware, Awareness, Contact, Contacts, Detection, PerceivingGame, Perception, PerceptionError,
-    Remembers, Sensed, Staleness,
+    Aware, Awareness, Contact, Contacts, Detection, Forget, HearOf, PerceivingGame, Perception,
+    PerceptionError, Remembers, Sensed, Staleness,
 };
 pub use question::Facts;
 pub use scorer::{BoxedScorer, Combine, Constant, Curved, RegisteredScorer, Scorer};
-pub use sharing::{Holds, Leads, Meet, Reserve, ReservingGame, Roles, StartUsing};
+pub use sharing::{Holds, Leads, Meet, Reserve, ReservingGame, Roles, StartUsing, TellSquad};
 pub use targets::{BestTarget, BoxedSource, Choose, RegisteredSource, Source};
 pub use tree::Tree;
 pub use wait::{RandomWait, Wait};

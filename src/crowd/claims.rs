@@ -52,8 +52,11 @@ impl<G: Game, B> Crowd<G, B> {
 
     #[inline]
     pub(super) fn settle_claims(&mut self) {
-        if !self.claiming.is_empty() || self.reservations.has_work() {
+        let mut has_work = !self.claiming.is_empty() || self.reservations.has_work();
+        while has_work {
             self.settle_some_claims();
+            // A verdict that has come too late is handed back.
+            has_work = !self.claiming.is_empty();
         }
     }
 
@@ -76,6 +79,7 @@ impl<G: Game, B> Crowd<G, B> {
             self.blocks.change(verdict.agent, self.now, |member| {
                 member.pace.catch_up(&mut member.mind, self.now);
                 member.mind.answer_claim(verdict.number, verdict.standing);
+                self.claiming.extend(member.mind.may_have_claim_news().then_some(verdict.agent));
             });
         }
     }

@@ -1,6 +1,7 @@
 //! The name of something that agents can reserve.
 
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
@@ -19,6 +20,9 @@ pub struct Resource {
 }
 
 impl Resource {
+    /// In text it is a newtype of this name, by which the loader of a data file knows that it holds an id.
+    pub(crate) const MARK: &str = "NpcMindResource";
+
     /// The resource `id` of a kind.
     pub const fn new(kind: &'static str, id: u64) -> Self {
         Self { id, kind: KeptName::Kept(kind) }
@@ -87,7 +91,7 @@ impl fmt::Debug for Resource {
 impl Serialize for Resource {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
         if to.is_human_readable() {
-            to.collect_map([(self.kind(), self.id)])
+            to.serialize_newtype_struct(Self::MARK, &BTreeMap::from([(self.kind(), self.id)]))
         } else {
             (&self.kind, self.id).serialize(to)
         }
@@ -97,7 +101,7 @@ impl Serialize for Resource {
 impl<'de> Deserialize<'de> for Resource {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         if from.is_human_readable() {
-            from.deserialize_any(Written)
+            from.deserialize_newtype_struct(Self::MARK, Written)
         } else {
             Deserialize::deserialize(from).map(|(kind, id)| Self { id, kind })
         }
@@ -111,6 +115,10 @@ impl<'de> Visitor<'de> for Written {
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a resource, such as \"gate\" or `{ bed = 7 }`")
+    }
+
+    fn visit_newtype_struct<D: Deserializer<'de>>(self, from: D) -> Result<Resource, D::Error> {
+        from.deserialize_any(self)
     }
 
     fn visit_str<E: de::Error>(self, kind: &str) -> Result<Resource, E> {

@@ -242,6 +242,10 @@ impl<G: Game> BoxedTask<G> {
         &self.task
     }
 
+    pub(crate) fn wake(&mut self, now: Moment) {
+        self.run.wake_up(Period::empty(now));
+    }
+
     /// Ends the sleep of each running child that is a `T`, and its own with them.
     pub(crate) fn wake_children<T: Task<G>>(&mut self, now: Moment) {
         self.task_mut().visit_children(Period::empty(now), &mut |child, dt| {

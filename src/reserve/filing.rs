@@ -4,12 +4,14 @@
 //! alone or dropped.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Refusal, Reservations, Verdict};
 use crate::Address;
 use crate::mind::{Claims, OpenClaim, Standing, Terms};
+use crate::names::nearest;
 use crate::time::Nanos;
 
 /// A claim that waits or is granted. These names are part of the save format.
@@ -61,7 +63,40 @@ impl Reservations {
         self.claims_of(place.agent).iter().find(|claim| claim.turn == place.turn)
     }
 
+    /// One that is missing among others of its kind has been destroyed. With none, the name is probably wrong.
+    #[cold]
+    fn warn_of_unknown_kinds(&mut self, claim: &Filed) {
+        for kind in claim
+            .terms
+            .wanted
+            .iter()
+            .filter(|it| it.capacity.is_none())
+            .map(|it| it.resource.kind())
+        {
+            let added = || {
+                self.resources
+                    .iter()
+                    .filter(|(_, it)| it.capacity.is_some())
+                    .map(|(it, _)| it.kind())
+            };
+            if !self.missed.contains(kind)
+                && self.missed.insert(kind.to_owned())
+                && added().all(|it| it != kind)
+            {
+                log::warn!(
+                    "agent {}: its claim is refused, because the game has added no `{kind}`{}. Add one to the \
+                     `Reservations`, or give the claim a `capacity`",
+                    claim.agent,
+                    nearest(kind, BTreeSet::from_iter(added())),
+                );
+            }
+        }
+    }
+
     pub(super) fn tell(&mut self, claim: &Filed, standing: Standing) {
+        if standing == Standing::Refused(Refusal::Missing) {
+            self.warn_of_unknown_kinds(claim);
+        }
         self.verdicts.push(Verdict { agent: claim.agent, number: claim.number, standing });
     }
 

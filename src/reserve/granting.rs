@@ -140,7 +140,9 @@ impl Reservations {
         let capacity = slots.capacity.or(wanted.capacity)?;
         let free = capacity.checked_sub(slots.taken.saturating_add(slots.spent))? as usize;
         let ahead = slots.sets.range(..place).filter(|set| set.agent != place.agent);
-        if ahead.filter(|&&set| self.keeps_slot(set, resource)).take(free).count() < free {
+        if slots.sets.len() < free
+            || ahead.filter(|&&set| self.keeps_slot(set, resource)).take(free).count() < free
+        {
             return Some(Way::Free);
         }
         let mut weak = slots.holders.iter().take_while(|holder| holder.yields_to(priority));
@@ -154,17 +156,35 @@ impl Reservations {
     /// Whether a claim for a set keeps a free slot of `resource` from those behind it. Without that it would starve
     /// wherever its resources are never all free at once.
     ///
-    /// It does not while an agent in its way is waiting too, since that may be waiting for this very slot.
+    /// It does not while an agent in its way waits for a slot too, since that may be this very one. Nor does it while
+    /// something that it wants has no slot that could come free.
     fn keeps_slot(&self, set: Place, resource: &Resource) -> bool {
-        let wanted = self.claim(set).into_iter().flat_map(|claim| &claim.terms.wanted);
-        let mut holders =
-            wanted.filter_map(|it| self.resources.get(&it.resource)).flat_map(|it| &it.holders);
+        let may_come_free = |wanted: &Wanted| {
+            let Some(slots) = self.resources.get(&wanted.resource) else { return false };
+            slots.capacity.or(wanted.capacity).is_some_and(|capacity| slots.spent < capacity)
+                && !slots
+                    .holders
+                    .iter()
+                    .any(|it| it.agent != set.agent && self.is_waiting(it.agent))
+        };
         !self.has_slot(set.agent, resource)
-            && !holders.any(|holder| holder.agent != set.agent && self.is_waiting(holder.agent))
+            && self.claim(set).is_some_and(|claim| claim.terms.wanted.iter().all(may_come_free))
     }
 
+    /// An agent can wait for a role or a partner for as long as it lives, and get on with its work meanwhile.
     fn is_waiting(&self, agent: Address) -> bool {
-        self.claims_of(agent).iter().any(|it| !it.is_new && it.standing == Standing::Waiting)
+        self.claims_of(agent).iter().any(|it| {
+            !it.is_new
+                && it.standing == Standing::Waiting
+                && matches!(it.terms.rule, ClaimRule::Any | ClaimRule::All)
+        })
+    }
+
+    /// For when the sets that wait for `resource` may no longer keep their other slots.
+    pub(super) fn stir_sets_of(&mut self, resource: &Resource) {
+        let sets = self.resources.get(resource).into_iter().flat_map(|it| &it.sets);
+        let kept = sets.filter_map(|&set| self.claim(set)).flat_map(|set| &set.terms.wanted);
+        Vec::from_iter(kept.cloned()).iter().for_each(|wanted| self.stir(&wanted.resource));
     }
 
     fn accept(&mut self, place: Place, (choice, victims): Offer) {
@@ -218,12 +238,8 @@ impl Reservations {
             self.agenda.extend(waiting.map(|claim| Reverse((claim.place(), None))));
         }
         if claims.len() > 1 && self.is_waiting(agent) {
-            // The sets that wait for what it holds no longer keep their slots.
-            let held = claims.iter().flat_map(Filed::held);
-            let sets =
-                held.filter_map(|it| self.resources.get(&it.resource)).flat_map(|it| &it.sets);
-            let kept = sets.filter_map(|&set| self.claim(set)).flat_map(|set| &set.terms.wanted);
-            Vec::from_iter(kept.cloned()).iter().for_each(|wanted| self.stir(&wanted.resource));
+            let held = Vec::from_iter(claims.iter().flat_map(Filed::held).cloned());
+            held.iter().for_each(|held| self.stir_sets_of(&held.resource));
         }
     }
 }

@@ -86,6 +86,8 @@ pub struct Reservations {
     stirred: Vec<Resource>,
     /// Answers that have yet to reach their minds.
     verdicts: Vec<Verdict>,
+    /// The kinds that a claim has found missing. It is not saved, since it only keeps a warning from repeating.
+    missed: BTreeSet<String>,
     // The rest are empty between settlements, and keep their room.
     arrivals: Vec<Filed>,
     /// The priority, the lot and the position of each of those.
@@ -120,6 +122,9 @@ impl Reservations {
             self.refuse(weakest.place(), Refusal::Destroyed);
         }
         self.stir(&resource);
+        if self.resources[&resource].spent >= capacity {
+            self.stir_sets_of(&resource);
+        }
     }
 
     /// Destroys a resource. Its holders lose it, and those who wait for it and have no other choice are refused.
@@ -158,6 +163,8 @@ impl Reservations {
     /// The agents that hold a resource, in the order of their addresses.
     pub fn holders(&self, resource: impl Into<Resource>) -> Vec<Address> {
         let holders = self.resources.get(&resource.into()).into_iter().flat_map(|it| &it.holders);
+        let holders =
+            holders.filter(|it| self.claim(it.place()).is_some_and(|it| !it.terms.is_meeting()));
         Vec::from_iter(BTreeSet::from_iter(holders.map(|holder| holder.agent)))
     }
 

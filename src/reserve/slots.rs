@@ -157,6 +157,7 @@ impl Reservations {
     pub(super) fn spend(&mut self, claim: &Filed) {
         for Wanted { resource, .. } in claim.held() {
             self.add_spent(self.clock + claim.terms.once, claim.turn, resource.clone());
+            self.stir_sets_of(resource);
         }
     }
 

@@ -78,6 +78,24 @@ fn a_source_takes_bindings_and_targets_nest() {
 }
 
 #[test]
+fn the_manuals_alarm_reaches_the_squad() {
+    let manual = include_str!("../../docs/perception.md").rsplit("```toml").next().unwrap();
+    let states = manual.split("```").next().unwrap().replace("Spotted", "Gained");
+    let mut host = Host::new(true);
+    host.load(&format!("archetypes.guard.state = 'Patrol'\n{states}"));
+    let [witness, friend] = [(); 2].map(|()| {
+        let id = host.add(host.world.definitions.mind("guard", 0).unwrap());
+        host.crowd().join_squad(id, Group::new(1)).unwrap();
+        id
+    });
+    host.mind(witness, |mind| mind.notice(Detection::new(99, 7, 1.0)));
+    host.run(200);
+    host.mind(friend, |mind| mind.queue_task(Subsystem::ACTION, Forget::new(99)));
+    host.run(50);
+    assert_eq!(host.logs([witness, friend]), ["gained99@7", "news gained99@7 lost99@7 forgot99"]);
+}
+
+#[test]
 fn each_mistake_is_named() {
     for (old, new, expected) in [
         ("from = \"Beds\"", "from = \"Bedz\"", "there is no source `Bedz` (nearest: `Beds`"),
@@ -89,6 +107,11 @@ fn each_mistake_is_named() {
         ("at = \"chat\"", "at = { chat = 1, bed = 2 }", "one kind with its id"),
         ("at = \"chat\"", "at = 3", "a resource, such as"),
         ("capacity = 2, wait", "capacty = 2, wait", "nearest: `capacity`"),
+        ("reserve.one = \"bed\"", "reserve.one.bed = 2", "reserves one kind"),
+        ("reserve.one = \"bed\"", "reserve.all = [\"bed\"]", "reserves one kind"),
+        ("ban = \"1m\"", "near_best = 10", "a share from 0 to 1"),
+        ("name = \"second\"", "name = \"leader\"", "two roles are called `leader`"),
+        ("$foe.subject", "$foe", "expected a number, but `$foe` is a table"),
         ("gain = 0.5", "gain = 0.1", "`gain` must be"),
         ("{ StartUsing = \"bed\" }", "{ Go = \"$partner\" }", "no parameter or variable `partner`"),
     ] {

@@ -20,7 +20,12 @@ fn busy_camp() -> (Host, [Address; 4]) {
         .score(Staleness)
         .when(questions);
     let once = Claim::one("spot").with_capacity(1).once_in(ms(5000));
-    let meet = Meet::new("chat", Roles::new());
+    let told = host.mind(a, |mind| mind.memory().seen.strongest(mind.now())).unwrap();
+    let gossip = Sequence::new()
+        .then(HearOf::new(told.clone()))
+        .then(TellSquad::new(News::Alarm(told)))
+        .then(Forget::new(99));
+    let meet = Meet::new("chat", Roles::new().otherwise(gossip));
     host.spawn(
         Sequence::new()
             .then(using(once, 0))
@@ -54,7 +59,8 @@ fn the_saves_load_and_go_on_as_the_crowd_that_was_saved() {
 #[test]
 fn each_type_that_the_macros_add_is_in_the_save() {
     let saved = save::describe(&std::fs::read(BINARY).unwrap()).unwrap().types;
-    let tasks = ["Choose", "Reserve", "StartUsing", "Roles", "Meet"];
+    let tasks =
+        ["Choose", "Reserve", "StartUsing", "Roles", "Meet", "TellSquad", "HearOf", "Forget"];
     let questions =
         ["BestTarget", "Holds", "Leads", "Aware", "Sensed", "Remembers", "Awareness", "Staleness"];
     for name in tasks.iter().chain(&questions).chain(&["Contacts"]) {

@@ -3,6 +3,7 @@
 mod camp;
 #[path = "../common/mod.rs"]
 mod common;
+mod corners;
 mod files;
 #[path = "../common/forge.rs"]
 mod forge;

@@ -180,7 +180,7 @@ fn older_hearsay_does_not_replace_a_later_place() {
     host.run(100);
     host.mind(late, |mind| mind.notice(Detection::new(99, 2, 0.1)));
     let told = known(&mut host, early).remove(0);
-    assert!(host.mind(late, |mind| mind.hear_of(&told)));
+    assert!(!host.mind(late, |mind| mind.hear_of(&told)));
     let contact = known(&mut host, late).remove(0);
     assert_eq!((contact.place, contact.source, contact.is_aware), (2, late, true));
 }

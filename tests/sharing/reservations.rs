@@ -42,6 +42,17 @@ fn a_resource_is_missing_unless_it_is_added_or_the_claim_gives_a_capacity() {
 }
 
 #[test]
+fn a_kind_that_was_never_added_gets_one_warning() {
+    let mut host = Host::new(false);
+    host.make_beds(&[1.0]);
+    let warnings = crate::common::warnings_of(|| {
+        _ = ["bedd".into(), "bedd".into(), bed(9)].map(|it| host.start(using(it, 0)))
+    });
+    assert_eq!(warnings.len(), 1);
+    assert_mentions(&warnings[0], &["added no `bedd`", "nearest: `bed`"]);
+}
+
+#[test]
 fn each_ending_releases_it_to_the_waiter() {
     let endings: [fn(&mut Host, Address); 6] = [
         |host, _| _ = host.run(300),

@@ -79,7 +79,7 @@ fn a_role_is_kept_through_a_suspension_unless_it_is_given_up() {
         );
         assert_eq!(
             host.logs([giver, heir]),
-            ["+lead (lead )lead !lead +search", "+search !search +lead"]
+            ["+lead (lead !lead +search", "+search !search +lead"]
         );
     });
 }

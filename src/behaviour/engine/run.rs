@@ -8,7 +8,7 @@ use super::shortcut::Guard;
 use super::turn::{Host, ShortcutTaken};
 use super::{Entries, Kind, Plan, Question, ROOT, Role, State, StepId, Turn};
 use crate::behaviour::tree::Identities;
-use crate::behaviour::{Condition, Scorer, nodes};
+use crate::behaviour::{Condition, Scorer, nodes, planner};
 use crate::mind::{Clock, HeldPanic, Ledger, PooledList, ScopeId};
 use crate::time::{Moment, Nanos};
 use crate::{BoxedTask, Game, Generator, Outcome, Status, Stop, StopWhen, TaskContext};
@@ -37,6 +37,16 @@ impl<G: Game> Run<G> {
 
     pub(crate) fn unstarted(top: StepId) -> Self {
         Self::new(Entries::default(), PooledList::default(), top)
+    }
+
+    /// For a run that has just been linked to today's plan. A planner in a tree saves no definition of its own.
+    pub(crate) fn give_definitions(&mut self, plan: &Plan<G>) {
+        for (position, task) in self.tasks.iter_mut().enumerate() {
+            let step = self.entries.step_of_task(position);
+            if let Some(written) = step.and_then(|step| plan.parts[step as usize].task.as_ref()) {
+                planner::take_definition(task, written);
+            }
+        }
     }
 
     pub(crate) fn clear(&mut self) {

@@ -42,6 +42,8 @@ pub(crate) struct Step {
     pub(crate) fate: Fate,
     /// The name and time of a cooldown that would make it fail as it starts.
     pub(crate) cooldown: Option<(Arc<str>, Duration)>,
+    /// A hash of the part of its task that is not saved, and that only the tree's fingerprint takes in.
+    pub(crate) unsaved: Option<u64>,
     /// Whether it holds a wait for an event.
     pub(crate) listens: bool,
     /// For a task that a turn may go straight to, what must hold for that: see `shortcut.rs`.

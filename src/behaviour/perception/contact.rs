@@ -41,7 +41,8 @@ pub struct Contact<P> {
     pub is_sensed: bool,
     /// That of the strongest sense, now or when it was last sensed.
     pub strength: f32,
-    /// How long ago it was at that place. For hearsay, this leaves out any time in the mail.
+    /// How long ago it was at that place. Agents have clocks of their own, so one that mails it with a delay
+    /// must add that.
     pub age: Duration,
     /// The agent that sensed it there: this one, unless it is hearsay.
     pub source: Address,

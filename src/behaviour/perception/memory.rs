@@ -177,7 +177,7 @@ impl<'a, P: Clone> Update<'a, P> {
         }
     }
 
-    /// Says whether it was news.
+    /// Says whether it has taken the place.
     pub(super) fn hear_of(&mut self, told: &Contact<P>) -> bool {
         let (source, time, age) = (told.source, Nanos::from(told.time), Nanos::from(told.age));
         let known = self.position(told.subject).map_or(&[][..], |at| &self.traces[at].witnesses);
@@ -194,28 +194,30 @@ impl<'a, P: Clone> Update<'a, P> {
         let strength = if told.strength > 0.0 { told.strength.min(f32::MAX) } else { 0.0 };
         let heard = Trace::new(told.subject, told.place.clone(), strength, news);
         // What the teller is aware of is worth being aware of, though its awareness may have begun to fall.
-        self.learn(heard, told.awareness.max(if told.is_aware { self.settings.gain } else { 0.0 }));
+        let is_taken = self
+            .learn(heard, told.awareness.max(if told.is_aware { self.settings.gain } else { 0.0 }));
         let Some(at) = self.position(told.subject) else { return false };
         let witnesses = &mut self.traces[at].witnesses;
         witnesses.retain(|&(witness, _)| witness != source);
         witnesses.drain(..witnesses.len().saturating_sub(MOST_WITNESSES - 1));
         witnesses.push((source, time));
-        true
+        is_taken
     }
 
-    /// Takes the place from `new`, unless it knows a later one, and raises the awareness.
-    fn learn(&mut self, mut new: Trace<P>, awareness: f32) {
+    /// Raises the awareness, and takes the place from `new` unless it knows a later one. It says whether it has.
+    fn learn(&mut self, mut new: Trace<P>, awareness: f32) -> bool {
         let (settings, now) = (&*self.settings, self.now);
         let Some(at) = self.position(new.subject) else {
             new.raise_to(awareness, settings, now);
-            self.admit(new);
-            return;
+            return self.admit(new);
         };
         let trace = &mut self.traces[at];
         trace.raise_to(awareness, settings, now);
         self.excitement = self.excitement.max(trace.awareness(settings, now));
-        if !trace.is_sensed() && new.age(now) <= trace.age(now) {
+        let is_later = !trace.is_sensed() && new.age(now) <= trace.age(now);
+        if is_later {
             (trace.place, trace.news, trace.strength) = (new.place, new.news, new.strength);
         }
+        is_later
     }
 }

@@ -4,6 +4,7 @@ mod contact;
 mod memory;
 mod questions;
 mod reports;
+mod tasks;
 mod trace;
 
 use std::time::Duration;
@@ -12,6 +13,7 @@ pub use contact::{Contact, Detection};
 pub use questions::{Aware, Awareness, Contacts, Remembers, Sensed, Staleness};
 pub use reports::PerceivingGame;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+pub use tasks::{Forget, HearOf};
 use trace::Trace;
 
 use crate::Address;
@@ -118,7 +120,8 @@ impl<P> Perception<P> {
 /// Reading it. `now` is the mind's clock.
 impl<P: Clone> Perception<P> {
     /// What the agent knows of `subject`, unless it has never sensed that or has forgotten it.
-    pub fn contact(&self, subject: Address, now: Duration) -> Option<Contact<P>> {
+    pub fn contact(&self, subject: impl Into<Address>, now: Duration) -> Option<Contact<P>> {
+        let subject = subject.into();
         self.contacts(now).find(|contact| contact.subject == subject)
     }
 

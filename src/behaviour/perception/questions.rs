@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Contact, PerceivingGame};
+use crate::Address;
 use crate::behaviour::parts::plain_ready_made;
 use crate::behaviour::{
     Condition, Facts, RegisteredCondition, RegisteredScorer, RegisteredSource, Scorer, Source,
@@ -57,6 +58,10 @@ impl<G: PerceivingGame> Source<G> for Contacts {
 
     fn candidates(&self, facts: &Facts<G>) -> impl Iterator<Item = (u64, Self::Target)> {
         G::perception(facts.memory).contacts(facts.now()).map(|it| (it.subject.id(), it))
+    }
+
+    fn address_of(target: &Self::Target) -> Option<Address> {
+        Some(target.subject)
     }
 }
 

@@ -6,7 +6,8 @@ use serde::de::DeserializeOwned;
 use super::memory::{Update, Updated};
 use super::trace::Crossing;
 use super::{
-    Aware, Awareness, Contact, Contacts, Detection, Perception, Remembers, Sensed, Staleness,
+    Aware, Awareness, Contact, Contacts, Detection, Forget, HearOf, Perception, Remembers, Sensed,
+    Staleness,
 };
 use crate::behaviour::Alertness;
 use crate::mind::Inner;
@@ -43,7 +44,7 @@ pub trait PerceivingGame: Game {
 
 /// Says which field of a game's memory is its [`Perception`](crate::behaviour::Perception), and of which type its
 /// places are: `register_perception!(Castle, seen: Cell, gained = Stimulus::Spotted)`. It also registers the conditions,
-/// the scorers and the source that read it.
+/// the scorers, the source and the tasks that use it.
 ///
 /// | Option, in this order | Meaning |
 /// | --- | --- |
@@ -97,6 +98,7 @@ impl<G: PerceivingGame> Registry<G> {
                 .add_condition::<Aware>()
                 .add_condition::<Sensed>()
                 .add_condition::<Remembers>();
+            registry.add_task::<HearOf<G>>().add_task::<Forget>();
             registry.add_scorer::<Awareness>().add_scorer::<Staleness>().add_source::<Contacts>();
         })
     }
@@ -188,9 +190,9 @@ macro_rules! reports {
 
             /// Takes another agent's word for a contact, and says whether that was news. Pass it on only if it was.
             ///
-            /// Awareness rises to the teller's, and the agent gains what the teller is aware of. The place is taken
-            /// unless a later one is known. It is no news if the agent has had the same sighting or a later one from
-            /// the same source, if it is the source itself, or if it is too old or has been retold too often.
+            /// Awareness rises to the teller's, and the agent gains what the teller is aware of. It is news if the agent
+            /// takes the place, which it does unless it senses the subject or knows a later one. It ignores a sighting
+            /// that it has had from the same source, one of its own, and one that is too old or too often retold.
             pub fn hear_of(&mut self, contact: &Contact<G::Place>) -> bool {
                 report(self.inner(), |update| update.hear_of(contact))
             }

@@ -3,10 +3,12 @@
 mod meet;
 mod reserve;
 mod roles;
+mod tell;
 
 pub use meet::{Leads, Meet};
 pub use reserve::{Holds, Reserve, StartUsing};
 pub use roles::Roles;
+pub use tell::TellSquad;
 
 use crate::{Game, Registry};
 
@@ -21,7 +23,7 @@ pub(crate) const PARTNER: &str = "partner";
 )]
 pub trait ReservingGame: Game {}
 
-/// Registers `Reserve`, `StartUsing`, `Holds`, `Roles`, `Meet` and `Leads` with a game:
+/// Registers `Reserve`, `StartUsing`, `Holds`, `Roles`, `TellSquad`, `Meet` and `Leads` with a game:
 /// `register_reservations!(Castle)`. Other games do not compile them. A task of your own needs none of this to call
 /// [`reserve`](crate::TaskContext::reserve).
 #[macro_export]
@@ -39,6 +41,7 @@ impl<G: ReservingGame> Registry<G> {
         self.as_library(|registry| {
             registry.add_task::<Reserve<G>>().add_task::<StartUsing>().add_condition::<Holds>();
             registry.add_task::<Roles<G>>().add_task::<Meet<G>>().add_condition::<Leads>();
+            registry.add_task::<TellSquad<G>>();
         })
     }
 }

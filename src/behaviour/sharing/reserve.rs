@@ -85,7 +85,13 @@ impl StartUsing {
 
 impl<G: Game> Task<G> for StartUsing {
     fn perform(&mut self, cx: &mut TaskContext<G>) -> Status {
-        if cx.start_using(self.kind.as_str()) { Status::Done } else { Status::Failed }
+        let kind = self.kind.as_str();
+        if cx.start_using(kind) {
+            return Status::Done;
+        }
+        log::warn!("agent {}: `StartUsing` fails, because it holds no `{kind}`", cx.address());
+        cx.note("StartUsing", &format_args!("fails, because the agent holds no `{kind}`"));
+        Status::Failed
     }
 }
 

@@ -1,9 +1,10 @@
 //! Sharing out the roles of a squad.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::ReservingGame;
 use crate::behaviour::holders::{self, holder_task};
@@ -49,9 +50,14 @@ impl<G: Game> Roles<G> {
         }
     }
 
-    /// Adds a role that `capacity` agents of a squad can have at once. Earlier roles are filled first.
+    /// Adds a role that `capacity` agents of a squad can have at once. Earlier roles are filled first. It replaces
+    /// any role of the same name.
     #[must_use]
     pub fn role(mut self, name: &str, capacity: u32, task: impl RegisteredTask<G>) -> Self {
+        if let Some(at) = self.roles.iter().position(|(known, _)| known.as_str() == name) {
+            self.roles.remove(at);
+            self.tasks.remove(at);
+        }
         self.tasks.insert(self.roles.len(), BoxedTask::new(task));
         self.roles.push((KeptName::new(name), capacity));
         self
@@ -155,6 +161,7 @@ impl<G: Game> Task<G> for Roles<G> {
 #[derive(Serialize, Deserialize)]
 #[serde(bound = "", rename = "Roles")]
 pub(crate) struct SavedRoles<'a> {
+    #[serde(deserialize_with = "distinct")]
     roles: Vec<SavedRole<'a>>,
     #[serde(default)]
     otherwise: Option<SavedChild<'a>>,
@@ -175,6 +182,14 @@ struct SavedRole<'a> {
     #[serde(default = "one")]
     capacity: u32,
     task: SavedChild<'a>,
+}
+
+fn distinct<'de, 'a, D: Deserializer<'de>>(from: D) -> Result<Vec<SavedRole<'a>>, D::Error> {
+    let (roles, mut names) = (Vec::<SavedRole<'a>>::deserialize(from)?, BTreeSet::new());
+    match roles.iter().map(|role| role.name.as_str()).find(|&name| !names.insert(name)) {
+        Some(name) => Err(de::Error::custom(format_args!("two roles are called `{name}`"))),
+        None => Ok(roles),
+    }
 }
 
 fn one() -> u32 {

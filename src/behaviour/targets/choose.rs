@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use rand::seq::SliceRandom;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 use smallvec::SmallVec;
 
 use super::rating::{Rated, Rating, usual_name};
@@ -37,16 +37,14 @@ wired_struct! {
         when: Option<BoxedCondition<G>>,
         #[serde(default)]
         score: Option<BoxedScorer<G>>,
-        #[serde(default)]
-        near_best: Option<f32>,
+        #[serde(default, deserialize_with = "share")] near_best: Option<f32>,
         #[serde(default)]
         rescore_every: Option<Duration>,
         #[serde(default = "usual_inertia")]
         inertia: f32,
         #[serde(default)]
         ban: Duration,
-        #[serde(default)]
-        reserve: Option<Shared<Claim>>,
+        #[serde(default, deserialize_with = "claim_of_a_kind")] reserve: Option<Shared<Claim>>,
         #[serde(default, rename = "_target")]
         target: Option<BoxedTarget<G>>,
         // While `task` runs: a copy of it as it was written.
@@ -60,6 +58,31 @@ holder_task!(Choose<G: Game>);
 
 fn usual_inertia() -> f32 {
     USUAL_INERTIA
+}
+
+fn share<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f32>, D::Error> {
+    match Option::<f32>::deserialize(from)? {
+        Some(share) if !(0.0..=1.0).contains(&share) => {
+            Err(de::Error::custom(format_args!("`near_best` is a share from 0 to 1, not {share}")))
+        }
+        share => Ok(share),
+    }
+}
+
+const NOT_A_KIND: &str =
+    "a `Choose` reserves one kind, as in `one = \"bed\"`, and its candidates give the ids";
+
+fn names_a_kind(Claim(terms): &Claim) -> bool {
+    terms.rule == ClaimRule::Any && matches!(&terms.wanted[..], [only] if only.resource.id() == 0)
+}
+
+/// One from Rust logs its fault when it runs, which must not keep a game from saving.
+fn claim_of_a_kind<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Shared<Claim>>, D::Error> {
+    let (is_text, claim) = (from.is_human_readable(), Option::<Shared<Claim>>::deserialize(from)?);
+    match claim {
+        Some(claim) if is_text && !names_a_kind(&claim) => Err(de::Error::custom(NOT_A_KIND)),
+        claim => Ok(claim),
+    }
 }
 
 /// These names are part of the save format. Times are the task's `elapsed`.
@@ -120,7 +143,7 @@ impl<G: Game> Choose<G> {
     /// takes in those above nine tenths of it, 0 only the ties, and 1 all.
     #[must_use]
     pub fn among_near_best(self, share: f32) -> Self {
-        Self { near_best: Some(share), ..self }
+        Self { near_best: Some(if share > 0.0 { share.min(1.0) } else { 0.0 }), ..self }
     }
 
     /// Rates the candidates again at this interval, and starts its task afresh on one that leads by more than the
@@ -146,7 +169,8 @@ impl<G: Game> Choose<G> {
     }
 
     /// Chooses the best candidate that it can reserve, in one step, and holds that while its task runs. `claim` gives
-    /// the kind of resource and the terms, as in `reserving("bed")`. The candidates give the ids.
+    /// the kind of resource and the terms, as in `reserving("bed")`. The candidates give the ids. With any other
+    /// claim, it logs an error and fails.
     #[must_use]
     pub fn reserving(self, claim: impl Into<Claim>) -> Self {
         Self { reserve: Some(Shared::new(claim.into())), ..self }
@@ -200,6 +224,10 @@ impl<G: Game> Choose<G> {
                 Some(Wanted { resource: resource.with_id(id), capacity: *capacity })
             };
             let wanted = ids.filter_map(of_kind).collect();
+            if self.progress.current.is_some() {
+                // Its task may take time to stop, and nobody else must have that target meanwhile.
+                cx.keep_as_former();
+            }
             cx.reserve(Claim(Terms { wanted, rule: ClaimRule::Any, is_optional: true, ..*terms }));
         }
     }
@@ -237,9 +265,13 @@ impl<G: Game> Choose<G> {
         }
     }
 
-    /// Says whether the source still lists the target `id`.
+    /// Says whether the candidate `id` will still do. One that it has reserved was rated in an earlier think.
     fn take_target(&mut self, id: u64, cx: &mut TaskContext<G>) -> bool {
-        self.target = self.from.find(&cx.facts(), id);
+        let facts = cx.facts();
+        let will_do = |it: &BoxedTarget<G>| {
+            self.reserve.is_none() || self.rating().rate(&facts, None, id, &*it.shared()).is_some()
+        };
+        self.target = self.from.find(&facts, id).filter(will_do);
         if self.target.is_some() {
             cx.note("Choose", &format_args!("chooses {id} of {}", plain_name(self.from.name())));
             (self.progress.current, self.written) = (Some(id), Some(self.task.clone()));
@@ -276,6 +308,11 @@ impl<G: Game> Choose<G> {
     fn step(&mut self, cx: &mut TaskContext<G>) -> Option<Status> {
         if self.target.as_ref().is_some_and(BoxedTarget::is_dropped) {
             self.progress.wanted = None;
+        } else if let Some(address) = self.target.as_ref().and_then(BoxedTarget::address) {
+            // A move to another crowd may have changed it.
+            let Progress { current, wanted, .. } = &mut self.progress;
+            let old = current.replace(address.id());
+            *wanted = if *wanted == old { *current } else { *wanted };
         }
         if self.reserve.is_none() {
             self.rescore_if_due(cx);
@@ -293,6 +330,7 @@ impl<G: Game> Choose<G> {
             }
             self.drop_target();
         }
+        cx.release_former();
         match (self.progress.current, self.progress.wanted) {
             (Some(_), _) => self.run_task(cx),
             _ if cx.stopping.is_some() => Some(Status::Running),
@@ -334,6 +372,10 @@ impl<G: Game> Task<G> for Choose<G> {
     fn perform(&mut self, cx: &mut TaskContext<G>) -> Status {
         /// Each failure rates every candidate again. The rest of a long run of them waits for the next turn.
         const MOST_STEPS: usize = 16;
+        if self.reserve.as_deref().is_some_and(|claim| !names_a_kind(claim)) {
+            log::error!("agent {}: `Choose` fails, because {NOT_A_KIND}", cx.address());
+            return Status::Failed;
+        }
         for _ in 0..MOST_STEPS {
             cx.sleep(Duration::ZERO);
             if let Some(status) = self.step(cx) {

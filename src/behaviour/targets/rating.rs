@@ -5,7 +5,7 @@ use crate::Game;
 use crate::behaviour::parts::ready_made;
 use crate::behaviour::{BoxedCondition, BoxedScorer, Condition, Facts, RegisteredScorer, Scorer};
 use crate::kept_name::KeptName;
-use crate::mind::Resource;
+use crate::mind::{Resource, Target};
 
 /// What data files call the target, unless `as` gives it another name.
 pub(crate) const USUAL_NAME: &str = "target";
@@ -63,18 +63,31 @@ impl<G: Game> Rating<'_, G> {
         running: Option<u64>,
         visit: &mut dyn FnMut(Rated),
     ) {
-        let (ties, now) = (facts.ledger.ties.as_deref(), facts.moment());
         self.from.visit(facts, &mut |id, target| {
-            let (candidate, is_running) = ((self.name.as_str(), target), running == Some(id));
-            let facts =
-                &facts.about(&candidate, is_running || running.is_none() && facts.is_running());
-            if (is_running || !ties.is_some_and(|ties| ties.is_banned(&self.ban_key(id), now)))
-                && self.when.as_ref().is_none_or(|when| when.holds(facts))
-                && let score = self.score.as_ref().map_or(1.0, |scorer| scorer.score(facts))
-                && score > 0.0
-            {
-                visit(Rated { id, score });
-            }
+            self.rate(facts, running, id, target)
+                .into_iter()
+                .for_each(|score| visit(Rated { id, score }));
         });
+    }
+
+    /// The score of one candidate, unless it is ruled out.
+    pub(super) fn rate(
+        &self,
+        facts: &Facts<G>,
+        running: Option<u64>,
+        id: u64,
+        target: &dyn Target,
+    ) -> Option<f32> {
+        let (candidate, is_running) = ((self.name.as_str(), target), running == Some(id));
+        let is_banned = facts
+            .ledger
+            .ties
+            .as_ref()
+            .is_some_and(|it| it.is_banned(&self.ban_key(id), facts.moment()));
+        let facts = &facts.about(&candidate, is_running || running.is_none() && facts.is_running());
+        let passes =
+            (is_running || !is_banned) && self.when.as_ref().is_none_or(|when| when.holds(facts));
+        let score = passes.then(|| self.score.as_ref().map_or(1.0, |scorer| scorer.score(facts)));
+        score.filter(|&score| score > 0.0)
     }
 }

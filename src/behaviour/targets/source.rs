@@ -16,7 +16,7 @@ use crate::registry::{describe, registered_trait};
 use crate::save::{
     CatalogOf, Contents, Kind, Payload, Record, TypeKey, Versions, bridge, serde_as_record,
 };
-use crate::{Game, Registry};
+use crate::{Address, Game, Registry};
 
 /// Lists what an agent could choose among, for a [`Choose`]. Its fields are its parameters.
 ///
@@ -50,6 +50,13 @@ pub trait Source<G: Game>: Serialize + DeserializeOwned + Send + Sync + 'static 
     /// bans and reservations go by that.
     fn candidates(&self, facts: &Facts<G>) -> impl Iterator<Item = (u64, Self::Target)>;
 
+    /// For a source whose ids are those of addresses: that address. A choice then follows its target when both
+    /// [move to another crowd](crate::Crowd::insert_together).
+    #[expect(unused_variables, reason = "the name shows in the docs")]
+    fn address_of(target: &Self::Target) -> Option<Address> {
+        None
+    }
+
     /// The version of [`Target`](Self::Target), and its migrations. The default is version 1.
     fn target_versions() -> Versions<Self::Target> {
         Versions::new(1)
@@ -76,6 +83,7 @@ struct Listed<G: Game, S: Source<G>>(S::Target, PhantomData<fn() -> G>);
 
 trait SavedTarget: Target {
     fn contents(&self) -> Contents<'_>;
+    fn address(&self) -> Option<Address>;
 }
 
 impl<G: Game, S: Source<G>> Target for Listed<G, S> {
@@ -89,6 +97,10 @@ impl<G: Game, S: Source<G>> Target for Listed<G, S> {
 }
 
 impl<G: Game, S: RegisteredSource<G>> SavedTarget for Listed<G, S> {
+    fn address(&self) -> Option<Address> {
+        S::address_of(&self.0)
+    }
+
     fn contents(&self) -> Contents<'_> {
         Contents { key: &const { TypeKey::of::<S::Target>(S::NAME) }, payload: &self.0 }
     }
@@ -103,6 +115,10 @@ impl<G: Game> BoxedTarget<G> {
 
     pub(super) fn shared(&self) -> Arc<dyn Target> {
         self.0.clone()
+    }
+
+    pub(super) fn address(&self) -> Option<Address> {
+        self.0.address()
     }
 
     /// Whether a restore has dropped its source.

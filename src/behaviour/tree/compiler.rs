@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Naming, Tree};
 use crate::behaviour::engine::{Composite, Kind, Parts, Plan, ROOT, Role, Step, StepId, Steps};
-use crate::behaviour::{Bark, RandomWait, Wait, WaitForEvent};
+use crate::behaviour::{Bark, RandomWait, Wait, WaitForEvent, planner};
 use crate::{BoxedTask, Game, Status};
 
 /// With those of the trees that it uses, each time that it uses them.
@@ -174,6 +174,7 @@ impl<'a, G: Game> Compiler<'a, G> {
         self.steps.0.push(step);
         self.parts.push(parts);
         Plan::study(&mut self.steps, id, &mut task);
+        self.steps[id].unsaved = planner::share_definition(&mut task);
         for child in task.listed_children() {
             if child.composed().is_some() || !child.listed_children().is_empty() {
                 self.add_held(

@@ -162,7 +162,8 @@ impl Identities {
             let kind = steps.kind(id).map(hash_of);
             let settings =
                 step.node.as_ref().map_or(own, |node| fold(own, save::value_hash(&node.params)));
-            let (mut whole, mut labelled) = (fold(kind.unwrap_or(0), settings), 0);
+            let (mut whole, mut labelled) =
+                (fold(kind.unwrap_or(0), settings), step.unsaved.unwrap_or(0));
             for child in steps.children(id) {
                 let asked = records_of(child).asked_by_parent.map(value_hashes).unwrap_or_default();
                 let edge = (

@@ -27,6 +27,7 @@ use saved::Title;
 
 use super::WaitForEvent;
 use super::engine::{self, Entries, Plan, ROOT, Role, Run, State, StepId};
+use super::planner::Planner;
 use crate::kept_name::KeptName;
 use crate::mind::{Composed, ManyNamed, PooledList, StoredTask, stored_task};
 use crate::save::{Kind, SharedText, TypeKey, UnknownName, Versions};
@@ -249,6 +250,7 @@ impl<G: Game> Tree<G> {
         };
         if let Some((entries, top)) = plan.unchanged_entries(title, &marked) {
             self.run = Run::new(entries, std::mem::take(&mut self.run.tasks), top);
+            self.run.give_definitions(&plan);
             self.link = Link::Linked(plan);
             return;
         }
@@ -269,9 +271,15 @@ impl<G: Game> Tree<G> {
         }
         let mut kept = PooledList::default();
         kept_tasks.iter().for_each(|&position| kept.insert(kept.len(), tasks[position].clone()));
-        // A held branch finds the edit in its own next turn, which it must not sleep through.
-        kept.iter_mut().for_each(|task| task.wake_children::<Self>(cx.clock().now));
+        // A held branch or a planner finds the edit in its own next turn, which it must not sleep through.
+        for task in kept.iter_mut() {
+            task.wake_children::<Self>(cx.clock().now);
+            if task.get::<Planner<G>>().is_some() {
+                task.wake(cx.clock().now);
+            }
+        }
         *self = Self { link: Link::Linked(plan.clone()), run: Run::new(entries, kept, top) };
+        self.run.give_definitions(&plan);
 
         clean_ups.iter().for_each(|&step| self.run.end(&plan, cx, step));
         close_scopes(&marked, &self.run.entries, cx);

@@ -126,10 +126,9 @@ impl<G: Game> Tree<G> {
         if let Some(Ok(plan)) = registered
             && let Some((entries, top)) = plan.unchanged_entries(title, &saved.steps)
         {
-            return Ok(Self {
-                link: Link::Linked(plan.clone()),
-                run: Run::new(entries, tasks, top),
-            });
+            let mut run = Run::new(entries, tasks, top);
+            run.give_definitions(plan);
+            return Ok(Self { link: Link::Linked(plan.clone()), run });
         }
         if !title.is_from_files {
             // It may be asleep with a step that is gone. One from files looks for edits by itself.

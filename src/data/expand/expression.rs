@@ -206,7 +206,7 @@ impl<'a> Checker<'_, 'a> {
             self.require(other, known.sort, "this");
         } else if !a.sort.fits(b.sort) && !b.sort.fits(a.sort) {
             let hint = if [a.sort, b.sort].contains(&Sort::Time) {
-                "; a duration has its unit, as in `2s`"
+                "; a duration has its unit, as in `2s`, and a number has none"
             } else {
                 ""
             };

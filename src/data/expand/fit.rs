@@ -146,13 +146,13 @@ _ => this.demand(&source, want, spot),
             },
             (Found::Live(text, Shape::Of(ours)), Want::Type(theirs)) => {
                 if let Some((ours, theirs)) = mismatch(ours, theirs, LONGEST_PATH) {
-                    this.fault(spot, format!("expected {theirs}, but `{text}` is {ours}"));
+                    this.fault(spot, format!("expected {theirs}, but `{}` is {ours}", as_written(text)));
                 }
             }
             (Found::Live(text, _), _) => {
                 let (ours, theirs) = (this.sort_of(found, spot), want.sort());
                 if !ours.fits(theirs) {
-                    this.fault(spot, format!("expected {theirs}, but `{text}` is {ours}"));
+                    this.fault(spot, format!("expected {theirs}, but `{}` is {ours}", as_written(text)));
                 }
             }
         }));
@@ -286,4 +286,9 @@ fn mismatch(ours: &Type, theirs: &Type, depth: usize) -> Option<(String, String)
             (!ours.fits(theirs)).then(|| (ours.to_string(), theirs.to_string()))
         }
     }
+}
+
+/// A binding as the file has it, from its spelling for `values/`.
+fn as_written(spelt: &str) -> String {
+    spelt.strip_prefix("target.").map_or(spelt.to_owned(), |name| format!("${name}"))
 }

@@ -10,6 +10,7 @@ use crate::data::read::{Reading, is_lone_value, named};
 use crate::data::types::{Head, Step, Type};
 use crate::data::values::{BOUND, EXPRESSION, hole, syntax};
 use crate::kept_name::KeptName;
+use crate::mind::Resource;
 use crate::save::Kind;
 
 impl<'a> Expander<'a> {
@@ -32,8 +33,13 @@ impl<'a> Expander<'a> {
         place: &Place<'a>,
         is_parameters: bool,
     ) -> Node {
-        let (of, head) = unwrapped(of);
+        let (given, (of, head)) = (of, unwrapped(of));
         match head {
+            Head::Any if node.entries().is_some() && is_resource(given) => {
+                return map_parts(node, |_, _, id| {
+                    self.value(id, &Type::of::<u64>(), place, false)
+                });
+            }
             Head::Record(Kind::Event) => return self.value(node, &self.game.event, place, false),
             Head::Record(kind @ (Kind::Task | Kind::State | Kind::Condition | Kind::Scorer)) => {
                 return self.record(kind, node, place);
@@ -271,4 +277,9 @@ impl Place<'_> {
             .or(self.is_in_state.then_some("this runs after a state in Rust has been entered"));
         Self { seal, is_in_state: false, ..self.clone() }
     }
+}
+
+fn is_resource(of: &Type) -> bool {
+    let is_it = |of: &Type| of.head() == Head::Newtype(Resource::MARK);
+    is_it(of) || of.head() == Head::Option && is_it(&of.at(Step::Inside))
 }

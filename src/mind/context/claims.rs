@@ -64,6 +64,24 @@ impl<G: Game> TaskContext<'_, '_, G> {
         }
     }
 
+    /// Keeps what this task holds through its next [`reserve`](Self::reserve), which must follow at once, and until
+    /// [`release_former`](Self::release_former).
+    pub(crate) fn keep_as_former(&mut self) {
+        self.backlog.claims_mut().set_aside(self.timers.holder);
+    }
+
+    pub(crate) fn release_former(&mut self) {
+        let former = Claimant::Former(self.timers.holder);
+        if self.ledger().claim(former).is_some() {
+            self.backlog.claims_mut().close(former, false);
+        }
+    }
+
+    /// Whether the task with this holder number waits for what it has claimed.
+    pub(in crate::mind) fn is_claim_waiting(&self, holder: u8) -> bool {
+        matches!(self.ledger().claim(Claimant::Task(holder)), Some(it) if it.standing == Standing::Waiting)
+    }
+
     /// Tells the claim of the task with this holder number, if it has one, of a suspension or its end.
     #[cold]
     pub(in crate::mind) fn suspend_claim(&mut self, holder: u8, is_suspended: bool) {

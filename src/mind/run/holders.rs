@@ -42,7 +42,7 @@ impl<G: Game> Mind<G> {
         }
         while let Some(holder) = self.backlog.ledger().claimant(position) {
             let is_there = match holder {
-                Claimant::Task(holder) => self.find_holder(holder, None),
+                Claimant::Task(holder) | Claimant::Former(holder) => self.find_holder(holder, None),
                 Claimant::State(level) => {
                     matches!(self.frames().get(usize::from(level)), Some(it) if !is_stand_in(&it.state))
                 }
@@ -50,7 +50,9 @@ impl<G: Game> Mind<G> {
             if is_there {
                 position += 1;
             } else {
+                // That may close an earlier one too.
                 self.backlog.claims_mut().close(holder, false);
+                position = 0;
             }
         }
     }
@@ -58,7 +60,9 @@ impl<G: Game> Mind<G> {
     /// Ends the sleep of a task or a state, as of the moment `at`.
     pub(super) fn wake(&mut self, holder: Claimant, at: Moment) {
         match holder {
-            Claimant::Task(holder) => _ = self.find_holder(holder, Some(at)),
+            Claimant::Task(holder) | Claimant::Former(holder) => {
+                _ = self.find_holder(holder, Some(at))
+            }
             Claimant::State(level) => self.wake_state(level.into()),
         }
     }

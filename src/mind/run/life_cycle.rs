@@ -107,13 +107,18 @@ impl<G: Game> TaskMut<'_, G> {
         }
         let running = suspended.resume(now);
         *self.run = TaskRun::Running(Running { wake: AWAKE, ..running });
+        let mut has_given_up = false;
         if running.holder != 0 {
+            let was_waiting = cx.is_claim_waiting(running.holder);
             cx.suspend_claim(running.holder, false);
+            has_given_up = !was_waiting && cx.is_claim_waiting(running.holder);
         }
         let mut run = TaskRun::Running(self.call(running, cx, TaskHook::Resume));
         let outer = cx.lend(self.task.target());
-        // A child that its parent had put aside stays so.
-        let resume = &mut |child: &mut BoxedTask<G>, _| child.with_parent && child.resume(cx);
+        // A child that its parent had put aside stays so. So do all, until their parent has its reservation back.
+        let resume = &mut |child: &mut BoxedTask<G>, _| {
+            child.with_parent && !has_given_up && child.resume(cx)
+        };
         TaskMut { run: &mut run, task: self.task }.visit_children(Period::empty(now), resume);
         cx.targets = outer;
         *self.run = run;

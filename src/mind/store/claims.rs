@@ -42,6 +42,8 @@ pub(crate) struct OpenClaim {
 pub(crate) enum Claimant {
     Task(u8),
     State(u8),
+    /// A task's last claim, which it keeps for a while beside its new one.
+    Former(u8),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,7 +72,6 @@ impl OpenClaim {
     pub(crate) fn held(&self) -> impl Iterator<Item = &Resource> {
         let granted = match self.standing {
             Standing::Held(choice) => self.terms.granted(choice),
-            Standing::Met { .. } => self.terms.granted(0),
             _ => &[],
         };
         let kept = self.replaces.iter().flat_map(|(_, kept)| kept);
@@ -179,7 +180,8 @@ impl ClaimsMut<'_> {
         if let Some(at) = self.position(holder) {
             let old = &self.claims.open[at];
             // One that has had to make do with a later choice may now get an earlier.
-            let is_settled = old.standing.is_live() && !matches!(old.standing, Standing::Held(1..));
+            let is_settled = old.standing.is_live()
+                && (old.is_in_use || !matches!(old.standing, Standing::Held(1..)));
             if is_settled && old.terms == terms {
                 return old.standing == Standing::Waiting;
             }
@@ -205,7 +207,18 @@ impl ClaimsMut<'_> {
         true
     }
 
+    /// Lets a task make a new claim and keep this one, until it closes either.
+    pub(in crate::mind) fn set_aside(&mut self, holder: u8) {
+        self.close(Claimant::Former(holder), false);
+        if let Some(at) = self.position(Claimant::Task(holder)) {
+            self.claims.open[at].holder = Claimant::Former(holder);
+        }
+    }
+
     pub(in crate::mind) fn close(&mut self, holder: Claimant, is_done: bool) {
+        if let Claimant::Task(holder) = holder {
+            self.close(Claimant::Former(holder), false);
+        }
         let Some(at) = self.position(holder) else { return };
         let claim = &self.claims.open[at];
         if claim.standing.is_live() {
@@ -227,7 +240,12 @@ impl ClaimsMut<'_> {
         match (standing.is_live() && terms.gives_up, *standing) {
             (false, _) => {}
             (true, Standing::Met { .. }) => self.set(at, Standing::Refused(Refusal::Left)),
-            (true, _) => self.give_up(at),
+            (true, _) => {
+                self.give_up(at);
+                if let Claimant::Task(holder) = holder {
+                    self.close(Claimant::Former(holder), false);
+                }
+            }
         }
         self.announce();
     }
@@ -300,6 +318,13 @@ impl ClaimsMut<'_> {
     ) -> Option<Claimant> {
         let is_it = |claim: &OpenClaim| claim.number == number && claim.standing.is_live();
         let at = self.claims.open.iter().position(is_it)?;
+        // An agent that thinks seldom has yet to notice that its time has run out.
+        let is_late = matches!(standing, Standing::Held(_))
+            && self.claims.open[at].deadline.is_some_and(|deadline| deadline <= now.0);
+        let standing = if is_late { Standing::Refused(Refusal::TimedOut) } else { standing };
+        if is_late {
+            self.announce();
+        }
         self.set(at, standing);
         let claim = &mut self.claims.open[at];
         if let Standing::Met { is_paused: true, .. } = standing {
