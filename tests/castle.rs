@@ -2,7 +2,7 @@
 #![cfg(all(feature = "data", feature = "inspect"))]
 
 mod common;
-#[path = "../examples/castle/play/terminal.rs"]
+#[path = "../examples/shared/terminal.rs"]
 mod terminal;
 
 use std::process::{Command, Output};

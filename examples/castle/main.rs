@@ -7,16 +7,23 @@
 
 mod actions;
 mod cli;
+#[path = "../shared/flags.rs"]
+mod flags;
+#[path = "../shared/grid.rs"]
 mod grid;
 mod guard;
 mod jobs;
 mod level;
+#[path = "../shared/memory.rs"]
+mod memory;
 mod objects;
 mod play;
 mod simulation;
 mod soak;
 mod states;
 mod tasks;
+#[path = "../shared/terminal.rs"]
+mod terminal;
 mod thief;
 mod trace;
 mod world;
@@ -56,14 +63,11 @@ fn main() -> ExitCode {
 }
 
 fn run(out: &mut impl Write) -> Fallible {
-    let Some(mut arguments) = Arguments::parse()? else { return Ok(write!(out, "{}", cli::HELP)?) };
+    let Some(mut arguments) = Arguments::parse()? else {
+        return Ok(write!(out, "{}{}", cli::HELP, flags::HELP)?);
+    };
     Registry::<Castle>::get()?;
-    let threads = arguments.threads.unwrap_or(1);
-    if threads > 1 && !cfg!(feature = "parallel") {
-        return Err("--threads needs the `parallel` feature".into());
-    }
-    rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
-
+    arguments.flags.start_threads()?;
     if let Some(folder) = &arguments.schema {
         return write_schemas(folder, &kinds(&arguments)?);
     }
@@ -71,7 +75,7 @@ fn run(out: &mut impl Write) -> Fallible {
         return soak::run(arguments, out);
     }
     let is_played =
-        arguments.frames.is_none() && io::stdout().is_terminal() && io::stdin().is_terminal();
+        arguments.flags.frames.is_none() && io::stdout().is_terminal() && io::stdin().is_terminal();
     // A log would write over the screen of a game that is played.
     if !is_played {
         env_logger::builder().filter_level(log::LevelFilter::Warn).init();
@@ -81,17 +85,22 @@ fn run(out: &mut impl Write) -> Fallible {
         arguments.archetypes.get_or_insert(GUARDS_FILE.into());
     }
     let mut game = start(&arguments)?;
-    game.trace = arguments.trace.as_ref().map(|_| Trace::new());
-    match arguments.frames {
+    game.trace = arguments.flags.trace.as_ref().map(|_| Trace::new());
+    match arguments.flags.frames {
         _ if arguments.plan => return Ok(write!(out, "{}", game.schedule().plan())?),
         Some(frames) => (0..frames).try_for_each(|_| narrate_frame(&mut game, out))?,
         None if is_played => play::play(&mut game)?,
         None => demonstrate(&mut game, empty_castle(&arguments)?, out)?,
     }
-    if let Some(path) = &arguments.save {
+    if let Some(path) = &arguments.flags.save {
         save::to_file(path, &game.schedule().save()?)?;
     }
-    arguments.trace.iter().zip(&game.trace).try_for_each(|(path, trace)| trace.write(path))?;
+    arguments
+        .flags
+        .trace
+        .iter()
+        .zip(&game.trace)
+        .try_for_each(|(path, trace)| trace.write(path))?;
     Ok(writeln!(out, "frame {} digest {:016x}", game.frame(), game.schedule().digest()?)?)
 }
 
@@ -117,8 +126,8 @@ fn empty_castle(arguments: &Arguments) -> Result<Simulation, Box<dyn Error>> {
 }
 
 fn start(arguments: &Arguments) -> Result<Simulation, Box<dyn Error>> {
-    let Arguments { level, script, seed, guards, .. } = arguments;
-    if let Some(path) = &arguments.load {
+    let Arguments { level, script, flags: flags::Flags { seed, .. }, guards, .. } = arguments;
+    if let Some(path) = &arguments.flags.load {
         if level.is_some() || script.is_some() || seed.is_some() || guards.is_some() {
             eprintln!(
                 "castle: a save holds its own level, script, seed and guards, so those flags do nothing"

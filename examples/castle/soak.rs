@@ -24,7 +24,7 @@ const RESTORE: u32 = 300;
 const REPORTS: u64 = 10;
 
 pub fn run(mut arguments: Arguments, out: &mut impl Write) -> Fallible {
-    let frames = arguments.frames.ok_or("--soak needs --frames")?;
+    let frames = arguments.flags.frames.ok_or("--soak needs --frames")?;
     if arguments.archetypes.is_some() {
         return Err("--soak edits the built-in archetypes, so it takes no --archetypes".into());
     }
@@ -33,7 +33,8 @@ pub fn run(mut arguments: Arguments, out: &mut impl Write) -> Fallible {
     std::fs::write(&file, GUARDS)?;
 
     let mut games = [start(&arguments)?, start(&arguments)?];
-    let (mut rng, size) = (Generator::new(arguments.seed.unwrap_or(1)), games[0].guards().len());
+    let (mut rng, size) =
+        (Generator::new(arguments.flags.seed.unwrap_or(1)), games[0].guards().len());
     let (mut reloads, mut restores) = (0, 0);
     for frame in 1..=frames {
         if rng.random_ratio(1, CHURN) {
@@ -61,7 +62,10 @@ pub fn run(mut arguments: Arguments, out: &mut impl Write) -> Fallible {
             if digest != games[1].schedule().digest()? {
                 return Err(format!("the restored run has drifted by frame {frame}").into());
             }
-            let (guards, memory) = (games[0].guards().len(), resident_memory().unwrap_or_default());
+            let (guards, memory) = (
+                games[0].guards().len(),
+                crate::memory::resident().map_or(String::new(), |it| format!("in {it} kB")),
+            );
             writeln!(
                 out,
                 "frame {frame}: {guards} guards, {reloads} reloads, {restores} restores, digest {digest:016x} {memory}"
@@ -95,10 +99,4 @@ fn churn(game: &mut Simulation, size: usize, rng: &mut Generator) -> Fallible {
     let swing = BoxedAction::new(Swing("gate".to_owned()));
     game.system_mut::<CastleTriggers>().add(Trigger::new(When::after(time), swing))?;
     Ok(())
-}
-
-/// Only Linux has this file.
-fn resident_memory() -> Option<String> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    status.lines().find_map(|line| Some(format!("in {}", line.strip_prefix("VmRSS:")?.trim())))
 }

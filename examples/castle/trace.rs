@@ -21,8 +21,11 @@ pub struct Trace {
 
 impl Trace {
     pub fn new() -> Self {
-        let (recorded, frames_since_start) = Default::default();
-        Self { recorder: Recorder::with_capacity(ENTRIES), recorded, frames_since_start }
+        Self {
+            recorder: Recorder::with_capacity(ENTRIES),
+            recorded: BTreeSet::new(),
+            frames_since_start: 0,
+        }
     }
 
     /// A restore makes new parts, which have to be recorded anew.
@@ -53,12 +56,6 @@ impl Trace {
     }
 
     pub fn write(&self, path: &Path) -> Result<(), String> {
-        let text = match path.extension().and_then(|it| it.to_str()) {
-            Some("json") => self.recorder.to_trace_events(),
-            Some("mmd") => self.recorder.to_mermaid(),
-            Some("txt") => self.recorder.to_log(),
-            _ => self.recorder.to_html(),
-        };
-        std::fs::write(path, text).map_err(|error| format!("{}: {error}", path.display()))
+        crate::flags::write_trace(&self.recorder, path)
     }
 }

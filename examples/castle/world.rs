@@ -43,8 +43,14 @@ impl Doors {
 
 impl World {
     pub fn new(level: Level) -> Self {
-        let (doors, is_thief_chased, stone, roll_call) = Default::default();
-        Self { thief: Thief::new(&level), level, doors, is_thief_chased, stone, roll_call }
+        Self {
+            thief: Thief::new(&level),
+            level,
+            doors: Doors::default(),
+            is_thief_chased: false,
+            stone: None,
+            roll_call: Vec::new(),
+        }
     }
 
     /// An NPC for a level's script, which may name any archetype and any cells.

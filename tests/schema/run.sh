@@ -7,7 +7,7 @@ schemas=$target/tmp/schemas
 tools=$target/tmp/schema-tools
 
 rm -rf "$schemas"
-cargo test --quiet --locked --test data --test designers --test planner --test sharing the_schemas_of_the_fixtures
+cargo test --quiet --locked --test colony --test data --test designers --test planner --test sharing the_schemas_of_the_fixtures
 cargo run --quiet --locked --example castle -- --schema "$schemas"
 cargo run --quiet --locked --example village -- --schema "$schemas"
 

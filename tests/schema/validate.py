@@ -14,7 +14,7 @@ VALIDATORS = [
     ["taplo", "lint", "--colors", "never", "--no-auto-config"],
     ["tombi", "lint", "--offline", "--no-cache"],
 ]
-FOLDERS = ["fixtures/castle", "fixtures/data", "examples/village"]
+FOLDERS = ["fixtures/castle", "fixtures/data", "examples/colony", "examples/village"]
 GUARDS, KEEP = "fixtures/castle/guards.toml", "fixtures/castle/keep.toml"
 SPELLINGS = "tests/schema/spellings.toml"
 

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Plays the castle in tmux, which it needs.
+# Plays the castle and the colony in tmux, which it needs.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-cargo build --quiet --locked --example castle
+cargo build --quiet --locked --example castle --example colony
 cargo test --quiet --locked --test castle --no-run
 scratch=$(mktemp -d)
 terminal() { tmux -u -S "$scratch/socket" "$@"; }

@@ -1,6 +1,5 @@
 //! The castle as a game in a terminal: keys in, frames out.
 
-mod terminal;
 mod view;
 
 use std::collections::VecDeque;
@@ -34,7 +33,7 @@ struct Session<'a> {
 pub fn play(game: &mut Simulation) -> Fallible {
     let (selected, is_paused, quicksave, story, fault) = Default::default();
     let mut session = Session { game, selected, is_paused, quicksave, story, fault };
-    terminal::on_full_screen(|terminal| session.run(terminal))
+    crate::terminal::on_full_screen(|terminal| session.run(terminal))
 }
 
 impl Session<'_> {
