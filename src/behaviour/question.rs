@@ -17,7 +17,7 @@ pub struct Facts<'a, 'o, G: Game> {
     now: Moment,
     pub(crate) ledger: &'a Ledger,
     is_running: bool,
-
+    #[cfg_attr(not(feature = "data"), expect(dead_code, reason = "only data files have scopes"))]
     pub(crate) scope: ScopeId,
     /// The one that a rule is being tried on. The wrapper keeps the auto traits that this type was released with.
     pub(crate) event: AssertUnwindSafe<Option<&'a G::Event>>,

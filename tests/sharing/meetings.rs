@@ -76,7 +76,8 @@ fn it_ends_for_the_other_however_one_leaves() {
 
 #[test]
 fn a_pause_ends_it_if_that_lasts_too_long_or_is_not_allowed() {
-    let cases: [(fn() -> Meet<Camp>, &str); 2] = [
+    type Make = fn() -> Meet<Camp>;
+    let cases: [(Make, &str); 2] = [
         (|| chat().waiting(ms(200)), "(listen1 !listen1 Failed"),
         (|| chat().ending_if_suspended(), "!listen1 Failed"),
     ];

@@ -87,3 +87,12 @@ grep -q 'Clatter' "$scratch/trace.txt"
 start 'cargo test --quiet --locked --test castle -- --ignored --nocapture a_panic_in_play'
 expect_clean_exit
 expect '^the game broke'
+
+start 'target/debug/examples/colony --colonists 8'
+expect 'Ada1 +Living'
+keys Space
+terminal resize-window -x 3 -y 2
+terminal resize-window -x 80 -y 24
+keys q
+expect '^frame [0-9]+ digest'
+expect_clean_exit
