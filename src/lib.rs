@@ -63,6 +63,8 @@ mod ids;
 #[cfg(feature = "inspect")]
 mod inspect;
 mod kept_name;
+#[cfg(feature = "live")]
+pub mod live;
 #[cfg(any(feature = "data", feature = "inspect"))]
 mod mermaid;
 mod mind;
@@ -97,7 +99,7 @@ pub use save::SaveError;
 pub use save::record::RegistryError;
 pub use scene::Scene;
 pub use schedule::Schedule;
-pub use trace::Recorder;
+pub use trace::{Recorder, Shape};
 pub use trigger::Triggers;
 
 /// What a file of tasks and states needs: `use npc_mind::prelude::*;`.
@@ -186,6 +188,9 @@ mod manual {
     #[cfg(feature = "inspect")]
     #[doc = include_str!("../docs/inspecting.md")]
     struct Inspecting;
+    #[cfg(feature = "live")]
+    #[doc = include_str!("../docs/debugger.md")]
+    struct Debugger;
     #[doc = include_str!("../docs/saving.md")]
     struct Saving;
     #[doc = include_str!("../docs/patching.md")]

@@ -157,7 +157,7 @@ fn the_hound_lives_wholly_in_data_and_an_old_save_takes_up_an_edit() {
     let (save, edited) = (scratch.file("game.save", ""), GUARDS.replace("Zzz...", "Snore."));
     castle(&["--frames", "100", "--save", &save]);
     let edited = scratch.file("guards.toml", edited);
-    let story = castle(&["--load", &save, "--archetypes", &edited, "--frames", "900"]);
+    let story = castle(&["--load", &save, "--archetypes", &edited, "--frames", "1000"]);
     assert!(story.contains("Snore.") && !story.contains("Zzz"), "{story}");
 }
 

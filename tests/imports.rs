@@ -18,7 +18,8 @@ const FOUNDATIONS: [&str; 12] = [
 ];
 const PARTS: [&str; 4] = ["mind", "scene", "schedule", "trigger"];
 /// What is built on those. Each may import only the ones before it.
-const UPPER: [&str; 7] = ["reserve", "crowd", "behaviour", "plan", "data", "inspect", "testing"];
+const UPPER: [&str; 8] =
+    ["reserve", "crowd", "behaviour", "plan", "data", "inspect", "live", "testing"];
 
 /// The modules whose folders have an order. The files beside those folders may be used by all.
 const FOLDERS: [(&str, &[&str]); 2] = [
@@ -32,8 +33,12 @@ fn imports(path: &Path, module: &Path) -> Vec<String> {
     if let Ok(folder) = path.read_dir() {
         return folder.flat_map(|entry| imports(&entry.unwrap().path(), module)).collect();
     }
-    let text = std::fs::read_to_string(path).unwrap();
+    let text =
+        std::fs::read_to_string(path.with_extension(path.extension().unwrap_or("rs".as_ref())))
+            .unwrap();
     let code: String = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+    // A macro's `$crate::` is expanded in the user's crate.
+    let code = code.replace("$crate::", "");
     let from_root = module.iter().skip(1).map(|name| format!("{}::", name.display()));
     let depth = path.iter().count() - module.iter().count() - usize::from(path.ends_with("mod.rs"));
     let prefixes = [format!("crate::{}", String::from_iter(from_root)), "super::".repeat(depth)];

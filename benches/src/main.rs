@@ -3,6 +3,7 @@
 mod crowds;
 mod files;
 mod hosts;
+mod live;
 mod measure;
 mod one_mind;
 mod planners;
@@ -26,7 +27,7 @@ use lexopt::prelude::*;
 
 type Fallible = Result<(), Box<dyn Error>>;
 
-const PARTS: [&str; 11] = [
+const PARTS: [&str; 12] = [
     "sentry",
     "trees",
     "files",
@@ -34,6 +35,7 @@ const PARTS: [&str; 11] = [
     "crowds",
     "reservations",
     "planners",
+    "live",
     "saves",
     "one-mind",
     "scenes",
@@ -41,7 +43,7 @@ const PARTS: [&str; 11] = [
 ];
 
 const HELP: &str = "\
-Usage: npc-mind-bench [sentry] [trees] [files] [siege] [crowds] [reservations] [planners] [saves] [one-mind] [scenes] [schedules] [OPTIONS]
+Usage: npc-mind-bench [sentry] [trees] [files] [siege] [crowds] [reservations] [planners] [live] [saves] [one-mind] [scenes] [schedules] [OPTIONS]
 
 Prints the tables of docs/performance.md: all of them, or the parts named.
 
@@ -108,6 +110,9 @@ fn run() -> Fallible {
     }
     if wants("planners") {
         planners::compare()?;
+    }
+    if wants("live") {
+        live::compare()?;
     }
     if wants("saves") {
         saves::compare(&only)?;

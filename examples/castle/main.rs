@@ -14,6 +14,8 @@ mod grid;
 mod guard;
 mod jobs;
 mod level;
+#[path = "../shared/live.rs"]
+mod live;
 #[path = "../shared/memory.rs"]
 mod memory;
 mod objects;
@@ -80,16 +82,23 @@ fn run(out: &mut impl Write) -> Fallible {
     if !is_played {
         env_logger::builder().filter_level(log::LevelFilter::Warn).init();
     }
-    if is_played && Path::new(GUARDS_FILE).exists() {
+    if (is_played || arguments.flags.live) && Path::new(GUARDS_FILE).exists() {
         // From its file, so that edits apply in play.
         arguments.archetypes.get_or_insert(GUARDS_FILE.into());
     }
     let mut game = start(&arguments)?;
-    game.trace = arguments.flags.trace.as_ref().map(|_| Trace::new());
+    game.trace = arguments.flags.trace.as_ref().map(|_| Trace::new(&game));
+    let backdrop = || game.world().level.grid.backdrop();
+    let mut debugger = arguments.flags.live.then(|| live::start(backdrop(), out)).transpose()?;
     match arguments.flags.frames {
         _ if arguments.plan => return Ok(write!(out, "{}", game.schedule().plan())?),
+        _ if is_played => play::play(&mut game, debugger)?,
+        frames if let Some(debugger) = &mut debugger => {
+            live::play_in_time(debugger, &mut game, (frames, jobs::FRAME), |game| {
+                narrate_frame(game, out).and_then(|()| Ok(out.flush()?))
+            })?;
+        }
         Some(frames) => (0..frames).try_for_each(|_| narrate_frame(&mut game, out))?,
-        None if is_played => play::play(&mut game)?,
         None => demonstrate(&mut game, empty_castle(&arguments)?, out)?,
     }
     if let Some(path) = &arguments.flags.save {

@@ -4,10 +4,11 @@ use std::error::Error;
 use std::fmt;
 use std::time::Duration;
 
+use npc_mind::live::{Agents, Host, HostError};
 use npc_mind::scene::ObjectId;
 use npc_mind::schedule::{FrameError, SavedSchedule, ScheduleError};
 use npc_mind::trigger::BoxedAction;
-use npc_mind::{Mind, Scene, Schedule};
+use npc_mind::{Mind, Recorder, Scene, Schedule, save};
 
 use crate::grid::Cell;
 use crate::guard::{Body, Castle};
@@ -16,7 +17,7 @@ use crate::level::Level;
 use crate::objects::Resident;
 use crate::states::Chase;
 use crate::thief::Order;
-use crate::trace::Trace;
+use crate::trace::{self, Trace};
 use crate::world::World;
 use crate::{Fallible, Kinds};
 
@@ -29,6 +30,8 @@ pub struct Simulation {
     pub trace: Option<Trace>,
     /// Whether the archetypes have changed since the start, so that a save may hold older ones.
     has_reloaded: bool,
+    /// The debugger has loaded such a save. It is retuned when the game goes on.
+    is_out_of_tune: bool,
 }
 
 impl Simulation {
@@ -49,7 +52,7 @@ impl Simulation {
         schedule.add_system(kinds)?;
         schedule.add_system(Story::default())?;
         jobs::add_all(&mut schedule)?;
-        Ok(Self { schedule, trace: None, has_reloaded: false })
+        Ok(Self { schedule, trace: None, has_reloaded: false, is_out_of_tune: false })
     }
 
     pub fn schedule(&self) -> &Schedule {
@@ -114,6 +117,9 @@ impl Simulation {
             trace.next_frame(&mut self.schedule).expect(ADDED);
         }
         self.schedule.update_parallel(FRAME)?;
+        if let Some(trace) = &self.trace {
+            trace.record_positions(&mut self.schedule).expect(ADDED);
+        }
         Ok(std::mem::take(&mut self.system_mut::<Story>().0))
     }
 
@@ -134,6 +140,54 @@ impl Simulation {
             return body.name.chars().next().unwrap_or('G');
         }
         if self.world().thief.position() == Some(cell) { '@' } else { self.world().symbol(cell) }
+    }
+}
+
+/// For `--live`.
+impl Host for Simulation {
+    type Game = Castle;
+    type Body = Body;
+
+    fn agents(&mut self) -> &mut impl Agents<Castle, Body> {
+        self.system_mut::<Guards>()
+    }
+
+    fn name(body: &Body) -> impl fmt::Display {
+        &body.name
+    }
+
+    fn position(body: &Body) -> Option<[f32; 2]> {
+        Some(body.at.on_map())
+    }
+
+    fn clock(&self) -> (u64, Duration) {
+        (self.frame(), self.time())
+    }
+
+    fn record_parts(&mut self, recorder: &Recorder) {
+        trace::record_parts(&mut self.schedule, recorder).expect(ADDED);
+    }
+
+    fn save(&self) -> Result<Vec<u8>, HostError> {
+        Ok(save::to_bytes(&self.schedule.save()?)?)
+    }
+
+    fn load(&mut self, bytes: &[u8]) -> Fallible {
+        self.is_out_of_tune = self.has_reloaded;
+        Ok(self.schedule.restore(&save::from_bytes(bytes)?)?)
+    }
+
+    fn step(&mut self, _: Duration) -> Fallible {
+        Ok(Self::step(self).map(drop)?)
+    }
+
+    fn reload(&mut self) -> Result<bool, HostError> {
+        let has_changed = Self::reload(self)?;
+        let is_out_of_tune = std::mem::take(&mut self.is_out_of_tune) && !has_changed;
+        if is_out_of_tune {
+            self.schedule.dispatch("retune", ())?;
+        }
+        Ok(has_changed || is_out_of_tune)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use npc_mind::Shape;
 use npc_mind::behaviour::{Bark, Detection};
 use npc_mind::prelude::*;
 use npc_mind::reserve::Claim;
@@ -31,6 +32,21 @@ impl Task<Castle> for Watch {
         heard.into_iter().for_each(|at| cx.notice(Detection::new(THIEF, at, FAINT)));
         if let Some(stimulus) = seen.map(Stimulus::Glimpse).or(heard.map(Stimulus::Noise)) {
             cx.send(stimulus);
+        }
+        cx.draw("view", |cx| {
+            let Body { at, facing, .. } = &*cx.owner.body;
+            Shape::cone(
+                at.on_map(),
+                facing.on_map(),
+                std::f32::consts::PI,
+                cx.memory.traits.sight as f32,
+            )
+        });
+        match cx.memory.seen.contact(THIEF, cx.now()) {
+            Some(thief) => cx.draw("last known place", |_| {
+                Shape::circle(thief.place.on_map(), 0.7).coloured([240, 97, 109])
+            }),
+            None => cx.erase("last known place"),
         }
         Status::Running
     }
@@ -99,9 +115,10 @@ impl Task<Castle> for Walk {
         let to = if let Goal::Cell(cell) = self.to { cell } else { cx.memory.lead };
         if self.path.first() != Some(&to) {
             let Some(path) = world.level.grid.path(cx.owner.body.at, to) else {
-                return Status::Failed;
+                return cx.fail(format_args!("there is no way to {}, {}", to.x, to.y));
             };
             self.path = path;
+            cx.draw("path", |_| Shape::path(self.path.iter().map(|cell| cell.on_map())));
         }
         self.time_in_hand += cx.dt();
         while let Some(&next) = self.path.last() {

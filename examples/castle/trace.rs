@@ -8,6 +8,7 @@ use npc_mind::{Address, Recorder, Scene, Schedule};
 use crate::guard::Castle;
 use crate::jobs::{CastleTriggers, FRAME, Guards};
 use crate::objects::each_resident;
+use crate::simulation::Simulation;
 
 const MOST_GUARDS: usize = 200;
 const ENTRIES: usize = 1 << 16;
@@ -20,12 +21,11 @@ pub struct Trace {
 }
 
 impl Trace {
-    pub fn new() -> Self {
-        Self {
-            recorder: Recorder::with_capacity(ENTRIES),
-            recorded: BTreeSet::new(),
-            frames_since_start: 0,
-        }
+    pub fn new(game: &Simulation) -> Self {
+        let recorder = Recorder::with_capacity(ENTRIES);
+        recorder.skip_to(game.frame(), game.time());
+        recorder.set_backdrop(game.world().level.grid.backdrop());
+        Self { recorder, recorded: BTreeSet::new(), frames_since_start: 0 }
     }
 
     /// A restore makes new parts, which have to be recorded anew.
@@ -44,9 +44,7 @@ impl Trace {
             recorded.extend(guards.record(id, recorder, name).map(|()| id));
         }
         if *frames_since_start == 0 {
-            schedule.system_mut::<Scene<Castle>>()?.record(recorder, "Castle");
-            schedule.system_mut::<CastleTriggers>()?.record(recorder, "Script");
-            schedule.record(recorder, "Frame");
+            record_parts(schedule, recorder)?;
         } else if *frames_since_start == 1 {
             each_resident(schedule.system_mut()?, |mind, body| mind.record(recorder, &body.name));
         }
@@ -55,7 +53,24 @@ impl Trace {
         Some(())
     }
 
+    /// For the map, once a frame's moves are made.
+    pub fn record_positions(&self, schedule: &mut Schedule) -> Option<()> {
+        let guards = schedule.system_mut::<Guards>()?;
+        self.recorded
+            .iter()
+            .for_each(|&id| _ = guards.record_position(id, |body| body.at.on_map()));
+        each_resident(schedule.system_mut()?, |mind, body| mind.record_position(body.at.on_map()));
+        Some(())
+    }
+
     pub fn write(&self, path: &Path) -> Result<(), String> {
         crate::flags::write_trace(&self.recorder, path)
     }
+}
+
+pub fn record_parts(schedule: &mut Schedule, recorder: &Recorder) -> Option<()> {
+    schedule.system_mut::<Scene<Castle>>()?.record(recorder, "Castle");
+    schedule.system_mut::<CastleTriggers>()?.record(recorder, "Script");
+    schedule.record(recorder, "Frame");
+    Some(())
 }

@@ -11,6 +11,9 @@ mod game;
 #[expect(dead_code, reason = "the castle uses the rest")]
 #[path = "../shared/grid.rs"]
 mod grid;
+#[path = "../shared/live.rs"]
+mod live;
+mod session;
 #[path = "../shared/terminal.rs"]
 mod terminal;
 mod verbs;
@@ -27,6 +30,7 @@ use flags::Flags;
 use game::{FRAME, Game};
 use npc_mind::data::Definitions;
 use npc_mind::{Recorder, save};
+use session::Session;
 
 const HELP: &str = "\
 Colonists sleep, haul, cook and talk, and raiders fall on them.
@@ -65,40 +69,42 @@ fn run(out: &mut impl Write) -> Result<(), Box<dyn Error>> {
         env_logger::builder().filter_level(log::LevelFilter::Warn).init();
     }
 
-    let definitions = match data {
+    // From its file, so that edits apply as a paused game goes on.
+    let own_file =
+        PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/colony/colony.toml"));
+    let definitions = match data.or((flags.live && own_file.exists()).then_some(own_file)) {
         Some(path) => Definitions::from_file(path)?,
         None => Definitions::from_text("colony.toml", game::FILE)?,
     };
     if flags.load.is_some() && (flags.seed.is_some() || colonists.is_some()) {
         eprintln!("colony: a save holds its own seed and colonists, so those flags do nothing");
     }
-    let mut game: Game = match &flags.load {
+    let game: Game = match &flags.load {
         Some(path) => save::from_file(path)?,
         None => Game::new(flags.seed.unwrap_or(1), colonists.unwrap_or(24), &definitions)?,
     };
 
-    let (recorder, mut recorded) = (Recorder::with_capacity(1 << 16), BTreeSet::new());
-    let mut step = |game: &mut Game| {
-        if flags.trace.is_some() {
-            let new =
-                game.crowd.iter().filter(|(id, _, body)| body.site == 0 && recorded.insert(*id));
-            for (id, name) in Vec::from_iter(new.map(|(id, _, body)| (id, body.name.clone()))) {
-                game.crowd.record(id, &recorder, name)?;
-            }
-            recorder.next_frame(FRAME);
+    let mut session = Session { game, definitions, trace: None };
+    let recorder = Recorder::with_capacity(1 << 16);
+    recorder.skip_to(session.game.frame, session.game.crowd.now());
+    recorder.set_backdrop(session.backdrop());
+    session.trace = flags.trace.as_ref().map(|_| (recorder.clone(), BTreeSet::new()));
+    let debugger = flags.live.then(|| live::start(session.backdrop(), out)).transpose()?;
+    let mut narrate = |session: &mut Session| {
+        for line in session.play()? {
+            writeln!(out, "{:7.2}s  {line}", session.game.crowd.now().as_secs_f64())?;
         }
-        Ok(game.step(&definitions)?)
+        Ok(out.flush()?)
     };
-    if is_watched {
-        view::watch(&mut game, step)?;
-    } else {
-        for _ in 0..flags.frames.unwrap_or(2400) {
-            for line in step(&mut game)? {
-                writeln!(out, "{:7.2}s  {line}", game.crowd.now().as_secs_f64())?;
-            }
+    match debugger {
+        _ if is_watched => view::watch(&mut session, debugger)?,
+        Some(mut debugger) => {
+            live::play_in_time(&mut debugger, &mut session, (flags.frames, FRAME), narrate)?
         }
+        None => (0..flags.frames.unwrap_or(2400)).try_for_each(|_| narrate(&mut session))?,
     }
 
+    let game = session.game;
     flags.save.iter().try_for_each(|path| save::to_file(path, &game))?;
     flags.trace.iter().try_for_each(|path| flags::write_trace(&recorder, path))?;
     Ok(writeln!(out, "frame {} digest {:016x}", game.frame, save::digest(&game)?)?)

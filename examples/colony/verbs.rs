@@ -6,7 +6,7 @@ use npc_mind::behaviour::{Contact, Detection, Facts, Perception, Scorer, Source}
 use npc_mind::data::Definitions;
 use npc_mind::prelude::*;
 use npc_mind::{
-    Address, Delivery, Line, Reply, Suspension, Turns, register_data, register_perception,
+    Address, Delivery, Line, Reply, Shape, Suspension, Turns, register_data, register_perception,
     register_planner, register_reservations, register_scorer, register_source, register_value,
 };
 use serde::{Deserialize, Serialize};
@@ -140,8 +140,11 @@ impl Task<Colony> for Walk {
                 path
             }
             (path, Reply::Came(News::Path(found))) => path.insert(found),
-            _ => return Status::Failed,
+            _ => return cx.fail("there is no way"),
         };
+        cx.draw("path", |cx| {
+            Shape::path(path.iter().chain([&cx.owner.body.at]).map(|cell| cell.on_map()))
+        });
         cx.sleep(Duration::from_millis(if self.run { 150 } else { 250 }));
         if path.len() <= self.near { Status::Done } else { Status::Running }
     }
@@ -206,6 +209,7 @@ impl Task<Colony> for Watch {
         let heard = others.iter().filter(|it| it.is_loud && here.distance(it.at) <= EARSHOT);
         cx.sense("sight", seen.map(|it| Detection::new(it.who, it.at, 1.0)));
         cx.sense("hearing", heard.map(|it| Detection::new(it.who, it.at, 0.3)));
+        cx.draw("sight", |_| Shape::circle(here.on_map(), sight as f32));
         cx.sleep(Duration::from_millis(300));
         Status::Running
     }

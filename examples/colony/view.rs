@@ -4,30 +4,34 @@ use std::collections::VecDeque;
 use std::error::Error;
 use std::time::Instant;
 
+use npc_mind::live::Debugger;
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEventKind};
 use ratatui::prelude::*;
 use ratatui::widgets::Paragraph;
 
 use crate::game::{FRAME, Game};
 use crate::grid::Cell;
+use crate::session::Session;
 use crate::world::{Kind, MAP};
 
 const KEYS: &str = "space pauses, f is fast, q quits";
 
-/// Shows `game` until the user quits. `step` plays one frame, and gives what there is to tell of it.
-pub fn watch(
-    game: &mut Game,
-    mut step: impl FnMut(&mut Game) -> Result<Vec<String>, Box<dyn Error>>,
-) -> Result<(), Box<dyn Error>> {
+/// Shows the game until the user quits.
+pub fn watch(session: &mut Session, mut debugger: Option<Debugger>) -> Result<(), Box<dyn Error>> {
     let (mut story, mut speed) = (VecDeque::new(), 1);
     crate::terminal::on_full_screen(|terminal| {
         loop {
             let next_frame = Instant::now() + FRAME;
             for _ in 0..speed {
-                step(game)?.into_iter().for_each(|line| story.push_front(line));
+                if debugger.as_mut().is_none_or(|debugger| debugger.may_play(session, FRAME)) {
+                    session.play()?.into_iter().for_each(|line| story.push_front(line));
+                }
             }
             story.truncate(100);
-            terminal.draw(|screen| draw(game, &story, screen))?;
+            terminal.draw(|screen| {
+                draw(&session.game, &story, screen);
+                debugger.iter().for_each(|debugger| crate::live::show_address(debugger, screen));
+            })?;
             while event::poll(next_frame.saturating_duration_since(Instant::now()))? {
                 let Event::Key(key) = event::read()? else { continue };
                 match key.code {

@@ -12,6 +12,7 @@ pub const HELP: &str = "  --seed N           seed the generators (default: 1)
   --save FILE        save the game at the end
   --load FILE        go on from a save
   --trace FILE       record the run as an HTML inspector, or by extension: .json (Perfetto), .mmd, .txt
+  --live             play in real time, and print the address of a debugger to open in a browser
 ";
 
 #[derive(Default)]
@@ -22,6 +23,7 @@ pub struct Flags {
     pub save: Option<PathBuf>,
     pub load: Option<PathBuf>,
     pub trace: Option<PathBuf>,
+    pub live: bool,
 }
 
 impl Flags {
@@ -47,6 +49,7 @@ impl Flags {
                 Long("save") => flags.save = Some(parser.value()?.into()),
                 Long("load") => flags.load = Some(parser.value()?.into()),
                 Long("trace") => flags.trace = Some(parser.value()?.into()),
+                Long("live") => flags.live = true,
                 Short('h') | Long("help") => return Ok(None),
                 Long(name) => {
                     let name = name.to_owned();
@@ -56,6 +59,11 @@ impl Flags {
                 }
                 _ => return Err(argument.unexpected()),
             }
+        }
+        if flags.live && flags.trace.is_some() {
+            return Err(
+                "an agent has one recorder, so --live and --trace do not go together".into()
+            );
         }
         Ok(Some(flags))
     }

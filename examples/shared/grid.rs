@@ -1,5 +1,6 @@
 //! Cells, lines of sight and paths.
 
+use npc_mind::Shape;
 use std::fmt;
 
 use pathfinding::prelude::astar;
@@ -17,6 +18,17 @@ pub const DIRECTIONS: [Cell; 4] =
     [Cell { x: 1, y: 0 }, Cell { x: 0, y: 1 }, Cell { x: -1, y: 0 }, Cell { x: 0, y: -1 }];
 
 impl Cell {
+    /// Its middle, on the inspector's map.
+    pub fn on_map(self) -> [f32; 2] {
+        [self.x.into(), self.y.into()]
+    }
+
+    /// A square of the inspector's backdrop.
+    pub fn square(self, colour: [u8; 3]) -> Shape {
+        let [x, y] = self.on_map();
+        Shape::rectangle([x - 0.5, y - 0.5], [x + 0.5, y + 0.5]).coloured(colour)
+    }
+
     pub fn plus(self, step: Self) -> Self {
         Self { x: self.x.saturating_add(step.x), y: self.y.saturating_add(step.y) }
     }
@@ -69,6 +81,20 @@ pub struct Grid {
 }
 
 impl Grid {
+    /// All but the floor, for the inspector's map.
+    pub fn backdrop(&self) -> Vec<Shape> {
+        let cells = (0..)
+            .zip(&self.rows)
+            .flat_map(|(y, row)| (0..).zip(row).map(move |(x, tile)| (Cell { x, y }, tile)));
+        let squares = cells.filter_map(|(cell, tile)| match tile {
+            Tile::Wall => Some(cell.square([58, 66, 86])),
+            Tile::Door => Some(cell.square([122, 92, 54])),
+            Tile::Shadow => Some(cell.square([8, 10, 14])),
+            Tile::Floor => None,
+        });
+        squares.collect()
+    }
+
     /// Everything outside the map is wall.
     pub fn tile(&self, cell: Cell) -> Tile {
         let row = usize::try_from(cell.y).ok().and_then(|y| self.rows.get(y));

@@ -60,14 +60,18 @@ impl<G: Game> Task<G> for Ask<G> {
         match cx.take_reply() {
             Reply::Came(reply) => {
                 let is_expected = self.expect.as_ref().is_none_or(|name| name.matches::<G>(&reply));
-                self.reply = Some(StoredEvent(reply));
-                if is_expected { Status::Done } else { Status::Failed }
+                let name = G::event_name(&self.reply.insert(StoredEvent(reply)).0);
+                if is_expected {
+                    Status::Done
+                } else {
+                    cx.fail(format_args!("the reply is `{name}`"))
+                }
             }
             Reply::Waiting => {
                 cx.sleep(Duration::MAX);
                 Status::Running
             }
-            Reply::Missing => Status::Failed,
+            Reply::Missing => cx.fail("no reply has come in time, or the request is void"),
         }
     }
 }

@@ -115,7 +115,7 @@ impl<G: Game> Task<G> for WaitForEvent {
         }
         if let Err(fault) = check_event_name::<G>(&self.event.0) {
             log::error!("agent {}: `WaitForEvent` fails, because {fault}", cx.address());
-            return Status::Failed;
+            return cx.fail(fault);
         }
         cx.sleep(Duration::MAX);
         Status::Running

@@ -70,6 +70,8 @@ pub use targets::{BestTarget, BoxedSource, Choose, RegisteredSource, Source};
 pub use tree::Tree;
 pub use wait::{RandomWait, Wait};
 #[cfg(feature = "data")]
+pub(crate) use {engine::as_written, question::Aside};
+#[cfg(feature = "data")]
 pub(crate) use {
     events::{EVENT_NAME, check_event_name},
     nodes::Ending,

@@ -2,10 +2,12 @@
 
 use std::fmt;
 use std::panic::AssertUnwindSafe;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use crate::mind::{Ledger, NO_SCOPE, ScopeId, Target};
 use crate::time::Moment;
+use crate::trace::lock;
 use crate::{Game, StateContext, TaskContext};
 
 /// What a [`Condition`](super::Condition) or a [`Scorer`](super::Scorer) can read.
@@ -25,6 +27,35 @@ pub struct Facts<'a, 'o, G: Game> {
     targets: u8,
     /// The one that is being rated.
     candidate: AssertUnwindSafe<Option<&'a Candidate<'a>>>,
+    /// Only a recorded agent has one.
+    pub(crate) aside: Option<&'a Aside>,
+}
+
+/// Where a ready-made question tells a recording what its answer rests on. It displays as ` (a = 1, b = 2)`, or as nothing.
+#[derive(Default)]
+pub(crate) struct Aside(Mutex<Vec<String>>);
+
+impl Aside {
+    pub(crate) fn add(&self, text: String) {
+        let mut all = lock(&self.0);
+        if !all.contains(&text) {
+            all.push(text);
+        }
+    }
+}
+
+impl fmt::Display for Aside {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let all = lock(&self.0);
+        if all.is_empty() { Ok(()) } else { write!(f, " ({})", all.join(", ")) }
+    }
+}
+
+impl<'a, G: Game> Facts<'a, '_, G> {
+    #[inline(always)]
+    pub(crate) fn with_aside(self, aside: Option<&'a Aside>) -> Self {
+        Self { aside, ..self }
+    }
 }
 
 /// A value that a source has listed, with what data files call it.
@@ -37,7 +68,7 @@ impl<'o, G: Game> Facts<'_, 'o, G> {
         is_running: bool,
     ) -> Facts<'a, 'o, G> {
         let (event, candidate) = (AssertUnwindSafe(*self.event), AssertUnwindSafe(Some(candidate)));
-        Facts { is_running, event, candidate, ..*self }
+        Facts { is_running, event, candidate, aside: None, ..*self }
     }
 
     /// Innermost first.
@@ -107,6 +138,7 @@ impl<'o, G: Game> TaskContext<'_, 'o, G> {
             event: AssertUnwindSafe(None),
             targets: self.targets,
             candidate: AssertUnwindSafe(None),
+            aside: None,
         }
     }
 }
@@ -125,6 +157,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
             event: AssertUnwindSafe(None),
             targets: 0,
             candidate: AssertUnwindSafe(None),
+            aside: None,
         }
     }
 }

@@ -163,6 +163,30 @@ impl<G: Game, B> Crowd<G, B> {
         Ok(())
     }
 
+    /// Does [`Mind::record_position`](crate::Mind::record_position) for one agent, with the position that its body gives.
+    pub fn record_position(
+        &mut self,
+        id: Address,
+        position: impl FnOnce(&B) -> [f32; 2],
+    ) -> Result<(), CrowdError> {
+        let member = self.blocks.get_mut(id).ok_or(CrowdError::NoSuchAgent(id))?;
+        member.mind.record_position(position(&member.body));
+        Ok(())
+    }
+
+    /// Lends a mind for recording. Unlike [`mind_mut`](Self::mind_mut), this changes nothing that is saved.
+    #[cfg(feature = "live")]
+    pub(crate) fn mind_to_record(&mut self, id: Address) -> Option<(&mut crate::Mind<G>, &B)> {
+        self.blocks.get_mut(id).map(|member| (&mut member.mind, &member.body))
+    }
+
+    #[cfg(feature = "live")]
+    pub(crate) fn minds_to_record(
+        &mut self,
+    ) -> impl Iterator<Item = (Address, &mut crate::Mind<G>, &B)> {
+        self.blocks.members_mut().map(|member| (member.id(), &mut member.mind, &member.body))
+    }
+
     /// Undoes [`record`](Self::record).
     pub fn stop_recording(&mut self, id: Address) -> Result<(), CrowdError> {
         self.blocks.get_mut(id).ok_or(CrowdError::NoSuchAgent(id))?.mind.stop_recording();

@@ -46,6 +46,7 @@ impl<'a> Deliveries<'a> {
 /// One letter on its way into the minds of its receivers.
 struct Handover<'a> {
     now: Nanos,
+    from: Address,
     is_from_host: bool,
     /// The game is asked once for each letter, when there proves to be a receiver.
     is_urgent: Option<bool>,
@@ -84,6 +85,7 @@ impl Handover<'_> {
             })
         });
         blocks.change(id, self.now, |member| {
+            member.mind.record_sender(self.from, &event);
             member.receive(event, is_urgent, self.now);
             self.dropped += member.mind.take_newly_dropped();
         });
@@ -155,6 +157,7 @@ impl<G: Game, B> Crowd<G, B> {
         let (from, to, event) = (mail.from, mail.to, mail.into_event());
         let mut handover = Handover {
             now: self.now,
+            from,
             is_from_host: deliveries.is_for_host || from == HOST,
             is_urgent: None,
             limit: self.mail_limit,

@@ -164,7 +164,7 @@ impl<G: Game> EditedList<'_, G> {
         }
         let text = format!("has a new list of tasks for {}, which starts again", subsystem.name());
         log::warn!("agent {}: its data state {text}", cx.address());
-        cx.note("DataState", &text);
+        cx.note_as("DataState", &text);
         start(self.list, subsystem, cx);
     }
 

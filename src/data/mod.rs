@@ -209,7 +209,14 @@ impl<G: Game> Definitions<G> {
         let reading = Reading::new(&names);
         let mut read = Vec::new();
         for ExpandedState { name, definition, names } in &expanded.states {
-            let Some(script) = reading.read::<Script<G>>(&[definition]) else { continue };
+            let Some(mut script) = reading.read::<Script<G>>(&[definition]) else { continue };
+            let written =
+                definition.get("rules").and_then(|rules| rules.items()).unwrap_or_default();
+            script
+                .rules
+                .iter_mut()
+                .zip(written)
+                .for_each(|(rule, node)| rule.origin = files.origin(node));
             let names = names
                 .as_ref()
                 .and_then(|it| Some((reading.read(&[it])?, xxh64(it.canonical().as_bytes(), 0))));

@@ -87,6 +87,8 @@ pub(super) struct Rule<G: Game> {
     pub(super) effect: Effect<G>,
     pub(super) force: bool,
     pub(super) reenter: bool,
+    /// Its file and line, for a recording.
+    pub(super) origin: String,
 }
 
 impl<G: Game> Rule<G> {
@@ -194,7 +196,17 @@ impl<G: Game> TryFrom<WrittenRule<G>> for Rule<G> {
         }?;
         let (after, idle) = (after.unwrap_or_default(), idle.map(|known| known.subsystem));
         let after_total = after_total.unwrap_or_default();
-        Ok(Self { occasion, after, after_total, idle, when, effect, force, reenter })
+        Ok(Self {
+            occasion,
+            after,
+            after_total,
+            idle,
+            when,
+            effect,
+            force,
+            reenter,
+            origin: String::new(),
+        })
     }
 }
 

@@ -131,12 +131,26 @@ fn check_size(name: &str, bytes: usize) -> Result<(), Problem> {
 pub(super) struct Files<'a> {
     sources: &'a [Source],
     pub(super) roots: Vec<Node>,
+    /// For each file, the offset at which each line ends.
+    line_ends: Vec<Vec<usize>>,
 }
 
 impl<'a> Files<'a> {
     pub(super) fn parse(sources: &'a [Source]) -> Result<Self, DataError> {
         let roots = all_or_problems(sources.iter().enumerate().map(|(file, it)| it.parse(file)))?;
-        Ok(Self { sources, roots })
+        let line_ends = sources
+            .iter()
+            .map(|it| it.text.match_indices('\n').map(|(at, _)| at).collect())
+            .collect();
+        Ok(Self { sources, roots, line_ends })
+    }
+
+    /// Where a node was written, such as `guards.toml:12`.
+    pub(super) fn origin(&self, node: &Node) -> String {
+        node.spot.map_or(String::new(), |spot| {
+            let line = 1 + self.line_ends[spot.file].partition_point(|&end| end < spot.offset);
+            format!("{}:{line}", self.sources[spot.file].name)
+        })
     }
 
     /// Each file may have the sections `tables`, and the sections `lists`.

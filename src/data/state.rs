@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::script::{Effect, Following, Occasion, Rule, Script};
 use super::values::{self, bind_state};
 use super::{Definitions, standing};
-use crate::behaviour::{Alertness, Condition, Ending, Facts, RegisteredCondition, Tree};
+use crate::behaviour::{Alertness, Aside, Condition, Ending, Facts, RegisteredCondition, Tree};
 use crate::datum::Datum;
 use crate::kept_name::KeptName;
 use crate::mind::Source;
@@ -211,22 +211,33 @@ impl DataState {
         event: Option<&G::Event>,
         is_now: impl Fn(&Rule<G>) -> bool,
     ) -> bool {
-        let holds = |rule: &Rule<G>| {
-            is_now(rule)
-                && self.wait_for(rule, cx) == Some(Duration::ZERO)
-                && rule.when.as_ref().is_none_or(|when| when.holds(&cx.facts().on(event)))
-        };
+        // What the `when` of the last rule to be tried rests on.
+        let mut values = None;
         let Some(script) = self.script(cx) else { return false };
-        let mut holding = script.rules.iter().enumerate().filter(|(_, rule)| holds(rule));
-        let followed = holding.find_map(|(position, rule)| match &rule.effect {
-            Effect::Push(state) | Effect::Switch(state) | Effect::Reset(state) => {
-                Some((position, Some(bind_state(state.clone(), cx, event)?)))
-            }
-            Effect::End | Effect::Say(_) => Some((position, None)),
-        });
+        let followed =
+            script.rules.iter().enumerate().find_map(|(position, rule)| {
+                if !is_now(rule) || self.wait_for(rule, cx) != Some(Duration::ZERO) {
+                    return None;
+                }
+                values = cx.is_observed().then(Aside::default);
+                if rule.when.as_ref().is_some_and(|when| {
+                    !when.holds(&cx.facts().on(event).with_aside(values.as_ref()))
+                }) {
+                    return None;
+                }
+                match &rule.effect {
+                    Effect::Push(state) | Effect::Switch(state) | Effect::Reset(state) => {
+                        Some((position, Some(bind_state(state.clone(), cx, event)?)))
+                    }
+                    Effect::End | Effect::Say(_) => Some((position, None)),
+                }
+            });
         let Some((position, state)) = followed else { return false };
         // The effect needs the whole context, from which the script is borrowed.
         let rule = &Arc::clone(script).rules[position];
+        if let Some(values) = values {
+            cx.note_rule(&format_args!("the rule at {}{values}", rule.origin));
+        }
         cx.consume();
         if rule.force {
             cx.force();
@@ -291,7 +302,7 @@ impl<G: DataGame> State<G> for DataState {
             if self.catch_up(&script, None, cx) {
                 return self.think(cx);
             }
-            cx.note(self.shown(), &"has new tasks, so it starts again");
+            cx.note_as(self.shown(), &"has new tasks, so it starts again");
             return cx.switch_state(self.clone());
         }
         self.name.adopt(&script.name);

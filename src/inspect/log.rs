@@ -90,11 +90,18 @@ impl TrackTail {
                 let subject = format!("{}: {}{}", span.lane, "  ".repeat(span.depth), span.name);
                 format!("{}{}", self.open.entry(*id).or_insert(subject), span.detail)
             }
-            TraceEvent::End(id, ending) => {
-                format!("{} {}", self.open.remove(id).unwrap_or_default(), ending.word())
+            TraceEvent::End(id, ending, why) => {
+                format!("{} {}", self.open.remove(id).unwrap_or_default(), ending.with_cause(why))
             }
+            TraceEvent::Detail(id, detail) => format!("{} is now{detail}", self.open.get(id)?),
+            TraceEvent::Step(..)
+            | TraceEvent::Drawing(..)
+            | TraceEvent::Position(_)
+            | TraceEvent::Clock(_) => return None,
             TraceEvent::Mark(Mark { kind, name, detail }) => match kind {
-                MarkKind::Event => format!("event: {detail}"),
+                MarkKind::Event(None) => format!("event: {detail}"),
+                MarkKind::Event(Some(from)) => format!("event: {detail}, from #{from}"),
+                MarkKind::Input => format!("input: {detail}"),
                 MarkKind::Mail(to) => format!("mail to {}: {detail}", receiver(*to)),
                 MarkKind::Change(_) => format!("{name}, by {detail}"),
                 MarkKind::Note => format!("{name} {detail}"),

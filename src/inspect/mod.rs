@@ -1,11 +1,15 @@
 //! A recording, in forms that people and their tools can read.
 
-mod html;
+mod feed;
+mod frames;
+pub(crate) mod html;
 mod log;
 mod mermaid;
+mod table;
 mod timeline;
 mod trace_events;
 
+pub(crate) use feed::Feed;
 pub use log::LogTail;
 use timeline::Timelines;
 
@@ -17,7 +21,7 @@ use crate::Recorder;
 impl Recorder {
     /// The inspector: one HTML file that needs no server or network.
     pub fn to_html(&self) -> String {
-        html::write(&Timelines::of(self))
+        html::page(Some(&Feed::whole(self)))
     }
 
     /// Each track as text, with a line for each thing that happened.

@@ -33,7 +33,7 @@ fn write_track(timeline: &Timeline, micros: impl Fn(u64) -> u64, add: &mut impl 
             add(json!({
                 "ph": "X", "tid": thread, "cat": *lane.name, "name": *bar.span.name,
                 "ts": start, "dur": micros(bar.to).saturating_sub(start),
-                "args": { "frame": bar.from, "outcome": bar.ending.word(), "parameters": detail },
+                "args": { "frame": bar.from, "outcome": bar.ending.word(), "parameters": detail, "why": *bar.why },
             }));
         }
     }

@@ -222,6 +222,10 @@ pub(crate) trait Composed<G: Game>: Any {
     fn deadline(&self) -> Option<Nanos>;
     /// Those above the child at `position`, in words.
     fn path_to(&self, position: usize) -> Option<String>;
+    /// For a named tree: where in its definition it starts, or where the child at a position is.
+    fn place(&self, _child: Option<usize>) -> Option<crate::trace::TreePlace> {
+        None
+    }
     /// What it has chosen, for the tasks within it to read in any of their hooks.
     fn target(&self) -> Option<NamedTarget> {
         None

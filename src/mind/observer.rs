@@ -8,8 +8,10 @@ use smallvec::SmallVec;
 use super::store::slots::SlotId;
 use super::subsystem::SubsystemSet;
 use super::{Address, Change, Outcome};
+use crate::mind::store::claims::OpenClaim;
 use crate::save::Payload;
 use crate::time::Nanos;
+use crate::trace::{Shape, TreePlace};
 
 /// Something that watches one mind, such as a recorder or a test's log of hooks.
 pub(crate) trait Observer: Any + Send + Sync {
@@ -37,6 +39,11 @@ impl Observers {
         let position = self.all.iter().position(|observer| (&**observer as &dyn Any).is::<T>())?;
         let observer: Box<dyn Any> = self.all.remove(position);
         observer.downcast().ok()
+    }
+
+    #[cfg(feature = "live")]
+    pub(super) fn find<T: Observer>(&mut self) -> Option<&mut T> {
+        self.all.iter_mut().find_map(|observer| (&mut **observer as &mut dyn Any).downcast_mut())
     }
 
     pub(super) fn notify(&mut self, event: MindEvent<'_>) {
@@ -156,6 +163,33 @@ pub(crate) enum MindEvent<'a> {
         who: &'static str,
         text: &'a dyn Display,
     },
+    /// The task whose hook is running says something. The observer knows which that is.
+    TaskNote(&'a dyn Display),
+    /// That task is about to fail, for this reason.
+    Failing(&'a dyn Display),
+    /// That task is about to stop children, and this says what in it does.
+    Stopping(&'a dyn Display),
+    /// A step of the named tree whose hook is running has ended.
+    StepEnded(&'a TreePlace, Outcome),
+    /// A named tree has taken up today's definition.
+    TreeLinked,
+    Drawn(&'static str, Option<&'a Shape>),
+    Position([f32; 2]),
+    /// The change that the running hook asks for is the doing of this rule in a data file.
+    #[cfg_attr(not(feature = "data"), expect(dead_code, reason = "only data files have rules"))]
+    RuleFollowed(&'a dyn Display),
+    /// A crowd is about to leave this event for the next think.
+    MailArrived {
+        from: Address,
+        event: &'a dyn Any,
+    },
+    /// A hook of a state or of the game sends this event to its own mind.
+    SentToSelf(&'a dyn Any),
+    /// These may differ from the claims that it had.
+    Claims(&'a [OpenClaim]),
+    /// The user of the live debugger has done this.
+    #[cfg(feature = "live")]
+    Input(&'a str),
 }
 
 #[derive(Clone, Copy)]

@@ -8,6 +8,7 @@ use std::hash::{Hash, Hasher};
 use serde::de::{self, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::ids;
 use crate::kept_name::KeptName;
 
 /// Something to reserve: a kind, such as `"bed"`, and the game's own id for one of that kind.
@@ -78,7 +79,12 @@ impl PartialOrd for Resource {
 /// Such as `bed 7`.
 impl fmt::Display for Resource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.kind(), self.id)
+        match ids::generation(self.id) {
+            ids::RESERVED_GENERATION => {
+                write!(f, "{} of group {}", self.kind(), ids::number(self.id))
+            }
+            _ => write!(f, "{} {}", self.kind(), self.id),
+        }
     }
 }
 

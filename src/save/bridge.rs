@@ -85,6 +85,8 @@ pub(super) fn current_game() -> (Kind, CatalogOf) {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Purpose {
     Save,
+    /// To show all of it. A value that changes with time may write its course in place of its progress.
+    View,
     /// To show its parameters. Tasks inside it need no payload, and lists only their first items.
     Parameters,
     /// To compare it with itself later. A part that never changes may write just its identity.

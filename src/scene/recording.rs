@@ -5,12 +5,20 @@ use std::collections::BTreeMap;
 use super::object::Hook;
 use super::{BoxedObject, ObjectId, Scene, SceneGame};
 use crate::save::show::plain_name;
-use crate::trace::{Ending, MarkKind, Part, Recorder, Span, SpanId, Style, Text, TrackWriter};
+use crate::trace::{
+    Ending, MarkKind, Part, Recorder, Span, SpanId, Style, Text, TraceEvent, TrackWriter,
+};
 
 pub(super) struct Recording {
     pub(super) track: TrackWriter,
     /// An object has left the scene by its last hook, so its name is kept here.
-    objects: BTreeMap<ObjectId, (String, Option<SpanId>)>,
+    objects: BTreeMap<ObjectId, (String, Option<Running>)>,
+}
+
+struct Running {
+    span: SpanId,
+    /// As they were last recorded.
+    parameters: Text,
 }
 
 /// Recording.
@@ -35,6 +43,18 @@ impl<G: SceneGame> Scene<G> {
         self.recording = None;
     }
 
+    /// Records the fields of an object that has just had a hook, if anything has changed them.
+    #[cold]
+    pub(super) fn record_fields(&mut self, id: ObjectId, object: &BoxedObject<G>) {
+        let Some(Recording { track, objects }) = self.recording.as_deref_mut() else { return };
+        let Some((_, Some(running))) = objects.get_mut(&id) else { return };
+        let parameters = track.texts().text(object.0.contents().payload, Style::Parameters);
+        if parameters != running.parameters {
+            running.parameters = parameters.clone();
+            track.write(TraceEvent::Detail(running.span, detail(object.name(), parameters)));
+        }
+    }
+
     #[cold]
     pub(super) fn record_hook(&mut self, id: ObjectId, object: &BoxedObject<G>, hook: Hook) {
         let name_of = |id| {
@@ -52,13 +72,15 @@ impl<G: SceneGame> Scene<G> {
         match hook {
             Hook::Init => note("init".to_owned()),
             Hook::BeginPlay | Hook::Resume => *span = Some(begin(track, name, object)),
-            Hook::Pause => span.take().into_iter().for_each(|it| track.end(it, Ending::Suspended)),
+            Hook::Pause => {
+                span.take().into_iter().for_each(|it| track.end(it.span, Ending::Suspended))
+            }
             Hook::ChildAdded(_) => note(format!("gains {}", child.unwrap_or_default())),
             Hook::ChildRemoved(_) => note(format!("loses {}", child.unwrap_or_default())),
             Hook::Expired => note("expires".to_owned()),
             Hook::AfterDespawn => {
                 note("is despawned".to_owned());
-                span.take().into_iter().for_each(|it| track.end(it, Ending::Done));
+                span.take().into_iter().for_each(|it| track.end(it.span, Ending::Done));
                 objects.remove(&id);
             }
             Hook::Update(_) | Hook::AfterInit | Hook::AfterBeginPlay | Hook::BeforeDespawn => {}
@@ -66,8 +88,15 @@ impl<G: SceneGame> Scene<G> {
     }
 }
 
-fn begin<G: SceneGame>(track: &TrackWriter, name: &str, object: &BoxedObject<G>) -> SpanId {
+fn begin<G: SceneGame>(track: &TrackWriter, name: &str, object: &BoxedObject<G>) -> Running {
     let parameters = track.texts().text(object.0.contents().payload, Style::Parameters);
-    let detail = Text::join([": ".into(), plain_name(object.name()).into(), parameters]);
-    track.begin(Span { lane: "objects".into(), depth: 0, name: name.to_owned().into(), detail })
+    let (name, detail) = (name.to_owned().into(), detail(object.name(), parameters.clone()));
+    Running {
+        span: track.begin(Span { lane: "objects".into(), depth: 0, name, detail }),
+        parameters,
+    }
+}
+
+fn detail(kind: &'static str, parameters: Text) -> Text {
+    Text::join([": ".into(), plain_name(kind).into(), parameters])
 }

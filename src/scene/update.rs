@@ -144,6 +144,9 @@ impl<G: SceneGame> Scene<G> {
         // and objects.
         if self.in_hook.take() == Some(id) {
             self.rng = rng;
+            if self.recording.is_some() {
+                self.record_fields(id, object);
+            }
             if let Some(node) = self.node_mut(id) {
                 std::mem::swap(&mut node.object, object);
             }

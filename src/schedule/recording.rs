@@ -70,6 +70,6 @@ impl Recording {
         let runs = self.track.texts().text_of_save(runs, Style::Whole);
         let name = Text::from(job.name.clone());
         let detail = Text::join([name.clone(), " runs with ".into(), runs]);
-        self.track.mark(MarkKind::Event, name, detail);
+        self.track.mark(MarkKind::Event(None), name, detail);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Text;
+use super::{Shape, Text, TreePlace};
 use crate::ids;
 use crate::time::Nanos;
 
@@ -14,12 +14,22 @@ pub(crate) struct Timestamp {
 
 /// The position in its track of the entry that began a span.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct SpanId(pub(super) u64);
+pub(crate) struct SpanId(pub(crate) u64);
 
 #[derive(Clone)]
 pub(crate) enum TraceEvent {
     Begin(SpanId, Span),
-    End(SpanId, Ending),
+    /// The text says why, if that is known: the reason for a failure, or what has stopped a task.
+    End(SpanId, Ending, Text),
+    /// What an open span stands for now has these fields.
+    Detail(SpanId, Text),
+    /// A step of a named tree has ended otherwise than it last did.
+    Step(TreePlace, Ending, Text),
+    /// What a task has drawn under this name is now this, or is gone.
+    Drawing(&'static str, Option<Arc<Shape>>),
+    Position([f32; 2]),
+    /// What the mind's own clock shows. It keeps pace with the recording's until the next of these.
+    Clock(Nanos),
     Mark(Mark),
     /// The field of memory at this path has changed.
     Value(String, FieldValue),
@@ -76,6 +86,16 @@ impl Ending {
             Self::Running => "running",
         }
     }
+
+    /// Such as `failed: there is no way`, or `interrupted by the host`.
+    pub(crate) fn with_cause(self, why: &str) -> String {
+        let link = match self {
+            _ if why.is_empty() => "",
+            Self::Failed => ": ",
+            _ => " by ",
+        };
+        [self.word(), link, why].concat()
+    }
 }
 
 /// Something that happens at one moment.
@@ -88,7 +108,11 @@ pub(crate) struct Mark {
 
 #[derive(Clone)]
 pub(crate) enum MarkKind {
-    Event,
+    /// From this agent, if it came as mail in a crowd.
+    Event(Option<u64>),
+    /// What the user of the live debugger has done to it.
+    #[cfg_attr(not(feature = "live"), expect(dead_code, reason = "only the debugger gives inputs"))]
+    Input,
     /// To this address.
     Mail(u64),
     /// Its name is the request, and its detail is the cause.
@@ -108,7 +132,8 @@ pub(crate) fn receiver(address: u64) -> String {
 impl MarkKind {
     pub(crate) fn word(&self) -> &'static str {
         match self {
-            Self::Event => "event",
+            Self::Event(_) => "event",
+            Self::Input => "input",
             Self::Mail(_) => "mail",
             Self::Change(_) => "change",
             Self::Note => "note",
@@ -133,6 +158,8 @@ pub(crate) struct Row {
     pub(crate) parameters: Text,
     /// Empty for what simply runs.
     pub(crate) status: &'static str,
+    /// For a named tree or one of its running tasks, where in the definition that is.
+    pub(crate) place: Option<TreePlace>,
 }
 
 impl Row {
@@ -141,6 +168,6 @@ impl Row {
         let pairs = || a.iter().zip(b);
         a.len() == b.len()
             && pairs().all(|(a, b)| (a.depth, &a.name, a.status) == (b.depth, &b.name, b.status))
-            && pairs().all(|(a, b)| a.parameters == b.parameters)
+            && pairs().all(|(a, b)| a.place == b.place && a.parameters == b.parameters)
     }
 }

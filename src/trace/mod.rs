@@ -5,13 +5,17 @@
 //! it with a [`Cursor`].
 #![cfg_attr(not(feature = "inspect"), allow(dead_code, reason = "only `inspect` reads it all"))]
 
+mod drift;
 mod event;
 mod recorder;
+mod shape;
 mod text;
 mod track;
+mod tree;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub(crate) use drift::Drift;
 #[cfg(feature = "inspect")]
 pub(crate) use event::receiver;
 pub(crate) use event::{
@@ -19,11 +23,15 @@ pub(crate) use event::{
 };
 pub use recorder::Recorder;
 pub(crate) use recorder::TrackWriter;
+#[cfg(feature = "inspect")]
+pub(crate) use shape::Figure;
+pub use shape::Shape;
 pub(crate) use text::{Style, Text, TextCache};
 #[cfg(feature = "inspect")]
 pub(crate) use track::Cursor;
 pub(crate) use track::{Part, Track, TrackId};
+pub(crate) use tree::{StepText, TreePlace, TreeText};
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

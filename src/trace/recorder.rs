@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::{
-    Ending, Mark, MarkKind, Part, Span, SpanId, Text, TextCache, Timestamp, TraceEvent, Track,
-    TrackId, lock,
+    Ending, Mark, MarkKind, Part, Shape, Span, SpanId, Text, TextCache, Timestamp, TraceEvent,
+    Track, TrackId, lock,
 };
 use crate::time::Nanos;
 
@@ -33,6 +33,7 @@ struct Shared {
     time: AtomicU64,
     tracks: Mutex<Tracks>,
     texts: TextCache,
+    backdrop: Mutex<Arc<[Shape]>>,
 }
 
 impl Recorder {
@@ -53,6 +54,35 @@ impl Recorder {
         let Shared { frame, time, .. } = &*self.0;
         frame.fetch_add(1, Relaxed);
         time.store((self.now().time + dt.into()).count(), Relaxed);
+    }
+
+    /// Moves on to the game's own frame and time, as after loading a save, so that the recording counts as the game
+    /// does. Call it before anything is recorded. A timeline only goes forwards, so an earlier frame changes nothing.
+    pub fn skip_to(&self, frame: u64, time: Duration) {
+        if frame > self.now().frame {
+            self.set_now(Timestamp { frame, time: time.into() });
+        }
+    }
+
+    /// Sets what the inspector's map shows beneath the agents, such as walls. The last one holds for every frame.
+    pub fn set_backdrop(&self, shapes: impl IntoIterator<Item = Shape>) {
+        *lock(&self.0.backdrop) = shapes.into_iter().collect();
+    }
+
+    pub(crate) fn backdrop(&self) -> Arc<[Shape]> {
+        lock(&self.0.backdrop).clone()
+    }
+
+    pub(crate) fn set_now(&self, now: Timestamp) {
+        self.0.frame.store(now.frame, Relaxed);
+        self.0.time.store(now.time.count(), Relaxed);
+    }
+
+    /// Goes back to `now`, and forgets all that came later. No part may be writing.
+    #[cfg(feature = "live")]
+    pub(crate) fn cut_after(&self, now: Timestamp) {
+        self.set_now(now);
+        lock(&self.0.tracks).all.values().for_each(|track| lock(track).cut_after(now));
     }
 
     pub(crate) fn now(&self) -> Timestamp {
@@ -112,13 +142,17 @@ struct Tracks {
 type Key = (Arc<str>, &'static str, TrackId);
 
 impl Tracks {
-    /// The first closed track with this name and kind of part, or else a new one.
+    /// A closed track with this name and kind of part, or else a new one. Of namesakes it is the one that had this
+    /// address, or else the first.
     fn open(&mut self, part: Part, name: &str, capacity: usize) -> Arc<Mutex<Track>> {
         let name = Arc::<str>::from(name);
         let key = |id| (Arc::clone(&name), part.word(), TrackId(id));
-        // `extract_if` is lazy, so only the first match leaves the map.
-        let mut matching = self.closed_by_name.extract_if(key(0)..=key(u64::MAX), |_, _| true);
-        if let Some(((.., id), place)) = matching.next() {
+        let mut namesakes =
+            self.closed_by_name.range(key(0)..=key(u64::MAX)).map(|((.., id), _)| *id);
+        let is_same = |id: &TrackId| lock(&self.all[id]).part.address() == part.address();
+        if let Some(id) = namesakes.clone().take(MOST_CLOSED).find(is_same).or(namesakes.next())
+            && let Some(place) = self.closed_by_name.remove(&key(id.0))
+        {
             self.closed_in_order.remove(&place);
             let track = Arc::clone(&self.all[&id]);
             lock(&track).part = part;
@@ -197,14 +231,14 @@ impl TrackWriter {
     }
 
     pub(crate) fn end(&self, span: SpanId, ending: Ending) {
-        self.write(TraceEvent::End(span, ending));
+        self.write(TraceEvent::End(span, ending, Text::default()));
     }
 
     pub(crate) fn mark(&self, kind: MarkKind, name: impl Into<Text>, detail: impl Into<Text>) {
         self.write(TraceEvent::Mark(Mark { kind, name: name.into(), detail: detail.into() }));
     }
 
-    fn now(&self) -> Timestamp {
+    pub(crate) fn now(&self) -> Timestamp {
         let shared = self.recorder.now();
         if shared.frame == 0 { Timestamp { frame: 0, time: self.own_clock } } else { shared }
     }

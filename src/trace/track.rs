@@ -6,6 +6,8 @@ use std::sync::Arc;
 use super::{SpanId, Text, Timestamp, TraceEvent};
 use crate::time::Nanos;
 
+const MOST_LASTING: usize = 4096;
+
 #[derive(Clone, Copy)]
 pub(crate) enum Part {
     Mind { address: u64, lanes: fn() -> Vec<&'static str> },
@@ -15,6 +17,10 @@ pub(crate) enum Part {
 }
 
 impl Part {
+    pub(crate) fn address(self) -> Option<u64> {
+        if let Self::Mind { address, .. } = self { Some(address) } else { None }
+    }
+
     pub(crate) fn word(self) -> &'static str {
         match self {
             Self::Mind { .. } => "mind",
@@ -26,7 +32,7 @@ impl Part {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct TrackId(pub(super) u64);
+pub(crate) struct TrackId(pub(crate) u64);
 
 /// A reader's place in one track: how many entries lie behind it. The default is the very start.
 #[derive(Clone, Copy, Default)]
@@ -50,6 +56,11 @@ enum Subject {
     Span(SpanId),
     Value(String),
     Outline(&'static str),
+    Detail(SpanId),
+    Step((usize, u32)),
+    Drawing(&'static str),
+    Position,
+    Clock,
 }
 
 impl Track {
@@ -76,7 +87,9 @@ impl Track {
         let missed = self.dropped.saturating_sub(from);
         let start = self.entries.front().map(|&(stamp, _)| stamp).unwrap_or_default();
         let lasting = (missed > 0).then(|| self.lasting.values()).into_iter().flatten();
-        let kept = self.entries.range(from.saturating_sub(self.dropped) as usize..);
+        let kept = self
+            .entries
+            .range((from.saturating_sub(self.dropped) as usize).min(self.entries.len())..);
         let kept = kept.map(|(stamp, event)| (*stamp, event));
         (missed, lasting.map(move |event| (start, event)).chain(kept))
     }
@@ -91,13 +104,39 @@ impl Track {
         self.entries.push_back((stamp, event));
     }
 
+    /// Forgets what has happened after `now`, and closes it there. Its part must be gone.
+    #[cfg(feature = "live")]
+    pub(super) fn cut_after(&mut self, now: Timestamp) {
+        let kept = self.entries.partition_point(|(stamp, _)| stamp.frame <= now.frame);
+        if kept < self.entries.len() {
+            self.entries.truncate(kept);
+            if !matches!(self.entries.back(), Some((_, TraceEvent::Closed))) {
+                self.push(now, TraceEvent::Closed);
+            }
+            if kept == 0 {
+                self.lasting.clear();
+            }
+        }
+    }
+
     fn keep_if_lasting(&mut self, mut event: TraceEvent) {
         let (subject, lasts) = match &mut event {
             TraceEvent::Begin(id, span) => {
                 span.detail = Text::join([span.detail.clone(), " (began earlier)".into()]);
                 (Subject::Span(*id), true)
             }
-            TraceEvent::End(id, _) => (Subject::Span(*id), false),
+            TraceEvent::End(id, ..) => {
+                self.lasting.remove(&Subject::Detail(*id));
+                (Subject::Span(*id), false)
+            }
+            TraceEvent::Detail(id, _) => (Subject::Detail(*id), true),
+            // Each reload brings new trees, and nothing says when the old ones are done with.
+            TraceEvent::Step(place, ..) => {
+                (Subject::Step(place.key()), self.lasting.len() < MOST_LASTING)
+            }
+            TraceEvent::Drawing(name, shape) => (Subject::Drawing(name), shape.is_some()),
+            TraceEvent::Position(_) => (Subject::Position, true),
+            TraceEvent::Clock(_) => (Subject::Clock, true),
             TraceEvent::Value(path, value) => {
                 (Subject::Value(path.clone()), value.text().is_some())
             }

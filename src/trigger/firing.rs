@@ -293,7 +293,7 @@ impl<A> Triggers<A> {
 impl<A> Recording<A> {
     #[cold]
     fn name(&self, name: &str) {
-        self.track.mark(MarkKind::Event, name.to_owned(), name.to_owned());
+        self.track.mark(MarkKind::Event(None), name.to_owned(), name.to_owned());
     }
 
     #[cold]

@@ -1,14 +1,15 @@
 // Prints how long an inspector takes to open and to draw: node tests/browser/measure.mjs FILE
 
+import { pathToFileURL } from "node:url";
 import { launch, open } from "./browser.mjs";
 
 const browser = await launch();
 const start = performance.now();
-const { page } = await open(browser, process.argv[2]);
+const { page } = await open(browser, pathToFileURL(process.argv[2]).href);
 console.log(`opening: ${Math.round(performance.now() - start)} ms`);
 const results = await page.evaluate(async () => {
   const moves = {
-    "moving the cursor": (step) => moveCursor(firstFrame + ((lastFrame - firstFrame) * step) / 100),
+    "moving the cursor": (step) => moveCursor(recording.first + ((recording.last - recording.first) * step) / 100),
     zooming: (step) => zoom(step < 50 ? 0.9 : 1 / 0.9),
     "choosing an agent": () => selectNeighbour(1),
   };

@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
-# Tests the inspector in a browser. It needs node, npm and chromium.
+# Checks the inspector's code, and tests it in a browser on files and on running games. It needs node, npm and chromium.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-export PAGES=$PWD/target/tmp
-cargo test --quiet --locked --test inspect becomes_markup
-cargo run --quiet --locked --example castle -- --frames 600 --trace "$PAGES/castle.html" | tail -1
+export PAGES=$PWD/target/tmp EXAMPLES=$PWD/target/debug/examples
 npm ci --silent --prefix tests/browser
-node --test --test-reporter spec tests/browser/inspector.test.mjs
+tests/browser/node_modules/.bin/tsc --project tests/browser
+tests/browser/node_modules/.bin/eslint --config tests/browser/eslint.config.mjs src/inspect/viewer tests/browser/*.mjs
+cargo test --quiet --locked --test inspect pages::
+cargo build --quiet --locked --example castle --example colony
+node --test --test-reporter spec tests/browser/*.test.mjs

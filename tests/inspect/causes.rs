@@ -131,7 +131,7 @@ fn a_despawn_names_the_hook_of_its_state_or_task() {
     let (recorder, mut mind) = recorded(Idle);
     mind.queue_task(Subsystem::ACTION, Parallel::all().with(step(5)).with(Frail));
     think(&mut mind, &recorder, 1);
-    assert_eq!(lines_with(&recorder, "shut"), ["1 shut_down(), by despawn in Frail.perform"]);
+    assert_eq!(lines_with(&recorder, "despawn"), ["1 shut_down(), by despawn in Frail.perform"]);
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn a_utility_tells_the_scores_of_each_new_choice() {
     think(&mut mind, &recorder, 3);
     assert_eq!(
         lines_with(&recorder, "chooses"),
-        ["1 Utility chooses option 1, by the scores [0.25, 0.50]"]
+        ["1 Utility chooses option 1, by the scores option 0 0.25; option 1 0.50"]
     );
 }
 

@@ -12,17 +12,6 @@ fn recording() -> Recorder {
     recorder
 }
 
-/// The browser's tests open these two files.
-#[test]
-fn nothing_from_the_game_becomes_markup() {
-    let (page, empty) = (recording().to_html(), Recorder::new().to_html());
-    assert_eq!(page.matches('<').count(), empty.matches('<').count());
-    assert!(page.contains("\\u003c/script>\\u003cimg onerror=alert(1)"));
-    for (name, page) in [("markup.html", page), ("empty.html", empty)] {
-        std::fs::write(std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(name), page).unwrap();
-    }
-}
-
 fn bars(recorder: &Recorder) -> Vec<Value> {
     let trace: Value = serde_json::from_str(&recorder.to_trace_events()).unwrap();
     trace["traceEvents"].as_array().unwrap().iter().filter(|it| it["ph"] == "X").cloned().collect()

@@ -59,8 +59,8 @@ fn an_alertness_shows_new_bands_and_a_new_level_but_not_equal_bands() {
     let mut changes = lines_with(&recorder, "memory.alert");
     changes.retain(|line| !line.starts_with('1'));
     assert_eq!(changes.len(), 2, "{changes:?}");
-    assert!(changes[0].starts_with("3 memory.alert.bands") && changes[0].contains("700ms"));
-    assert_eq!(changes[1], "4 memory.alert.level = 4.0");
+    assert!(changes[0].starts_with("3 memory.alert.decays") && changes[0].contains("700ms"));
+    assert_eq!(changes[1], "4 memory.alert.level = Drifts([(0ns, 4.0), (311ms, 0.0)])");
 }
 
 #[test]

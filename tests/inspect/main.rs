@@ -11,7 +11,9 @@ mod fields;
 mod game;
 mod minds;
 mod outlines;
+mod pages;
 mod parts;
+mod reasons;
 mod tail;
 
 use npc_mind::Recorder;

@@ -20,10 +20,11 @@ fn recorded_sections(recorder: &Recorder) -> Vec<Vec<String>> {
         let line = format!("{}{}{}", "  ".repeat(number(&row[0])), text(&row[1]), text(&row[2]));
         format!("{line} ({})", text(&row[3])).trim_end_matches(" ()").to_owned()
     };
-    let outlines = page["tracks"][0]["outlines"].as_array().unwrap();
+    let entries = page["tracks"][0]["entries"].as_array().unwrap();
     let section = |name| {
-        let last = outlines.iter().rfind(|outline| text(&outline[1]) == name).unwrap();
-        page["trees"][number(&last[2])].as_array().unwrap().iter().map(line).collect()
+        let last =
+            entries.iter().rfind(|entry| entry[1] == "o" && text(&entry[2]) == name).unwrap();
+        page["outlines"][number(&last[3])].as_array().unwrap().iter().map(line).collect()
     };
     ["states", "senses", "movement", "communication", "action"].map(section).into()
 }

@@ -82,7 +82,7 @@ fn each_mistake_is_named() {
         ("needs.meal = true", "needs.meal = 2", "the goal `eat` takes `meal` for a count"),
         ("\"+= 1\"", "\"+1\"", "such as \"+= 1\""),
         ("\"+= 1\"", "-1", "from 0 to 255"),
-        ("\"< 9\"", "\"< 2\"", "needs of `logs` what no value can give"),
+        ("\"< 9\"", "\"< 2\"", "needs `logs` to be <= 1 and takes 2, which no value allows"),
         ("\"< 9\"", "\"about 9\"", "such as \">= 2\""),
         ("name = \"light\", needs", "name = \"chop\", needs", "two actions are called `chop`"),
         ("counts = { logs", "counts = { fire = \"1\", logs", "both a fact and a count"),
@@ -105,4 +105,42 @@ fn the_schemas_of_the_fixtures_offer_the_planner() {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("schemas");
     std::fs::create_dir_all(&folder).unwrap();
     std::fs::write(folder.join("kitchen.schema.json"), schema).unwrap();
+}
+
+#[test]
+fn a_count_is_not_true_or_false() {
+    for edit in [
+        ("effects.logs = \"+= 1\"", "effects.logs = true"),
+        ("needs.meal = true", "needs.logs = true"),
+    ] {
+        let error =
+            Definitions::<Kitchen>::from_text("kitchen.toml", &FILE.replace(edit.0, edit.1))
+                .unwrap_err();
+        assert_mentions(error, &["takes `logs` to be true or false, but it is a count"]);
+    }
+}
+
+#[test]
+fn planners_in_one_tree_are_known_by_their_goals() {
+    let file = |goals: &[(&str, usize)]| {
+        let planners = goals.iter().map(|(goal, fact)| {
+            let task = format!("task.Work = {{ name = '{goal}', time = '3s', adds = [[{fact}, 1]] }}");
+            let action = format!("actions = [{{ name = 'do', effects.f = true, {task} }}]");
+            format!("{{ Planner = {{ facts.f.Read = {fact}, goals = [{{ name = '{goal}', needs.f = true }}], {action} }} }}")
+        });
+        let start = "[archetypes.cook]\nstate = 'C'\n[states.C]\ntasks.action = ['D']\n[trees.D]";
+        load(&format!("{start}\ntask.Sequence = [{}]", Vec::from_iter(planners).join(", ")))
+    };
+    let (a, b, c) = (("a", 1), ("b", 2), ("c", 3));
+    for (old, new, time, expected) in
+        [(&[a, b][..], &[c, a, b][..], 500, "b"), (&[a, b, c], &[b, c], 3500, "c")]
+    {
+        each_way(|cook| {
+            cook.world.definitions = file(old);
+            cook.mind = cook.world.definitions.mind("cook", 0).unwrap();
+            cook.run(time);
+            cook.world.definitions = file(new);
+            assert_eq!(cook.run(7000), expected);
+        });
+    }
 }

@@ -6,3 +6,4 @@ mod common;
 mod files;
 mod kitchen;
 mod running;
+mod stubborn;

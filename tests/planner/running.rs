@@ -5,11 +5,11 @@ use npc_mind::reserve::Claim;
 
 use crate::kitchen::*;
 
-fn chop() -> Action<Kitchen> {
+pub fn chop() -> Action<Kitchen> {
     Action::new("chop", work("chop", &[(LOGS, 1)])).adds("logs", 1).cost(2)
 }
 
-fn cooking(chop: Action<Kitchen>) -> Planner<Kitchen> {
+pub fn cooking(chop: Action<Kitchen>) -> Planner<Kitchen> {
     let light = Action::new("light", work("light", &[(LOGS, -2), (FIRE, 1)]))
         .takes("logs", 2)
         .sets("fire", true);
@@ -203,7 +203,7 @@ fn the_recorder_shows_the_plan_and_what_is_out_of_reach() {
         &[
             "plans `eat` at a cost of 6: chop, chop, light, cook",
             "replans, because `chop` has failed",
-            "has no plan for `eat`, without the failed chop: it cannot reach meal = true, fire = true, coins >= 1, logs >= 2",
+            "has no plan for `eat`, without the banned chop: it cannot reach meal = true, fire = true, coins >= 1, logs >= 2",
         ],
     );
 }

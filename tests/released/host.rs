@@ -30,6 +30,7 @@ struct Host {
 
 pub fn play(seed: u64, quirk: Option<Quirk>) {
     let mut dice = Dice::new(seed);
+    let mut capacity = None;
     let mut host = Host {
         world: World::new(&mut dice, quirk),
         frames: 12 + dice.below(28),
@@ -37,7 +38,9 @@ pub fn play(seed: u64, quirk: Option<Quirk>) {
         calm: dice.pick(&[2, 3, 6, 20]),
         uses_json: dice.one_in(5),
         // A small recorder has to drop its oldest entries.
-        recorder: dice.one_in(9).then(|| Recorder::with_capacity(dice.pick(&[40, 9999, 9999]))),
+        recorder: dice
+            .one_in(9)
+            .then(|| Recorder::with_capacity(*capacity.insert(dice.pick(&[40, ROOMY, ROOMY])))),
         dice,
     };
     if host.dice.one_in(10) {
@@ -45,11 +48,35 @@ pub fn play(seed: u64, quirk: Option<Quirk>) {
     } else {
         host.play_mind()
     }
-    if let Some(recorder) = host.recorder {
+    // What a full track has kept depends on how many entries each thing takes.
+    if let Some(recorder) = host.recorder.filter(|_| capacity == Some(ROOMY)) {
         for export in [recorder.to_log(), recorder.to_trace_events(), recorder.to_mermaid()] {
-            trace::line(Column::Exports, format_args!("{export}"));
+            trace::line(Column::Exports, format_args!("{}", without_additions(&export)));
         }
     }
+}
+
+const ROOMY: usize = 9999;
+
+/// Later releases add why a task has stopped and who has sent an event, and reword alertness and scores. All else in
+/// an export is as it was.
+fn without_additions(export: &str) -> String {
+    let causes =
+        [("interrupted", " by "), ("suspended", " by "), (" failed", ": "), ("", ", from #")];
+    let reworded = ["memory.alertness", "memory alertness", ", by the scores"];
+    let line = |line: &str| {
+        let cause =
+            |(word, link): (&str, &str)| Some(line.find(&format!("{word}{link}"))? + word.len());
+        match (line.split_once(",\"why\":"), line.split_once("},\"cat\":")) {
+            (Some((before, _)), Some((_, after))) => format!("{before}}},\"cat\":{after}"),
+            _ if line.starts_with('{') => line.to_owned(),
+            _ => {
+                line[..causes.into_iter().filter_map(cause).min().unwrap_or(line.len())].to_owned()
+            }
+        }
+    };
+    let kept = export.lines().filter(|line| !reworded.iter().any(|it| line.contains(it)));
+    kept.map(|it| line(it.trim_end_matches(',')) + "\n").collect()
 }
 
 impl Host {

@@ -7,6 +7,7 @@ use std::error::Error;
 use std::time::{Duration, Instant};
 
 use npc_mind::Address;
+use npc_mind::live::Debugger;
 use npc_mind::schedule::SavedSchedule;
 use ratatui::DefaultTerminal;
 use ratatui::crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
@@ -22,6 +23,7 @@ const LINES_KEPT: usize = 100;
 
 struct Session<'a> {
     game: &'a mut Simulation,
+    debugger: Option<Debugger>,
     selected: Option<Address>,
     is_paused: bool,
     quicksave: Option<SavedSchedule>,
@@ -30,9 +32,9 @@ struct Session<'a> {
     fault: Option<String>,
 }
 
-pub fn play(game: &mut Simulation) -> Fallible {
+pub fn play(game: &mut Simulation, debugger: Option<Debugger>) -> Fallible {
     let (selected, is_paused, quicksave, story, fault) = Default::default();
-    let mut session = Session { game, selected, is_paused, quicksave, story, fault };
+    let mut session = Session { game, debugger, selected, is_paused, quicksave, story, fault };
     crate::terminal::on_full_screen(|terminal| session.run(terminal))
 }
 
@@ -43,7 +45,12 @@ impl Session<'_> {
             if !self.selected.is_some_and(|id| self.game.guards().contains(id)) {
                 self.select_next(1);
             }
-            terminal.draw(|screen| view::draw(screen, self))?;
+            terminal.draw(|screen| {
+                view::draw(screen, self);
+                self.debugger
+                    .iter()
+                    .for_each(|debugger| crate::live::show_address(debugger, screen));
+            })?;
             if event::poll(next_frame.saturating_duration_since(Instant::now()))?
                 && let Event::Key(key) = event::read()?
                 && !key.is_release()
@@ -52,7 +59,8 @@ impl Session<'_> {
                 return Ok(());
             }
             let now = Instant::now();
-            if now >= next_reload {
+            // A paused debugger reloads as it goes on.
+            if now >= next_reload && self.debugger.as_ref().is_none_or(|it| it.paused().is_none()) {
                 next_reload = now + RELOAD_INTERVAL;
                 self.reload();
             }
@@ -69,15 +77,15 @@ impl Session<'_> {
     fn press(&mut self, key: KeyEvent) -> Result<bool, Box<dyn Error>> {
         if let Some(direction) = direction(key.code) {
             let is_running = key.modifiers.contains(KeyModifiers::SHIFT);
-            self.game.order_thief(Order::Step { direction, is_running })?;
+            self.change(|game| game.order_thief(Order::Step { direction, is_running }))?;
         }
         match key.code {
             KeyCode::Char('c') if key.modifiers.contains(KeyModifiers::CONTROL) => {
                 return Ok(false);
             }
             KeyCode::Char('q') | KeyCode::Esc => return Ok(false),
-            KeyCode::Char('f') => self.game.order_thief(Order::FollowScript)?,
-            KeyCode::Char('t') => self.game.throw_stone()?,
+            KeyCode::Char('f') => self.change(|game| game.order_thief(Order::FollowScript))?,
+            KeyCode::Char('t') => self.change(Simulation::throw_stone)?,
             KeyCode::Char(' ') => self.is_paused = !self.is_paused,
             KeyCode::Char('.') => {
                 self.is_paused = true;
@@ -95,8 +103,18 @@ impl Session<'_> {
         Ok(true)
     }
 
+    /// A replay would lack the player's keys, so a debugger is told of each.
+    fn change<T>(&mut self, change: impl FnOnce(&mut Simulation) -> T) -> T {
+        match &mut self.debugger {
+            Some(debugger) => debugger.change(self.game, change),
+            None => change(self.game),
+        }
+    }
+
     fn step(&mut self) -> Fallible {
-        self.game.step()?.into_iter().for_each(|line| self.tell(line));
+        if self.debugger.as_mut().is_none_or(|debugger| debugger.may_play(self.game, FRAME)) {
+            self.game.step()?.into_iter().for_each(|line| self.tell(line));
+        }
         Ok(())
     }
 
@@ -113,6 +131,7 @@ impl Session<'_> {
     fn reload(&mut self) {
         let reloaded = self.game.reload();
         if let Ok(true) = reloaded {
+            self.change(|_| ());
             self.tell("The archetypes have been reloaded.".to_owned());
         }
         self.fault = reloaded.err().map(|fault| fault.to_string());

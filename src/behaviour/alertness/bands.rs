@@ -57,6 +57,10 @@ impl<G: Game> Band<G> {
     pub(super) fn decay(&self) -> f64 {
         if self.decay == Duration::MAX { f64::INFINITY } else { self.decay.as_secs_f64() }
     }
+
+    pub(super) fn decay_time(&self) -> Duration {
+        self.decay
+    }
 }
 
 /// Why a set of bands, or a setting, makes no [`Alertness`](super::Alertness).

@@ -13,6 +13,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::save::Purpose;
+use crate::trace::Drift;
 use crate::{BoxedState, Game, StateContext};
 
 /// A level that stimuli raise and time lowers, through named bands. Keep it in the agent's memory.
@@ -243,6 +244,20 @@ impl<G: Game> Alertness<G> {
         self.progress.at.checked_add(fall)?.checked_add(Duration::from_nanos(1))
     }
 
+    /// How the level falls with no stimulus.
+    fn course(&self) -> Drift {
+        let (mut at, mut level) = (self.progress.at, f64::from(self.progress.level));
+        let mut points = vec![(at, self.progress.level)];
+        for (floor, pace) in self.slopes() {
+            if level > floor {
+                let Ok(fall) = Duration::try_from_secs_f64((level - floor) * pace) else { break };
+                (at, level) = (at.saturating_add(fall), floor);
+                points.push((at, floor as f32));
+            }
+        }
+        Drift::through(points)
+    }
+
     /// Each band's threshold, and the seconds that it takes to fall by 1 in it, from the top down.
     fn slopes(&self) -> impl Iterator<Item = (f64, f64)> {
         self.bands.list.iter().rev().scan(f64::from(self.max), |top, (_, band)| {
@@ -289,9 +304,24 @@ struct Saved<Bands> {
     progress: Progress,
 }
 
+/// An alertness as a recording shows it.
+#[derive(Serialize)]
+struct Viewed<'a> {
+    level: Drift,
+    thresholds: BTreeMap<&'a str, f64>,
+    decays: BTreeMap<&'a str, Duration>,
+    max: f32,
+}
+
 impl<G: Game> Serialize for Alertness<G> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let &Self { ref bands, max, hysteresis, grace, progress } = self;
+        if Purpose::current() == Purpose::View {
+            let named = || bands.list.iter().map(|(name, band)| (name.as_str(), band));
+            let thresholds = named().map(|(name, band)| (name, band.threshold())).collect();
+            let decays = named().map(|(name, band)| (name, band.decay_time())).collect();
+            return Viewed { level: self.course(), thresholds, decays, max }.serialize(serializer);
+        }
         if Purpose::current() == Purpose::Comparison {
             return Saved { bands: bands.id, max, hysteresis, grace, progress }
                 .serialize(serializer);

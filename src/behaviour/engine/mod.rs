@@ -15,6 +15,7 @@ mod run;
 mod shortcut;
 mod steps;
 mod stopping;
+mod telling;
 mod turn;
 mod wire;
 
@@ -22,6 +23,8 @@ pub(super) use composite::{Composite, register};
 pub(super) use plan::{Parts, Plan};
 pub(super) use progress::{Entries, State};
 pub(super) use run::Run;
-pub(super) use steps::{Params, ROOT, Role, Step, StepId, Steps};
+pub(super) use steps::{Params, ROOT, Role, Step, StepId, Steps, Unsaved};
+#[cfg(feature = "data")]
+pub(crate) use telling::as_written;
 pub(super) use turn::{Passes, Question, Turn};
 pub(super) use {composite::Kind, fate::Fate};

@@ -88,7 +88,7 @@ impl<G: Game> Parts<G> {
     pub(crate) const NONE: Self =
         Self { task: None, condition: None, scorer: None, guard: None, score: None };
 
-    fn as_records(&self) -> crate::behaviour::tree::Records<'_> {
+    pub(crate) fn as_records(&self) -> crate::behaviour::tree::Records<'_> {
         use crate::save::record::DynRecord;
         fn either<'a>(
             a: &'a Option<impl DynRecord>,

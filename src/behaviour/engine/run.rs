@@ -1,16 +1,17 @@
 //! One agent's run through a plan, and the game's side of each turn.
 
-use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::shortcut::Guard;
 use super::turn::{Host, ShortcutTaken};
 use super::{Entries, Kind, Plan, Question, ROOT, Role, State, StepId, Turn};
+use crate::behaviour::question::Aside;
 use crate::behaviour::tree::Identities;
 use crate::behaviour::{Condition, Scorer, nodes, planner};
-use crate::mind::{Clock, HeldPanic, Ledger, PooledList, ScopeId};
+use crate::mind::{Clock, HeldPanic, Ledger, MindEvent, PooledList, ScopeId};
 use crate::time::{Moment, Nanos};
+use crate::trace::TreePlace;
 use crate::{BoxedTask, Game, Generator, Outcome, Status, Stop, StopWhen, TaskContext};
 
 /// No step has this id.
@@ -103,7 +104,7 @@ impl<G: Game> Run<G> {
         for &guard in guards {
             match guard {
                 Guard::Answers(step, question, expected) => {
-                    if asks && plan.holds(step, question, cx, now) != expected {
+                    if asks && plan.holds(step, question, cx, now, None) != expected {
                         return None;
                     }
                     wake_by = Clock::AWAKE;
@@ -213,6 +214,7 @@ impl<G: Game> Run<G> {
     pub(crate) fn interrupt(&mut self, plan: &Arc<Plan<G>>, cx: &mut TaskContext<G>) {
         let end: fn(&mut Turn<'_>, StepId) -> Status = if plan.naming.is_some() {
             |turn, top| {
+                turn.has_blamed = true;
                 turn.stop(top);
                 Status::Failed
             }
@@ -262,6 +264,7 @@ impl<G: Game> Run<G> {
         if matches!(self.tasks.first(), Some(task) if task.is_started()) {
             clock.due = clock.now;
         }
+        let is_observed = cx.is_observed();
         let host = &mut GameSide { plan, tasks: &mut self.tasks, cx };
         let mut turn = Turn {
             steps: &plan.steps,
@@ -271,6 +274,8 @@ impl<G: Game> Run<G> {
             stopping,
             started,
             taken,
+            is_observed,
+            has_blamed: false,
         };
         (work(&mut turn, step), turn.clock)
     }
@@ -297,10 +302,19 @@ impl<G: Game> Plan<G> {
     }
 
     #[inline]
-    fn holds(&self, step: StepId, question: Question, cx: &TaskContext<G>, now: Moment) -> bool {
+    fn holds(
+        &self,
+        step: StepId,
+        question: Question,
+        cx: &TaskContext<G>,
+        now: Moment,
+        aside: Option<&Aside>,
+    ) -> bool {
         let parts = &self.parts[step as usize];
         match if question == Question::Own { &parts.condition } else { &parts.guard } {
-            Some(condition) => condition.holds(&cx.facts_at(now, question == Question::ToGoOn)),
+            Some(condition) => {
+                condition.holds(&cx.facts_at(now, question == Question::ToGoOn).with_aside(aside))
+            }
             None => true,
         }
     }
@@ -336,7 +350,7 @@ impl<G: Game> Host for GameSide<'_, '_, '_, G> {
             && !self.tasks[position].is_started()
             && let Some(path) = self.plan.path_to(step)
         {
-            self.cx.note_path(&path);
+            self.cx.tell(MindEvent::ChildPath(&path));
         }
         let outer = std::mem::replace(&mut self.cx.stopping, stopping);
         let status = self.tasks[position].run_at(self.cx, clock);
@@ -370,14 +384,16 @@ impl<G: Game> Host for GameSide<'_, '_, '_, G> {
         self.tasks[position].deadline()
     }
 
-    fn holds(&self, step: StepId, question: Question, now: Moment) -> bool {
-        self.plan.holds(step, question, self.cx, now)
+    fn holds(&self, step: StepId, question: Question, now: Moment, aside: Option<&Aside>) -> bool {
+        self.plan.holds(step, question, self.cx, now, aside)
     }
 
-    fn score(&self, step: StepId, question: Question, now: Moment) -> f32 {
+    fn score(&self, step: StepId, question: Question, now: Moment, aside: Option<&Aside>) -> f32 {
         let parts = &self.plan.parts[step as usize];
         match if question == Question::Own { &parts.scorer } else { &parts.score } {
-            Some(scorer) => scorer.score(&self.cx.facts_at(now, question == Question::ToGoOn)),
+            Some(scorer) => {
+                scorer.score(&self.cx.facts_at(now, question == Question::ToGoOn).with_aside(aside))
+            }
             None => 0.0,
         }
     }
@@ -406,11 +422,11 @@ impl<G: Game> Host for GameSide<'_, '_, '_, G> {
         self.cx.may_catch_up()
     }
 
-    fn is_observed(&self) -> bool {
-        self.cx.is_observed()
+    fn tell(&mut self, event: MindEvent<'_>) {
+        self.cx.tell(event);
     }
 
-    fn note(&mut self, who: &'static str, text: &dyn fmt::Display) {
-        self.cx.note(who, text);
+    fn place(&self, step: StepId) -> Option<TreePlace> {
+        Some((self.plan.naming.as_ref()?.place)(self.plan, step))
     }
 }

@@ -42,14 +42,22 @@ pub(crate) struct Step {
     pub(crate) fate: Fate,
     /// The name and time of a cooldown that would make it fail as it starts.
     pub(crate) cooldown: Option<(Arc<str>, Duration)>,
-    /// A hash of the part of its task that is not saved, and that only the tree's fingerprint takes in.
-    pub(crate) unsaved: Option<u64>,
+    pub(crate) unsaved: Option<Unsaved>,
     /// Whether it holds a wait for an event.
     pub(crate) listens: bool,
     /// For a task that a turn may go straight to, what must hold for that: see `shortcut.rs`.
     pub(crate) guards: Option<Box<[Guard]>>,
     /// For a task: what starts when it is done, if that is known beforehand.
     pub(crate) route: Option<Box<Route>>,
+}
+
+/// Hashes of the part of a step's task that is not saved.
+#[derive(Clone, Copy)]
+pub(crate) struct Unsaved {
+    /// Only the tree's fingerprint takes it in.
+    pub(crate) whole: u64,
+    /// It serves as the label of a step that has none, to tell that from others of its type.
+    pub(crate) known_as: u64,
 }
 
 /// What a step is to its parent. A node's children come in this order.

@@ -114,7 +114,7 @@ impl Turn<'_> {
             return true;
         }
         if since.is_none() {
-            self.host.note(self.steps.node(node).kind.short_name(), &"waits for its task to stop");
+            self.note(self.steps.node(node).kind.short_name(), &"waits for its task to stop");
         }
         self.entries.set(node, State::Stopping { since: self.elapsed_at(moment), ending });
         if let Some(panic) = panic {

@@ -1,12 +1,12 @@
 //! One walk through a plan: what the logic of a node can see and do.
 
-use std::fmt;
-
 use super::{Entries, Params, Role, State, StepId, Steps};
 use crate::behaviour::nodes;
+use crate::behaviour::question::Aside;
 use crate::behaviour::tree::Identities;
-use crate::mind::{Clock, Ledger, ScopeId};
+use crate::mind::{Clock, Ledger, MindEvent, ScopeId};
 use crate::time::{Moment, Nanos};
+use crate::trace::TreePlace;
 use crate::{Generator, Outcome, Status, Stop};
 
 /// Which of a step's conditions or scorers to ask.
@@ -38,8 +38,8 @@ pub(crate) trait Host {
     fn remove_task(&mut self, position: usize);
     /// When the first timer in a task runs out. It is `None` if the task has not started.
     fn deadline(&mut self, position: usize) -> Option<Moment>;
-    fn holds(&self, step: StepId, question: Question, now: Moment) -> bool;
-    fn score(&self, step: StepId, question: Question, now: Moment) -> f32;
+    fn holds(&self, step: StepId, question: Question, now: Moment, aside: Option<&Aside>) -> bool;
+    fn score(&self, step: StepId, question: Question, now: Moment, aside: Option<&Aside>) -> f32;
     /// Where names are looked up.
     fn scope(&mut self) -> &mut ScopeId;
     fn identities(&self) -> &Identities;
@@ -48,9 +48,9 @@ pub(crate) trait Host {
     fn ledger_mut(&mut self) -> &mut Ledger;
     /// Uses up one of this turn's passes for catching up, if any is left.
     fn may_catch_up(&mut self) -> bool;
-    fn is_observed(&self) -> bool;
-    /// Tells the observers why a node does something.
-    fn note(&mut self, who: &'static str, text: &dyn fmt::Display);
+    fn tell(&mut self, event: MindEvent<'_>);
+    /// Only a named tree's steps have one.
+    fn place(&self, step: StepId) -> Option<TreePlace>;
 }
 
 pub(crate) struct Turn<'a> {
@@ -64,6 +64,9 @@ pub(crate) struct Turn<'a> {
     /// When the task that runs the plan started, suspensions aside.
     pub(super) started: Moment,
     pub(super) taken: ShortcutTaken,
+    pub(crate) is_observed: bool,
+    /// Whether the observers have been told what is stopping the step in hand.
+    pub(super) has_blamed: bool,
 }
 
 /// What the shortcut has done of a turn, before the walk.
@@ -170,6 +173,7 @@ impl<'a> Turn<'a> {
         if status != Status::Running {
             self.entries.remove(step..step + 1);
             self.host.remove_task(position);
+            status.outcome().into_iter().for_each(|outcome| self.report(step, outcome));
         }
         status
     }
@@ -185,11 +189,13 @@ impl<'a> Turn<'a> {
 
     /// Interrupts `step`, if it is running.
     pub(crate) fn stop(&mut self, step: StepId) {
+        let had_blamed = self.blame(self.steps[step].parent);
         match self.entries.get(step).copied() {
             Some(entry) if entry.state == State::Task => {
                 self.host.interrupt_task(entry.tasks_before as usize, self.clock.now);
                 self.entries.remove(step..step + 1);
                 self.host.remove_task(entry.tasks_before as usize);
+                self.report(step, Outcome::Interrupted);
             }
             Some(entry) if entry.state == State::Ready => {
                 self.entries.remove(step..step + 1);
@@ -199,6 +205,7 @@ impl<'a> Turn<'a> {
             _ if self.steps[step].node.is_none() || !self.is_running(step) => {}
             _ => self.finish(step, Outcome::Interrupted),
         }
+        self.has_blamed = had_blamed;
     }
 
     /// Interrupts `step`, which was running before a patch, and has it start again in its next turn.
@@ -218,6 +225,7 @@ impl<'a> Turn<'a> {
         }
         nodes::finish(self, node, outcome);
         self.entries.remove(steps.subtree(node));
+        self.report(node, outcome);
     }
 
     /// When the first timer in `step` runs out. For a step that has yet to start, it is when that is due.
@@ -236,11 +244,11 @@ impl<'a> Turn<'a> {
     }
 
     pub(crate) fn holds(&self, step: StepId, question: Question) -> bool {
-        self.host.holds(step, question, self.clock.now)
+        self.host.holds(step, question, self.clock.now, None)
     }
 
     pub(crate) fn score(&self, step: StepId, question: Question) -> f32 {
-        self.host.score(step, question, self.clock.now)
+        self.host.score(step, question, self.clock.now, None)
     }
 
     /// `moment` on the clock that entries count by.

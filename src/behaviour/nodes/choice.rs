@@ -125,7 +125,8 @@ pub(super) fn switch(turn: &mut Turn<'_>, node: StepId) -> Status {
         Some(old) if chosen != running && !turn.stop_child(node, old) => return Status::Running,
         _ => turn.call_stop_off(node),
     }
-    match chosen.map_or(Status::Failed, |chosen| turn.run(chosen)) {
+    let Some(chosen) = chosen else { return turn.fail(&"`Switch` has no case for its value") };
+    match turn.run(chosen) {
         Status::Running if is_reactive => turn.stay_awake(),
         status => status,
     }

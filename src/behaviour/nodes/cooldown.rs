@@ -32,7 +32,7 @@ pub(super) fn cooldown(turn: &mut Turn<'_>, node: StepId) -> Status {
     if !turn.is_running(node + 1)
         && turn.host.ledger().is_cooling(params.name(), params.time, turn.clock.due)
     {
-        return Status::Failed;
+        return turn.fail(&format_args!("`{}` is cooling down", params.name()));
     }
     turn.run(node + 1)
 }

@@ -30,7 +30,7 @@ pub(super) use stops::{suspend, wind_down};
 pub(super) use utility::USUAL_INERTIA;
 pub use utility::Utility;
 
-use super::engine::{Kind, Params, Question, StepId, Turn};
+use super::engine::{Kind, Params, StepId, Turn};
 use crate::{Outcome, Status};
 
 /// Runs once as a node starts, before its first turn.
@@ -53,17 +53,20 @@ pub(super) fn turn(turn: &mut Turn<'_>, node: StepId) -> Status {
         Kind::Retry => loops::counted(turn, node, Status::Failed),
         Kind::While => loops::while_it_holds(turn, node),
         Kind::If => turn.running_child(node).map_or(Status::Done, |child| turn.run(child)),
-        Kind::RandomChoice => {
-            turn.running_child(node).map_or(Status::Failed, |child| turn.run(child))
-        }
+        Kind::RandomChoice => match turn.running_child(node) {
+            Some(child) => turn.run(child),
+            None => turn.fail(&"`RandomChoice` has nothing to draw"),
+        },
         Kind::Switch => choice::switch(turn, node),
         Kind::Priority => priority::turn(turn, node),
         Kind::Utility => utility::turn(turn, node),
         Kind::Parallel => parallel::turn(turn, node),
-        Kind::Check if turn.holds(node, Question::Own) => Status::Done,
-        Kind::Check => Status::Failed,
-        Kind::Invert => outcome::change(turn.run(only_child), Ending::opposite),
-        Kind::Force => outcome::change(turn.run(only_child), |_| turn.params(node).outcome),
+        Kind::Check => turn.check(node),
+        Kind::Invert => outcome::run_and_change(turn, node, Ending::opposite),
+        Kind::Force => {
+            let forced = turn.params(node).outcome;
+            outcome::run_and_change(turn, node, |_| forced)
+        }
         Kind::Label | Kind::Interruptible | Kind::RestartIfSuspended => turn.run(only_child),
         Kind::Locked => turn.run_freely(only_child),
         Kind::WindDown => stops::run_or_wind_down(turn, node),

@@ -37,8 +37,24 @@ impl From<Ending> for Status {
 }
 
 /// `status`, with another ending if it is one.
-pub(super) fn change(status: Status, change: impl FnOnce(Ending) -> Ending) -> Status {
+fn change(status: Status, change: impl FnOnce(Ending) -> Ending) -> Status {
     if status == Status::Running { status } else { change(Ending::of(status)).into() }
+}
+
+/// The turn of an `Invert` or a `Force`.
+pub(super) fn run_and_change(
+    turn: &mut Turn<'_>,
+    node: StepId,
+    how: impl FnOnce(Ending) -> Ending,
+) -> Status {
+    let status = turn.run(node + 1);
+    match change(status, how) {
+        Status::Failed if status == Status::Done => {
+            let name = turn.steps.node(node).kind.short_name();
+            turn.fail(&format_args!("the task of `{name}` is done"))
+        }
+        changed => changed,
+    }
 }
 
 /// Is done at once if its condition holds, and fails at once if not.
@@ -131,7 +147,7 @@ pub(super) fn timeout(turn: &mut Turn<'_>, node: StepId) -> Status {
     let (task, horizon) = (node + 1, deadline.max(dt_from).min(now));
     let wait = |turn: &mut Turn<'_>, gives_turn| {
         if turn.stop_when_ready(node, task..task + 1, deadline, gives_turn) {
-            Status::Failed
+            time_out(turn, node)
         } else {
             Status::Running
         }
@@ -147,13 +163,18 @@ pub(super) fn timeout(turn: &mut Turn<'_>, node: StepId) -> Status {
                 turn.stop(task);
             }
             turn.clock = Clock { now, dt_from: horizon, due: horizon, ..turn.clock };
-            if is_ready { Status::Failed } else { wait(turn, horizon < now) }
+            if is_ready { time_out(turn, node) } else { wait(turn, horizon < now) }
         }
         status => {
             turn.wake_by(deadline);
             status
         }
     }
+}
+
+fn time_out(turn: &mut Turn<'_>, node: StepId) -> Status {
+    let time = turn.params(node).time;
+    turn.fail(&format_args!("its time of {time:?} has run out"))
 }
 
 /// Runs a task, and then a clean-up however that has ended. It ends as the task did.

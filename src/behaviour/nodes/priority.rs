@@ -71,8 +71,8 @@ pub(super) fn turn(turn: &mut Turn<'_>, node: StepId) -> Status {
             Some(old) if !is_running && !turn.stop_child(node, old) => return Status::Running,
             _ => turn.call_stop_off(node),
         }
-        if !is_running && turn.host.is_observed() {
-            turn.host.note("Priority", &format_args!("chooses {}", steps.describe_option(option)));
+        if !is_running && turn.is_observed {
+            turn.note("Priority", &format_args!("chooses {}", steps.describe_option(option)));
         }
         match turn.run(option) {
             Status::Failed => turn.entries.set(option, State::Ended(Ending::Failed)),
@@ -81,7 +81,7 @@ pub(super) fn turn(turn: &mut Turn<'_>, node: StepId) -> Status {
         }
     }
     if running.is_none_or(|old| turn.stop_child(node, old)) {
-        Status::Failed
+        turn.fail(&"each option of `Priority` has failed or does not apply")
     } else {
         Status::Running
     }

@@ -58,7 +58,7 @@ pub(in crate::behaviour) fn wind_down(turn: &mut Turn<'_>, node: StepId, stop: S
         return !turn.is_running(last);
     }
     if turn.may_stop(task, Stop::Interrupt) {
-        turn.host.note(
+        turn.note(
             "WindDown",
             &format_args!(
                 "starts, before the {}",
@@ -90,7 +90,11 @@ pub(super) fn run_or_wind_down(turn: &mut Turn<'_>, node: StepId) -> Status {
 }
 
 pub(super) fn fail_if_suspended(turn: &mut Turn<'_>, node: StepId) -> Status {
-    if turn.entries.state(node) == Some(HAS_STOPPED) { Status::Failed } else { turn.run(node + 1) }
+    if turn.entries.state(node) == Some(HAS_STOPPED) {
+        turn.fail(&"it was suspended")
+    } else {
+        turn.run(node + 1)
+    }
 }
 
 /// Stops the task of each node under `top` that does not go on after a suspension, and says whether there was one.

@@ -6,11 +6,13 @@ use super::Ending;
 use crate::behaviour::engine::{
     Composite, Fate, Kind, Params, Parts, Question, Role, State, Step, StepId, Turn,
 };
+use crate::behaviour::question::Aside;
 use crate::behaviour::{BoxedScorer, Choose, RegisteredScorer, WaitForEvent};
 use crate::time::{Moment, Nanos};
 use crate::{BoxedTask, Game, RegisteredTask, Status};
 
 pub(in crate::behaviour) const USUAL_INERTIA: f32 = 0.1;
+const NO_OPTION: &str = "each option of `Utility` is banned or has no score above 0";
 
 /// Runs the task whose score is highest, and ends as that does. To choose again then, put it
 /// in a [`Repeat`](super::Repeat).
@@ -127,7 +129,7 @@ pub(super) fn turn(turn: &mut Turn<'_>, node: StepId) -> Status {
             if running.is_some_and(|old| best != running && !turn.stop_child(node, old)) {
                 return Status::Running;
             }
-            let Some(best) = best else { return Status::Failed };
+            let Some(best) = best else { return turn.fail(&NO_OPTION) };
             if running != Some(best) {
                 (running, choice.at) = (Some(best), turn.elapsed_at(turn.clock.due));
             }
@@ -136,7 +138,7 @@ pub(super) fn turn(turn: &mut Turn<'_>, node: StepId) -> Status {
         let Choice { at, scored, has_heard, .. } = choice;
         turn.entries.set(node, State::Chosen { at, scored, has_heard });
 
-        let Some(option) = running else { return Status::Failed };
+        let Some(option) = running else { return turn.fail(&NO_OPTION) };
         match turn.run(option) {
             Status::Failed if params.ban.is_some() && steps[option].role == Role::Main => {
                 ban(turn, node, option)
@@ -208,11 +210,10 @@ fn choose(turn: &mut Turn<'_>, node: StepId, running: Option<StepId>) -> Option<
     let (mut best, mut best_total, mut scores) = (None, 0.0, Vec::new());
     for option in steps.main_children(node) {
         let is_running = running == Some(option);
-        let score =
-            turn.score(option, if is_running { Question::ToGoOn } else { Question::ToStart });
-        if turn.host.is_observed() {
-            scores.push(score);
-        }
+        let question = if is_running { Question::ToGoOn } else { Question::ToStart };
+        let aside = turn.is_observed.then(Aside::default);
+        let score = turn.host.score(option, question, turn.clock.now, aside.as_ref());
+        scores.extend(aside.map(|aside| (option, score, aside)));
         let total = if is_running { score + inertia } else { score };
         let leads = score > 0.0 && (total > best_total || is_running && total == best_total);
         if leads
@@ -224,12 +225,19 @@ fn choose(turn: &mut Turn<'_>, node: StepId, running: Option<StepId>) -> Option<
     }
     let chosen =
         best.or_else(|| steps.extra_child(node).map(|otherwise| running.unwrap_or(otherwise)));
-    if turn.host.is_observed()
-        && (running.is_none() || chosen != running)
-        && !turn.is_stopping_child(node)
+    if turn.is_observed && (running.is_none() || chosen != running) && !turn.is_stopping_child(node)
     {
         let name = chosen.map_or("nothing".to_owned(), |option| steps.describe_option(option));
-        turn.host.note("Utility", &format_args!("chooses {name}, by the scores {scores:.2?}"));
+        let scores = scores.iter().map(|&(option, score, ref aside)| {
+            let is_out = running != Some(option) && is_ruled_out(turn, node, option);
+            format!(
+                "{} {score:.2}{aside}{}",
+                steps.describe_option(option),
+                if is_out { ", banned" } else { "" }
+            )
+        });
+        let scores = Vec::from_iter(scores).join("; ");
+        turn.note("Utility", &format_args!("chooses {name}, by the scores {scores}"));
     }
     chosen
 }

@@ -17,6 +17,7 @@ pub use tasks::{Forget, HearOf};
 use trace::Trace;
 
 use crate::Address;
+use crate::save::Purpose;
 
 /// An agent's memory of those whom it has sensed. `P` is the game's own type for a place.
 ///
@@ -141,6 +142,9 @@ impl<P: Clone> Perception<P> {
 
 impl<P: Serialize> Serialize for Perception<P> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        if Purpose::current() == Purpose::View {
+            return to.collect_seq(self.traces.iter().map(|trace| trace.viewed(self)));
+        }
         Self::serialize(self, to)
     }
 }

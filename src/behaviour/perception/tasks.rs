@@ -24,7 +24,11 @@ impl<G: PerceivingGame> HearOf<G> {
 
 impl<G: PerceivingGame> Task<G> for HearOf<G> {
     fn perform(&mut self, cx: &mut TaskContext<G>) -> Status {
-        if cx.hear_of(&self.contact) { Status::Done } else { Status::Failed }
+        if cx.hear_of(&self.contact) {
+            Status::Done
+        } else {
+            cx.fail("the report is no news to it, or has been retold too often")
+        }
     }
 }
 

@@ -3,6 +3,8 @@
 //! It is a straight line from the last change of strength. A report that changes nothing moves nothing, and neither
 //! does crossing a threshold. So how often an agent thinks never shows in the result.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -10,6 +12,7 @@ use super::{Contact, Perception};
 use crate::Address;
 use crate::kept_name::KeptName;
 use crate::time::Nanos;
+use crate::trace::Drift;
 
 /// Awareness is kept in whole billionths, which every format saves exactly.
 const FULL: u32 = 1_000_000_000;
@@ -30,6 +33,15 @@ pub(super) struct Trace<P> {
     pub(super) news: News,
     /// The latest time that it has heard of from each witness, oldest first.
     pub(super) witnesses: Vec<(Address, Nanos)>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Viewed<'a, P> {
+    subject: Address,
+    place: &'a P,
+    awareness: Drift,
+    is_aware: bool,
+    senses: Vec<&'a str>,
 }
 
 /// Where the knowledge of a place comes from.
@@ -102,6 +114,27 @@ impl<P> Trace<P> {
 
     pub(super) fn awareness(&self, settings: &Perception<P>, now: Nanos) -> f32 {
         (f64::from(self.level(settings, now)) / f64::from(FULL)) as f32
+    }
+
+    /// It as a recording shows it.
+    pub(super) fn viewed<'a>(&'a self, settings: &Perception<P>) -> Viewed<'a, P> {
+        let (left, end) = if self.is_sensed() {
+            (FULL.saturating_sub(self.level), 1.0)
+        } else {
+            (self.level, 0.0)
+        };
+        let start = Duration::from(self.anchored);
+        let time = Duration::try_from_secs_f64(f64::from(left) * self.pace(settings) / 1e9).ok();
+        let points = [(start, self.awareness(settings, self.anchored))].into_iter();
+        Viewed {
+            subject: self.subject,
+            place: &self.place,
+            awareness: Drift::through(
+                points.chain(time.map(|time| (start.saturating_add(time), end))),
+            ),
+            is_aware: self.is_aware,
+            senses: self.senses.iter().map(|(name, _)| name.as_str()).collect(),
+        }
     }
 
     /// Starts the line anew from `now`. Call it before its slope changes.

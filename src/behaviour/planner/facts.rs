@@ -12,6 +12,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 pub struct Need {
     pub(super) least: u8,
     pub(super) most: u8,
+    /// It was given as `true` or `false`, which says nothing clear of a count.
+    pub(super) is_flag: bool,
 }
 
 impl Need {
@@ -25,14 +27,19 @@ macro_rules! needs {
     ($($type:ty: |$it:ident| $least:expr, $most:expr;)*) => {$(
         impl From<$type> for Need {
             fn from($it: $type) -> Self {
-                Self { least: $least, most: $most }
+                Self { least: $least, most: $most, is_flag: false }
             }
         }
     )*};
 }
 
+impl From<bool> for Need {
+    fn from(flag: bool) -> Self {
+        Self { is_flag: true, ..u8::from(flag).into() }
+    }
+}
+
 needs! {
-    bool: |it| it.into(), it.into();
     u8: |it| it, it;
     RangeFrom<u8>: |it| it.start, u8::MAX;
     RangeToInclusive<u8>: |it| 0, it.end;
@@ -55,6 +62,16 @@ impl Effect {
             Self::Set(new) => new,
             Self::Add(more) => value.saturating_add(more),
             Self::Take(less) => value.saturating_sub(less),
+        }
+    }
+
+    /// Whether a fact that was `before` and is `now` has gone its way.
+    pub(super) fn shows(self, before: u8, now: u8) -> bool {
+        match self {
+            _ if now == self.on(before) => true,
+            Self::Set(_) => false,
+            Self::Add(_) => now > before,
+            Self::Take(_) => now < before,
         }
     }
 
@@ -82,12 +99,12 @@ impl fmt::Display for Need {
     }
 }
 
-impl fmt::Display for Effect {
+impl fmt::Display for WrittenEffect {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Set(new) => write!(f, "{new}"),
-            Self::Add(more) => write!(f, "+= {more}"),
-            Self::Take(less) => write!(f, "-= {less}"),
+        match self.effect {
+            Effect::Set(new) => write!(f, "{new}"),
+            Effect::Add(more) => write!(f, "+= {more}"),
+            Effect::Take(less) => write!(f, "-= {less}"),
         }
     }
 }
@@ -101,6 +118,9 @@ fn signed<'s>(text: &str, signs: &[&'s str]) -> Option<(&'s str, u8)> {
 }
 
 fn parse_need(text: &str) -> Option<Need> {
+    if let Ok(flag) = text.parse::<bool>() {
+        return Some(flag.into());
+    }
     if let Some((least, most)) = text.split_once(" to ") {
         return Some((least.trim().parse().ok()?..=most.trim().parse().ok()?).into());
     }
@@ -113,12 +133,24 @@ fn parse_need(text: &str) -> Option<Need> {
     })
 }
 
-fn parse_effect(text: &str) -> Option<Effect> {
-    Some(match signed(text, &["+=", "-=", ""])? {
+/// An effect as a file or a save holds it.
+#[derive(Clone, Copy)]
+pub(super) struct WrittenEffect {
+    pub(super) effect: Effect,
+    /// As for a [`Need`].
+    pub(super) is_flag: bool,
+}
+
+fn parse_effect(text: &str) -> Option<WrittenEffect> {
+    if let Ok(flag) = text.parse::<bool>() {
+        return Some(WrittenEffect { effect: Effect::Set(flag.into()), is_flag: true });
+    }
+    let effect = match signed(text, &["+=", "-=", ""])? {
         ("+=", more) => Effect::Add(more),
         ("-=", less) => Effect::Take(less),
         (_, new) => Effect::Set(new),
-    })
+    };
+    Some(WrittenEffect { effect, is_flag: false })
 }
 
 /// Reads a flag, a number or text, all as text.
@@ -132,7 +164,7 @@ impl de::Visitor<'_> for AsText {
     }
 
     fn visit_bool<E>(self, flag: bool) -> Result<String, E> {
-        Ok(u8::from(flag).to_string())
+        Ok(flag.to_string())
     }
 
     fn visit_i64<E>(self, number: i64) -> Result<String, E> {
@@ -170,5 +202,5 @@ macro_rules! saved_as_text {
 
 saved_as_text! {
     Need, parse_need, "true, false, a number from 0 to 255, or text such as \">= 2\" or \"2 to 4\"";
-    Effect, parse_effect, "true, false, a number from 0 to 255, or text such as \"+= 1\" or \"-= 2\"";
+    WrittenEffect, parse_effect, "true, false, a number from 0 to 255, or text such as \"+= 1\" or \"-= 2\"";
 }

@@ -96,6 +96,11 @@ impl Problem {
         self.by_name.get(name.as_str()).copied()
     }
 
+    /// One that a patch has removed has none.
+    pub(super) fn effects_of(&self, action: &KeptName) -> &[(usize, Effect)] {
+        self.action(action).map_or(&[], |action| &self.actions[action].effects)
+    }
+
     pub(super) fn goal(&self, name: &KeptName) -> Option<usize> {
         self.goals.iter().position(|goal| goal.name == *name)
     }
@@ -162,6 +167,12 @@ impl Problem {
     }
 }
 
+pub(super) fn not_a_count(name: &str) -> String {
+    format!(
+        "takes `{name}` to be true or false, but it is a count: give a number, or text such as \">= 1\" or \"+= 1\""
+    )
+}
+
 impl Step {
     fn new(rules: &Rules, numbers: &BTreeMap<&str, usize>, flags: usize) -> Result<Self, String> {
         let number = |name: &str| {
@@ -181,7 +192,8 @@ impl Step {
                 fact if fact < flags && (need.least != need.most || need.least > 1) => {
                     return Err(not_a_flag(name));
                 }
-                fact => needs.insert(fact, need),
+                fact if fact >= flags && need.is_flag => return Err(not_a_count(name)),
+                fact => needs.insert(fact, Need { is_flag: false, ..need }),
             };
         }
         for (name, &effect) in &rules.effects {
@@ -200,7 +212,15 @@ impl Step {
             .keys()
             .find(|&name| number(name).is_ok_and(|it| needs[&it].least > needs[&it].most))
         {
-            return Err(format!("needs of `{name}` what no value can give"));
+            let takes = if let Some(Effect::Take(less)) = rules.effects.get(name) {
+                format!(" and takes {less}")
+            } else {
+                String::new()
+            };
+            return Err(format!(
+                "needs `{name}` to be {}{takes}, which no value allows",
+                rules.needs[name]
+            ));
         }
         let (needs, effects) = (needs.into_iter().collect(), effects.into());
         Ok(Self { name: rules.name.clone(), needs, effects, cost: rules.cost })

@@ -7,14 +7,14 @@ use std::time::Duration;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::definition::{Definition, Rules, Settings};
-use super::facts::{Effect, Need};
-use super::problem::Problem;
+use super::facts::{Need, WrittenEffect};
+use super::problem::{Problem, not_a_count};
 use super::progress::Progress;
 use super::{Action, Goal, Planner};
 use crate::Game;
 use crate::kept_name::KeptName;
 use crate::mind::SavedChild;
-use crate::save::{AnyRecord, Kind, Wired};
+use crate::save::{AnyRecord, Kind, Purpose, Wired};
 
 type AnyCondition<'a> = AnyRecord<'a, { Kind::Condition as usize }>;
 type AnyScorer<'a> = AnyRecord<'a, { Kind::Scorer as usize }>;
@@ -56,7 +56,7 @@ struct SavedAction<'a> {
     task: SavedChild<'a>,
     #[serde(default)]
     needs: BTreeMap<String, Need>,
-    effects: BTreeMap<String, Effect>,
+    effects: BTreeMap<String, WrittenEffect>,
     #[serde(default = "one")]
     cost: u32,
     #[serde(default)]
@@ -76,7 +76,8 @@ impl SavedGoal<'_> {
 impl SavedAction<'_> {
     fn rules(&self) -> Rules {
         let Self { name, needs, effects, cost, .. } = self;
-        Rules { name: name.clone(), needs: needs.clone(), effects: effects.clone(), cost: *cost }
+        let effects = effects.iter().map(|(fact, it)| (fact.clone(), it.effect)).collect();
+        Rules { name: name.clone(), needs: needs.clone(), effects, cost: *cost }
     }
 }
 
@@ -99,6 +100,15 @@ impl SavedPlanner<'_> {
     }
 
     fn check(&self) -> Result<(), String> {
+        // A name that is both has an error of its own.
+        let is_count =
+            |name: &String| self.counts.contains_key(name) && !self.facts.contains_key(name);
+        for SavedAction { name, effects, .. } in &self.actions {
+            if let Some((count, _)) = effects.iter().find(|(fact, it)| it.is_flag && is_count(fact))
+            {
+                return Err(format!("the action `{}` {}", name.as_str(), not_a_count(count)));
+            }
+        }
         let actions = Vec::from_iter(self.actions.iter().map(SavedAction::rules));
         let goals = Vec::from_iter(self.goals.iter().map(SavedGoal::rules));
         let (facts, counts) =
@@ -115,7 +125,12 @@ impl Default for SavedPlanner<'_> {
 
 impl Serialize for SavedPlanner<'_> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        Self::serialize(self, to)
+        // A tree has the definition, and the blanks here would read as one with no goals.
+        if self.is_in_tree && Purpose::current() == Purpose::Parameters {
+            to.serialize_unit()
+        } else {
+            Self::serialize(self, to)
+        }
     }
 }
 
@@ -147,7 +162,10 @@ impl<G: Game> Definition<G> {
                 name,
                 task: task.to_wire(),
                 needs,
-                effects,
+                effects: effects
+                    .into_iter()
+                    .map(|(fact, effect)| (fact, WrittenEffect { effect, is_flag: false }))
+                    .collect(),
                 cost,
                 keep_checking,
             });

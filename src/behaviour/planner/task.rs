@@ -4,10 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use xxhash_rust::xxh64::xxh64;
+
 use super::definition::{Definition, Prepared};
 use super::problem::first_unmet;
 use super::progress::{Progress, Turn};
 use super::{Action, Goal, NoPlan, PlannerError, PlanningGame};
+use crate::behaviour::engine::Unsaved;
 use crate::behaviour::holders::{self, holder_task};
 use crate::behaviour::{BoxedCondition, BoxedScorer, RegisteredCondition, RegisteredScorer};
 use crate::mind::NamedTarget;
@@ -33,13 +36,14 @@ pub struct Planner<G: Game> {
 }
 holder_task!(Planner<G: PlanningGame>);
 
-/// For a step of a named tree, as that is compiled. If it is a planner, this gives a hash of its definition, which it
-/// then no longer saves. So it is the same step after any edit.
-pub(crate) fn share_definition<G: Game>(step: &mut BoxedTask<G>) -> Option<u64> {
-    step.get::<Planner<G>>()?;
-    let hash = value_hashes(step.as_record()).pop();
+/// For a step of a named tree, as that is compiled. If it is a planner, this gives hashes of its definition, which it
+/// then no longer saves. So it is the same step after an edit.
+pub(crate) fn share_definition<G: Game>(step: &mut BoxedTask<G>) -> Option<Unsaved> {
+    let goals = step.get::<Planner<G>>()?.definition.iter().flat_map(|it| &it.goals);
+    let known_as = goals.fold(0, |hash, goal| hash ^ xxh64(goal.rules.name.as_str().as_bytes(), 2));
+    let whole = value_hashes(step.as_record()).pop()?;
     step.get_mut::<Planner<G>>()?.is_in_tree = true;
-    hash
+    Some(Unsaved { whole, known_as })
 }
 
 /// Gives a running planner the definition that its step has today.
@@ -154,7 +158,7 @@ struct Planning<'a, 'c, 'o, G: Game> {
 }
 
 fn noting<G: Game>(cx: &mut TaskContext<G>) -> impl FnMut(fmt::Arguments<'_>) {
-    |text| cx.note("Planner", &text)
+    |text| cx.note_as("Planner", &text)
 }
 
 impl<G: Game> Planning<'_, '_, '_, G> {
@@ -209,18 +213,20 @@ impl<G: Game> Planning<'_, '_, '_, G> {
     /// It is `None` once it has a plan.
     fn make_plan(&mut self) -> Option<Status> {
         while self.progress.goal.is_none() {
-            if self.allowance == 0 {
-                return Some(Status::Running);
-            }
             if self.progress.search.is_none() {
                 let state = self.definition.read(&self.cx.facts());
                 match self.best_goal(&state, 0.0) {
                     Ok(goal) => {
                         self.progress.start_search(goal, state, self.turn, &mut noting(self.cx))
                     }
-                    Err(None) => return Some(Status::Done),
+                    Err(None) => {
+                        noting(self.cx)(format_args!(
+                            "has no goal that is wanted and does not hold"
+                        ));
+                        return Some(Status::Done);
+                    }
                     Err(Some(_)) if self.turn.settings.fails_without_plan => {
-                        return Some(Status::Failed);
+                        return Some(self.cx.fail("no goal has a plan"));
                     }
                     Err(Some(due)) => {
                         // A better goal may come to be wanted before then.
@@ -229,6 +235,9 @@ impl<G: Game> Planning<'_, '_, '_, G> {
                         return Some(Status::Running);
                     }
                 }
+            }
+            if self.allowance == 0 && self.progress.search.is_some() {
+                return Some(Status::Running);
             }
             self.search();
         }
@@ -252,28 +261,50 @@ impl<G: Game> Planning<'_, '_, '_, G> {
 
     /// Looks for a better plan, while one runs.
     fn reconsider(&mut self) {
-        let is_due =
+        let mut is_due =
             self.turn.settings.replan_every.is_some() && self.progress.replan_at <= self.turn.now;
-        if let Some(goal) = self.current_goal().filter(|_| is_due && self.progress.search.is_none())
-        {
-            self.plan_replanning();
-            let (state, step) =
-                (self.definition.read(&self.cx.facts()), &self.turn.problem.goals[goal]);
-            let score = self.definition.goals[goal].score_now(&self.cx.facts());
-            if first_unmet(&step.needs, &state).is_none() {
-                return self.progress.steps.clear();
+        loop {
+            if is_due && self.progress.search.is_none() {
+                self.plan_replanning();
+                let Some(goal) = self.start_better_search() else { return };
+                if self.progress.search.is_none() && Some(goal) != self.current_goal() {
+                    continue;
+                }
             }
-            if score.is_nan() || score <= 0.0 {
-                noting(self.cx)(format_args!(
-                    "drops `{}`, which is no longer wanted",
-                    step.name.as_str()
-                ));
-                return self.progress.drop_plan();
+            let Some(goal) = self.progress.searched_goal().filter(|_| self.allowance > 0) else {
+                return;
+            };
+            self.search();
+            // A better goal that has no plan leaves the rest to be looked at.
+            is_due = self.progress.search.is_none() && Some(goal) != self.current_goal();
+            if !is_due {
+                return;
             }
-            let goal = self.best_goal(&state, score).unwrap_or(goal);
-            self.progress.start_search(goal, state, self.turn, &mut noting(self.cx));
         }
-        self.search();
+    }
+
+    /// It gives the goal that it is for, unless the running plan is over.
+    fn start_better_search(&mut self) -> Option<usize> {
+        let goal = self.current_goal()?;
+        let (state, step) =
+            (self.definition.read(&self.cx.facts()), &self.turn.problem.goals[goal]);
+        let score = self.definition.goals[goal].score_now(&self.cx.facts());
+        if first_unmet(&step.needs, &state).is_none() {
+            self.progress.steps.clear();
+            return None;
+        }
+        if score.is_nan() || score <= 0.0 {
+            noting(self.cx)(format_args!(
+                "drops `{}`, which is no longer wanted",
+                step.name.as_str()
+            ));
+            self.progress.drop_plan();
+            return None;
+        }
+        let goal = self.best_goal(&state, score).unwrap_or(goal);
+        let state = self.progress.without_running_step(state, self.turn.problem);
+        self.progress.start_search(goal, state, self.turn, &mut noting(self.cx));
+        Some(goal)
     }
 
     /// The action that runs or is next.
@@ -312,9 +343,18 @@ impl<G: Game> Planning<'_, '_, '_, G> {
                 self.progress.drop_plan();
                 return None;
             };
-            let state = self.definition.read(&self.cx.facts());
-            if !self.progress.check(&step.needs, &state, self.turn, &mut noting(self.cx)) {
+            let state =
+                self.progress.without_running_step(self.definition.read(&self.cx.facts()), problem);
+            let is_reached =
+                |goal: usize| first_unmet(&problem.goals[goal].needs, &state).is_none();
+            if self.running.is_none() && self.current_goal().is_some_and(is_reached) {
+                return Some(Status::Done);
+            }
+            if !self.progress.check(step, &state, self.turn, &mut noting(self.cx)) {
                 return None;
+            }
+            if self.running.is_none() {
+                self.progress.start_step(step, &state, &mut noting(self.cx));
             }
         }
         let Some(action) = action else { return Some(Status::Done) };
@@ -338,10 +378,10 @@ impl<G: Game> Planning<'_, '_, '_, G> {
         // The next step waits for the next turn, by when the host has carried out what this one did.
         (*self.running, self.progress.running, self.progress.search) = (None, None, None);
         if status == Status::Done {
-            self.progress.last = self.progress.steps.pop();
+            self.progress.done.extend(self.progress.steps.pop().map(|step| (step, None)));
         } else {
             noting(self.cx)(format_args!("replans, because `{}` has failed", name.as_str()));
-            self.progress.ban(name.clone(), self.turn);
+            self.progress.ban(name.clone(), self.turn, &mut noting(self.cx));
             self.progress.drop_plan();
         }
         Some(Status::Running)
@@ -361,7 +401,7 @@ impl<G: Game> Task<G> for Planner<G> {
             Ok(prepared) => prepared,
             Err(fault) => {
                 log::error!("agent {}: `Planner` fails, because {fault}", cx.address());
-                return Status::Failed;
+                return cx.fail(fault);
             }
         };
         let turn =

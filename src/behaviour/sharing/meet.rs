@@ -145,7 +145,8 @@ impl<G: Game> Task<G> for Meet<G> {
             Some(Standing::Met { .. }) if !self.wait.is_zero() => self.pause(cx),
             _ if !holders::stop(&mut self.task, &mut self.stopping_since, cx) => Status::Running,
             Some(Standing::Refused(Refusal::PartnerDone)) => Status::Done,
-            _ => Status::Failed,
+            Some(Standing::Met { .. }) => cx.fail("one side has been suspended"),
+            _ => cx.fail_for_claim(),
         })
     }
 

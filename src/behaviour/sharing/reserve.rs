@@ -54,10 +54,10 @@ impl<G: Game> Task<G> for Reserve<G> {
             (Some(Standing::Held(_)), Some(task)) => holders::run(task, cx),
             (Some(standing), _) if standing.is_live() => holders::await_verdict(cx),
             (_, Some(task)) => match holders::stop(task, &mut self.stopping_since, cx) {
-                true => Status::Failed,
+                true => cx.fail_for_claim(),
                 false => Status::Running,
             },
-            (_, None) => Status::Failed,
+            (_, None) => cx.fail_for_claim(),
         }
     }
 
@@ -90,8 +90,7 @@ impl<G: Game> Task<G> for StartUsing {
             return Status::Done;
         }
         log::warn!("agent {}: `StartUsing` fails, because it holds no `{kind}`", cx.address());
-        cx.note("StartUsing", &format_args!("fails, because the agent holds no `{kind}`"));
-        Status::Failed
+        cx.fail(format_args!("the agent holds no `{kind}`"))
     }
 }
 

@@ -214,7 +214,7 @@ impl<G: Game> Choose<G> {
         if cx.is_observed() {
             let shown = ranking.iter().take(4).map(|it| format!("{} ({:.2})", it.id, it.score));
             let (source, shown) = (plain_name(self.from.name()), Vec::from_iter(shown).join(", "));
-            cx.note("Choose", &format_args!("ranks {} of {source}: {shown}", ranking.len()));
+            cx.note_as("Choose", &format_args!("ranks {} of {source}: {shown}", ranking.len()));
         }
         self.progress.wanted = Some(best.id);
         if let Some(Claim(terms)) = self.reserve.as_deref() {
@@ -250,7 +250,7 @@ impl<G: Game> Choose<G> {
                 self.want(&better, cx);
             }
             None => {
-                cx.note("Choose", &format_args!("drops {current}, which is ruled out"));
+                cx.note_as("Choose", &format_args!("drops {current}, which is ruled out"));
                 self.progress.wanted = None;
                 cx.sleep(Duration::ZERO);
             }
@@ -273,7 +273,7 @@ impl<G: Game> Choose<G> {
         };
         self.target = self.from.find(&facts, id).filter(will_do);
         if self.target.is_some() {
-            cx.note("Choose", &format_args!("chooses {id} of {}", plain_name(self.from.name())));
+            cx.note_as("Choose", &format_args!("chooses {id} of {}", plain_name(self.from.name())));
             (self.progress.current, self.written) = (Some(id), Some(self.task.clone()));
             self.rescore_every.into_iter().for_each(|interval| self.plan_rescoring(interval, cx));
         }
@@ -289,7 +289,7 @@ impl<G: Game> Choose<G> {
     /// After a failure with its target. Says whether it may turn to another.
     fn ban_target(&mut self, cx: &mut TaskContext<G>) -> bool {
         let Some(id) = self.progress.current.filter(|_| !self.ban.is_zero()) else { return false };
-        cx.note("Choose", &format_args!("bans {id} for {:?}", self.ban));
+        cx.note_as("Choose", &format_args!("bans {id} for {:?}", self.ban));
         let now = cx.clock().now;
         cx.ledger_mut().ties_mut().ban(self.rating().ban_key(id), now, self.ban.into());
         cx.release();
@@ -321,7 +321,7 @@ impl<G: Game> Choose<G> {
                 Reservation::Waiting => return Some(holders::await_verdict(cx)),
                 Reservation::Held(resource) => self.progress.wanted = Some(resource.id()),
                 _ if !self.stop_task(cx) => return Some(Status::Running),
-                _ => return (!self.ban_target(cx)).then_some(Status::Failed),
+                _ => return (!self.ban_target(cx)).then(|| cx.fail_for_claim()),
             }
         }
         if self.progress.current.is_some() && self.progress.current != self.progress.wanted {
@@ -339,8 +339,7 @@ impl<G: Game> Choose<G> {
                 let ranking = self.rank(cx).unwrap_or_default();
                 if ranking.is_empty() {
                     let source = plain_name(self.from.name());
-                    cx.note("Choose", &format_args!("fails, because none of {source} will do"));
-                    return Some(Status::Failed);
+                    return Some(cx.fail(format_args!("none of {source} will do")));
                 }
                 self.want(&ranking, cx);
                 None
@@ -374,7 +373,7 @@ impl<G: Game> Task<G> for Choose<G> {
         const MOST_STEPS: usize = 16;
         if self.reserve.as_deref().is_some_and(|claim| !names_a_kind(claim)) {
             log::error!("agent {}: `Choose` fails, because {NOT_A_KIND}", cx.address());
-            return Status::Failed;
+            return cx.fail(NOT_A_KIND);
         }
         for _ in 0..MOST_STEPS {
             cx.sleep(Duration::ZERO);

@@ -30,8 +30,15 @@ ready_made! {
 
 impl<G: Game> Scorer<G> for BestTarget<G> {
     fn score(&self, facts: &Facts<G>) -> f32 {
-        let (Self { from, name, when, score }, mut best) = (self, 0.0);
-        Rating { from, name, when, score }.visit(facts, None, &mut |it| best = it.score.max(best));
+        let (Self { from, name, when, score }, mut best, mut target) = (self, 0.0, None);
+        Rating { from, name, when, score }.visit(facts, None, &mut |it| {
+            if it.score > best {
+                (best, target) = (it.score, Some(it.id));
+            }
+        });
+        if let Some((aside, target)) = facts.aside.zip(target) {
+            aside.add(format!("{} = {target}", name.as_str()));
+        }
         best
     }
 }

@@ -163,7 +163,7 @@ impl Identities {
             let settings =
                 step.node.as_ref().map_or(own, |node| fold(own, save::value_hash(&node.params)));
             let (mut whole, mut labelled) =
-                (fold(kind.unwrap_or(0), settings), step.unsaved.unwrap_or(0));
+                (fold(kind.unwrap_or(0), settings), step.unsaved.map_or(0, |it| it.whole));
             for child in steps.children(id) {
                 let asked = records_of(child).asked_by_parent.map(value_hashes).unwrap_or_default();
                 let edge = (
@@ -175,7 +175,11 @@ impl Identities {
                 whole = fold(fold(whole, save::value_hash(&edge)), hashes[child as usize].0);
                 labelled = fold(labelled, hashes[child as usize].1);
             }
-            let label = step.label.as_ref().map(|label| xxh64(label.as_bytes(), 1));
+            let label = step
+                .label
+                .as_ref()
+                .map(|label| xxh64(label.as_bytes(), 1))
+                .or(step.unsaved.map(|it| it.known_as));
             hashes[id as usize] = (whole, fold(fold(labelled, whole), label.unwrap_or(0)));
 
             // A game's composite is the same step whatever its held branches have become.

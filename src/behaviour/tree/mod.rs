@@ -29,9 +29,10 @@ use super::WaitForEvent;
 use super::engine::{self, Entries, Plan, ROOT, Role, Run, State, StepId};
 use super::planner::Planner;
 use crate::kept_name::KeptName;
-use crate::mind::{Composed, ManyNamed, PooledList, StoredTask, stored_task};
+use crate::mind::{Composed, ManyNamed, MindEvent, PooledList, StoredTask, stored_task};
 use crate::save::{Kind, SharedText, TypeKey, UnknownName, Versions};
 use crate::time::Nanos;
+use crate::trace::{TreePlace, TreeText};
 use crate::{
     BoxedTask, Game, Listening, Outcome, RegisteredTask, Registry, Status, Stop, StopWhen, Task,
     TaskContext,
@@ -115,6 +116,10 @@ pub(crate) struct Naming<G: Game> {
     /// Gives a fresh copy of a game's composite its held branches. Through this pointer, a game with
     /// no named trees compiles none of their code.
     pub(super) hand_out_branches: fn(&Arc<Plan<G>>, StepId, &mut BoxedTask<G>),
+    /// A pointer for the same reason.
+    pub(super) place: fn(&Plan<G>, StepId) -> TreePlace,
+    /// It is made when an agent that runs the tree is first recorded.
+    text: OnceLock<Arc<TreeText>>,
 }
 
 impl<G: Game> Naming<G> {
@@ -126,7 +131,14 @@ impl<G: Game> Naming<G> {
                 .zip(plan.steps.children(step))
                 .for_each(|(blank, top)| *blank = Tree::branch(plan, top));
         };
-        Self { name: KeptName::new(name), library, titles: Vec::new(), hand_out_branches }
+        Self {
+            name: KeptName::new(name),
+            library,
+            titles: Vec::new(),
+            hand_out_branches,
+            place: Plan::place,
+            text: OnceLock::new(),
+        }
     }
 }
 
@@ -138,6 +150,14 @@ impl<G: Game> Plan<G> {
 
     fn name_of(&self, top: StepId) -> &'static str {
         if top == ROOT { shown(&self.naming().name) } else { self.steps[top].name }
+    }
+
+    fn place(&self, step: StepId) -> TreePlace {
+        let Naming { name, text, .. } = self.naming();
+        let make = || {
+            self.steps.to_text(split(name.as_str()).0, &|id| self.parts[id as usize].as_records())
+        };
+        TreePlace { tree: text.get_or_init(make).clone(), step }
     }
 
     fn title(&self, top: StepId) -> &SharedText {
@@ -222,6 +242,7 @@ impl<G: Game> Tree<G> {
 
     #[inline(never)]
     fn relink(&mut self, cx: &mut TaskContext<G>) {
+        cx.tell(MindEvent::TreeLinked);
         let find = |name: &str, cx: &TaskContext<G>| {
             Registry::<G>::get().map_err(|error| error.to_string())?.plan(name, cx.owner)
         };
@@ -305,7 +326,7 @@ impl<G: Game> Tree<G> {
                     format!(", after interrupting {stopped:?}")
                 };
                 log::warn!("agent {}: {} {text}{gone}", cx.address(), title.in_words());
-                cx.note(plan.name_of(top), &format_args!("{text}{gone}"));
+                cx.note_as(plan.name_of(top), &format_args!("{text}{gone}"));
             }
         }
     }
@@ -396,7 +417,7 @@ fn fail_as_endless<G: Game>(name: &str, cx: &mut TaskContext<G>) -> Status {
             cx.address()
         );
     }
-    Status::Failed
+    cx.fail("it holds itself")
 }
 
 impl<G: Game> Task<G> for Tree<G> {
@@ -410,7 +431,9 @@ impl<G: Game> Task<G> for Tree<G> {
         if !matches!(self.link, Link::Named(_)) {
             self.keep_up(cx);
         }
-        let Link::Linked(plan) = &self.link else { return Status::Failed };
+        let Link::Linked(plan) = &self.link else {
+            return cx.fail("there is no such tree, as the log says");
+        };
         let is_whole = u8::from(self.run.top == ROOT);
         if cx.open_trees >= MOST_NESTED {
             return fail_as_endless(plan.name_of(self.run.top), cx);
@@ -507,6 +530,15 @@ impl<G: Game> Composed<G> for Tree<G> {
     fn path_to(&self, position: usize) -> Option<String> {
         let Link::Linked(plan) = &self.link else { return None };
         plan.path_to(self.run.entries.step_of_task(position)?)
+    }
+
+    fn place(&self, child: Option<usize>) -> Option<TreePlace> {
+        let Link::Linked(plan) = &self.link else { return None };
+        Some(
+            plan.place(
+                child.map_or(Some(self.run.top), |child| self.run.entries.step_of_task(child))?,
+            ),
+        )
     }
 
     fn will_listen(&self, owner: &G::Owner<'_>) -> Option<bool> {

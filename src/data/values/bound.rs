@@ -43,8 +43,7 @@ pub(super) fn wait_or_fail<G: Game>(
     }
     let (who, cause) = (plain_name(who), unfilled.cause());
     log::warn!("agent {}: `{who}` fails, because {cause}", cx.address());
-    cx.note(who, &format_args!("fails, because {cause}"));
-    Status::Failed
+    cx.fail(cause)
 }
 
 /// These names are part of the save format.

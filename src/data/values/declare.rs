@@ -205,7 +205,11 @@ impl<G: Game> Task<G> for Declare<G> {
             }
             Self::Next { item, list } => next_item(item, list, cx).is_some(),
         };
-        if is_done { Status::Done } else { Status::Failed }
+        match self {
+            _ if is_done => Status::Done,
+            Self::All(_) => cx.fail("its arguments do not fit, as the log says"),
+            Self::Next { .. } => cx.fail("the list has no more items"),
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Evaluating a binding or an expression.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -10,7 +10,8 @@ use super::syntax::{self, Name, Syntax};
 use super::template::{from_node, part_of};
 use super::{EXPRESSION, Function, Operator, OwnerValue, Scalar};
 use crate::behaviour::{
-    BoxedCondition, BoxedScorer, Condition, Facts, RegisteredCondition, RegisteredScorer, Scorer,
+    Aside, BoxedCondition, BoxedScorer, Condition, Facts, RegisteredCondition, RegisteredScorer,
+    Scorer, as_written,
 };
 use crate::data::capture::capture_to_hold;
 use crate::data::names::Names;
@@ -190,17 +191,60 @@ impl<G: Game> Term<G> {
 pub(super) struct Expression<G: Game> {
     text: String,
     term: Term<G>,
+    /// Each name in it. Only a recording needs them.
+    names: OnceLock<Vec<(String, Term<G>)>>,
+}
+
+impl<G: Game> Expression<G> {
+    #[inline(always)]
+    fn sources<'a, 'f, 'o>(&self, facts: &'a Facts<'f, 'o, G>) -> Sources<'a, 'f, 'o, G> {
+        let sources = Sources { facts, result: None };
+        if let Some(aside) = facts.aside {
+            self.tell_values(&sources, aside);
+        }
+        sources
+    }
+
+    #[cold]
+    fn tell_values(&self, sources: &Sources<G>, aside: &Aside) {
+        let names = self.names.get_or_init(|| {
+            let mut names = Vec::new();
+            syntax::parse(&self.text).iter().for_each(|syntax| add_names(syntax, &mut names));
+            names
+        });
+        for (name, term) in names {
+            aside.add(match term.evaluate(sources) {
+                Scalar::Single(number) => format!("{name} = {number:.2}"),
+                Scalar::Float(number) => format!("{name} = {number:.2}"),
+                Scalar::Time(nanos) => format!("{name} = {:.2}s", nanos as f64 / 1e9),
+                Scalar::Many(count) => format!("{name} has {count} parts"),
+                _ => format!("{name} = {}", term.value(sources).unwrap_or_default()),
+            });
+        }
+    }
+}
+
+fn add_names<G: Game>(syntax: &Syntax, names: &mut Vec<(String, Term<G>)>) {
+    match syntax {
+        Syntax::Name(name) => {
+            let written = as_written(&format!("${}", name.path.join(".")));
+            names.extend(Term::named(name).map(|term| (written, term)));
+        }
+        Syntax::Binary(_, parts) => parts.iter().for_each(|part| add_names(part, names)),
+        Syntax::Call(_, parts) => parts.iter().for_each(|part| add_names(part, names)),
+        Syntax::Literal(_) | Syntax::Text(_) => {}
+    }
 }
 
 impl<G: Game> Condition<G> for Expression<G> {
     fn holds(&self, facts: &Facts<G>) -> bool {
-        self.term.holds(&Sources { facts, result: None })
+        self.term.holds(&self.sources(facts))
     }
 }
 
 impl<G: Game> Scorer<G> for Expression<G> {
     fn score(&self, facts: &Facts<G>) -> f32 {
-        self.term.evaluate(&Sources { facts, result: None }).number().unwrap_or(0.0) as f32
+        self.term.evaluate(&self.sources(facts)).number().unwrap_or(0.0) as f32
     }
 }
 
@@ -221,6 +265,10 @@ impl<G: Game> Serialize for Expression<G> {
 impl<'de, G: Game> Deserialize<'de> for Expression<G> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         let text = String::deserialize(from)?;
-        Ok(Self { term: Term::parse(&text).map_err(D::Error::custom)?, text })
+        Ok(Self {
+            term: Term::parse(&text).map_err(D::Error::custom)?,
+            text,
+            names: OnceLock::new(),
+        })
     }
 }

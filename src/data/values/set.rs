@@ -52,7 +52,7 @@ impl<G: DataGame> Set<G> {
             self.task.as_ref().map(|task| from_code(made_by(task).fields().for_other_formats()));
         let result = result.transpose().map_err(Unfilled::Fault)?;
         let value = self.to.hold(&Sources { facts: &cx.facts(), result: result.as_ref() })?;
-        cx.note("Set", &format_args!("{} = {value}", self.name));
+        cx.note_as("Set", &format_args!("{} = {value}", self.name));
         let Some(path) = self.name.strip_prefix("memory.") else {
             let scope = cx.scope;
             let variable = cx.ledger_mut().variables.get_mut(scope, &self.name);

@@ -1,107 +1,64 @@
-// The recording, and what held at any frame. `html.rs` writes it.
+// The recording, and what held at any frame.
 
-const recording = JSON.parse(document.getElementById("recording").textContent);
-const { texts, tracks, times } = recording;
-const firstFrame = times[0][0];
-const lastFrame = times[times.length - 1][0];
+import { countUpTo, latest } from "./basics.js";
+import { isWithin } from "./memory.js";
 
-const ENDINGS = {
-  done: "#3fb984", failed: "#f0616d", interrupted: "#e8a33d", suspended: "#8f86e8", running: "#4d9fe8",
+export const recording = {
+  /** @type {Map<number, Track>} */ tracks: new Map(),
+  /** @type {Map<number, Tree>} */ trees: new Map(),
+  /** Seconds. A frame that is not in it lies on the line between its neighbours. @type {Holding<number>[]} */ times: [],
+  /** @type {Shape[]} */ backdrop: [],
+  first: 0,
+  last: 0,
 };
-const MARKS = { change: "#ffd166", event: "#5ccfe6", mail: "#f58fd0", note: "#b8c2d6", failure: "#f0616d", memory: "#9ad46a" };
-const PALETTE = ["#6f8fc9", "#e2c069", "#e8915a", "#e4677d", "#63c1b0", "#b68be0", "#97c46b", "#d98cba", "#6bb8dd", "#c2a284"];
 
-const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
+/** @type {(from: Holding<number>, to: Holding<number>, frame: number) => number} */
+export const interpolate = (from, to, frame) => from.value + ((to.value - from.value) * (frame - from.frame)) / (to.frame - from.frame || 1);
 
-/** How many items of a sorted list have a key of at most `frame`. */
-function countUpTo(list, frame, key = 0) {
-  let low = 0;
-  for (let high = list.length; low < high; ) {
-    const middle = (low + high) >> 1;
-    if (list[middle][key] <= frame) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+/** The game's time in seconds. @param {number} frame */
+export function timeOf(frame) {
+  const { times } = recording, next = Math.max(countUpTo(times, frame), 1);
+  return times.length ? interpolate(times[next - 1], times[next] ?? times[next - 1], frame) : 0;
 }
 
-/** In seconds. It is interpolated over frames in which nothing happened. */
-function timeOf(frame) {
-  const next = Math.max(countUpTo(times, frame), 1);
-  const [[from, start], [to, end]] = [times[next - 1], times[next] ?? times[next - 1]];
-  return to === from ? start : start + ((end - start) * (frame - from)) / (to - from);
+/** What the mind's own clock shows. @param {Track} track @param {number} frame */
+export function clockOf(track, frame) {
+  const known = latest(track.clocks, frame) ?? track.clocks[0];
+  return known ? known.value + timeOf(frame) - timeOf(known.frame) : timeOf(frame);
 }
 
-const stateColours = new Map();
-
-function stateColour(name) {
-  if (!stateColours.has(name)) stateColours.set(name, PALETTE[stateColours.size % PALETTE.length]);
-  return stateColours.get(name);
+/** @param {Pick<FedTrack, "id" | "name" | "part" | "address" | "lanes" | "entries">} fed @returns {Track} */
+export function newTrack({ id, name, part, address, lanes, entries }) {
+  return {
+    id, name, part, address, cursor: 0, size: 0, first: entries[0]?.[0] ?? Infinity, end: Infinity, hasLostEntries: false,
+    lanes: new Map(lanes.map((lane) => [lane, []])), open: new Map(), lines: [], marks: new Map(), notes: new Map(),
+    fields: new Map(), sections: new Map(), results: new Map(), drawings: new Map(), positions: [], clocks: [],
+  };
 }
 
-const isStateLane = (track, lane) => track.part === "mind" && lane === 0;
+/** @type {(track: Track, bar: { lane: string }) => boolean} */
+export const isState = (track, { lane }) => track.part === "mind" && lane === "states";
 
-/** The bar of a row that is open after `frame`. */
-function barAt(row, frame) {
-  const bar = row[countUpTo(row, frame) - 1];
-  return bar && bar[1] > frame ? bar : undefined;
+/** The bar of a row that is open after `frame`. @param {Bar[]} bars @param {number} frame */
+export function barAt(bars, frame) {
+  const bar = latest(bars, frame);
+  return bar && bar.to > frame ? bar : undefined;
 }
 
-const stateRows = (track) => (track.part === "mind" ? track.lanes[0][1] : []);
+/** @type {(bar: Bar, frame: number) => string} */
+export const detailAt = (bar, frame) => (latest(bar.details, frame) ?? bar.details[0]).value;
 
-function topState(track, frame) {
-  const bar = stateRows(track).map((row) => barAt(row, frame)).findLast(Boolean);
-  return bar && texts[bar[2]];
-}
+/** @param {Track} track */
+export const stateRows = (track) => (track.part === "mind" ? (track.lanes.get("states") ?? []).map((row) => row.bars) : []);
 
-const namesByAddress = new Map(tracks.map((track) => [track.address, track.name]));
+/** @type {(track: Track, frame: number) => string | undefined} */
+export const topState = (track, frame) => stateRows(track).map((bars) => barAt(bars, frame)).findLast(Boolean)?.name;
 
-/** A mark as a line of text. */
-function markText([, kind, name, detail, to]) {
-  switch (texts[kind]) {
-    case "change": return `${texts[name]}, by ${texts[detail]}`;
-    case "mail": return `${texts[detail]} to ${namesByAddress.get(to) ?? to}`;
-    case "note": return `${texts[name]} ${texts[detail]}`;
-    default: return texts[detail];
-  }
-}
+/** @type {(track: Track, section: string, frame: number) => Row[]} */
+export const rowsAt = (track, section, frame) => latest(track.sections.get(section), frame)?.value ?? [];
 
-const pathText = (path) => texts[path] || "memory";
+/** @param {string | null | undefined} address */
+export const trackAt = (address) => (address ? [...recording.tracks.values()].findLast((track) => track.address === address) : undefined);
 
-/** A change of memory as a line of text. */
-function valueText([, path, value, before]) {
-  return `${pathText(path)}: ${before == null ? "" : `${texts[before]} → `}${texts[value] ?? "(gone)"}`;
-}
-
-/** Indexes a track, the first time that it is shown. */
-function prepare(track) {
-  if (track.happenings) return track;
-  track.marksByKind = Map.groupBy(track.marks, (mark) => texts[mark[1]]);
-  track.sections = Map.groupBy(track.outlines, (outline) => texts[outline[1]]);
-  track.fields = Map.groupBy(track.values, (value) => value[1]);
-  for (const history of track.fields.values()) history.forEach((value, at) => (value[3] = history[at - 1]?.[2]));
-  track.changes = track.values.filter((value) => value[0] > track.first || value[3] != null);
-  track.turningPoints = track.marksByKind.get("change") ?? track.marks;
-
-  // Each is a frame, its order in a think, a source, a colour, and a way to get its text.
-  const happenings = track.marks.map((mark) => {
-    const kind = texts[mark[1]];
-    return [mark[0], { event: 0, change: 1 }[kind] ?? 3, kind, MARKS[kind], () => markText(mark)];
-  });
-  track.lanes.forEach(([lane, rows], position) => {
-    if (isStateLane(track, position)) return;
-    for (const [from, to, name, detail, ending] of rows.flat()) {
-      happenings.push([from, 2.1, lane, ENDINGS.running, () => texts[name] + texts[detail]]);
-      if (texts[ending] === "running") continue;
-      happenings.push([to, to > from ? 2 : 2.1, lane, ENDINGS[texts[ending]], () => `${texts[name]} ${texts[ending]}`]);
-    }
-  });
-  for (const value of track.changes) happenings.push([value[0], 4, "memory", MARKS.memory, () => valueText(value)]);
-  track.happenings = happenings.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
-  return track;
-}
-
-/** The items of a sorted list from frame `from` to frame `to`. */
-const between = (list, from, to) => list.slice(countUpTo(list, from - 1), countUpTo(list, to));
-
-/** The latest item of a sorted list at `frame`. */
-const latest = (list, frame) => list[countUpTo(list, frame) - 1];
+/** @type {(line: Line, muted: string[]) => boolean} */
+export const isMuted = (line, muted) => line.kind === "memory" && muted.some((path) => isWithin(line.name, path));

@@ -88,11 +88,22 @@ impl<G: Game> TaskContext<'_, '_, G> {
         self.backlog.suspend_claim(Claimant::Task(holder), is_suspended, self.now);
     }
 
+    /// Fails, with the refusal of this task's claim as the reason.
+    #[cold]
+    pub(crate) fn fail_for_claim(&mut self) -> Status {
+        match self.claim().map(|claim| claim.standing) {
+            Some(Standing::Refused(why)) => {
+                self.fail(format_args!("it lacks what it has claimed, because {why}"))
+            }
+            _ => self.fail(format_args!("it has no claim")),
+        }
+    }
+
     /// What stands for this task's turn, if it lacks what it has claimed.
     #[cold]
     pub(in crate::mind) fn bar(&mut self) -> Option<Status> {
         if let Standing::Refused(_) = self.ledger().claims()?.bar(self.timers.holder)? {
-            return Some(Status::Failed);
+            return Some(self.fail_for_claim());
         }
         self.timers.wake = Moment::NEVER;
         Some(Status::Running)

@@ -2,6 +2,7 @@
 
 mod claims;
 pub(super) mod clock;
+mod recording;
 mod requests;
 pub(super) mod state;
 pub(super) mod task;

@@ -28,7 +28,7 @@ impl<G: Game> TaskContext<'_, '_, G> {
 
     fn open_request(&mut self, question: G::Event, deadline: Option<Nanos>) -> Ticket {
         self.close_request();
-        self.note("request", &format_args!("asks {}", G::event_name(&question)));
+        self.note_as("request", &format_args!("asks {}", G::event_name(&question)));
         let (agent, check) = (self.address(), crate::save::value_hash(&question) as u32);
         let (holder, tickets) = (self.take_holder(), &mut self.backlog.extras_mut().tickets);
         let entry = tickets.book.add(holder, check, deadline);
@@ -81,7 +81,7 @@ impl<G: Game> TaskContext<'_, '_, G> {
         self.give_holder_back();
         if is_void {
             self.backlog.set_tickets(true);
-            self.note("request", &format_args!("{} is void", G::event_name(&event)));
+            self.note_as("request", &format_args!("{} is void", G::event_name(&event)));
         }
         Some(event)
     }

@@ -257,6 +257,7 @@ impl<G: Game> StateContext<'_, '_, G> {
 
     /// Sends an event to this agent's own mind, for its next think.
     pub fn send(&mut self, event: G::Event) {
+        self.backlog.notify(MindEvent::SentToSelf(&event));
         self.backlog.send(event);
     }
 
@@ -293,9 +294,20 @@ impl<G: Game> StateContext<'_, '_, G> {
         self.backlog.ledger()
     }
 
+    #[cfg(feature = "data")]
+    pub(crate) fn is_observed(&self) -> bool {
+        self.backlog.is_observed()
+    }
+
+    /// Tells the observers that the change which this hook asks for is the doing of a rule.
+    #[cfg(feature = "data")]
+    pub(crate) fn note_rule(&mut self, rule: &dyn fmt::Display) {
+        self.backlog.notify(MindEvent::RuleFollowed(rule));
+    }
+
     /// Lets one of the library's own states tell the observers why it does something.
     #[allow(dead_code, reason = "which of those states there are depends on features")]
-    pub(crate) fn note(&mut self, who: &'static str, text: &dyn fmt::Display) {
+    pub(crate) fn note_as(&mut self, who: &'static str, text: &dyn fmt::Display) {
         self.backlog.notify(MindEvent::Note { who, text });
     }
 

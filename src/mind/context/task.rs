@@ -7,7 +7,7 @@ use std::time::Duration;
 use smallvec::SmallVec;
 
 use crate::generator::Generator;
-use crate::mind::observer::{MindEvent, TaskHook};
+use crate::mind::observer::MindEvent;
 use crate::mind::store::backlog::{Backlog, Placement};
 use crate::mind::store::ledger::Ledger;
 use crate::mind::store::task_run::wake_after;
@@ -203,35 +203,6 @@ impl<G: Game> TaskContext<'_, '_, G> {
         self.backlog.has_despawned()
     }
 
-    #[inline]
-    pub(crate) fn is_observed(&self) -> bool {
-        self.backlog.is_observed()
-    }
-
-    /// Lets a ready-made task tell the observers why it does something.
-    pub(crate) fn note(&mut self, who: &'static str, text: &dyn fmt::Display) {
-        self.backlog.notify(MindEvent::Note { who, text });
-    }
-
-    /// Tells the observers that a task's hook is about to run.
-    #[inline]
-    pub(in crate::mind) fn notify_hook(&mut self, task: &StoredTask<G>, hook: TaskHook) {
-        if self.backlog.is_observed() {
-            self.describe_hook(task, hook);
-        }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn describe_hook(&mut self, task: &StoredTask<G>, hook: TaskHook) {
-        self.backlog.notify(task.hook_event(self.subsystem, self.timers.started, hook));
-    }
-
-    /// Tells the observers where in a tree the next child to start is.
-    pub(crate) fn note_path(&mut self, path: &str) {
-        self.backlog.notify(MindEvent::ChildPath(path));
-    }
-
     /// The target of the innermost [`Choose`](crate::behaviour::Choose) round this task whose source lists `T`s.
     /// Within a [`Meet`](crate::behaviour::Meet), the partner is a target of the type [`Address`].
     pub fn target<T: 'static>(&self) -> Option<&T> {
@@ -269,18 +240,5 @@ impl<G: Game> fmt::Debug for TaskContext<'_, '_, G> {
             .field("subsystem", &self.subsystem())
             .field("now", &self.now())
             .finish_non_exhaustive()
-    }
-}
-
-impl<G: Game> StoredTask<G> {
-    pub(in crate::mind) fn hook_event(
-        &self,
-        subsystem: SubsystemIndex<G>,
-        Moment(started): Moment,
-        hook: TaskHook,
-    ) -> MindEvent<'_> {
-        let (subsystem, queue) = (subsystem.name(), subsystem.get());
-        let (task, fields) = (self.name(), self.contents().payload);
-        MindEvent::TaskHook { subsystem, queue, task, fields, started, hook }
     }
 }

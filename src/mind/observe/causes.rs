@@ -33,6 +33,8 @@ pub(super) struct Causes {
     /// The cause of the change that waits for the next think.
     put_off: Option<Cause>,
     despawn: Option<Cause>,
+    /// The rule of a data file that the last hook has followed.
+    rule: Option<Text>,
 }
 
 enum News {
@@ -45,6 +47,7 @@ impl Causes {
         match event {
             MindEvent::ThinkStarted { .. } => self.last_event = None,
             MindEvent::StateHook { state, hook } => self.start_hook(state, hook),
+            MindEvent::RuleFollowed(rule) => self.rule = Some(rule.to_string().into()),
             MindEvent::GameHook(hook) => self.start_hook("Game", hook),
             MindEvent::EventDelivered(_) => self.start_hook("Game", "on_event"),
             MindEvent::TaskHook { task, hook, .. } => self.task_hook = (task, hook.name()),
@@ -70,7 +73,7 @@ impl Causes {
 
     /// A change from now on is the doing of this hook.
     fn start_hook(&mut self, who: &'static str, hook: &'static str) {
-        (self.last_hook, self.known) = ((who, hook), None);
+        (self.last_hook, self.known, self.rule) = ((who, hook), None, None);
     }
 
     fn despawn_in(&mut self, hook: Text) {
@@ -91,6 +94,12 @@ impl Causes {
         if let Some(known) = &self.known {
             return known.clone();
         }
+        let Cause { label, text } = self.hook_as_cause();
+        let Some(rule) = &self.rule else { return Cause { label, text } };
+        Cause { label, text: Text::join([text, ", following ".into(), rule.clone()]) }
+    }
+
+    fn hook_as_cause(&self) -> Cause {
         let (who, hook) = self.last_hook;
         let label = match (hook, &self.last_event) {
             ("on_event" | "on_task_finished", _) => {
@@ -98,6 +107,7 @@ impl Causes {
                 let text = call(who, Text::join([hook.into(), "(".into(), argument, ")".into()]));
                 return Cause { label, text };
             }
+            ("think", _) if self.rule.is_some() => hook.into(),
             ("think", Some(event)) => Text::join(["think after ".into(), event.clone()]),
             _ => hook.into(),
         };

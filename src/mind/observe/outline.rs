@@ -14,7 +14,7 @@ use crate::mind::store::slots::SlotId;
 use crate::mind::subsystem::SubsystemSet;
 use crate::save::Payload;
 use crate::save::show::plain_name;
-use crate::trace::{Row, Style, TextCache, TraceEvent, TrackWriter};
+use crate::trace::{Row, Style, TextCache, TraceEvent, TrackWriter, TreePlace};
 
 pub(super) const STATES: &str = "states";
 /// Each change keeps a copy of its section, so a long queue would cost its length squared.
@@ -36,6 +36,7 @@ pub(super) struct SeenRow<'a> {
     pub(super) name: &'static str,
     pub(super) fields: &'a dyn Payload,
     pub(super) status: &'static str,
+    pub(super) place: Option<TreePlace>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -128,6 +129,7 @@ impl Outline {
                     }
                 }
             }
+            MindEvent::TreeLinked => {}
             MindEvent::Unparking => self.states.remove_parked(),
             MindEvent::TaskHook { queue, hook, .. } => {
                 self.hooked.0 |= 1 << queue;
@@ -162,7 +164,7 @@ impl Outline {
         let texts = TextCache::default();
         for (section, status) in self.sections() {
             for row in section.rows(status, mind, &texts, usize::MAX) {
-                let Row { depth, name, parameters, status } = row;
+                let Row { depth, name, parameters, status, .. } = row;
                 write!(f, "{:1$}{name}{parameters}", "", 2 * depth)?;
                 if status.is_empty() { writeln!(f) } else { writeln!(f, " ({status})") }?;
             }
@@ -250,8 +252,10 @@ impl Section {
             while rows.len() < len
                 && let Some(&(item, _)) = order.next(&mut items)
             {
-                let _ =
-                    mind.walk(item, order, &mut |SeenRow { depth, path, name, fields, status }| {
+                let _ = mind.walk(
+                    item,
+                    order,
+                    &mut |SeenRow { depth, path, name, fields, status, place }| {
                         let is_state = matches!(item, Item::State { .. });
                         let style =
                             if is_state { Style::StateParameters(name) } else { Style::Parameters };
@@ -260,12 +264,14 @@ impl Section {
                             None => plain_name(name).into(),
                         };
                         let parameters = texts.text(fields, style);
-                        rows.push(Row { depth, name, parameters, status });
+                        rows.push(Row { depth, name, parameters, status, place });
                         if rows.len() < len { Continue(()) } else { Break(()) }
-                    });
+                    },
+                );
             }
         };
-        let plain_row = |depth, name, status| Row { depth, name, parameters: "".into(), status };
+        let plain_row =
+            |depth, name, status| Row { depth, name, parameters: "".into(), status, place: None };
 
         let mut rows = Vec::with_capacity(most.min(1 + count));
         rows.push(plain_row(0, self.name.into(), status));

@@ -4,12 +4,15 @@ use std::collections::VecDeque;
 
 use smallvec::SmallVec;
 
+use super::causes::Causes;
+use super::endings::Endings;
+use super::map::Map;
 use crate::mind::Outcome;
 use crate::mind::observer::{MindEvent, TaskHook};
 use crate::save::Payload;
 use crate::save::show::plain_name;
 use crate::time::Nanos;
-use crate::trace::{Ending, Span, SpanId, Style, Text, TrackWriter};
+use crate::trace::{Ending, MarkKind, Span, SpanId, Style, Text, TraceEvent, TrackWriter};
 
 /// A composite that drops its children with no `interrupt` would open spans for ever.
 const MOST_OPEN: usize = 1024;
@@ -23,6 +26,10 @@ pub(super) struct TaskSpans {
     open: VecDeque<Open>,
     /// For the next span to begin: see [`MindEvent::ChildPath`].
     place: Option<String>,
+    /// The task that has had the last hook, at each depth.
+    hooked: SmallVec<[RunningTask; 4]>,
+    pub(super) endings: Endings,
+    pub(super) map: Map,
 }
 
 struct Open {
@@ -40,14 +47,30 @@ struct RunningTask {
 }
 
 impl TaskSpans {
-    pub(super) fn observe(&mut self, event: MindEvent<'_>, track: &TrackWriter) {
+    pub(super) fn observe(&mut self, event: MindEvent<'_>, track: &TrackWriter, causes: &Causes) {
+        self.endings.observe(event);
         match event {
             MindEvent::ChildEntered { tag } => self.path.push(tag),
             MindEvent::ChildLeft => _ = self.path.pop(),
             MindEvent::ChildPath(path) => self.place = Some(format!(" at {path}")),
             MindEvent::TaskHook { subsystem, task, fields, started, hook, .. } => {
-                self.hook(track, RunningTask { subsystem, name: task, started }, hook, fields);
+                let task = RunningTask { subsystem, name: task, started };
+                self.hooked.resize(self.path.len(), task);
+                self.hooked.push(task);
+                self.hook(track, task, hook, fields, causes);
             }
+            MindEvent::TaskNote(text) => {
+                let who =
+                    self.hooked.get(self.path.len()).map_or("a task", |task| plain_name(task.name));
+                track.mark(MarkKind::Note, who, text.to_string());
+            }
+            MindEvent::Drawn(name, shape) => {
+                let task =
+                    self.hooked.get(self.path.len()).and_then(|&task| self.position_of(task));
+                // A task that draws as it stops has no span any more.
+                self.map.draw(name, task.map(|at| self.open[at].span).zip(shape), track);
+            }
+            MindEvent::Position(position) => self.map.place(position, track),
             _ => {}
         }
     }
@@ -58,6 +81,7 @@ impl TaskSpans {
         task: RunningTask,
         hook: TaskHook,
         fields: &dyn Payload,
+        causes: &Causes,
     ) {
         let (depth, place) = (self.path.len(), self.place.take());
         let begin = |note: &'static str| {
@@ -78,18 +102,23 @@ impl TaskSpans {
             TaskHook::Suspend => Ending::Suspended,
             TaskHook::Finish(outcome) => outcome.into(),
         };
-        let is_it = |open: &Open| open.path.last() == self.path.last() && open.task == task;
-        let Some(open) = self.open.iter().position(is_it).and_then(|at| self.open.remove(at))
-        else {
-            return track.end(begin(" (suspended)"), ending);
+        let why = self.endings.why(task.name, hook, causes);
+        let Some(open) = self.position_of(task).and_then(|at| self.open.remove(at)) else {
+            return track.write(TraceEvent::End(begin(" (suspended)"), ending, why));
         };
+        self.map.erase_all_of(open.span, track);
         // Children that are still open were dropped with no `on_finish`. They end with their parent.
         self.open.retain(|other| {
             let is_orphan =
                 other.task.subsystem == task.subsystem && other.path.starts_with(&open.path);
             is_orphan.then(|| track.end(other.span, Ending::Ended)).is_none()
         });
-        track.end(open.span, ending);
+        track.write(TraceEvent::End(open.span, ending, why));
+    }
+
+    /// Its place among the open spans, for the task whose hook is running.
+    fn position_of(&self, task: RunningTask) -> Option<usize> {
+        self.open.iter().position(|open| open.path.last() == self.path.last() && open.task == task)
     }
 
     /// At the limit it ends the oldest of the deepest spans, which is the likeliest to be dropped.

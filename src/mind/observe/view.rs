@@ -16,10 +16,10 @@ use crate::mind::store::queues::Queues;
 use crate::mind::store::stack::Frame;
 use crate::mind::store::task_run::{TaskMut, TaskRun};
 use crate::mind::subsystem::SubsystemSet;
-use crate::mind::{Game, Mind, StoredTask, SubsystemIndex};
+use crate::mind::{Address, Game, Mind, StoredTask, SubsystemIndex};
 use crate::save::Payload;
 use crate::time::Moment;
-use crate::trace::{Part, Recorder};
+use crate::trace::{Part, Recorder, TreePlace};
 
 /// Recording.
 impl<G: Game> Mind<G> {
@@ -42,6 +42,7 @@ impl<G: Game> Mind<G> {
         for subsystem in self.queues.busy().iter() {
             replay_task(&mut observer, &mut last_tag, subsystem, self.queues.front_task(subsystem));
         }
+        observer.write_claims(self.backlog.ledger().claims().map_or(&[], |claims| &claims.open));
         observer.after_think(self);
         self.observers().add(observer);
     }
@@ -51,6 +52,17 @@ impl<G: Game> Mind<G> {
         if self.backlog.is_observed() {
             self.observers().remove::<MindRecorder>();
         }
+    }
+
+    /// Shows a recorded agent at `position` on the inspector's map, from this frame on. Call it after the frame's moves.
+    pub fn record_position(&mut self, position: [f32; 2]) {
+        self.backlog.notify(MindEvent::Position(position));
+    }
+
+    /// Tells a recording who has sent an event that is about to come.
+    #[inline]
+    pub(crate) fn record_sender(&mut self, from: Address, event: &G::Event) {
+        self.backlog.notify(MindEvent::MailArrived { from, event });
     }
 
     fn outline(&self) -> Outline {
@@ -172,6 +184,7 @@ impl<G: Game> MindView for View<'_, G> {
                     name: state.name(),
                     fields: state.0.contents().payload,
                     status,
+                    place: None,
                 })
             }
             Item::Parked(slot) => {
@@ -179,7 +192,7 @@ impl<G: Game> MindView for View<'_, G> {
                 let depth = 2 + level - self.root_of(level);
                 walk_tree(
                     self.queues.slot_mut(slot).task_mut().task,
-                    (depth, None),
+                    (depth, None, None),
                     "parked",
                     order,
                     visit,
@@ -188,7 +201,7 @@ impl<G: Game> MindView for View<'_, G> {
             Item::Queued(slot) => {
                 let TaskMut { run, task } = self.queues.slot_mut(slot).task_mut();
                 let status = if run.wake() > self.clock { "asleep" } else { phase_word(*run) };
-                walk_tree(task, (1, None), status, order, visit)
+                walk_tree(task, (1, None, None), status, order, visit)
             }
         }
     }
@@ -204,28 +217,44 @@ fn phase_word(run: TaskRun) -> &'static str {
 
 fn walk_tree<G: Game>(
     task: &mut StoredTask<G>,
-    (depth, path): (usize, Option<&str>),
+    (depth, path, place): (usize, Option<&str>, Option<TreePlace>),
     status: &'static str,
     order: Order,
     visit: VisitRow<'_>,
 ) -> ControlFlow<()> {
+    let place = place.or_else(|| task.composed()?.place(None));
     if order == Order::Forwards {
-        visit(SeenRow { depth, path, name: task.name(), fields: task.contents().payload, status })?;
+        visit(SeenRow {
+            depth,
+            path,
+            name: task.name(),
+            fields: task.contents().payload,
+            status,
+            place: place.clone(),
+        })?;
     }
     let mut positions = 0..task.children_mut().len();
     while let Some(position) = order.next(&mut positions) {
         let path = task.composed().and_then(|composed| composed.path_to(position));
+        let place = task.composed().and_then(|composed| composed.place(Some(position)));
         let child = &mut task.children_mut()[position];
         walk_tree(
             &mut child.task,
-            (depth + 1, path.as_deref()),
+            (depth + 1, path.as_deref(), place),
             phase_word(child.run),
             order,
             visit,
         )?;
     }
     if order == Order::Backwards {
-        visit(SeenRow { depth, path, name: task.name(), fields: task.contents().payload, status })?;
+        visit(SeenRow {
+            depth,
+            path,
+            name: task.name(),
+            fields: task.contents().payload,
+            status,
+            place,
+        })?;
     }
     Continue(())
 }

@@ -19,8 +19,8 @@ use crate::mind::store::family::STAND_IN as NAME;
 pub(in crate::mind) struct MissingTask;
 
 impl<G: Game> Task<G> for MissingTask {
-    fn perform(&mut self, _: &mut TaskContext<G>) -> Status {
-        Status::Failed
+    fn perform(&mut self, cx: &mut TaskContext<G>) -> Status {
+        cx.fail("its type no longer exists")
     }
 }
 

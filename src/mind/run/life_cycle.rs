@@ -34,7 +34,7 @@ impl<G: Game> TaskMut<'_, G> {
         match run {
             TaskRun::New => TaskMut { run, task }.start(cx, due.unwrap_or(cx.now)),
             TaskRun::Suspended(_) if task.when_suspended() == Suspension::Fail => {
-                return Status::Failed;
+                return cx.fail("it was suspended");
             }
             TaskRun::Suspended(_) => TaskMut { run, task }.resume(cx),
             TaskRun::Running(_) => {}
@@ -311,6 +311,12 @@ impl Running {
             wake: AWAKE,
             holder,
         };
+        #[cfg(feature = "live")]
+        if cx.is_observed()
+            && let Some(status) = cx.take_forced(task)
+        {
+            return status;
+        }
         if cx.backlog.may_have_barred_tasks()
             && let Some(status) = cx.bar()
         {

@@ -88,10 +88,23 @@ impl OpenClaim {
         self.deadline = (wait > Nanos::ZERO && wait < Nanos::NEVER).then(|| (now + wait).0);
     }
 
-    fn subject(&self) -> Listed<'_> {
+    pub(in crate::mind) fn subject(&self) -> Listed<'_> {
         match self.standing {
             Standing::Held(choice) => Listed(self.terms.granted(choice), self.terms.rule),
             _ => Listed(&self.terms.wanted, self.terms.rule),
+        }
+    }
+
+    /// Its standing, as a recording shows it.
+    pub(in crate::mind) fn status(&self) -> &'static str {
+        match self.standing {
+            Standing::Waiting => "waiting",
+            Standing::Held(_) if self.is_in_use => "in use",
+            Standing::Held(_) => "reserved",
+            Standing::Met { is_paused: true, .. } => "paused",
+            Standing::Met { .. } => "met",
+            Standing::GivenUp => "given up",
+            Standing::Refused(_) => "refused",
         }
     }
 }
@@ -147,6 +160,9 @@ impl Drop for ClaimsMut<'_> {
         *self.flags = *self.flags & !BARRED | if is_barred { BARRED } else { 0 };
         if self.claims.first_deadline().is_some() {
             *self.flags |= DEADLINES;
+        }
+        if !self.observers.all.is_empty() {
+            self.observers.notify(MindEvent::Claims(&self.claims.open));
         }
     }
 }

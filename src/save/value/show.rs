@@ -30,6 +30,11 @@ impl Shown {
         Self::of_save(write::encode_payload(value, Limits::default(), Purpose::Save))
     }
 
+    /// For [`fields`](Self::fields).
+    pub(crate) fn for_view(value: &dyn Payload) -> Self {
+        Self::of_save(write::encode_payload(value, Limits::default(), Purpose::View))
+    }
+
     /// Only as much of `value` as [`parameters`](Self::parameters) shows, however large it is.
     pub(crate) fn for_parameters(value: &dyn Payload) -> Self {
         Self::of_save(write::encode_payload(value, Limits::default(), Purpose::Parameters))
@@ -152,7 +157,14 @@ impl<'a> Node<'a> {
     }
 
     fn head_text(&self) -> String {
-        self.head.text(self.tag, usize::MAX)
+        let Head::Bytes(bytes) = self.head else { return self.head.text(self.tag, usize::MAX) };
+        // A `Uuid` is saved as 16 bytes, and people know it by these groups.
+        let has_dash = |at| bytes.len() == 16 && [4, 6, 8, 10].contains(&at);
+        let mut text = if bytes.len() == 16 { "" } else { "0x" }.to_owned();
+        for (at, byte) in bytes.iter().enumerate() {
+            let _ = write!(text, "{}{byte:02x}", if has_dash(at) { "-" } else { "" });
+        }
+        text
     }
 
     fn hash(&self, hasher: &mut DefaultHasher) {
