@@ -19,6 +19,12 @@ impl Address {
         Self(id)
     }
 
+    /// An address that no agent or group of any [`Crowd`](crate::Crowd) has, for the player or anything else that minds refer
+    /// to. Each `number` from 1 to `u32::MAX - 2` gives another.
+    pub const fn outsider(number: u32) -> Self {
+        Self(crate::ids::compose(number, 0))
+    }
+
     /// The id that it was made from.
     pub const fn id(self) -> u64 {
         self.0

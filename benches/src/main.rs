@@ -5,6 +5,8 @@ mod files;
 mod hosts;
 mod live;
 mod measure;
+#[cfg(feature = "bevy-peers")]
+mod on_bevy;
 mod one_mind;
 mod planners;
 mod plot;
@@ -27,8 +29,9 @@ use lexopt::prelude::*;
 
 type Fallible = Result<(), Box<dyn Error>>;
 
-const PARTS: [&str; 12] = [
+const PARTS: [&str; 13] = [
     "sentry",
+    "bevy",
     "trees",
     "files",
     "siege",
@@ -43,7 +46,7 @@ const PARTS: [&str; 12] = [
 ];
 
 const HELP: &str = "\
-Usage: npc-mind-bench [sentry] [trees] [files] [siege] [crowds] [reservations] [planners] [live] [saves] [one-mind] [scenes] [schedules] [OPTIONS]
+Usage: npc-mind-bench [sentry] [bevy] [trees] [files] [siege] [crowds] [reservations] [planners] [live] [saves] [one-mind] [scenes] [schedules] [OPTIONS]
 
 Prints the tables of docs/performance.md: all of them, or the parts named.
 
@@ -90,6 +93,10 @@ fn run() -> Fallible {
             results.retain(|(name, _)| !name.starts_with("npc-mind, bare, "));
             plot::draw(&path, &sizes, &results)?;
         }
+    }
+    #[cfg(feature = "bevy-peers")]
+    if wants("bevy") {
+        on_bevy::compare()?;
     }
     if wants("trees") {
         let contenders = thinking::select(trees::CONTENDERS, &only);

@@ -111,9 +111,7 @@ const CONTENDERS: &[(&str, Build)] = &[
 pub fn compare() -> Fallible {
     ThreadPoolBuilder::new().num_threads(2).build_global()?;
     #[cfg(feature = "bevy-peers")]
-    bevy_tasks::ComputeTaskPool::get_or_init(|| {
-        bevy_tasks::TaskPoolBuilder::new().num_threads(2).build()
-    });
+    use_two_bevy_threads();
 
     table::head(["Jobs"].into_iter().chain(CONTENDERS.iter().map(|&(name, _)| name)));
     for (jobs, counters, title) in [
@@ -145,4 +143,12 @@ fn race(load: Load) -> Result<Vec<[f64; 2]>, Box<dyn std::error::Error>> {
         return Err("a scheduler ran other jobs than it should".into());
     }
     Ok(times.as_chunks().0.to_vec())
+}
+
+/// Bevy has one pool for the whole process.
+#[cfg(feature = "bevy-peers")]
+pub fn use_two_bevy_threads() {
+    bevy_tasks::ComputeTaskPool::get_or_init(|| {
+        bevy_tasks::TaskPoolBuilder::new().num_threads(2).build()
+    });
 }

@@ -22,6 +22,7 @@ pub fn watch(session: &mut Session, mut debugger: Option<Debugger>) -> Result<()
     crate::terminal::on_full_screen(|terminal| {
         loop {
             let next_frame = Instant::now() + FRAME;
+            debugger.iter_mut().for_each(|debugger| debugger.serve(session));
             for _ in 0..speed {
                 if debugger.as_mut().is_none_or(|debugger| debugger.may_play(session, FRAME)) {
                     session.play()?.into_iter().for_each(|line| story.push_front(line));

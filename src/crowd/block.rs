@@ -12,6 +12,8 @@ use crate::{Address, Game, ids};
 pub(super) const SEATS: usize = u64::BITS as usize;
 
 pub(super) struct Block<G: Game, B> {
+    /// Its position among the blocks.
+    pub(super) number: usize,
     pub(super) seats: Vec<Option<Member<G, B>>>,
     pub(super) alarms: Alarms,
     /// Under a budget: the seats that have yet to think in this update, and those that think next.
@@ -23,8 +25,16 @@ pub(super) struct Block<G: Game, B> {
 }
 
 impl<G: Game, B> Block<G, B> {
-    fn new(seats: Vec<Option<Member<G, B>>>, alarms: Alarms) -> Self {
-        Self { seats, alarms, unserved: 0, chosen: 0, crowded: 0, commands: Commands::new() }
+    fn new(number: usize, seats: Vec<Option<Member<G, B>>>, alarms: Alarms) -> Self {
+        Self {
+            number,
+            seats,
+            alarms,
+            unserved: 0,
+            chosen: 0,
+            crowded: 0,
+            commands: Commands::new(),
+        }
     }
 }
 
@@ -168,7 +178,7 @@ impl<G: Game, B> Blocks<G, B> {
     #[inline]
     pub(super) fn push(&mut self, slot: Option<Member<G, B>>) {
         if self.all.last().is_none_or(|last| last.seats.len() == SEATS) {
-            self.all.push(Block::new(Vec::with_capacity(SEATS), Alarms::new()));
+            self.all.push(Block::new(self.all.len(), Vec::with_capacity(SEATS), Alarms::new()));
         }
         self.agents += usize::from(slot.is_some());
         let last = self.all.len() - 1;
@@ -204,7 +214,7 @@ impl<G: Game, B: Clone> Clone for Blocks<G, B> {
     fn clone(&self) -> Self {
         let copy = |block: &Block<G, B>| Block {
             crowded: block.crowded,
-            ..Block::new(block.seats.clone(), block.alarms.clone())
+            ..Block::new(block.number, block.seats.clone(), block.alarms.clone())
         };
         Self { all: self.all.iter().map(copy).collect(), agents: self.agents }
     }

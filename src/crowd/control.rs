@@ -180,13 +180,6 @@ impl<G: Game, B> Crowd<G, B> {
         self.blocks.get_mut(id).map(|member| (&mut member.mind, &member.body))
     }
 
-    #[cfg(feature = "live")]
-    pub(crate) fn minds_to_record(
-        &mut self,
-    ) -> impl Iterator<Item = (Address, &mut crate::Mind<G>, &B)> {
-        self.blocks.members_mut().map(|member| (member.id(), &mut member.mind, &member.body))
-    }
-
     /// Undoes [`record`](Self::record).
     pub fn stop_recording(&mut self, id: Address) -> Result<(), CrowdError> {
         self.blocks.get_mut(id).ok_or(CrowdError::NoSuchAgent(id))?.mind.stop_recording();

@@ -20,6 +20,7 @@
 //! ```
 
 mod agent;
+mod batch;
 mod block;
 mod budget;
 mod claims;
@@ -41,6 +42,7 @@ use std::time::Duration;
 
 pub use agent::Agent;
 use agent::Member;
+pub use batch::Batch;
 use block::Blocks;
 pub use budget::Budget;
 use budget::Round;
@@ -48,11 +50,13 @@ use control::Groups;
 pub use control::{Group, ThinkRates};
 use mail::{DelayedMail, Deliveries};
 use pace::Pace;
+use panics::{During, Incident};
 pub use panics::{OnPanic, Panicked};
 pub use think::{Thinker, Thought};
 pub use update::{Commands, Despawned, Report, Spawned};
 
 use crate::ids::{self, Ids};
+use crate::mind::{Caught, Culprit};
 use crate::reserve::Reservations;
 use crate::time::{Nanos, Scale};
 use crate::{Address, Game, Mind};
@@ -147,6 +151,37 @@ impl<G: Game, B> Crowd<G, B> {
     pub fn despawn(&mut self, id: Address) -> Result<(), CrowdError> {
         self.blocks.get(id).ok_or(CrowdError::NoSuchAgent(id))?;
         self.leaving.insert(id);
+        Ok(())
+    }
+
+    /// Like [`despawn`](Self::despawn), but shuts the mind down now, for a host that will have no `owner` to lend later.
+    ///
+    /// The agent's reservations are released at once. Its last mail goes out when the next update removes it, so the order of
+    /// several such calls does not matter.
+    ///
+    /// # Panics
+    ///
+    /// If a hook does, once the others have run. Under [`OnPanic::SetAside`] that is only logged.
+    pub fn despawn_with(
+        &mut self,
+        id: Address,
+        owner: &mut G::Owner<'_>,
+    ) -> Result<(), CrowdError> {
+        self.despawn(id)?;
+        let ended = self.blocks.change(id, self.now, |Member { pace, mind, .. }| {
+            pace.catch_up(mind, self.now);
+            let state = mind.state_name();
+            Culprit::forget();
+            Caught::catch(|| mind.shut_down(owner)).map_err(|caught| caught.in_state(state))
+        });
+        self.dismiss_claims(id);
+        if let Some(Err(caught)) = ended {
+            let incident = Incident { agent: id, during: During::CleanUp, caught };
+            match self.on_panic {
+                OnPanic::Propagate => panics::propagate(vec![incident]),
+                OnPanic::SetAside => incident.log(),
+            }
+        }
         Ok(())
     }
 

@@ -77,7 +77,7 @@ impl Incident {
         }
     }
 
-    fn log(&self) {
+    pub(super) fn log(&self) {
         let (agent, place, message) = (self.agent, self.caught.culprit, self.caught.message());
         match self.during {
             During::Think => log::error!("agent {agent} panicked {place}: {message}"),

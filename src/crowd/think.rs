@@ -43,7 +43,7 @@ enum Visit {
 
 /// What [`Thinker::think`] returns, so that a closure which forgets to call it does not compile.
 #[derive(Debug)]
-pub struct Thought(());
+pub struct Thought(pub(super) ());
 
 impl<'a, G: Game> Thinker<'a, G> {
     /// The agent's address.
@@ -82,6 +82,13 @@ impl<'a, G: Game> Thinker<'a, G> {
         }
         Thought(())
     }
+
+    /// Passes this turn up, as when the agent's body is not there yet. It keeps its events, and its next think has the time
+    /// that it has missed. One that has been despawned leaves with no clean-up.
+    #[inline]
+    pub fn skip(self) -> Thought {
+        Thought(())
+    }
 }
 
 impl<G: Game> fmt::Debug for Thinker<'_, G> {
@@ -114,8 +121,7 @@ impl Tally {
         Self { thinks: 0, room: MailRoom::new(step.mail_limit), panics: Vec::new() }
     }
 
-    #[cfg(feature = "parallel")]
-    fn add(&mut self, mut later: Self) {
+    pub(super) fn add(&mut self, mut later: Self) {
         self.thinks += later.thinks;
         self.room.dropped += later.room.dropped;
         self.panics.append(&mut later.panics);
@@ -161,16 +167,20 @@ pub(super) fn run_parallel<G: Game, B: Send>(
 pub(super) use run_serial as run_parallel;
 
 impl<G: Game, B> Block<G, B> {
+    /// The seats whose turn it is.
+    #[inline]
+    pub(super) fn due_seats(&mut self, step: Step) -> u64 {
+        if step.has_budget { self.chosen } else { self.alarms.mark_due(step.now) }
+    }
+
     /// Lets the agents whose turn it is think. If one panics, the rest still do.
     #[inline]
-    fn run(&mut self, step: Step, lend: &mut impl Lend<G, B>, tally: &mut Tally) {
-        let seats = match step.has_budget {
-            true => std::mem::take(&mut self.chosen),
-            false => self.alarms.mark_due(step.now),
-        };
+    pub(super) fn run(&mut self, step: Step, lend: &mut impl Lend<G, B>, tally: &mut Tally) {
+        let seats = self.due_seats(step);
         if seats == 0 {
             return;
         }
+        self.chosen = 0;
         self.alarms.urgent &= !seats;
         tally.thinks += seats.count_ones() as usize;
         Culprit::forget();
@@ -231,7 +241,10 @@ impl<G: Game, B> Block<G, B> {
                 lend(Thinker { mind, visit: &mut cursor.visit }, body, &mut self.commands);
                 let wants_turn = match cursor.visit {
                     Visit::ShutDown => return,
-                    Visit::Think { .. } => false,
+                    Visit::Think { dt } => {
+                        pace.owed = dt;
+                        false
+                    }
                     Visit::Thought { wants_turn } => wants_turn,
                 };
                 self.commands.collect(mind, room);

@@ -55,7 +55,7 @@ impl<G: Game, B> Crowd<G, B> {
     }
 
     #[inline]
-    fn update_with<L: Lend<G, B>>(
+    pub(super) fn update_with<L: Lend<G, B>>(
         &mut self,
         dt: Duration,
         lend: &mut L,

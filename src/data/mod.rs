@@ -67,6 +67,7 @@ pub use level::Level;
 use names::Names;
 use read::Reading;
 use script::Script;
+pub use source::MAX_FILE_BYTES;
 use source::{Files, Source};
 use standing::{Layout, Retired};
 pub use state::{DataGame, DataState};
@@ -116,7 +117,19 @@ impl<G: Game> Definitions<G> {
         if paths.is_empty() {
             return Ok(false);
         }
-        let sources = source::read_all(paths)?;
+        self.take_up(source::read_all(paths)?)
+    }
+
+    /// Like [`reload`](Self::reload), from the names and bytes of files that an engine has read. To load such files for the first
+    /// time, call it on `Definitions::default()`.
+    pub fn reload_from<'a>(
+        &mut self,
+        files: impl IntoIterator<Item = (&'a str, &'a [u8])>,
+    ) -> Result<bool, DataError> {
+        self.take_up(source::decode_all(files)?)
+    }
+
+    fn take_up(&mut self, sources: Vec<Source>) -> Result<bool, DataError> {
         let has_changed = sources != self.sources;
         if has_changed {
             let mut edited = Self::load(sources)?;

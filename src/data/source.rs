@@ -11,7 +11,8 @@ use super::node::{Builder, Node, Value};
 use super::{json, toml};
 use crate::names::nearest;
 
-const MAX_BYTES: usize = 4 << 20;
+/// The size of the largest data file that loads: 4 MiB.
+pub const MAX_FILE_BYTES: usize = 4 << 20;
 
 #[derive(Clone, PartialEq)]
 pub(super) struct Source {
@@ -25,6 +26,12 @@ pub(super) fn read_all(
     paths: impl IntoIterator<Item: AsRef<Path>>,
 ) -> Result<Vec<Source>, DataError> {
     all_or_problems(paths.into_iter().map(|path| Ok(Source::read(path.as_ref())?)))
+}
+
+pub(super) fn decode_all<'a>(
+    files: impl IntoIterator<Item = (&'a str, &'a [u8])>,
+) -> Result<Vec<Source>, DataError> {
+    all_or_problems(files.into_iter().map(|(name, bytes)| Ok(Source::decode(name, bytes)?)))
 }
 
 /// Goes on after an error, so that the problems of every file are reported together.
@@ -44,14 +51,18 @@ fn all_or_problems<T>(
 impl Source {
     fn read(path: &Path) -> Result<Self, Problem> {
         let (name, mut bytes) = (path.display().to_string(), Vec::new());
-        let read =
-            File::open(path).and_then(|it| it.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
+        let read = File::open(path)
+            .and_then(|it| it.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
         read.map_err(|error| in_file(&name, format_args!("it cannot be read: {error}")))?;
-        check_size(&name, bytes.len())?;
+        Ok(Self { path: Some(path.to_owned()), ..Self::decode(&name, &bytes)? })
+    }
+
+    fn decode(name: &str, bytes: &[u8]) -> Result<Self, Problem> {
+        check_size(name, bytes.len())?;
 
         // A byte order mark for UTF-16 overrules the encoding named here.
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-        let source = Self { path: Some(path.to_owned()), ..Self::new(&name, &text) };
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        let source = Self::new(name, &text);
         let is_bad =
             |letter| letter == '\0' || is_malformed && letter == char::REPLACEMENT_CHARACTER;
         match source.text.find(is_bad) {
@@ -124,7 +135,7 @@ fn in_file(name: &str, cause: impl ToString) -> Problem {
 }
 
 fn check_size(name: &str, bytes: usize) -> Result<(), Problem> {
-    if bytes <= MAX_BYTES { Ok(()) } else { Err(in_file(name, "it is over 4 MiB; split it")) }
+    if bytes <= MAX_FILE_BYTES { Ok(()) } else { Err(in_file(name, "it is over 4 MiB; split it")) }
 }
 
 /// The parsed files of one load.

@@ -6,21 +6,21 @@ use std::time::{Duration, Instant};
 use xxhash_rust::xxh64::xxh64;
 
 use super::allowance::Allowance;
-use super::inputs::Inputs;
+use super::inputs::{Input, Inputs};
 use super::{Host, HostError};
 
 /// Snapshots are at least so many frames apart, and further if they are slow to take.
 const SHORTEST_GAP: u64 = 30;
-/// A snapshot waits for a forced outcome, but for no more than so many frames.
-const LONGEST_WAIT: u64 = 1000;
 
 pub(super) struct History {
     pub(super) budget: usize,
     /// Oldest first.
     snapshots: VecDeque<Snapshot>,
     pub(super) bytes: usize,
-    /// Why there are no snapshots, and no more are tried.
+    /// Why there are no snapshots.
     pub(super) fault: Option<String>,
+    /// The frame at which one was last taken or tried.
+    latest: Option<u64>,
     allowance: Allowance<100>,
 }
 
@@ -29,6 +29,8 @@ struct Snapshot {
     save: Vec<u8>,
     /// The digest that play had reached at this frame, if the host has then changed the game.
     arrival: Option<u64>,
+    /// No save holds a forced outcome that waits for its task's turn.
+    forces: Vec<Input>,
     /// The `dt` of the frames that follow, each with how many in a row have had it.
     steps: Vec<(Duration, u64)>,
 }
@@ -36,6 +38,12 @@ struct Snapshot {
 impl Snapshot {
     fn size(&self) -> usize {
         self.save.capacity() + size_of_val(&*self.steps) + size_of::<Self>()
+    }
+
+    fn load(&self, host: &mut impl Host, inputs: &mut Inputs) -> Result<(), HostError> {
+        host.load(&self.save)?;
+        inputs.restore(host, &self.forces);
+        expect_frame(host, self.frame, "`load` does not undo `save`")
     }
 
     fn steps(&self) -> impl Iterator<Item = Duration> {
@@ -54,6 +62,7 @@ impl History {
             snapshots: VecDeque::new(),
             bytes: 0,
             fault: None,
+            latest: None,
             allowance: Allowance::default(),
         }
     }
@@ -62,37 +71,37 @@ impl History {
         self.snapshots.front().map(|snapshot| snapshot.frame)
     }
 
-    pub(super) fn is_due(&self, frame: u64, inputs: &Inputs) -> bool {
-        let gap = if inputs.is_force_waiting() { LONGEST_WAIT } else { SHORTEST_GAP };
-        self.fault.is_none()
-            && self
-                .snapshots
-                .back()
-                .is_none_or(|last| frame >= last.frame + gap && self.allowance.is_free())
+    pub(super) fn is_due(&self, frame: u64) -> bool {
+        self.latest.is_none_or(|latest| frame >= latest + SHORTEST_GAP && self.allowance.is_free())
     }
 
     /// Keeps the game as it is now. `arrival` is its digest from before a change that the host has just made.
-    pub(super) fn take(&mut self, host: &impl Host, mut arrival: Option<u64>) {
+    pub(super) fn take(&mut self, host: &impl Host, inputs: &Inputs, mut arrival: Option<u64>) {
         let (start, frame) = (Instant::now(), host.clock().0);
         if let Some(old) = self.snapshots.pop_back_if(|last| last.frame == frame) {
             self.bytes -= old.size();
             arrival = Some(old.arrival.unwrap_or_else(|| digest(&old.save)));
         }
-        let mut snapshot = match self.save(host) {
-            Ok(save) => Snapshot { frame, save, arrival, steps: Vec::new() },
-            Err(fault) => return self.give_up(fault),
-        };
-        snapshot.save.shrink_to_fit();
-        if snapshot.size() > self.budget {
-            return self.give_up(format!(
-                "one save takes {} bytes, and the budget is {}",
-                snapshot.size(),
-                self.budget
-            ));
+        let snapshot = self.save(host).and_then(|mut save| {
+            save.shrink_to_fit();
+            let (forces, budget) = (inputs.waiting(), self.budget);
+            let snapshot = Snapshot { frame, save, arrival, forces, steps: Vec::new() };
+            match snapshot.size() {
+                size if size <= budget => Ok(snapshot),
+                size => Err(format!("one save takes {size} bytes, and the budget is {budget}")),
+            }
+        });
+        self.fault = snapshot.as_ref().err().cloned();
+        match snapshot {
+            Ok(snapshot) => {
+                self.bytes += snapshot.size();
+                self.snapshots.push_back(snapshot);
+                self.keep_to_budget();
+            }
+            // Nothing could check the frames that follow the last one.
+            Err(_) => self.clear(),
         }
-        self.bytes += snapshot.size();
-        self.snapshots.push_back(snapshot);
-        self.keep_to_budget();
+        self.latest = Some(frame);
         self.allowance.spend_since(start);
     }
 
@@ -114,7 +123,7 @@ impl History {
     }
 
     pub(super) fn clear(&mut self) {
-        (self.snapshots, self.bytes) = (VecDeque::new(), 0);
+        (self.snapshots, self.bytes, self.latest) = (VecDeque::new(), 0, None);
     }
 
     /// Forgets what has followed `frame`.
@@ -129,6 +138,7 @@ impl History {
             });
         }
         self.bytes = self.snapshots.iter().map(Snapshot::size).sum();
+        self.latest = self.snapshots.back().map(|last| last.frame);
     }
 
     /// Says why the game cannot go to `frame`, if it cannot. `latest` is the last that has been played.
@@ -159,7 +169,7 @@ impl History {
             .rposition(|it| it.frame <= frame)
             .ok_or("its snapshot has been dropped")?;
         let from = &self.snapshots[position];
-        host.load(&from.save)?;
+        from.load(host, inputs)?;
         if digest(&host.save()?) != digest(&from.save) {
             return Err(format!(
                 "frame {} has another digest once it is loaded, so `load` does not undo `save`",
@@ -171,7 +181,7 @@ impl History {
             play(host, inputs, from, next.frame)?;
             let is_same =
                 digest(&host.save()?) == next.arrival.unwrap_or_else(|| digest(&next.save));
-            host.load(&from.save)?;
+            from.load(host, inputs)?;
             if !is_same {
                 return Ok(format!(
                     "rewound to the snapshot at frame {}, because the frames after it now play otherwise. A data file has \
@@ -185,16 +195,10 @@ impl History {
     }
 
     fn save(&self, host: &impl Host) -> Result<Vec<u8>, String> {
-        match &self.fault {
-            Some(fault) => Err(fault.clone()),
-            None if self.budget == 0 => Err("its snapshots have a budget of 0".to_owned()),
-            None => host.save().map_err(|error| error.to_string()),
+        if self.budget == 0 {
+            return Err("its snapshots have a budget of 0".to_owned());
         }
-    }
-
-    fn give_up(&mut self, fault: String) {
-        self.clear();
-        self.fault = Some(fault);
+        host.save().map_err(|error| error.to_string())
     }
 
     fn keep_to_budget(&mut self) {
@@ -217,5 +221,12 @@ fn play(
         inputs.give(host, frame);
         host.step(dt)?;
     }
-    Ok(())
+    expect_frame(host, to, "`step` does not count one frame")
+}
+
+fn expect_frame(host: &impl Host, frame: u64, cause: &str) -> Result<(), HostError> {
+    match host.clock().0 {
+        shown if shown == frame => Ok(()),
+        shown => Err(format!("`clock` gives frame {shown} for frame {frame}, so {cause}").into()),
+    }
 }

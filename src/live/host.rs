@@ -62,12 +62,10 @@ pub trait Host {
 /// Minds with their bodies. A [`Crowd`] is one. Write it for an ECS or any other store, in which each mind has its own
 /// [address](Mind::set_address).
 pub trait Agents<G: Game, B> {
-    /// Each agent, in a steady order. Lending one must change nothing that is saved.
-    fn all<'a>(&'a mut self) -> impl Iterator<Item = (Address, &'a mut Mind<G>, &'a B)>
-    where
-        B: 'a;
+    /// The address of each agent.
+    fn ids(&self) -> impl Iterator<Item = Address>;
 
-    /// One of them, in the same way.
+    /// One of them. Lending it must change nothing that is saved.
     fn get(&mut self, id: Address) -> Option<(&mut Mind<G>, &B)>;
 
     /// Lends a mind to be given an event or woken, and sees that it thinks when that needs it to.
@@ -77,11 +75,8 @@ pub trait Agents<G: Game, B> {
 }
 
 impl<G: Game, B> Agents<G, B> for Crowd<G, B> {
-    fn all<'a>(&'a mut self) -> impl Iterator<Item = (Address, &'a mut Mind<G>, &'a B)>
-    where
-        B: 'a,
-    {
-        self.minds_to_record()
+    fn ids(&self) -> impl Iterator<Item = Address> {
+        self.iter().map(|(id, ..)| id)
     }
 
     fn get(&mut self, id: Address) -> Option<(&mut Mind<G>, &B)> {

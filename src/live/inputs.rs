@@ -35,7 +35,7 @@ pub(super) enum Action {
 pub(super) struct Inputs {
     pub(super) all: Vec<Input>,
     /// The forced outcomes that wait for their tasks' turns. No save holds them.
-    forced: Vec<Weak<()>>,
+    forced: Vec<(Input, Weak<()>)>,
 }
 
 impl Inputs {
@@ -53,17 +53,19 @@ impl Inputs {
                 Err(format!("there are {MOST_INPUTS} inputs already"))
             }
             Action::Send(text) => read_event::<H::Game>(text).map(drop),
-            Action::Force { task, .. } => {
-                let mut is_running = false;
-                mind.visit_running(&mut |name, has_children| {
-                    is_running |= name == task && !has_children
+            Action::Force { subsystem, task, .. } => {
+                let mut count = 0;
+                mind.visit_running(&mut |queue, name, has_children| {
+                    count += usize::from(queue == subsystem && name == task && !has_children);
                 });
-                if is_running {
-                    Ok(())
-                } else {
-                    Err(format!(
+                match count {
+                    1 => Ok(()),
+                    0 => Err(format!(
                         "`{task}` is not running at the game's frame, or has tasks within it"
-                    ))
+                    )),
+                    _ => Err(format!(
+                        "`{task}` is running {count} times there, and a force cannot tell those apart"
+                    )),
                 }
             }
         }
@@ -86,15 +88,33 @@ impl Inputs {
         self.all.retain(|input| input.frame >= frame);
     }
 
-    pub(super) fn is_force_waiting(&self) -> bool {
-        self.forced.iter().any(|it| it.strong_count() > 0)
+    /// Forgets those that follow `frame`, which a snapshot now holds.
+    pub(super) fn forget_at(&mut self, frame: u64) {
+        self.all.retain(|input| input.frame != frame);
+    }
+
+    /// The forces that still wait, for a snapshot to keep beside its save.
+    pub(super) fn waiting(&self) -> Vec<Input> {
+        self.forced.iter().filter(|(_, it)| it.strong_count() > 0).map(|it| it.0.clone()).collect()
+    }
+
+    /// Has those wait again, in a game that has just been loaded.
+    pub(super) fn restore<H: Host>(&mut self, host: &mut H, waiting: &[Input]) {
+        self.forced.clear();
+        for input in waiting {
+            let mind = host.agents().get(input.agent.0).map(|(mind, _)| mind);
+            let forced = mind.and_then(|mind| input.action.force(mind, false));
+            self.forced.extend(forced.map(|it| (input.clone(), it)));
+        }
     }
 
     /// Gives those that follow `frame`.
     pub(super) fn give<H: Host>(&mut self, host: &mut H, frame: u64) {
-        self.forced.retain(|it| it.strong_count() > 0);
-        for Input { agent, action, .. } in self.all.iter().filter(|input| input.frame == frame) {
-            host.agents().change(agent.0, &mut |mind| self.forced.extend(action.apply(mind)));
+        self.forced.retain(|(_, it)| it.strong_count() > 0);
+        for input in self.all.iter().filter(|input| input.frame == frame) {
+            host.agents().change(input.agent.0, &mut |mind| {
+                self.forced.extend(input.action.apply(mind).map(|it| (input.clone(), it)));
+            });
         }
     }
 }
@@ -107,19 +127,24 @@ impl Action {
                 mind.send(read_event::<G>(text).ok()?);
                 None
             }
-            Self::Force { subsystem, task, is_done } => {
-                let (status, word) =
-                    if *is_done { (Status::Done, "be done") } else { (Status::Failed, "fail") };
-                let forced = mind.force_outcome(subsystem, task, status);
+            Self::Force { task, is_done, .. } => {
+                let forced = self.force(mind, true);
                 let verb = if forced.is_some() {
                     "forces"
                 } else {
                     "finds no task to force, so cannot make"
                 };
-                mind.record_input(&format!("{verb} {task} to {word}"));
+                let outcome = if *is_done { "be done" } else { "fail" };
+                mind.record_input(&format!("{verb} {task} to {outcome}"));
                 forced
             }
         }
+    }
+
+    fn force<G: Game>(&self, mind: &mut Mind<G>, wakes: bool) -> Option<Weak<()>> {
+        let Self::Force { subsystem, task, is_done } = self else { return None };
+        let status = if *is_done { Status::Done } else { Status::Failed };
+        mind.force_outcome((subsystem, task), status, wakes)
     }
 }
 

@@ -17,14 +17,14 @@ mod watching;
 use std::ops::Range;
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{fmt, io};
 
 use breakpoints::Breakpoints;
 use history::History;
 pub use host::{Agents, Host, HostError};
 use inputs::Inputs;
-use protocol::{AgentId, Answer, Asker, Order, Status};
+use protocol::{AgentId, Answer, Order, Pending, Status};
 use search::Searches;
 use server::Link;
 use watching::Watched;
@@ -38,12 +38,12 @@ const MOST_ORDERS: usize = 32;
 const MOST_BREAKPOINTS: usize = 64;
 
 /// Serves the inspector from a running game, on loopback and on threads of its own. It touches the game only within
-/// [`may_play`](Self::may_play).
+/// the calls that are given a [`Host`].
 pub struct Debugger {
     address: String,
     link: Arc<Link>,
     /// The lock only makes the debugger `Sync`, as an engine's resources must be.
-    orders: Mutex<Receiver<(Order, Asker)>>,
+    orders: Mutex<Receiver<Pending>>,
     watched: Watched,
     searches: Searches,
     breakpoints: Breakpoints,
@@ -56,8 +56,8 @@ pub struct Debugger {
     may_step: bool,
     /// The frame that the game should be at. Any other means that the host has loaded a save.
     expected: Option<u64>,
-    /// Whether a frame has been played that the breakpoints have not seen.
-    has_played: bool,
+    /// The `dt` of a frame that has been allowed, and that the breakpoints have not seen.
+    playing: Option<Duration>,
     /// The game has been put back, and the recording still holds what followed.
     is_rewound: bool,
     /// See the fields of [`Status`].
@@ -93,7 +93,7 @@ impl Debugger {
         let address = format!("http://127.0.0.1:{port}/?token={token}");
         let link = Arc::new(Link {
             token,
-            recorder: Recorder::new(),
+            recorder: Recorder::for_debugger(),
             status: Mutex::default(),
             orders: sender,
         });
@@ -111,7 +111,7 @@ impl Debugger {
             culprit: None,
             may_step: false,
             expected: None,
-            has_played: false,
+            playing: None,
             is_rewound: false,
             run,
             cuts: 0,
@@ -157,40 +157,58 @@ impl Debugger {
     /// Call it before each frame, and go on calling it while the game is paused. It may rewind the game.
     #[must_use = "a paused game must not play"]
     pub fn may_play<H: Host>(&mut self, host: &mut H, dt: Duration) -> bool {
-        self.catch_up(host);
-        while !self.may_step
-            && let Some((order, asker)) =
-                self.orders.get_mut().ok().and_then(|it| it.try_recv().ok())
-        {
-            if let Order::Find(query) = &order {
-                self.searches.add(query, asker);
-                continue;
-            }
-            let answer = self.obey(host, order);
-            // Before the answer, so that whoever has that sees what has come of it.
-            self.publish(host);
-            let _ = asker.try_send(answer);
-        }
-        self.searches.go_on(host, self.paused.is_some());
+        self.serve(host);
         let plays = std::mem::take(&mut self.may_step) || self.paused.is_none();
         if plays {
             self.start_frame(host, dt);
         }
-        if std::mem::take(&mut self.is_status_stale) {
-            self.publish(host);
-        }
         plays
     }
 
-    /// Makes a change to the game that [`Host::step`] would not make again, such as a player's order. It costs two saves,
-    /// and lets a rewind get past that change exactly.
-    pub fn change<H: Host, T>(&mut self, host: &mut H, change: impl FnOnce(&mut H) -> T) -> T {
+    /// Does what the page has asked, and offers no frame. Call it in place of [`may_play`](Self::may_play) while the game
+    /// stands still for a reason of its own, such as a menu. It may rewind the game.
+    pub fn serve<H: Host>(&mut self, host: &mut H) {
         self.catch_up(host);
-        self.drop_future(host);
+        while !self.may_step
+            && let Some(Pending { order, asker, deadline }) =
+                self.orders.get_mut().ok().and_then(|it| it.try_recv().ok())
+        {
+            match order {
+                // The page has been told that it failed.
+                _ if Instant::now() > deadline => {}
+                Order::Find(query) => self.searches.add(&query, asker),
+                order => {
+                    let answer = self.obey(host, order);
+                    // Before the answer, so that whoever has that sees what has come of it.
+                    self.publish(host);
+                    let _ = asker.try_send(answer);
+                }
+            }
+        }
+        self.searches.go_on(host, self.paused.is_some());
+        if std::mem::take(&mut self.is_status_stale) {
+            self.publish(host);
+        }
+    }
+
+    /// Makes a change to the game that [`Host::step`] would not make again, such as a player's order or a quickload. It costs two
+    /// saves, and lets a rewind get past that change exactly.
+    pub fn change<H: Host, T>(&mut self, host: &mut H, change: impl FnOnce(&mut H) -> T) -> T {
+        let frame = host.clock().0;
+        // Between `may_play` and its frame, that frame's inputs have been given and its `dt` noted.
+        let allowed = self.playing.filter(|_| self.expected == Some(frame + 1));
+        if allowed.is_some() {
+            self.history.cut_after(frame);
+            self.inputs.forget_at(frame);
+        } else {
+            self.catch_up(host);
+            self.drop_future(host);
+        }
         let arrival = self.history.digest_now(host);
         let result = change(host);
-        if self.expected == Some(host.clock().0) {
-            self.history.take(host, arrival);
+        if host.clock().0 == frame {
+            self.history.take(host, &self.inputs, arrival);
+            allowed.into_iter().for_each(|dt| self.history.add_step(dt));
             self.is_status_stale = true;
         }
         result
@@ -204,10 +222,10 @@ impl Debugger {
             self.watched.stop_recording(host);
             self.history.clear();
             self.inputs.all.clear();
-            (self.is_rewound, self.has_played) = (true, false);
+            (self.is_rewound, self.playing) = (true, None);
             self.drop_future(host);
         }
-        if std::mem::take(&mut self.has_played) {
+        if self.playing.take().is_some() {
             if let Some((agent, reason)) = self.breakpoints.hit(&self.link.recorder, frame) {
                 self.pause(reason);
                 self.culprit = Some(agent);
@@ -216,8 +234,8 @@ impl Debugger {
         }
         if !self.is_rewound {
             self.watched.record(host, &self.link.recorder);
-            if self.history.is_due(frame, &self.inputs) {
-                self.history.take(host, None);
+            if self.history.is_due(frame) {
+                self.history.take(host, &self.inputs, None);
                 self.inputs.forget_before(self.history.earliest().unwrap_or(frame));
                 self.is_status_stale = true;
             }
@@ -235,7 +253,7 @@ impl Debugger {
             self.inputs.all.clear();
         }
         self.history.add_step(dt);
-        (self.expected, self.has_played) = (Some(frame + 1), true);
+        (self.expected, self.playing) = (Some(frame + 1), Some(dt));
     }
 
     fn obey<H: Host>(&mut self, host: &mut H, order: Order) -> Answer {
@@ -283,7 +301,7 @@ impl Debugger {
         self.drop_future(host);
         if has_changed {
             // The frames before it may not play alike any more, so this is the one to come back to.
-            self.history.take(host, None);
+            self.history.take(host, &self.inputs, None);
         }
         Ok(())
     }
@@ -292,15 +310,19 @@ impl Debugger {
         let latest = self.link.recorder.now().frame;
         self.history.check(frame, latest)?;
         if !std::mem::replace(&mut self.is_rewound, true) {
-            self.history.take(host, None);
+            self.history.take(host, &self.inputs, None);
             self.watched.stop_recording(host);
         }
         // That snapshot may have pushed out the oldest.
         let frame = frame.max(self.history.earliest().unwrap_or(frame));
         let words = self.history.go_to(host, &mut self.inputs, frame).map_err(|error| {
             // Back to where play had got, if the host can load at all.
-            let _ = self.history.go_to(host, &mut self.inputs, latest);
-            format!("it cannot rewind, because {error}")
+            match self.history.go_to(host, &mut self.inputs, latest) {
+                Ok(_) => format!("it cannot rewind, because {error}"),
+                Err(_) => format!(
+                    "it cannot rewind, because {error}. The game may no longer be as it was"
+                ),
+            }
         });
         self.expected = Some(host.clock().0);
         self.pause(words.as_deref().unwrap_or("paused"));

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::mpsc::SyncSender;
+use std::time::Instant;
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -58,6 +59,14 @@ pub(super) enum Order {
 /// The bytes to answer with, or why the order is refused.
 pub(super) type Answer = Result<Vec<u8>, String>;
 pub(super) type Asker = SyncSender<Answer>;
+
+/// An order on its way to the game's thread.
+pub(super) struct Pending {
+    pub(super) order: Order,
+    pub(super) asker: Asker,
+    /// When the server stops waiting for the answer.
+    pub(super) deadline: Instant,
+}
 
 #[derive(Default, Serialize)]
 pub(super) struct Status {

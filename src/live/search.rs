@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::allowance::Allowance;
 use super::protocol::{AgentId, Asker};
 use super::{Agents, Host};
+use crate::Address;
 use crate::save::show::plain_name;
 
 const MOST_LISTED: usize = 200;
@@ -24,6 +25,8 @@ pub(super) struct Searches {
 
 struct Search {
     words: Vec<String>,
+    /// The agents that there were when it started.
+    ids: Option<Vec<Address>>,
     found: Found,
     asker: Asker,
 }
@@ -44,7 +47,7 @@ impl Searches {
             return;
         }
         let words = query.split_whitespace().take(8).map(str::to_lowercase).collect();
-        self.waiting.push_back(Search { words, found: Found::default(), asker });
+        self.waiting.push_back(Search { words, ids: None, found: Found::default(), asker });
     }
 
     pub(super) fn go_on<H: Host>(&mut self, host: &mut H, is_paused: bool) {
@@ -69,16 +72,16 @@ impl Searches {
 impl Search {
     /// Says whether it has seen every agent.
     fn go_on<H: Host>(&mut self, host: &mut H, time: Duration) -> bool {
-        let (found, mut text, mut start) = (&mut self.found, String::new(), None);
-        for (id, mind, body) in host.agents().all().skip(found.seen) {
-            // Counted from here, so that a slice gets on however long the skipping takes.
-            let start = *start.get_or_insert_with(Instant::now);
+        let ids = self.ids.get_or_insert_with(|| host.agents().ids().collect());
+        let (found, mut text, start) = (&mut self.found, String::new(), Instant::now());
+        for &id in &ids[found.seen..] {
             found.seen += 1;
+            let Some((mind, body)) = host.agents().get(id) else { continue };
             text.clear();
             if !self.words.is_empty() {
                 let _ = write!(text, "{} #{}", H::name(body), id.id());
                 mind.states().for_each(|state| text.extend([" ", plain_name(state.name())]));
-                mind.visit_running(&mut |task, _| text.extend([" ", task]));
+                mind.visit_running(&mut |_, task, _| text.extend([" ", task]));
                 text = text.to_lowercase();
             }
             if self.words.iter().all(|word| text.contains(word)) {

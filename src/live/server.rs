@@ -5,13 +5,13 @@ use std::io::{self, Read};
 use std::net::Ipv4Addr;
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::sync::{Arc, Mutex, Weak};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use oxhttp::model::{Body, Request, Response, StatusCode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::protocol::{Asker, Order, Poll, Status};
+use super::protocol::{Order, Pending, Poll, Status};
 use super::token;
 use crate::Recorder;
 use crate::inspect::{Feed, html};
@@ -27,7 +27,7 @@ pub(super) struct Link {
     pub(super) token: String,
     pub(super) recorder: Recorder,
     pub(super) status: Mutex<Arc<Status>>,
-    pub(super) orders: SyncSender<(Order, Asker)>,
+    pub(super) orders: SyncSender<Pending>,
 }
 
 /// A server cannot be stopped, so its port stays with this process, and the next debugger takes it over.
@@ -127,12 +127,12 @@ fn pass_on(link: Arc<Link>, order: Order) -> Result<Vec<u8>, Refusal> {
     let busy = |why: &str| (StatusCode::SERVICE_UNAVAILABLE, why.to_owned());
     let (asker, answer) = sync_channel(1);
     link.orders
-        .try_send((order, asker))
+        .try_send(Pending { order, asker, deadline: Instant::now() + PATIENCE })
         .map_err(|_| busy("the game has too many orders waiting"))?;
     // Otherwise a debugger that is dropped meanwhile would keep its port from the next.
     drop(link);
     let answer = answer
         .recv_timeout(PATIENCE)
-        .map_err(|_| busy("the game does not answer: is it calling `may_play`?"))?;
+        .map_err(|_| busy("the game does not answer: is it calling `may_play` or `serve`?"))?;
     answer.map_err(|why| (StatusCode::CONFLICT, why))
 }

@@ -39,7 +39,7 @@ impl Watched {
     pub(super) fn record<H: Host>(&self, host: &mut H, recorder: &Recorder) {
         for id in &self.0 {
             let Some((mind, body)) = host.agents().get(id.0) else { continue };
-            if !mind.is_recorded() {
+            if !mind.is_recorded_on(recorder) {
                 mind.record(recorder, H::name(body).to_string());
             }
             H::position(body).into_iter().for_each(|position| mind.record_position(position));

@@ -91,9 +91,14 @@ impl<G: Game> Mind<G> {
     /// seeded from `seed`.
     #[expect(clippy::implied_bounds_in_impls, reason = "it lets a compile error name the game")]
     pub fn new(first: impl State<G> + RegisteredState<G>, seed: u64) -> Self {
-        let mut mind = Self::blank(Generator::new(seed), StoredMemory(G::Memory::default()));
+        let mut mind = Self::empty(seed);
         mind.set_first_state(BoxedState::new(first));
         mind
+    }
+
+    /// A mind with no state, which does nothing until it is [given one](Self::push_state).
+    pub fn empty(seed: u64) -> Self {
+        Self::blank(Generator::new(seed), StoredMemory(G::Memory::default()))
     }
 
     fn blank(rng: Generator, memory: StoredMemory<G>) -> Self {

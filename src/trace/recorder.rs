@@ -28,6 +28,8 @@ pub struct Recorder(Arc<Shared>);
 #[derive(Default)]
 struct Shared {
     capacity: usize,
+    /// The live debugger counts its frames, and tells agents apart by their addresses.
+    is_debuggers: bool,
     /// The host's frame, and its time in nanoseconds.
     frame: AtomicU64,
     time: AtomicU64,
@@ -48,10 +50,21 @@ impl Recorder {
         Self(Arc::new(Shared { capacity: entries.max(1), ..Shared::default() }))
     }
 
+    #[cfg(feature = "live")]
+    pub(crate) fn for_debugger() -> Self {
+        Self(Arc::new(Shared {
+            capacity: DEFAULT_CAPACITY,
+            is_debuggers: true,
+            ..Shared::default()
+        }))
+    }
+
     /// Starts the next frame, `dt` after the last. Call it before each frame's updates, so that all
     /// tracks share one timeline. If it is never called, each part is placed by its own clock.
+    ///
+    /// The live debugger counts frames itself, so on its recorder this does nothing.
     pub fn next_frame(&self, dt: Duration) {
-        let Shared { frame, time, .. } = &*self.0;
+        let Shared { frame, time, is_debuggers: false, .. } = &*self.0 else { return };
         frame.fetch_add(1, Relaxed);
         time.store((self.now().time + dt.into()).count(), Relaxed);
     }
@@ -59,7 +72,7 @@ impl Recorder {
     /// Moves on to the game's own frame and time, as after loading a save, so that the recording counts as the game
     /// does. Call it before anything is recorded. A timeline only goes forwards, so an earlier frame changes nothing.
     pub fn skip_to(&self, frame: u64, time: Duration) {
-        if frame > self.now().frame {
+        if frame > self.now().frame && !self.0.is_debuggers {
             self.set_now(Timestamp { frame, time: time.into() });
         }
     }
@@ -92,7 +105,7 @@ impl Recorder {
 
     /// A track to write on. It goes on with one of that name whose part is gone, as after a restore.
     pub(crate) fn open(&self, part: Part, name: &str, now: Nanos) -> TrackWriter {
-        let track = lock(&self.0.tracks).open(part, name, self.0.capacity);
+        let track = lock(&self.0.tracks).open(part, name, &self.0);
         let own_clock = lock(&track).latest;
         let mut writer =
             TrackWriter { track, recorder: self.clone(), own_clock, rewound: Nanos::ZERO };
@@ -103,9 +116,13 @@ impl Recorder {
     /// Visits each track, in the order opened. It returns how many entries there have been in
     /// tracks that the recorder holds no longer.
     pub(crate) fn for_each_track(&self, mut visit: impl FnMut(&Track)) -> u64 {
-        let tracks = lock(&self.0.tracks);
-        tracks.all.values().for_each(|track| visit(&lock(track)));
-        tracks.removed_entries
+        // The list is let go of first, so that a game waits for a reader on another thread for one track at most.
+        let (tracks, removed_entries) = {
+            let tracks = lock(&self.0.tracks);
+            (Vec::from_iter(tracks.all.values().cloned()), tracks.removed_entries)
+        };
+        tracks.iter().for_each(|track| visit(&lock(track)));
+        removed_entries
     }
 }
 
@@ -143,14 +160,18 @@ type Key = (Arc<str>, &'static str, TrackId);
 
 impl Tracks {
     /// A closed track with this name and kind of part, or else a new one. Of namesakes it is the one that had this
-    /// address, or else the first.
-    fn open(&mut self, part: Part, name: &str, capacity: usize) -> Arc<Mutex<Track>> {
+    /// address, or else, but for a debugger, the first.
+    fn open(&mut self, part: Part, name: &str, shared: &Shared) -> Arc<Mutex<Track>> {
         let name = Arc::<str>::from(name);
         let key = |id| (Arc::clone(&name), part.word(), TrackId(id));
         let mut namesakes =
             self.closed_by_name.range(key(0)..=key(u64::MAX)).map(|((.., id), _)| *id);
         let is_same = |id: &TrackId| lock(&self.all[id]).part.address() == part.address();
-        if let Some(id) = namesakes.clone().take(MOST_CLOSED).find(is_same).or(namesakes.next())
+        if let Some(id) = namesakes
+            .clone()
+            .take(MOST_CLOSED)
+            .find(is_same)
+            .or(namesakes.next().filter(|_| !shared.is_debuggers))
             && let Some(place) = self.closed_by_name.remove(&key(id.0))
         {
             self.closed_in_order.remove(&place);
@@ -166,7 +187,7 @@ impl Tracks {
         }
         self.counter += 1;
         let id = TrackId(self.counter);
-        let track = Arc::new(Mutex::new(Track::new(id, name, part, capacity)));
+        let track = Arc::new(Mutex::new(Track::new(id, name, part, shared.capacity)));
         self.all.insert(id, Arc::clone(&track));
         track
     }
@@ -190,6 +211,11 @@ pub(crate) struct TrackWriter {
 }
 
 impl TrackWriter {
+    #[cfg(feature = "live")]
+    pub(crate) fn is_on(&self, recorder: &Recorder) -> bool {
+        Arc::ptr_eq(&self.recorder.0, &recorder.0)
+    }
+
     pub(crate) fn set_own_clock(&mut self, now: Nanos) {
         // Nothing reads a part's own clock once the host counts frames, so this spares a lock.
         if self.recorder.now().frame == 0 {

@@ -5,6 +5,7 @@ mod allocations;
 mod budget;
 #[path = "../common/mod.rs"]
 mod common;
+mod engines;
 mod exactness;
 mod limits;
 mod mail;

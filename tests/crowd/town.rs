@@ -116,12 +116,16 @@ pub fn run(crowd: &mut Folk, frames: usize) -> Vec<usize> {
     (0..frames).map(|_| step(crowd).thinks).collect()
 }
 
-/// Runs `play` with an update on this thread, and then on one, two and eight of rayon's, and checks
-/// that it always gives the same.
+/// Runs `play` with an update on this thread, in batches that run backwards, and on one, two and eight of rayon's
+/// threads, and checks that it always gives the same.
 pub fn alike_on_any_threads<T: PartialEq + Send>(
     play: impl Fn(&dyn Fn(&mut Folk) -> Report<Body>) -> T + Sync,
 ) -> T {
     let serial = play(&step);
+    let backwards = |crowd: &mut Folk| {
+        crowd.update_in_batches(FRAME, |all| all.iter_mut().rev().for_each(|batch| batch.run(lend)))
+    };
+    assert!(play(&backwards) == serial, "batches");
     for threads in [1, 2, 8] {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let parallel = pool.install(|| play(&|crowd| crowd.update_parallel(FRAME, lend)));

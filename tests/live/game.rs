@@ -38,7 +38,7 @@ pub enum Shout {
 
 #[derive(Serialize, Deserialize)]
 pub struct Miner {
-    name: String,
+    pub name: String,
     depth: f32,
 }
 
@@ -105,6 +105,7 @@ pub struct World {
     richness: u32,
     /// Its `load` leaves the frame count as it is.
     pub loads_badly: bool,
+    pub can_save: bool,
 }
 
 impl World {
@@ -118,7 +119,7 @@ impl World {
             );
             crowd.set_interval(id, ms([35, 0, 20][number as usize % 3])).unwrap();
         }
-        Self { frame: 0, crowd, file: Ok(1), richness: 1, loads_badly: false }
+        Self { frame: 0, crowd, file: Ok(1), richness: 1, loads_badly: false, can_save: true }
     }
 
     /// Frames differ in length, so that playing one again needs its own.
@@ -166,6 +167,7 @@ impl Host for World {
     }
 
     fn save(&self) -> Result<Vec<u8>, HostError> {
+        self.can_save.then_some(()).ok_or("not now")?;
         Ok([&self.frame.to_le_bytes()[..], &save::to_bytes(&self.crowd)?].concat())
     }
 

@@ -1,11 +1,11 @@
 //! Pausing, breakpoints and inputs.
 
-use npc_mind::behaviour::Wait;
-use npc_mind::{Address, Subsystem};
+use npc_mind::behaviour::{Parallel, Wait};
+use npc_mind::{Address, Mind, Subsystem};
 use serde_json::{Value, json};
 
 use crate::common::{assert_mentions, ms};
-use crate::game::World;
+use crate::game::{Mine, World};
 use crate::session::Session;
 
 #[test]
@@ -118,13 +118,65 @@ fn a_bad_input_says_what_is_wrong() {
 fn a_task_can_be_forced_before_its_first_turn() {
     let mut session = Session::new(1);
     session.run_to(2);
-    let wait = |world: &mut World| {
-        let mut mind = world.crowd.mind_mut(Address::new(1)).unwrap();
-        mind.push_task(Subsystem::ACTION, Wait::new(ms(9000)));
-    };
-    session.debugger.change(&mut session.world, wait);
     session.order(json!({ "watch": ["#1"] }));
+    give(&mut session, |mind| {
+        *mind = Mind::empty(1);
+        mind.queue_task(Subsystem::ACTION, Wait::new(ms(0)));
+        mind.queue_task(Subsystem::ACTION, Wait::new(ms(9000)));
+    });
+    session.run_to(3);
+    assert_eq!(session.log().matches("action: Wait").count(), 2, "{}", session.log());
     session.force("#1", "Wait", false).unwrap();
-    session.run_to(4);
+    session.run_to(6);
     assert_mentions(session.log(), &["action: Wait failed: the debugger has forced it"]);
+}
+
+fn give(session: &mut Session, order: impl FnOnce(&mut Mind<Mine>)) {
+    let change = |world: &mut World| order(&mut world.crowd.mind_mut(Address::new(1)).unwrap());
+    session.debugger.change(&mut session.world, change);
+}
+
+/// Its one agent waits in two subsystems.
+fn waiting_twice() -> Session {
+    let mut session = Session::new(1);
+    session.order(json!({ "watch": ["#1"] }));
+    give(&mut session, |mind| {
+        *mind = Mind::empty(1);
+        mind.queue_task(Subsystem::SENSES, Wait::new(ms(9000)));
+        mind.queue_task(Subsystem::ACTION, Wait::new(ms(9000)));
+    });
+    session.run_to(5);
+    session
+}
+
+#[test]
+fn two_tasks_of_one_agent_are_forced_in_one_frame() {
+    let mut session = waiting_twice();
+    let force = json!({ "force": { "subsystem": "senses", "task": "Wait", "is_done": true } });
+    session.order(json!({ "input": { "agent": "#1", "action": force } }));
+    session.force("#1", "Wait", false).unwrap();
+    session.run_to(9);
+    assert_mentions(session.log(), &["senses: Wait done", "action: Wait failed"]);
+}
+
+#[test]
+fn a_force_that_still_waits_outlives_a_rewind() {
+    let mut session = waiting_twice();
+    let agent = Address::new(1);
+    session.debugger.change(&mut session.world, |world| world.crowd.pause(agent).unwrap());
+    session.force("#1", "Wait", false).unwrap();
+    session.run_to(8);
+    [3, 8].into_iter().for_each(|frame| session.order(json!({ "rewind": frame })));
+    session.debugger.change(&mut session.world, |world| world.crowd.resume(agent).unwrap());
+    session.run_to(12);
+    assert_mentions(session.log(), &["action: Wait failed"]);
+}
+
+#[test]
+fn a_force_that_could_mean_either_of_two_tasks_is_refused() {
+    let mut session = waiting_twice();
+    let both = Parallel::all().with(Wait::new(ms(900))).with(Wait::new(ms(800)));
+    give(&mut session, |mind| mind.push_task(Subsystem::ACTION, both));
+    session.run_to(9);
+    assert_mentions(session.force("#1", "Wait", false).unwrap_err(), &["running 2 times"]);
 }

@@ -179,3 +179,39 @@ fn when_the_host_loads_a_save_of_its_own_the_history_starts_there() {
     assert_eq!(session.status()["earliest"], 10);
     assert!(session.recorded() == ["miner 1."] && !session.log().contains("\n  30 "));
 }
+
+#[test]
+fn a_change_between_may_play_and_its_frame_keeps_the_history() {
+    let mut session = Session::new(2);
+    session.run_to(10);
+    let at_10 = session.world.digest();
+    session.send("#1", "Rest").unwrap();
+    session.run_to(20);
+    session.order(json!("run"));
+    let (frame, dt) = (session.world.frame, session.world.next_dt());
+    assert!(session.debugger.may_play(&mut session.world, dt));
+    session.debugger.change(&mut session.world, |world| world.crowd.send(2, Shout::Rest));
+    session.world.step(dt).unwrap();
+    session.debugger.pause("the test looks");
+    session.run_to(frame + 4);
+    let (later, digest) = (session.world.frame, session.world.digest());
+    session.run_to(40);
+    for (frame, digest) in [(later, digest), (10, at_10)] {
+        session.order(json!({ "rewind": frame }));
+        assert_eq!(session.world.digest(), digest);
+    }
+}
+
+#[test]
+fn snapshots_are_taken_again_after_a_save_has_failed() {
+    let mut session = Session::new(1);
+    session.world.can_save = false;
+    session.debugger.change(&mut session.world, |_| ());
+    assert_mentions(session.ask(json!({ "rewind": 0 })).unwrap_err(), &["not now"]);
+    session.world.can_save = true;
+    while session.status()["earliest"].is_null() {
+        session.run_to(session.world.frame + 30);
+        assert!(session.world.frame < 300_000);
+    }
+    session.order(json!({ "rewind": session.status()["earliest"] }));
+}

@@ -96,3 +96,25 @@ fn a_watched_agent_may_be_despawned() {
     session.run_to(9);
     assert!(session.recorded() == ["miner 2."] && !session.log().contains("shut_down"));
 }
+
+#[test]
+fn namesakes_keep_their_own_histories() {
+    let mut session = Session::new(2);
+    session.world.crowd.iter_mut().for_each(|(.., miner)| miner.name = "miner".to_owned());
+    session.order(json!({ "watch": ["#1"] }));
+    session.run_to(5);
+    session.order(json!({ "unwatch": "#1" }));
+    session.order(json!({ "watch": ["#2"] }));
+    let tracks = session.client.poll()["feed"]["tracks"].take();
+    assert_eq!([&tracks[0]["address"], &tracks[1]["address"]], ["#1", "#2"]);
+}
+
+#[test]
+fn it_takes_an_agent_over_from_the_games_own_recording() {
+    let mut session = Session::new(1);
+    session.world.crowd.record(1.into(), &npc_mind::Recorder::new(), "own").unwrap();
+    session.order(json!({ "watch": ["#1"] }));
+    session.debugger.recorder().next_frame(crate::common::ms(10));
+    assert_eq!(session.recorded(), ["miner 1."]);
+    assert_mentions(session.ask(json!({ "rewind": 1 })).unwrap_err(), &["from 0 to 0"]);
+}

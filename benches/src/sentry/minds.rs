@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use npc_mind::prelude::*;
+use npc_mind::{RegisteredState, RegisteredTask};
 use serde::{Deserialize, Serialize};
 
 use super::{LOOK_FRAMES, WAIT_FRAMES};
@@ -23,33 +24,45 @@ impl Workload for Sentry {
     }
 }
 
+/// A game that has the sentry's tasks and states, whatever its owner is.
+pub(super) trait SentryGame: Game<Event = Noise> {
+    fn body<'a>(owner: &'a mut Self::Owner<'_>) -> &'a mut Body;
+}
+
+impl SentryGame for Sentry {
+    #[inline]
+    fn body<'a>(owner: &'a mut Self::Owner<'_>) -> &'a mut Body {
+        owner
+    }
+}
+
 #[derive(Clone, Serialize, Deserialize)]
-struct Walk;
+pub(super) struct Walk;
 register_task!(Sentry, Walk);
 
-impl Task<Sentry> for Walk {
-    fn perform(&mut self, cx: &mut TaskContext<Sentry>) -> Status {
-        done_if(cx.owner.walk())
+impl<G: SentryGame> Task<G> for Walk {
+    fn perform(&mut self, cx: &mut TaskContext<G>) -> Status {
+        done_if(G::body(cx.owner).walk())
     }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Wait(u8);
+pub(super) struct Wait(u8);
 register_task!(Sentry, Wait);
 
-impl Task<Sentry> for Wait {
-    fn perform(&mut self, cx: &mut TaskContext<Sentry>) -> Status {
-        done_if(cx.owner.wait(&mut self.0))
+impl<G: SentryGame> Task<G> for Wait {
+    fn perform(&mut self, cx: &mut TaskContext<G>) -> Status {
+        done_if(G::body(cx.owner).wait(&mut self.0))
     }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Scan(u8);
+pub(super) struct Scan(u8);
 register_task!(Sentry, Scan);
 
-impl Task<Sentry> for Scan {
-    fn perform(&mut self, cx: &mut TaskContext<Sentry>) -> Status {
-        done_if(cx.owner.look(&mut self.0))
+impl<G: SentryGame> Task<G> for Scan {
+    fn perform(&mut self, cx: &mut TaskContext<G>) -> Status {
+        done_if(G::body(cx.owner).look(&mut self.0))
     }
 }
 
@@ -57,24 +70,29 @@ impl Task<Sentry> for Scan {
 pub(super) struct Patrol;
 register_state!(Sentry, Patrol);
 
-impl State<Sentry> for Patrol {
-    fn init(&mut self, cx: &mut StateContext<Sentry>) {
+impl<G: SentryGame> State<G> for Patrol
+where
+    Walk: RegisteredTask<G>,
+    Wait: RegisteredTask<G>,
+    Look: RegisteredState<G>,
+{
+    fn init(&mut self, cx: &mut StateContext<G>) {
         cx.queue_task(Subsystem::MOVEMENT, Walk);
         cx.queue_task(Subsystem::MOVEMENT, Wait(WAIT_FRAMES));
     }
 
-    fn on_event(&mut self, cx: &mut StateContext<Sentry>, _: &Noise) {
+    fn on_event(&mut self, cx: &mut StateContext<G>, _: &Noise) {
         cx.clear_tasks(Subsystem::MOVEMENT);
         cx.push_state(Look);
     }
 
-    fn on_task_finished(&mut self, cx: &mut StateContext<Sentry>, _: &FinishedTask<Sentry>) {
+    fn on_task_finished(&mut self, cx: &mut StateContext<G>, _: &FinishedTask<G>) {
         if cx.is_idle(Subsystem::MOVEMENT) {
             self.init(cx);
         }
     }
 
-    fn on_resume(&mut self, cx: &mut StateContext<Sentry>) {
+    fn on_resume(&mut self, cx: &mut StateContext<G>) {
         self.init(cx);
     }
 }
@@ -83,16 +101,19 @@ impl State<Sentry> for Patrol {
 pub(super) struct Look;
 register_state!(Sentry, Look);
 
-impl State<Sentry> for Look {
-    fn init(&mut self, cx: &mut StateContext<Sentry>) {
+impl<G: SentryGame> State<G> for Look
+where
+    Scan: RegisteredTask<G>,
+{
+    fn init(&mut self, cx: &mut StateContext<G>) {
         cx.switch_task(Subsystem::SENSES, Scan(LOOK_FRAMES));
     }
 
-    fn on_event(&mut self, cx: &mut StateContext<Sentry>, _: &Noise) {
+    fn on_event(&mut self, cx: &mut StateContext<G>, _: &Noise) {
         self.init(cx);
     }
 
-    fn on_task_finished(&mut self, cx: &mut StateContext<Sentry>, _: &FinishedTask<Sentry>) {
+    fn on_task_finished(&mut self, cx: &mut StateContext<G>, _: &FinishedTask<G>) {
         cx.end_state();
     }
 }

@@ -1,13 +1,15 @@
 //! The sentry: walk to a waypoint, wait five frames, and look round for ten after a noise.
 
 #[cfg(feature = "bevy-peers")]
-mod behave;
+pub mod behave;
 pub mod bonsai;
 #[cfg(feature = "bevy-peers")]
-mod brain;
+pub mod brain;
 mod history;
 pub mod minds;
 pub mod plain;
+#[cfg(feature = "bevy-peers")]
+pub mod plugin;
 
 use crate::hosts::{Bare, Crowded};
 use crate::workload::Contender;

@@ -68,6 +68,8 @@ impl Session<'_> {
                 next_frame = (next_frame + FRAME).max(now);
                 if !self.is_paused {
                     self.step()?;
+                } else if let Some(debugger) = &mut self.debugger {
+                    debugger.serve(self.game);
                 }
             }
         }
@@ -119,11 +121,11 @@ impl Session<'_> {
     }
 
     fn quickload(&mut self) -> Fallible {
-        let Some(saved) = &self.quicksave else {
+        let Some(saved) = self.quicksave.clone() else {
             self.tell("There is no quicksave yet.".to_owned());
             return Ok(());
         };
-        self.game.restore(saved)?;
+        self.change(|game| game.restore(&saved))?;
         self.tell(format!("Back at frame {}.", self.game.frame()));
         Ok(())
     }

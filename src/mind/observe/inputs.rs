@@ -3,18 +3,30 @@
 use std::sync::{Arc, Weak};
 
 use super::mind_recorder::MindRecorder;
+use crate::Recorder;
 use crate::mind::observer::{MindEvent, Observer, TaskHook};
 use crate::mind::store::task_run::{Period, TaskMut};
 use crate::mind::{Game, Mind, Status, StoredTask, SubsystemIndex, TaskContext};
 use crate::save::show::plain_name;
 use crate::time::Moment;
 
-/// Waits for a task's next turn, to end it then. As an observer it keeps the mind off the fast path, and is not saved.
-struct Forcing {
+/// Waits for tasks' next turns, to end them then. As an observer it keeps the mind off the fast path, and is not saved.
+#[derive(Default)]
+struct Forcing(Vec<Force>);
+
+struct Force {
     queue: usize,
     task: &'static str,
-    /// With what the debugger holds a weak pointer to, to know that it still waits.
-    status: Option<(Status, Arc<()>)>,
+    status: Status,
+    /// The debugger holds a weak pointer to it, to know that this still waits.
+    _waiting: Arc<()>,
+}
+
+impl Forcing {
+    fn take(&mut self, queue: usize, task: &str) -> Option<Status> {
+        let position = self.0.iter().position(|it| (it.queue, it.task) == (queue, task))?;
+        Some(self.0.remove(position).status)
+    }
 }
 
 impl Observer for Forcing {
@@ -25,24 +37,25 @@ impl Observer for Forcing {
             hook: TaskHook::Finish(_) | TaskHook::Suspend,
             ..
         } = event
-            && (queue, task) == (self.queue, self.task)
         {
-            self.status = None;
+            self.take(queue, task);
         }
     }
 }
 
 impl<G: Game> Mind<G> {
-    pub(crate) fn is_recorded(&mut self) -> bool {
-        self.backlog.is_observed() && self.observers().find::<MindRecorder>().is_some()
+    pub(crate) fn is_recorded_on(&mut self, recorder: &Recorder) -> bool {
+        self.backlog.is_observed()
+            && self.observers().find::<MindRecorder>().is_some_and(|it| it.track.is_on(recorder))
     }
 
     pub(crate) fn record_input(&mut self, text: &str) {
         self.backlog.notify(MindEvent::Input(text));
     }
 
-    /// Visits the task at the front of each queue, and the tasks that run within it: its name, and whether it has children.
-    pub(crate) fn visit_running(&mut self, visit: &mut dyn FnMut(&'static str, bool)) {
+    /// Visits the task at the front of each queue, and the tasks that run within it: its subsystem, its name, and whether it has
+    /// children.
+    pub(crate) fn visit_running(&mut self, visit: &mut dyn FnMut(&str, &'static str, bool)) {
         fn within<G: Game>(task: &mut StoredTask<G>, visit: &mut dyn FnMut(&'static str, bool)) {
             visit(plain_name(task.name()), !task.children_mut().is_empty());
             task.children_mut()
@@ -50,65 +63,69 @@ impl<G: Game> Mind<G> {
                 .filter(|child| child.is_started())
                 .for_each(|child| within(&mut child.task, visit));
         }
-        self.queues
-            .busy()
-            .iter()
-            .for_each(|subsystem| within(self.queues.front_task(subsystem).task, visit));
+        for subsystem in self.queues.busy().iter() {
+            let visit = &mut |task, has_children| visit(subsystem.name(), task, has_children);
+            within(self.queues.front_task(subsystem).task, visit);
+        }
     }
 
-    /// Wakes a running task that has no children, and has its next turn give `status` in place of its `perform`. The
-    /// pointer lives until then. It is `None` if no such task runs.
+    /// Has the next turn of a running task that has no children give `status`, in place of its `perform`. The pointer lives until
+    /// then. It is `None` if no such task runs. Unless it `wakes` the task, it changes nothing that is saved.
     pub(crate) fn force_outcome(
         &mut self,
-        subsystem: &str,
-        task: &str,
+        (subsystem, task): (&str, &str),
         status: Status,
+        wakes: bool,
     ) -> Option<Weak<()>> {
         let subsystem =
             self.queues.busy().iter().find(|it: &SubsystemIndex<G>| it.name() == subsystem)?;
-        let task = wake(self.queues.front_task(subsystem), task, self.clock)?;
-        let waiting = Arc::new(());
-        self.observers().remove::<Forcing>();
-        self.observers().add(Box::new(Forcing {
-            queue: subsystem.get(),
-            task,
-            status: Some((status, waiting.clone())),
-        }));
+        let task = find(self.queues.front_task(subsystem), task, wakes.then_some(self.clock))?;
+        let mut forcing = self.observers().remove::<Forcing>().unwrap_or_default();
+        let (queue, waiting) = (subsystem.get(), Arc::new(()));
+        forcing.take(queue, task);
+        forcing.0.push(Force { queue, task, status, _waiting: waiting.clone() });
+        self.observers().add(forcing);
         Some(Arc::downgrade(&waiting))
     }
 }
 
-/// Wakes the first leaf that is called `name`, with all above it, and gives its registered name.
-fn wake<G: Game>(
+/// The registered name of the first leaf that is called `name`. Given `now`, it wakes that leaf and all above it.
+fn find<G: Game>(
     TaskMut { run, task }: TaskMut<'_, G>,
     name: &str,
-    now: Moment,
+    now: Option<Moment>,
 ) -> Option<&'static str> {
     let found = match task.children_mut() {
         [] => Some(task.name()).filter(|own| plain_name(own) == name),
         children => {
             let mut started = children.iter_mut().filter(|child| child.is_started());
-            started.find_map(|child| wake(child.task_mut(), name, now))
+            started.find_map(|child| find(child.task_mut(), name, now))
         }
     };
     // One that waits for its first turn, or to resume, is not asleep.
-    if found.is_some() && run.is_running() {
+    if let Some(now) = now.filter(|_| found.is_some() && run.is_running()) {
         run.wake_up(Period::empty(now));
     }
     found
 }
 
 impl<G: Game> TaskContext<'_, '_, G> {
+    #[cold]
+    pub(in crate::mind) fn is_forced(&mut self, task: &StoredTask<G>) -> bool {
+        let is_it = |it: &Force| (it.queue, it.task) == (self.subsystem.get(), task.name());
+        self.backlog.observers().find::<Forcing>().is_some_and(|all| all.0.iter().any(is_it))
+    }
+
     /// What stands for this task's turn, if the debugger has forced that.
     #[cold]
     pub(in crate::mind) fn take_forced(&mut self, task: &mut StoredTask<G>) -> Option<Status> {
         let forcing = self.backlog.observers().find::<Forcing>()?;
-        let is_it = (forcing.queue, forcing.task) == (self.subsystem.get(), task.name())
-            && task.children_mut().is_empty();
-        if !is_it && forcing.status.is_some() {
-            return None;
+        let is_leaf = task.children_mut().is_empty();
+        let status = is_leaf.then(|| forcing.take(self.subsystem.get(), task.name())).flatten();
+        if forcing.0.is_empty() {
+            self.backlog.observers().remove::<Forcing>();
         }
-        let (status, _) = self.backlog.observers().remove::<Forcing>()?.status?;
+        let status = status?;
         Some(if status == Status::Failed {
             self.fail("the debugger has forced it")
         } else {

@@ -36,7 +36,7 @@ pub(super) struct GameCode {
 }
 
 pub(super) struct MindRecorder {
-    track: TrackWriter,
+    pub(super) track: TrackWriter,
     game: GameCode,
     /// The stack, from the bottom up.
     states: Vec<(&'static str, SpanId)>,

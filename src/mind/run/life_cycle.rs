@@ -287,6 +287,11 @@ impl<G: Game> TaskMut<'_, G> {
             TaskHook::Finish(outcome) => task.on_finish(cx, outcome),
             TaskHook::Perform => unreachable!("`perform` has a `dt`, and its own function"),
         });
+        // A task that is forced before it starts or resumes must not sleep through that.
+        #[cfg(feature = "live")]
+        if cx.is_observed() && cx.is_forced(self.task) {
+            cx.timers.wake = AWAKE;
+        }
         Running { wake: cx.timers.wake, holder: cx.timers.holder, ..times }
     }
 }

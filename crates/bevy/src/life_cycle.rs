@@ -1,0 +1,104 @@
+//! Keeping the crowd in step with entities as they come, go and are disabled.
+
+use std::mem::ManuallyDrop;
+
+use bevy_app::App;
+use bevy_ecs::entity_disabling::Disabled;
+use bevy_ecs::prelude::*;
+use bevy_ecs::query::Allow;
+use bevy_ecs::world::CommandQueue;
+use npc_mind::Address;
+use npc_mind::crowd::Agent;
+
+use crate::npcs::DISABLED;
+use crate::owner::{Borrowed, Surroundings};
+use crate::{Addressable, BevyGame, Brain, Npcs};
+
+pub(crate) fn add_observers<G: BevyGame>(app: &mut App) {
+    // What an entity has is certain only once the whole change is over, so these queue a command.
+    let follow_later = |entity: Entity, commands: &mut Commands| {
+        commands.queue(move |world: &mut World| follow_markers::<G>(world, entity));
+    };
+    app.add_observer(start::<G>)
+        .add_observer(clean_up::<G>)
+        .add_observer(move |on: On<Insert<Markers<G>>>, mut commands: Commands| {
+            follow_later(on.entity, &mut commands);
+        })
+        .add_observer(move |on: On<Remove<Markers<G>>>, mut commands: Commands| {
+            follow_later(on.entity, &mut commands);
+        });
+}
+
+type Markers<G> = (Brain<G>, Addressable<G>, Disabled);
+
+fn start<G: BevyGame>(
+    inserted: On<Insert<Brain<G>>>,
+    brains: Query<&Brain<G>, Allow<Disabled>>,
+    mut npcs: ResMut<Npcs<G>>,
+) {
+    let entity = inserted.entity;
+    let start = brains.get(entity).ok().and_then(Brain::take_start);
+    // An NPC that is being loaded keeps its saved mind, even if one of the game's observers gives it a new one.
+    if npcs.is_loading && npcs.address_of(entity).is_some() {
+        return;
+    }
+    let Some(start) = start else {
+        return log::error!(
+            "{entity} has no mind, because its `Brain` has been on an entity before"
+        );
+    };
+    let agent = Agent::new((start.make_mind)(&npcs), ()).with_interval(start.interval);
+    let address = npcs.insert(start.groups.into_iter().fold(agent, Agent::with_group));
+    let place = npcs.place(address);
+    npcs.knowledge.directory.add(entity, address, place);
+    #[cfg(feature = "data")]
+    if let Some(archetype) = start.archetype {
+        npcs.start_from_archetype(address, archetype);
+    }
+}
+
+/// Bevy discards a component before it is removed or replaced, while the entity still has all of the others.
+fn clean_up<G: BevyGame>(
+    discarded: On<Discard<Brain<G>>>,
+    mut borrowed: ParamSet<(Borrowed<G>,)>,
+    npcs: ResMut<Npcs<G>>,
+    mut commands: Commands,
+) {
+    let entity = discarded.entity;
+    let Npcs { crowd, knowledge, archetypes, is_loading: false, .. } = npcs.into_inner() else {
+        return;
+    };
+    let Some(address) = knowledge.directory.mind_of(entity) else { return };
+    let (bodies, resources, entities, allocator) = borrowed.p0();
+    let resources = ManuallyDrop::new(resources);
+    let surroundings = Surroundings { knowledge, resources: &resources, entities, allocator };
+    let mut queue = CommandQueue::default();
+    // Either fails only if the game has taken the agent out of the crowd itself.
+    let _ = match bodies.get_inner(entity) {
+        Ok(body) => surroundings.lend(body, &mut queue, |npc| crowd.despawn_with(address, npc)),
+        Err(_) => {
+            log::warn!("{entity} ends with no clean-up, as it lacks one of `BevyGame::Components`");
+            crowd.despawn(address)
+        }
+    };
+    commands.append(&mut queue);
+    knowledge.directory.remove(entity);
+    archetypes.remove(&address);
+}
+
+fn follow_markers<G: BevyGame>(world: &mut World, entity: Entity) {
+    let is_addressable = world.get::<Addressable<G>>(entity).is_some();
+    let is_disabled = world.get::<Disabled>(entity).is_some();
+    let npcs = world.resource_mut::<Npcs<G>>().into_inner();
+    let directory = &mut npcs.knowledge.directory;
+    match (directory.address_of(entity), directory.mind_of(entity)) {
+        (Some(_), _) if npcs.is_loading => {}
+        (_, Some(address)) => npcs.set_member(address, DISABLED, is_disabled),
+        (Some(_), None) if !is_addressable => directory.remove(entity),
+        (None, None) if is_addressable => {
+            npcs.addressables += 1;
+            directory.add(entity, Address::outsider(npcs.addressables), None);
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,8 @@
+//! The plugin in headless apps.
+
+mod data;
+mod debugger;
+mod game;
+mod life_cycle;
+mod saving;
+mod thinking;
