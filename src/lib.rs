@@ -136,11 +136,13 @@ fn add_ready_made<G: Game>(registry: &mut Registry<G>) {
     registry.add_state::<testing::Holder<G>>();
 }
 
-/// The code in the README and in `docs/` runs with the doc tests.
+/// The code in the README and in `docs/` runs with the doc tests. The tutorial's is whole files, which `tests/outside` builds.
 #[cfg(doctest)]
 mod manual {
     #[doc = include_str!("../README.md")]
     struct Readme;
+    #[doc = include_str!("../docs/recipes.md")]
+    struct Recipes;
     #[doc = include_str!("../docs/tasks-and-states.md")]
     struct TasksAndStates;
     #[doc = include_str!("../docs/trees.md")]

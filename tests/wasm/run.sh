@@ -9,7 +9,9 @@ out=$PWD/target/wasm-check
 frames=2000
 mkdir -p "$out"
 
-native=$(cargo run --quiet --locked --package wasm-check -- "$out/native.save" $frames)
+# With the whole workspace's features, the library is the one that the tests have built.
+cargo build --quiet --locked --workspace --bin wasm-check --example embed
+native=$("${CARGO_TARGET_DIR:-target}/debug/wasm-check" "$out/native.save" $frames)
 
 if [ ! -d "$(rustc --print target-libdir --target $target)" ]; then
     toolchain=${WASM_TOOLCHAIN:-${XDG_CACHE_HOME:-$HOME/.cache}/npc-mind/wasm-rust}

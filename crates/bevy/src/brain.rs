@@ -9,16 +9,16 @@ use bevy_ecs::prelude::*;
 use npc_mind::Mind;
 use npc_mind::crowd::Group;
 
-use crate::{BevyGame, Npcs};
+use crate::{BevyGame, Npcs, life_cycle};
 
 /// Makes an entity an NPC. When it is inserted, its mind moves into [`Npcs`], where it gets an address.
 ///
 /// Despawning the entity, removing this or inserting another [shuts the mind down](Mind::shut_down) at once, while the
 /// entity still has its components. A new `Brain` has a new address.
 #[derive(Component)]
-#[component(immutable)]
+#[component(immutable, on_add = life_cycle::start::<G>, on_insert = life_cycle::start::<G>)]
 pub struct Brain<G: BevyGame> {
-    /// The component is immutable so that no new mind can slip past the observers, and they take this out.
+    /// The component is immutable so that no new mind can slip past its hooks, and they take this out.
     start: Mutex<Option<Box<Start<G>>>>,
 }
 
@@ -55,6 +55,8 @@ impl<G: BevyGame> Brain<G> {
     ///
     /// The files need not have loaded: the NPC has its address at once, and keeps its events until it can start. If they have
     /// no such archetype, that is logged, and it waits for an edit that adds one.
+    ///
+    /// The archetype's memory replaces any that was set while it waited. Keep an NPC's own values in components, or tell it them.
     #[cfg(feature = "data")]
     pub fn archetype(name: impl Into<String>, seed: u64) -> Self {
         Self::new(Mind::empty(seed)).change(|start| start.archetype = Some(name.into()))
@@ -98,6 +100,7 @@ impl<G: BevyGame> fmt::Debug for Brain<G> {
 /// Gives an [address](Npcs::address_of) to an entity that has no mind, such as the player or a bed. Minds can then remember
 /// it, and it is [saved](crate::SavedNpcs) with them. Mail to it is dropped.
 #[derive(Component)]
+#[component(on_add = life_cycle::give_address::<G>)]
 pub struct Addressable<G: BevyGame>(PhantomData<fn() -> G>);
 
 impl<G: BevyGame> Default for Addressable<G> {

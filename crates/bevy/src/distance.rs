@@ -10,8 +10,8 @@ use crate::{BevyGame, Npcs};
 const STEPS_IN_A_ROUND: usize = 32;
 
 /// Marks the player or a camera, from which [think rates](crate::NpcMindPlugin::with_think_rates) are measured. Of several, the
-/// nearest counts.
-#[derive(Component, Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
+/// nearest counts. It is [saved](crate::SavedNpcs) if its entity is.
+#[derive(Component, Clone, Copy, Debug, Default)]
 pub struct Viewpoint;
 
 /// It works from `Transform`s. A `GlobalTransform` is as old as the last drawn frame, which would differ after a load.

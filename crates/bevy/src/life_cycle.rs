@@ -4,9 +4,9 @@ use std::mem::ManuallyDrop;
 
 use bevy_app::App;
 use bevy_ecs::entity_disabling::Disabled;
+use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
-use bevy_ecs::query::Allow;
-use bevy_ecs::world::CommandQueue;
+use bevy_ecs::world::{CommandQueue, DeferredWorld};
 use npc_mind::Address;
 use npc_mind::crowd::Agent;
 
@@ -19,8 +19,7 @@ pub(crate) fn add_observers<G: BevyGame>(app: &mut App) {
     let follow_later = |entity: Entity, commands: &mut Commands| {
         commands.queue(move |world: &mut World| follow_markers::<G>(world, entity));
     };
-    app.add_observer(start::<G>)
-        .add_observer(clean_up::<G>)
+    app.add_observer(clean_up::<G>)
         .add_observer(move |on: On<Insert<Markers<G>>>, mut commands: Commands| {
             follow_later(on.entity, &mut commands);
         })
@@ -31,21 +30,24 @@ pub(crate) fn add_observers<G: BevyGame>(app: &mut App) {
 
 type Markers<G> = (Brain<G>, Addressable<G>, Disabled);
 
-fn start<G: BevyGame>(
-    inserted: On<Insert<Brain<G>>>,
-    brains: Query<&Brain<G>, Allow<Disabled>>,
-    mut npcs: ResMut<Npcs<G>>,
+/// A hook, so that the game's own observers find the NPC's address. It runs twice for a first `Brain`, and once for another.
+pub(crate) fn start<G: BevyGame>(
+    mut world: DeferredWorld,
+    HookContext { entity, .. }: HookContext,
 ) {
-    let entity = inserted.entity;
-    let start = brains.get(entity).ok().and_then(Brain::take_start);
-    // An NPC that is being loaded keeps its saved mind, even if one of the game's observers gives it a new one.
-    if npcs.is_loading && npcs.address_of(entity).is_some() {
-        return;
-    }
-    let Some(start) = start else {
-        return log::error!(
-            "{entity} has no mind, because its `Brain` has been on an entity before"
-        );
+    let start = world.get::<Brain<G>>(entity).and_then(Brain::take_start);
+    let Some(mut npcs) = world.get_resource_mut::<Npcs<G>>() else {
+        return log::error!("{entity} has no mind, because its game has no `NpcMindPlugin` yet");
+    };
+    let start = match (start, npcs.knowledge.directory.mind_of(entity)) {
+        (Some(start), None) => start,
+        // It has started already, or has been loaded. That mind stays, even if one of the game's observers gives it another.
+        (_, Some(_)) => return,
+        (None, None) => {
+            return log::error!(
+                "{entity} has no mind, because its `Brain` has been on an entity before"
+            );
+        }
     };
     let agent = Agent::new((start.make_mind)(&npcs), ()).with_interval(start.interval);
     let address = npcs.insert(start.groups.into_iter().fold(agent, Agent::with_group));
@@ -70,17 +72,25 @@ fn clean_up<G: BevyGame>(
     };
     let Some(address) = knowledge.directory.mind_of(entity) else { return };
     let (bodies, resources, entities, allocator) = borrowed.p0();
-    let resources = ManuallyDrop::new(resources);
-    let surroundings = Surroundings { knowledge, resources: &resources, entities, allocator };
-    let mut queue = CommandQueue::default();
-    // Either fails only if the game has taken the agent out of the crowd itself.
-    let _ = match bodies.get_inner(entity) {
-        Ok(body) => surroundings.lend(body, &mut queue, |npc| crowd.despawn_with(address, npc)),
-        Err(_) => {
-            log::warn!("{entity} ends with no clean-up, as it lacks one of `BevyGame::Components`");
-            crowd.despawn(address)
+    let (resources, mut queue) = (ManuallyDrop::new(resources), CommandQueue::default());
+    let surroundings = (*resources).as_ref().map(|resources| Surroundings {
+        knowledge,
+        resources,
+        entities,
+        allocator,
+    });
+    // Either fails only if the agent has left the crowd already.
+    match surroundings.as_ref().zip(bodies.get_inner(entity).ok()) {
+        Some((surroundings, body)) => {
+            let _ = surroundings.lend(body, &mut queue, |npc| crowd.despawn_with(address, npc));
         }
-    };
+        None if crowd.despawn(address).is_ok() => {
+            log::warn!(
+                "{entity} ends with no `on_finish`, as some of what its tasks borrow is missing"
+            );
+        }
+        None => {}
+    }
     commands.append(&mut queue);
     knowledge.directory.remove(entity);
     archetypes.remove(&address);
@@ -95,10 +105,24 @@ fn follow_markers<G: BevyGame>(world: &mut World, entity: Entity) {
         (Some(_), _) if npcs.is_loading => {}
         (_, Some(address)) => npcs.set_member(address, DISABLED, is_disabled),
         (Some(_), None) if !is_addressable => directory.remove(entity),
-        (None, None) if is_addressable => {
-            npcs.addressables += 1;
-            directory.add(entity, Address::outsider(npcs.addressables), None);
-        }
+        (None, None) if is_addressable => npcs.add_outsider(entity),
         _ => {}
+    }
+}
+
+pub(crate) fn give_address<G: BevyGame>(
+    mut world: DeferredWorld,
+    HookContext { entity, .. }: HookContext,
+) {
+    let npcs = world.get_resource_mut::<Npcs<G>>();
+    npcs.filter(|npcs| npcs.address_of(entity).is_none())
+        .into_iter()
+        .for_each(|mut it| it.add_outsider(entity));
+}
+
+impl<G: BevyGame> Npcs<G> {
+    fn add_outsider(&mut self, entity: Entity) {
+        self.addressables += 1;
+        self.knowledge.directory.add(entity, Address::outsider(self.addressables), None);
     }
 }

@@ -85,6 +85,12 @@ impl<G: BevyGame> Npcs<G> {
         !self.lacks_data
     }
 
+    /// Whether a [save is being loaded](crate::SavedNpcs::load_into). An observer that greets a new NPC, or spawns its companions,
+    /// can ask this so as not to do it twice.
+    pub fn is_loading(&self) -> bool {
+        self.is_loading
+    }
+
     /// What is wrong with the data files, as it has been logged. The last ones that were right stay in use.
     pub fn data_error(&self) -> Option<&str> {
         self.data_error.as_deref()

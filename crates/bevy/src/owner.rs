@@ -41,14 +41,19 @@ pub trait BevyGame: for<'a> Game<Owner<'a> = Npc<'a, Self>> {
 
     /// What every task can read: `()`, a `Res`, a read-only `Query`, a tuple of those, or a struct that derives `SystemParam`.
     ///
-    /// A query of a component that tasks also change needs `Without<Brain<Self>>`.
+    /// A query of a component that tasks also change needs `Without<Brain<Self>>`. While these cannot be fetched, as when a resource is
+    /// missing, all minds wait.
     type Resources: for<'w, 's> ReadOnlySystemParam<Item<'w, 's>: Sync> + 'static;
 }
 
 /// All that thinks borrow from the world. Use it within a `ParamSet`, which gives its parts the one lifetime that
 /// [`Npc`] has room for.
-pub(crate) type Borrowed<G> =
-    (Bodies<'static, G>, <G as BevyGame>::Resources, &'static Entities, &'static EntityAllocator);
+pub(crate) type Borrowed<G> = (
+    Bodies<'static, G>,
+    Option<<G as BevyGame>::Resources>,
+    &'static Entities,
+    &'static EntityAllocator,
+);
 
 /// A disabled NPC is paused, but it still needs its components to clean up.
 pub(crate) type Bodies<'a, G> =
@@ -128,6 +133,7 @@ impl<'a, G: BevyGame> Npc<'a, G> {
     /// Bevy's commands, to trigger an event, write a message, spawn, or change any entity.
     ///
     /// They apply when all NPCs have thought, in the order of [`Crowd::iter`](npc_mind::Crowd::iter) on any number of threads.
+    /// Those of an `on_finish` that a despawn has caused apply after that despawn, so there use `try_insert` on this entity.
     pub fn commands(&mut self) -> Commands<'_, '_> {
         let Surroundings { entities, allocator, .. } = self.surroundings;
         Commands::new_from_entities(self.queue.get_or_insert_default(), allocator, entities)

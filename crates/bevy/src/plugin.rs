@@ -1,5 +1,6 @@
 //! The plugin and its options.
 
+use std::any::TypeId;
 use std::fmt;
 
 use bevy_app::{App, FixedUpdate, Plugin};
@@ -22,6 +23,15 @@ pub enum NpcSystems {
     Prepare,
     /// Minds think. A system that runs after this sees what their commands have done.
     Think,
+    /// Both of those for one game, in an app that has several: see [`of`](Self::of).
+    Game(TypeId),
+}
+
+impl NpcSystems {
+    /// The systems of the game `G` alone, to order them against another game's or to give them a run condition.
+    pub fn of<G: BevyGame>() -> Self {
+        Self::Game(TypeId::of::<G>())
+    }
 }
 
 /// Runs the minds of the game `G`. An app can have one for each of several games.
@@ -105,7 +115,7 @@ impl<G: BevyGame> NpcMindPlugin<G> {
         self
     }
 
-    /// Like [`saving`](Self::saving), for a resource.
+    /// Like [`saving`](Self::saving), for a resource. One that holds an `Entity` derives `MapEntities` too, so that it can be marked.
     pub fn saving_resource<R: Resource + Clone + Serialize + DeserializeOwned>(
         mut self,
         name: &'static str,
@@ -135,7 +145,10 @@ impl<G: BevyGame> Plugin for NpcMindPlugin<G> {
         app.insert_resource(Npcs::<G>::new())
             .insert_resource(self.save_list.clone())
             .configure_sets(self.schedule, (NpcSystems::Prepare, NpcSystems::Think).chain())
-            .add_systems(self.schedule, think.in_set(NpcSystems::Think));
+            .add_systems(
+                self.schedule,
+                think.in_set(NpcSystems::Think).in_set(NpcSystems::of::<G>()),
+            );
         life_cycle::add_observers::<G>(app);
         self.observers.iter().for_each(|add| add(app));
 
@@ -145,7 +158,10 @@ impl<G: BevyGame> Plugin for NpcMindPlugin<G> {
                                       transforms: TransformHelper| {
                 distance::set_intervals(&rates, npcs.into_inner(), viewpoints.iter(), &transforms);
             };
-            app.add_systems(self.schedule, set_intervals.in_set(NpcSystems::Prepare));
+            app.add_systems(
+                self.schedule,
+                set_intervals.in_set(NpcSystems::Prepare).in_set(NpcSystems::of::<G>()),
+            );
         }
         #[cfg(feature = "data")]
         if !self.data_files.is_empty() {

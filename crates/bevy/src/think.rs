@@ -29,6 +29,8 @@ pub(crate) struct Thinking {
     ranks: Vec<u32>,
     /// The NPCs that have been warned of for lacking components.
     warned_of: EntityHashSet,
+    /// Whether missing resources have been warned of.
+    has_waited: bool,
 }
 
 /// An NPC's entity and components. It is `None` if they are not to be had.
@@ -36,7 +38,7 @@ type Fetched<'a, G> = Option<(Entity, Body<'a, G>)>;
 
 impl Thinking {
     pub(crate) fn new(is_parallel: bool) -> Self {
-        Self { is_parallel, ranks: Vec::new(), warned_of: EntityHashSet::new() }
+        Self { is_parallel, ranks: Vec::new(), warned_of: EntityHashSet::new(), has_waited: false }
     }
 
     pub(crate) fn into_system<G: BevyGame>(mut self) -> impl System<In = (), Out = ()> {
@@ -46,8 +48,13 @@ impl Thinking {
                   mut borrowed: ParamSet<(Borrowed<G>,)>,
                   mut commands: Commands| {
                 // Virtual time that is paused gives a step of zero, in a schedule that still runs.
-                if npcs.is_ready() && !time.delta().is_zero() {
+                if !npcs.is_ready() || time.delta().is_zero() {
+                    return;
+                }
+                if borrowed.p0().1.is_some() {
                     self.step(npcs.into_inner(), &time, &mut borrowed, &mut commands);
+                } else if !npcs.is_empty() && !std::mem::replace(&mut self.has_waited, true) {
+                    log::warn!("no NPC can think until all of `BevyGame::Resources` is there");
                 }
             },
         )
@@ -56,7 +63,7 @@ impl Thinking {
 
     fn step<G: BevyGame>(
         &mut self,
-        Npcs { crowd, knowledge, steps, archetypes, .. }: &mut Npcs<G>,
+        Npcs { crowd, knowledge, steps, .. }: &mut Npcs<G>,
         time: &Time,
         borrowed: &mut ParamSet<(Borrowed<G>,)>,
         commands: &mut Commands,
@@ -65,20 +72,18 @@ impl Thinking {
         let report = crowd.update_in_batches(time.delta(), |batches| {
             let (bodies, resources, entities, allocator) = borrowed.p0();
             // It is borrowed for as long as its own lifetime, which Rust allows only if no destructor follows.
-            let resources = ManuallyDrop::new(resources);
-            let surroundings =
-                Surroundings { knowledge, resources: &resources, entities, allocator };
+            let Some(resources) = &*ManuallyDrop::new(resources) else { return };
+            let surroundings = Surroundings { knowledge, resources, entities, allocator };
             let mut fetched = self.fetch::<G>(batches, &knowledge.directory, bodies);
             for mut queue in self.share_out(batches, &mut fetched, &surroundings) {
                 commands.append(&mut queue);
             }
         });
-        for gone in report.despawned {
-            archetypes.remove(&gone.address);
-            if let Some(entity) = knowledge.directory.entity_of(gone.address) {
-                knowledge.directory.remove(entity);
-                commands.entity(entity).try_despawn();
-            }
+        // Each keeps its address until then, for the observers of what it has triggered.
+        for entity in
+            report.despawned.iter().filter_map(|it| knowledge.directory.entity_of(it.address))
+        {
+            commands.entity(entity).try_despawn();
         }
     }
 

@@ -1,15 +1,12 @@
 //! The native side of `run.sh`: saves to a file, plays on, and prints the digest.
 
-use npc_mind::save;
-use wasm_check::frozen;
-
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let [_, path, frames] = &std::env::args().collect::<Vec<_>>()[..] else {
         return Err("usage: wasm-check FILE FRAMES".into());
     };
-    let mut world = frozen::World::busy();
-    save::to_file(path, &world)?;
-    world.run(frames.parse()?);
-    println!("{:016x}", save::digest(&world)?);
+    let save = wasm_check::first_save();
+    std::fs::write(path, &save)?;
+    save.into_iter().for_each(|byte| wasm_check::push_byte(byte));
+    println!("{:016x}", wasm_check::digest_after(frames.parse()?));
     Ok(())
 }

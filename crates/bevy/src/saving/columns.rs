@@ -31,7 +31,7 @@ pub(crate) struct Column {
 }
 
 /// Puts values that have been read into a world, given the entity for each position.
-type Insert = Box<dyn FnOnce(&mut World, &[Entity])>;
+type Insert = Box<dyn Fn(&mut World, &[Entity])>;
 
 impl Column {
     pub(crate) fn of_component<C: Component + Clone + Serialize + DeserializeOwned>() -> Self {
@@ -44,8 +44,8 @@ impl Column {
             read: |bytes| {
                 let values: Vec<Option<C>> = save::from_bytes(bytes)?;
                 let count = values.len();
-                let insert = |world: &mut World, entities: &[Entity]| {
-                    for (value, &entity) in values.into_iter().zip(entities) {
+                let insert = move |world: &mut World, entities: &[Entity]| {
+                    for (value, &entity) in values.iter().cloned().zip(entities) {
                         set(world, entity, value.map(|it| mapped(it, &mut ToEntities(entities))));
                     }
                 };
@@ -61,7 +61,7 @@ impl Column {
             },
             read: |bytes| {
                 let value: Option<R> = save::from_bytes(bytes)?;
-                let insert = |world: &mut World, entities: &[Entity]| match value {
+                let insert = move |world: &mut World, entities: &[Entity]| match value.clone() {
                     Some(value) => world.insert_resource(mapped(value, &mut ToEntities(entities))),
                     None => drop(world.remove_resource::<R>()),
                 };

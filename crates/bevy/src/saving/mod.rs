@@ -12,7 +12,7 @@ use npc_mind::{Address, Crowd, SaveError};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::{Addressable, BevyGame, Brain, Npcs};
+use crate::{Addressable, BevyGame, Brain, Npcs, Viewpoint};
 
 /// A copy of a world's NPCs and [`Addressable`] entities, with the components and resources that the plugin
 /// [lists](crate::NpcMindPlugin::saving).
@@ -36,6 +36,7 @@ struct SavedEntity {
     address: Address,
     is_addressable: bool,
     is_disabled: bool,
+    is_viewpoint: bool,
 }
 
 /// Why NPCs could not be saved or loaded. The world is then unchanged.
@@ -84,6 +85,7 @@ impl<G: BevyGame> SavedNpcs<G> {
             address,
             is_addressable: world.get::<Addressable<G>>(entity).is_some(),
             is_disabled: world.get::<Disabled>(entity).is_some(),
+            is_viewpoint: world.get::<Viewpoint>(entity).is_some(),
         };
         Ok(Self {
             columns: list.write(world, &entities)?,
@@ -97,7 +99,7 @@ impl<G: BevyGame> SavedNpcs<G> {
 
     /// Despawns the NPCs and [`Addressable`] entities of `world`, with no clean-up, and spawns these in their place.
     ///
-    /// They have only the listed components, so add meshes and the like in an observer. It fails, and changes nothing, if the
+    /// They have only the listed components, so add meshes and the like in an observer of `Add<Brain<G>>`, which comes last. It fails, and changes nothing, if the
     /// save holds a value that the plugin does not list or that no longer fits its type.
     pub fn load_into(self, world: &mut World) -> Result<(), NpcSaveError> {
         self.load(world, Entities::New)
@@ -110,12 +112,20 @@ impl<G: BevyGame> SavedNpcs<G> {
         }
         let columns = parts::<G>(world)?.1.read(&self.columns, self.entities.len())?;
 
-        // With an empty directory, the observers see no NPC in what is despawned.
-        let old = std::mem::take(&mut world.resource_mut::<Npcs<G>>().knowledge.directory);
-        let may_stay = |address| which == Entities::Kept && addresses.contains(&address);
-        for (_, entity) in old.sorted().into_iter().filter(|&(address, _)| !may_stay(address)) {
-            // It may have gone already, with its parent.
-            let _ = world.try_despawn(entity);
+        // With an empty directory, the plugin sees no NPC in what is despawned.
+        let take_directory = |world: &mut World| {
+            let npcs = world.resource_mut::<Npcs<G>>().into_inner();
+            npcs.is_loading = true;
+            std::mem::take(&mut npcs.knowledge.directory)
+        };
+        let (old, may_stay) = (take_directory(world), which == Entities::Kept);
+        let mut doomed = old.sorted();
+        doomed.retain(|(address, _)| !(may_stay && addresses.contains(address)));
+        while !doomed.is_empty() {
+            // One may have gone already, with its parent.
+            doomed.into_iter().for_each(|(_, entity)| _ = world.try_despawn(entity));
+            // The game's observers may have left loot or offspring behind.
+            doomed = take_directory(world).sorted();
         }
         let entities = Vec::from_iter(self.entities.iter().map(|saved| {
             let kept = old.entity_of(saved.address).filter(|&it| world.get_entity(it).is_ok());
@@ -124,23 +134,32 @@ impl<G: BevyGame> SavedNpcs<G> {
 
         let npcs = world.resource_mut::<Npcs<G>>().into_inner();
         (npcs.crowd, npcs.steps, npcs.addressables) = (self.crowd, self.steps, self.addressables);
-        (npcs.archetypes, npcs.is_loading) = (self.archetypes, true);
-        let mut minds = Vec::new();
+        npcs.archetypes = self.archetypes;
+        let mut brains = Vec::new();
         for (saved, &entity) in self.entities.iter().zip(&entities) {
             let place = npcs.crowd.place(saved.address);
             npcs.knowledge.directory.add(entity, saved.address, place);
-            minds.push(place.map(|_| Brain::<G>::restored()));
+            brains.push(place.map(|_| Brain::<G>::restored()));
         }
-        columns.into_iter().for_each(|insert| insert(world, &entities));
-        for ((saved, &entity), brain) in self.entities.iter().zip(&entities).zip(minds) {
+        columns.iter().for_each(|insert| insert(world, &entities));
+        for ((saved, &entity), brain) in self.entities.iter().zip(&entities).zip(brains) {
+            columns::set(world, entity, saved.is_viewpoint.then_some(Viewpoint));
             columns::set(world, entity, saved.is_addressable.then(Addressable::<G>::default));
-            columns::set(world, entity, saved.is_disabled.then_some(Disabled));
             columns::set(world, entity, brain);
+            columns::set(world, entity, saved.is_disabled.then_some(Disabled));
         }
+        // Again, since the game's observers take these entities for new ones, and may have given them first values.
+        columns.iter().for_each(|insert| insert(world, &entities));
         world.flush();
 
+        let lost = Vec::from_iter(entities.into_iter().filter(|&it| world.get_entity(it).is_err()));
         let npcs = world.resource_mut::<Npcs<G>>().into_inner();
         npcs.is_loading = false;
+        for entity in lost {
+            // It fails for one that was only `Addressable`.
+            let _ = npcs.address_of(entity).map(|address| npcs.crowd.despawn(address));
+            npcs.knowledge.directory.remove(entity);
+        }
         #[cfg(feature = "data")]
         npcs.start_waiting_archetypes();
         Ok(())

@@ -167,3 +167,30 @@ fn an_npc_that_panics_is_set_aside_with_its_commands_given() {
     app.play(1);
     assert_eq!((app.x(sound), app.npcs().len()), (3.0, 1));
 }
+
+#[test]
+fn observers_find_an_npcs_address_as_it_is_spawned() {
+    let mut app = app();
+    app.add_observer(|added: On<Add<Transform>>, mut npcs: ResMut<Npcs<Road>>| {
+        assert!(npcs.address_of(added.entity).is_some());
+        npcs.tell(added.entity, Word::Ouch(1));
+    });
+    app.world_mut().spawn((Transform::default(), Addressable::<Road>::default()));
+    let (_, address) = app.spawn(listener());
+    app.play(1);
+    assert_eq!(app.words(address), [Word::Ouch(1)]);
+}
+
+#[test]
+fn while_a_resource_is_missing_minds_wait_and_can_still_be_despawned() {
+    let mut app = app();
+    app.npcs().reservations_mut().add("bed", 1);
+    let ((first, _), (_, second)) = (app.spawn(sleeper(STEP * 99)), app.spawn(sleeper(STEP * 99)));
+    app.play(2);
+    app.world_mut().remove_resource::<Stride>();
+    app.play(5);
+    app.world_mut().despawn(first);
+    app.insert_resource(Stride(1.0)).play(1);
+    assert_eq!((app.npcs().now(), app.npcs().len()), (STEP * 3, 1));
+    assert_eq!(app.npcs().reservations().holders("bed"), [second]);
+}

@@ -1,11 +1,12 @@
 //! Saving a world's NPCs, and going on in another world.
 
 use bevy_app::App;
+use bevy_ecs::entity::MapEntities;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_npc_mind::npc_mind::{Address, save};
 use bevy_npc_mind::prelude::*;
-use bevy_npc_mind::{NpcSaveError, SavedNpcs};
+use bevy_npc_mind::{NpcSaveError, SavedNpcs, Viewpoint};
 use bevy_transform::prelude::Transform;
 use serde::{Deserialize, Serialize};
 
@@ -56,12 +57,19 @@ const GOLDEN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/saves/
 fn a_released_save_loads_and_goes_on() {
     let (mut straight, mut loaded) = (busy_app(), app());
     straight.play(10);
-    if std::env::var_os("WRITE_NEW_GOLDEN_FILES").is_some() && !std::fs::exists(GOLDEN).unwrap() {
-        std::fs::write(GOLDEN, straight.save()).unwrap();
-    }
     loaded.load(&std::fs::read(GOLDEN).unwrap());
     [&mut straight, &mut loaded].into_iter().for_each(|app| app.play(20));
     assert!(straight.save() == loaded.save());
+}
+
+#[test]
+#[ignore = "writes fixtures"]
+fn write_missing_fixtures() {
+    let mut app = busy_app();
+    app.play(10);
+    if !std::fs::exists(GOLDEN).unwrap() {
+        std::fs::write(GOLDEN, app.save()).unwrap();
+    }
 }
 
 #[test]
@@ -158,4 +166,50 @@ fn a_patch_can_reshape_and_drop_components_and_a_refused_load_changes_nothing() 
 #[should_panic = "saves two things as `Friend`"]
 fn one_name_is_for_one_thing() {
     let _ = plugin().saving::<Name>("Friend");
+}
+
+#[test]
+fn a_resource_keeps_its_entity_and_the_player_his_viewpoint() {
+    #[derive(Resource, MapEntities, Clone, Serialize, Deserialize)]
+    struct Player(#[entities] Entity);
+
+    let mut app = app_with(plugin().saving_resource::<Player>("Player"));
+    let old = app.world_mut().spawn((Addressable::<Road>::default(), Viewpoint)).id();
+    app.insert_resource(Player(old));
+    app.load(&app.save());
+    let new = app.world().resource::<Player>().0;
+    assert!(new != old && app.world().get::<Viewpoint>(new).is_some());
+}
+
+#[test]
+fn the_games_observers_cannot_disturb_a_load() {
+    let mut app = app();
+    app.add_observer(
+        |added: On<Add<Brain<Road>>>, all: Query<&Transform>, mut commands: Commands| {
+            assert!(all.contains(added.entity));
+            commands.entity(added.entity).insert(Transform::from_xyz(100.0, 0.0, 0.0));
+        },
+    );
+    app.add_observer(|_: On<Remove<Odd>>, mut commands: Commands| {
+        commands.spawn((Transform::default(), Brain::new(listener())));
+    });
+    let (slime, _) = app.spawn(marcher(NOBODY));
+    app.world_mut().entity_mut(slime).insert(Odd);
+    app.play(3);
+    let bytes = app.save();
+    app.load(&bytes);
+    let world = app.world_mut();
+    assert_eq!(world.query::<&Brain<Road>>().iter(world).count(), 1);
+    assert!(app.save() == bytes);
+
+    let mut culled = self::app();
+    culled.add_observer(
+        |added: On<Add<Brain<Road>>>, npcs: Res<Npcs<Road>>, mut commands: Commands| {
+            assert!(npcs.is_loading());
+            commands.entity(added.entity).despawn();
+        },
+    );
+    culled.load(&bytes);
+    culled.play(1);
+    assert!(culled.npcs().is_empty());
 }

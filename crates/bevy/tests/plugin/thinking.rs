@@ -132,3 +132,28 @@ fn an_npc_that_lacks_a_component_keeps_its_events_and_its_time() {
     assert_eq!((app.x(entity), app.x(other), app.words(address)), (1.0, 4.0, vec![Word::Ouch(1)]));
     assert_eq!(app.npcs().mind(address).unwrap().now(), STEP * 4);
 }
+
+struct Farm;
+
+impl Game for Farm {
+    type Owner<'a> = Npc<'a, Self>;
+    type Memory = ();
+    type Event = ();
+}
+
+impl BevyGame for Farm {
+    type Components = ();
+    type Resources = ();
+}
+
+#[test]
+fn each_of_two_games_has_its_own_minds_and_systems() {
+    let mut app = app();
+    app.add_plugins(NpcMindPlugin::<Farm>::default())
+        .configure_sets(FixedUpdate, NpcSystems::of::<Road>().run_if(|| false));
+    let (pilgrim, _) = app.spawn(marcher(NOBODY));
+    app.world_mut().spawn(Brain::new(Mind::<Farm>::empty(1)));
+    app.play(2);
+    let farm = app.world().resource::<Npcs<Farm>>();
+    assert_eq!((farm.len(), farm.now(), app.x(pilgrim)), (1, STEP * 2, 0.0));
+}
