@@ -42,7 +42,9 @@ impl Task<Maze> for Walk {
 
     fn perform(&mut self, cx: &mut TaskContext<Maze>) -> Status {
         if self.path.is_none() {
-            let Reply::Came(Message::Path(path)) = cx.take_reply() else { return Status::Failed };
+            let Reply::Answered(Message::Path(path)) = cx.take_reply() else {
+                return Status::Failed;
+            };
             self.path = Some(path.into_iter().rev().collect());
         }
         let Some(cell) = self.path.as_mut().and_then(Vec::pop) else { return Status::Done };
@@ -88,7 +90,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         for request in crowd.take_requests() {
             match request {
                 Request::New(ticket, question) => ask.send((ticket, question))?,
-                Request::Void(ticket) => println!("{} no longer wants its path", ticket.agent()),
+                Request::Cancelled(ticket) => {
+                    println!("{} no longer wants its path", ticket.agent())
+                }
                 _ => {}
             }
         }

@@ -15,13 +15,23 @@ pub struct Address(u64);
 
 impl Address {
     /// The address of the host's entity `id`.
+    ///
+    /// Beside a crowd, which makes its own ids, use [`outsider`](Self::outsider) for the player.
     pub const fn new(id: u64) -> Self {
         Self(id)
     }
 
     /// An address that no agent or group of any [`Crowd`](crate::Crowd) has, for the player or anything else that minds refer
-    /// to. Each `number` from 1 to `u32::MAX - 2` gives another.
+    /// to. Each `number` gives another.
+    ///
+    /// # Panics
+    ///
+    /// Unless `number` is from 1 to `u32::MAX - 2`.
     pub const fn outsider(number: u32) -> Self {
+        assert!(
+            0 < number && number < u32::MAX - 1,
+            "an outsider's number is from 1 to u32::MAX - 2"
+        );
         Self(crate::ids::compose(number, 0))
     }
 
@@ -60,6 +70,7 @@ impl Address {
     /// not reach an address that the game keeps as a number, or among the arguments that Rust code has given a tree.
     ///
     /// The copy is made by [saving](crate::save) and restoring, and it fails as those do.
+    #[doc(alias("remap", "map_entities"))]
     pub fn translate<T: Serialize + DeserializeOwned>(
         value: &T,
         mut new: impl FnMut(Self) -> Self,

@@ -86,8 +86,8 @@ pub use generator::Generator;
 #[cfg(feature = "inspect")]
 pub use inspect::LogTail;
 pub use mind::{
-    Address, BoxedState, BoxedTask, Change, Delivery, FinishedTask, Game, Line, Listening, Mail,
-    Meanwhile, Mind, Nesting, Outcome, RegisteredState, RegisteredTask, Reply, Request, State,
+    Address, BoxedState, BoxedTask, Delivery, FinishedTask, Game, Line, Listening, Mail, Meanwhile,
+    Mind, Nesting, Outcome, RegisteredState, RegisteredTask, Reply, Request, State, StateChange,
     StateContext, StateView, Status, Stop, StopWhen, Subsystem, Suspension, Task, TaskContext,
     TaskView, Ticket, Turns,
 };
@@ -141,6 +141,7 @@ fn add_ready_made<G: Game>(registry: &mut Registry<G>) {
 mod manual {
     #[doc = include_str!("../README.md")]
     struct Readme;
+    #[cfg(all(feature = "data", feature = "inspect"))]
     #[doc = include_str!("../docs/recipes.md")]
     struct Recipes;
     #[doc = include_str!("../docs/tasks-and-states.md")]

@@ -69,7 +69,7 @@ pub fn compare() -> Fallible {
     for id in Vec::from_iter(ids.step_by(AGENTS as usize / WATCHED)) {
         debugger.watch(&mut watched, id);
     }
-    let (address, is_over) = (debugger.address().to_owned(), AtomicBool::new(false));
+    let (address, is_over) = (debugger.url().to_owned(), AtomicBool::new(false));
     // Sums and not medians, because a median would leave out the few frames that take a snapshot.
     let (mut sums, mut longest) = ([0.0; 2], [0.0f64; 2]);
     thread::scope(|scope| {

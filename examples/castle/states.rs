@@ -137,7 +137,7 @@ impl State<Castle> for Searching {
             cx.queue_task(Subsystem::MOVEMENT, LookAround { glances: 1 });
             cx.queue_task(
                 Subsystem::MOVEMENT,
-                Choose::new(NearLead, search).among_near_best(0.0).reserving(spot),
+                Choose::new(NearLead, search).near_best(0.0).reserving(spot),
             );
         }
     }

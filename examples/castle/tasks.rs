@@ -207,10 +207,7 @@ impl Task<Castle> for Fight {
             cx.release();
         } else if cx.holding("attack").is_none() {
             cx.reserve(
-                Claim::one("attack")
-                    .with_capacity(2)
-                    .waiting(Duration::MAX)
-                    .giving_up_if_suspended(),
+                Claim::one("attack").with_capacity(2).waiting(Duration::MAX).give_up_if_suspended(),
             );
         } else {
             cx.owner.body.deeds.push(Deed::Strike);

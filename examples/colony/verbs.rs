@@ -139,7 +139,7 @@ impl Task<Colony> for Walk {
                 cx.owner.body.at = path.pop().unwrap_or(cx.owner.body.at);
                 path
             }
-            (path, Reply::Came(News::Path(found))) => path.insert(found),
+            (path, Reply::Answered(News::Path(found))) => path.insert(found),
             _ => return cx.fail("there is no way"),
         };
         cx.draw("path", |cx| {

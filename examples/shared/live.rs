@@ -11,7 +11,7 @@ use ratatui::prelude::*;
 pub fn start(backdrop: Vec<Shape>, out: &mut impl Write) -> Result<Debugger, HostError> {
     let debugger = Debugger::start()?;
     debugger.recorder().set_backdrop(backdrop);
-    writeln!(out, "The debugger is at {}", debugger.address())?;
+    writeln!(out, "The debugger is at {}", debugger.url())?;
     out.flush()?;
     Ok(debugger)
 }
@@ -39,7 +39,7 @@ pub fn play_in_time<H: Host>(
 pub fn show_address(debugger: &Debugger, screen: &mut Frame) {
     let Some(last_row) = screen.area().rows().next_back() else { return };
     let line = Line::from(vec![
-        debugger.address().into(),
+        debugger.url().into(),
         " ".into(),
         debugger.paused().unwrap_or_default().yellow(),
     ]);

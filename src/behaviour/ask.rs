@@ -12,6 +12,16 @@ plain_wired!(EventName);
 ready_made! {
     /// Makes a [request](TaskContext::request) of the host, and sleeps. It is done when the reply comes, and
     /// fails if its time runs out first.
+    ///
+    /// ```
+    /// # use npc_mind::prelude::*;
+    /// # use std::time::Duration;
+    /// # use npc_mind::behaviour::*;
+    /// # use npc_mind::RegisteredTask;
+    /// fn play<G: Game>(clip: G::Event) -> Ask<G> {
+    ///     Ask::new(clip).within(Duration::from_secs(3))
+    /// }
+    /// ```
     RegisteredTask Ask {
         event: StoredEvent<G>,
         #[serde(default)]
@@ -58,7 +68,7 @@ impl<G: Game> Task<G> for Ask<G> {
 
     fn perform(&mut self, cx: &mut TaskContext<G>) -> Status {
         match cx.take_reply() {
-            Reply::Came(reply) => {
+            Reply::Answered(reply) => {
                 let is_expected = self.expect.as_ref().is_none_or(|name| name.matches::<G>(&reply));
                 let name = G::event_name(&self.reply.insert(StoredEvent(reply)).0);
                 if is_expected {

@@ -16,6 +16,8 @@ use crate::{Address, Game, Listening, RegisteredTask, Registry, Status, Task, Ta
 ///
 /// It hears from when it is the next thing for its subsystem to do, whether or not that has had its
 /// turn. To give up after a time, put it in a [`Timeout`](super::Timeout).
+///
+/// To wait for the answer to something that this agent has asked the game, use [`Ask`](super::Ask).
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct WaitForEvent {
     event: EventName,

@@ -66,7 +66,7 @@ pub use perception::{
 pub use question::Facts;
 pub use scorer::{BoxedScorer, Combine, Constant, Curved, RegisteredScorer, Scorer};
 pub use sharing::{Holds, Leads, Meet, Reserve, ReservingGame, Roles, StartUsing, TellSquad};
-pub use targets::{BestTarget, BoxedSource, Choose, RegisteredSource, Source};
+pub use targets::{BestTarget, Choose, RegisteredSource, Source};
 pub use tree::Tree;
 pub use wait::{RandomWait, Wait};
 #[cfg(feature = "data")]

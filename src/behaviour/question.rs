@@ -8,7 +8,7 @@ use std::time::Duration;
 use crate::mind::{Ledger, NO_SCOPE, ScopeId, Target};
 use crate::time::Moment;
 use crate::trace::lock;
-use crate::{Game, StateContext, TaskContext};
+use crate::{Address, Game, StateContext, TaskContext};
 
 /// What a [`Condition`](super::Condition) or a [`Scorer`](super::Scorer) can read.
 pub struct Facts<'a, 'o, G: Game> {
@@ -17,6 +17,7 @@ pub struct Facts<'a, 'o, G: Game> {
     /// What this agent's states and tasks share.
     pub memory: &'a G::Memory,
     now: Moment,
+    address: Address,
     pub(crate) ledger: &'a Ledger,
     is_running: bool,
     #[cfg_attr(not(feature = "data"), expect(dead_code, reason = "only data files have scopes"))]
@@ -91,6 +92,11 @@ impl<'a, G: Game> Facts<'a, '_, G> {
 }
 
 impl<G: Game> Facts<'_, '_, G> {
+    /// The agent's own address, as for leaving itself out of a list of targets.
+    pub fn address(&self) -> Address {
+        self.address
+    }
+
     /// The mind's clock.
     pub fn now(&self) -> Duration {
         self.now.0.into()
@@ -129,6 +135,7 @@ impl<'o, G: Game> TaskContext<'_, 'o, G> {
     #[inline(always)]
     pub(super) fn facts_at(&self, now: Moment, is_running: bool) -> Facts<'_, 'o, G> {
         Facts {
+            address: self.address(),
             owner: self.owner,
             memory: self.memory,
             now,
@@ -148,6 +155,7 @@ impl<'o, G: Game> StateContext<'_, 'o, G> {
     pub fn facts(&self) -> Facts<'_, 'o, G> {
         let now = Moment(self.now().into());
         Facts {
+            address: self.address(),
             owner: self.owner,
             memory: self.memory,
             now,

@@ -11,7 +11,7 @@ use crate::{Address, Game, ids};
 
 /// Up to 64 agents whose turn has come: see [`Crowd::update_in_batches`]. It can be sent to another thread.
 pub struct Batch<'a, G: Game, B = ()> {
-    /// The place of its first seat, and a bit for each seat whose turn it is.
+    /// The slot of its first seat, and a bit for each seat whose turn it is.
     first: usize,
     seats: u64,
     /// `None` once it has run.
@@ -24,9 +24,9 @@ enum Work<'a, G: Game, B> {
 }
 
 impl<G: Game, B> Batch<'_, G, B> {
-    /// The [place](Crowd::place) of each of its agents, in the order in which they will think. No agent is touched to list them.
+    /// The [slot](Crowd::slot_of) of each of its agents, in the order in which they will think. No agent is touched to list them.
     #[inline]
-    pub fn places(&self) -> impl ExactSizeIterator<Item = usize> + use<G, B> {
+    pub fn slots(&self) -> impl ExactSizeIterator<Item = usize> + use<G, B> {
         let (first, mut seats) = (self.first, seats_in(self.seats));
         (0..self.seats.count_ones()).map(move |_| first + seats.next().unwrap_or_default())
     }
@@ -47,7 +47,7 @@ impl<G: Game, B> Batch<'_, G, B> {
 
 impl<G: Game, B> fmt::Debug for Batch<'_, G, B> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.places()).finish()
+        f.debug_list().entries(self.slots()).finish()
     }
 }
 
@@ -65,15 +65,20 @@ impl<G: Game, B> Crowd<G, B> {
     /// fn update<G: for<'a> Game<Owner<'a> = i32>>(crowd: &mut Crowd<G>, bodies: &mut [i32]) {
     ///     crowd.update_in_batches(Duration::from_millis(16), |batches| {
     ///         for batch in batches {
-    ///             let mut places = batch.places();
-    ///             batch.run(|thinker, (), _| match places.next() {
-    ///                 Some(place) => thinker.think(&mut bodies[place]),
+    ///             let mut slots = batch.slots();
+    ///             batch.run(|thinker, (), _| match slots.next() {
+    ///                 Some(slot) => thinker.think(&mut bodies[slot]),
     ///                 None => thinker.skip(),
     ///             });
     ///         }
     ///     });
     /// }
     /// ```
+    ///
+    /// # Panics
+    ///
+    /// As [`update`](Self::update) does, for a panic in a hook or in a batch's `lend`. Any other panic in `run` goes straight on, and
+    /// leaves the update unfinished.
     #[inline]
     pub fn update_in_batches(
         &mut self,
@@ -111,9 +116,11 @@ impl<G: Game, B> Crowd<G, B> {
         })
     }
 
-    /// An agent's place: a number from 0 that it keeps while it is in the crowd, to index arrays of your own by. A new agent
-    /// takes a vacant place if there is one.
-    pub fn place(&self, id: Address) -> Option<usize> {
+    /// An agent's slot: a number from 0 that it keeps while it is in the crowd, to index arrays of your own by. A new agent
+    /// takes a vacant slot if there is one.
+    ///
+    /// It is `None` if there is no such agent.
+    pub fn slot_of(&self, id: Address) -> Option<usize> {
         self.contains(id).then(|| ids::slot(id.id()))
     }
 }

@@ -19,6 +19,8 @@ impl<G: Game, B> Crowd<G, B> {
 
     /// Puts an agent in a group, and makes that its [squad](crate::Mind::set_squad) in place of any other. It stays
     /// in its other groups. To [`leave`](Self::leave) the group is to leave the squad.
+    ///
+    /// It fails if there is no such agent.
     pub fn join_squad(&mut self, id: Address, group: Group) -> Result<(), CrowdError> {
         self.join(id, group)?;
         self.mind_mut(id).into_iter().for_each(|mut mind| mind.set_squad(Some(group.into())));

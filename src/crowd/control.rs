@@ -89,6 +89,8 @@ impl Groups {
 /// Groups.
 impl<G: Game, B> Crowd<G, B> {
     /// Puts an agent in a group, whose pause and time scale hold for it from now on.
+    ///
+    /// To share roles with the group too, use [`join_squad`](Self::join_squad).
     pub fn join(&mut self, id: Address, group: Group) -> Result<(), CrowdError> {
         self.change_settings(id, |settings| settings.join(group))?;
         self.groups.add(group, id);
@@ -163,7 +165,16 @@ impl<G: Game, B> Crowd<G, B> {
         Ok(())
     }
 
+    /// Does [`record`](Self::record) for each agent that is here now, under the name that its body gives.
+    pub fn record_all(&mut self, recorder: &Recorder, mut name: impl FnMut(&B) -> String) {
+        self.blocks
+            .members_mut()
+            .for_each(|member| member.mind.record(recorder, name(&member.body)));
+    }
+
     /// Does [`Mind::record_position`](crate::Mind::record_position) for one agent, with the position that its body gives.
+    ///
+    /// It fails if there is no such agent.
     pub fn record_position(
         &mut self,
         id: Address,

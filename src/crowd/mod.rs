@@ -123,6 +123,8 @@ impl<G: Game, B> Crowd<G, B> {
     }
 
     /// Adds an agent with its settings and its mail, and returns its id in this crowd.
+    ///
+    /// Ids that it holds of agents in another crowd are not translated. [`insert_together`](Self::insert_together) does that.
     pub fn insert(&mut self, agent: Agent<G, B>) -> Address {
         self.for_host(|crowd, deliveries| crowd.add_member(agent, deliveries))
     }
@@ -148,6 +150,8 @@ impl<G: Game, B> Crowd<G, B> {
 
     /// Ends an agent. It thinks no more: the next update shuts its mind down, removes it, and
     /// hands back its body in the [`Report`].
+    ///
+    /// If its body will be gone by then, use [`despawn_now`](Self::despawn_now).
     pub fn despawn(&mut self, id: Address) -> Result<(), CrowdError> {
         self.blocks.get(id).ok_or(CrowdError::NoSuchAgent(id))?;
         self.leaving.insert(id);
@@ -157,16 +161,12 @@ impl<G: Game, B> Crowd<G, B> {
     /// Like [`despawn`](Self::despawn), but shuts the mind down now, for a host that will have no `owner` to lend later.
     ///
     /// The agent's reservations are released at once. Its last mail goes out when the next update removes it, so the order of
-    /// several such calls does not matter.
+    /// several such calls does not matter. It fails if there is no such agent.
     ///
     /// # Panics
     ///
     /// If a hook does, once the others have run. Under [`OnPanic::SetAside`] that is only logged.
-    pub fn despawn_with(
-        &mut self,
-        id: Address,
-        owner: &mut G::Owner<'_>,
-    ) -> Result<(), CrowdError> {
+    pub fn despawn_now(&mut self, id: Address, owner: &mut G::Owner<'_>) -> Result<(), CrowdError> {
         self.despawn(id)?;
         let ended = self.blocks.change(id, self.now, |Member { pace, mind, .. }| {
             pace.catch_up(mind, self.now);

@@ -137,6 +137,8 @@ impl<G: Game, B> Crowd<G, B> {
 
     /// Lets an agent that is set aside think again, unless it is also paused. A task that
     /// panicked is still in its queue, so clear it first if it would panic again.
+    ///
+    /// It fails if there is no such agent, and does nothing to one that is not set aside.
     pub fn bring_back(&mut self, id: Address) -> Result<(), CrowdError> {
         self.set_aside.remove(&id);
         self.mark_set_aside(id, false).ok_or(CrowdError::NoSuchAgent(id))

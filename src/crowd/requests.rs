@@ -5,7 +5,7 @@ use crate::{Game, Request, Ticket};
 
 /// What tasks have asked of the host, with [`TaskContext::request`](crate::TaskContext::request).
 ///
-/// The tickets of an agent that has been despawned or removed are void, and no [`Request::Void`] says so.
+/// The tickets of an agent that has been despawned or removed are void, and no [`Request::Cancelled`] says so.
 impl<G: Game, B> Crowd<G, B> {
     /// Does [`Mind::take_requests`](crate::Mind::take_requests) for each agent, in the order of their ids. It
     /// visits only those that have news.

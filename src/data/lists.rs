@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh64::xxh64;
 
 use crate::behaviour::Tree;
-use crate::behaviour::tree::{Key, ListPlan, find_in_list};
+use crate::behaviour::tree::{Key, ListPlan, find_in_list, names_of_task};
+use crate::mind::catalog;
 use crate::save::SharedText;
 use crate::{BoxedTask, FinishedTask, Game, Mind, StateContext, Subsystem};
 
@@ -89,13 +90,13 @@ impl<G: Game> Lists<G> {
         self.lists.iter().for_each(|(subsystem, list)| start(list, *subsystem, cx));
     }
 
-    /// Brings the queues up to date, which were filled by lists with the outline `old`. `left` is a
+    /// Brings the queues of `state` up to date, which were filled by lists with the outline `old`. `left` is a
     /// task that has just left its queue.
     ///
     /// It says whether it could. If not, it has done nothing, and the state must start again.
     pub(super) fn carry_on(
         &self,
-        old: &str,
+        (state, old): (&str, &str),
         left: Option<&FinishedTask<G>>,
         cx: &mut StateContext<G>,
     ) -> bool {
@@ -113,7 +114,7 @@ impl<G: Game> Lists<G> {
                 (Some(old), Some((_, new))) if old.fingerprint == new.fingerprint => {}
                 (Some(old), Some((list, new))) => {
                     let left = left.filter(|task| task.subsystem() == subsystem);
-                    EditedList { subsystem, old, new, list }.carry_on(left, cx);
+                    EditedList { state, subsystem, old, new, list }.carry_on(left, cx);
                 }
             }
         }
@@ -131,6 +132,7 @@ fn queue<G: Game>(tasks: &[BoxedTask<G>], subsystem: Subsystem, cx: &mut StateCo
 }
 
 struct EditedList<'a, G: Game> {
+    state: &'a str,
     subsystem: Subsystem,
     old: &'a ListOutline,
     new: &'a ListOutline,
@@ -162,22 +164,36 @@ impl<G: Game> EditedList<'_, G> {
                 return queue(&entries[position + 1..], subsystem, cx);
             }
         }
-        let text = format!("has a new list of tasks for {}, which starts again", subsystem.name());
+        let text = format!(
+            "`{}` has a new list of tasks for {}, which starts again",
+            self.state,
+            subsystem.name()
+        );
         log::warn!("agent {}: its data state {text}", cx.address());
         cx.note_as("DataState", &text);
         start(self.list, subsystem, cx);
     }
 
     /// The position in today's list of the entry called `name`, which has the tasks `behind` it.
-    fn find(&self, tree: Option<&Tree<G>>, name: &str, behind: &[&str]) -> Option<usize> {
+    fn find(
+        &self,
+        tree: Option<&Tree<G>>,
+        name: &'static str,
+        behind: &[&'static str],
+    ) -> Option<usize> {
         if let Some(tree) = tree {
             return self.list.position_of(tree);
         }
         // The queue is the end of the old list, unless the game has put tasks of its own there.
         let position = self.old.entries.len().checked_sub(behind.len() + 1)?;
-        let names = [name].into_iter().chain(behind.iter().copied()).map(hash_of);
-        let is_rest_of_list = self.old.entries[position..].iter().map(|entry| entry.1).eq(names);
-        let found = find_in_list(&self.old.keys(), position, &self.new.keys())?;
+        let was_called = |(name, &(_, hash)): (&&'static str, &(u32, u16))| {
+            names_of_task(catalog::<G>, name).into_iter().any(|name| hash_of(name) == hash)
+        };
+        let is_rest_of_list =
+            [name].iter().chain(behind).zip(&self.old.entries[position..]).all(was_called);
+        let old_keys =
+            Vec::from_iter(self.old.keys().into_iter().map(|key| self.list.key_today(key)));
+        let found = find_in_list(&old_keys, position, &self.new.keys())?;
         (is_rest_of_list && self.list.entries[found].name() == name).then_some(found)
     }
 }

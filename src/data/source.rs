@@ -11,7 +11,7 @@ use super::node::{Builder, Node, Value};
 use super::{json, toml};
 use crate::names::nearest;
 
-/// The size of the largest data file that loads: 4 MiB.
+/// The size of the largest data file that loads: 4 MiB. A later release may raise it.
 pub const MAX_FILE_BYTES: usize = 4 << 20;
 
 #[derive(Clone, PartialEq)]

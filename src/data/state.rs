@@ -194,7 +194,7 @@ impl DataState {
         cx: &mut StateContext<G>,
     ) -> bool {
         let goes_on = match &self.lists {
-            Some(old) => script.lists.carry_on(old, left, cx),
+            Some(old) => script.lists.carry_on((&script.name, old), left, cx),
             None => script.layout.fingerprint == self.fingerprint,
         };
 

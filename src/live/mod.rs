@@ -1,7 +1,7 @@
 //! The inspector as a debugger that the running game serves: breakpoints, inputs, and rewinding the game itself.
 //!
-//! It needs the `live` feature. Write [`Host`] for your game, and ask a [`Debugger`] before each frame. `docs/debugger.md`
-//! has an example.
+//! It needs the `live` feature. Write [`Host`] for your game, and ask a [`Debugger`] before each frame. The manual's
+//! `docs/debugger.md` has a whole `Host`.
 
 mod allowance;
 mod breakpoints;
@@ -39,8 +39,24 @@ const MOST_BREAKPOINTS: usize = 64;
 
 /// Serves the inspector from a running game, on loopback and on threads of its own. It touches the game only within
 /// the calls that are given a [`Host`].
+///
+/// ```no_run
+/// use npc_mind::live::{Debugger, Host, HostError};
+/// use std::time::Duration;
+///
+/// fn play(game: &mut impl Host) -> Result<(), HostError> {
+///     let (mut debugger, dt) = (Debugger::start()?, Duration::from_millis(16));
+///     println!("Open {}", debugger.url());
+///     loop {
+///         if debugger.may_play(game, dt) {
+///             game.step(dt)?;
+///         }
+///         std::thread::sleep(dt);
+///     }
+/// }
+/// ```
 pub struct Debugger {
-    address: String,
+    url: String,
     link: Arc<Link>,
     /// The lock only makes the debugger `Sync`, as an engine's resources must be.
     orders: Mutex<Receiver<Pending>>,
@@ -90,7 +106,7 @@ impl Debugger {
         }
         let (sender, orders) = sync_channel(MOST_ORDERS);
         let (token, run) = (token::token()?, token::random()? as u32);
-        let address = format!("http://127.0.0.1:{port}/?token={token}");
+        let url = format!("http://127.0.0.1:{port}/?token={token}");
         let link = Arc::new(Link {
             token,
             recorder: Recorder::for_debugger(),
@@ -99,7 +115,7 @@ impl Debugger {
         });
         server::serve(port, &link)?;
         Ok(Self {
-            address,
+            url,
             link,
             orders: Mutex::new(orders),
             watched: Watched::default(),
@@ -127,8 +143,8 @@ impl Debugger {
     }
 
     /// What to open in a browser. Whoever has it can control the game.
-    pub fn address(&self) -> &str {
-        &self.address
+    pub fn url(&self) -> &str {
+        &self.url
     }
 
     /// What the page shows. Give it a [backdrop](Recorder::set_backdrop) before the first frame, or export it.

@@ -16,7 +16,7 @@ use crate::time::Nanos;
 /// use std::time::Duration;
 ///
 /// let bed = Claim::any([3, 8].map(|id| Resource::new("bed", id))).waiting(Duration::from_secs(10));
-/// let attack_token = Claim::one("attack").with_capacity(2).giving_up_if_suspended();
+/// let attack_token = Claim::one("attack").with_capacity(2).give_up_if_suspended();
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Claim(pub(crate) Terms);
@@ -96,7 +96,7 @@ impl Claim {
 
     /// Is released when its holder is suspended, and asked for again when that resumes.
     #[must_use]
-    pub fn giving_up_if_suspended(self) -> Self {
+    pub fn give_up_if_suspended(self) -> Self {
         Self(Terms { gives_up: true, ..self.0 })
     }
 

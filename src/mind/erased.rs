@@ -226,6 +226,10 @@ pub(crate) trait Composed<G: Game>: Any {
     fn place(&self, _child: Option<usize>) -> Option<crate::trace::TreePlace> {
         None
     }
+    /// If it holds the name of a task as text: the hashes that it had as a step, while that task had a former name.
+    fn former_hashes(&self) -> Vec<u64> {
+        Vec::new()
+    }
     /// What it has chosen, for the tasks within it to read in any of their hooks.
     fn target(&self) -> Option<NamedTarget> {
         None

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::store::backlog::{Order, OrderOf, Placement, StateChange};
+use super::store::backlog::{BoxedChange, Order, OrderOf, Placement};
 use super::{
     Address, BoxedState, Game, Mail, Mind, RegisteredState, RegisteredTask, StoredTask, Subsystem,
     SubsystemIndex,
@@ -75,22 +75,22 @@ impl<G: Game> Mind<G> {
 
     /// Asks for [`StateContext::push_state`](crate::StateContext::push_state).
     pub fn push_state(&mut self, state: impl RegisteredState<G>) {
-        self.ask(OrderOf::State(StateChange::Push(BoxedState::new(state))));
+        self.ask(OrderOf::State(BoxedChange::Push(BoxedState::new(state))));
     }
 
     /// Asks for [`StateContext::switch_state`](crate::StateContext::switch_state).
     pub fn switch_state(&mut self, state: impl RegisteredState<G>) {
-        self.ask(OrderOf::State(StateChange::Switch(BoxedState::new(state))));
+        self.ask(OrderOf::State(BoxedChange::Switch(BoxedState::new(state))));
     }
 
     /// Asks for [`StateContext::reset_state`](crate::StateContext::reset_state).
     pub fn reset_state(&mut self, state: impl RegisteredState<G>) {
-        self.ask(OrderOf::State(StateChange::Reset(BoxedState::new(state))));
+        self.ask(OrderOf::State(BoxedChange::Reset(BoxedState::new(state))));
     }
 
     /// Asks for [`StateContext::end_state`](crate::StateContext::end_state).
     pub fn end_state(&mut self) {
-        self.ask(OrderOf::State(StateChange::End));
+        self.ask(OrderOf::State(BoxedChange::End));
     }
 
     /// Has the next of these calls ask no task before it stops it: `mind.force().reset_state(Dead)`.

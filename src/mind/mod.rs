@@ -49,7 +49,7 @@ pub use request::{Reply, Request, Ticket};
 pub use resource::Resource;
 pub(crate) use run::alarm::Inner;
 pub use state::{BoxedState, FinishedTask, State};
-pub use stop::{Change, Meanwhile, Stop, StopWhen, Suspension};
+pub use stop::{Meanwhile, StateChange, Stop, StopWhen, Suspension};
 use store::backlog::Backlog;
 pub(crate) use store::claims::{Claims, OpenClaim, Standing};
 #[cfg(feature = "data")]
@@ -131,6 +131,8 @@ impl<G: Game> Mind<G> {
     }
 
     /// Changes the mind's address, as when the host's entity ids change.
+    ///
+    /// To change the addresses that it holds of others too, use [`Address::translate`].
     pub fn set_address(&mut self, address: Address) {
         self.backlog.address = address;
         self.backlog.notify(MindEvent::AddressChanged(address));

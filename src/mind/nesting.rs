@@ -34,6 +34,7 @@ use super::{BoxedState, Game, RegisteredState, StateContext};
 /// mind.think(&mut (), std::time::Duration::ZERO);
 /// assert!(mind.active_states().eq(["Combat", "Approach"]));
 /// ```
+#[doc(alias("HFSM", "substate"))]
 pub struct Nesting<G: Game> {
     pub(crate) parent_name: Option<&'static str>,
     /// What to enter, if no state of that name is active.

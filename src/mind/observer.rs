@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::store::slots::SlotId;
 use super::subsystem::SubsystemSet;
-use super::{Address, Change, Outcome};
+use super::{Address, Outcome, StateChange};
 use crate::mind::store::claims::OpenClaim;
 use crate::save::Payload;
 use crate::time::Nanos;
@@ -114,7 +114,7 @@ pub(crate) enum MindEvent<'a> {
     WaitEnded,
     /// It is about to apply, unless it is a push on a full stack or the end of no state.
     Changing {
-        change: Change,
+        change: StateChange,
         /// How many states in the stack stay.
         kept: usize,
     },

@@ -26,13 +26,26 @@ impl Ticket {
 }
 
 /// News for the host, from [`Mind::take_requests`](crate::Mind::take_requests).
+///
+/// ```
+/// # use npc_mind::prelude::*;
+/// # use std::time::Duration;
+/// # use npc_mind::Request;
+/// fn answer<G: Game>(mind: &mut Mind<G>, work_out: impl Fn(G::Event) -> G::Event) {
+///     for request in Vec::from_iter(mind.take_requests()) {
+///         if let Request::New(ticket, question) = request {
+///             mind.reply(ticket, work_out(question));
+///         }
+///     }
+/// }
+/// ```
 #[non_exhaustive]
 pub enum Request<G: Game> {
     /// A task asks this. Answer with [`Mind::reply`](crate::Mind::reply).
     New(Ticket, G::Event),
     /// A request that the host has taken needs no reply any more: its task has ended or has asked again,
     /// or its time has run out.
-    Void(Ticket),
+    Cancelled(Ticket),
 }
 
 impl<G: Game> fmt::Debug for Request<G> {
@@ -41,7 +54,7 @@ impl<G: Game> fmt::Debug for Request<G> {
             Self::New(ticket, event) => {
                 f.debug_tuple("New").field(ticket).field(&G::event_name(event)).finish()
             }
-            Self::Void(ticket) => f.debug_tuple("Void").field(ticket).finish(),
+            Self::Cancelled(ticket) => f.debug_tuple("Cancelled").field(ticket).finish(),
         }
     }
 }
@@ -51,7 +64,7 @@ impl<G: Game> fmt::Debug for Request<G> {
 #[non_exhaustive]
 pub enum Reply<E> {
     /// The host has answered with this.
-    Came(E),
+    Answered(E),
     /// It has not answered yet.
     Waiting,
     /// No reply will come: the request's time has run out, or the task has none open.

@@ -41,7 +41,7 @@ impl Resource {
 
     /// Another of the same kind.
     #[must_use]
-    pub fn with_id(&self, id: u64) -> Self {
+    pub(crate) fn with_id(&self, id: u64) -> Self {
         Self { id, kind: self.kind.clone() }
     }
 

@@ -99,7 +99,7 @@ impl<G: Game> fmt::Debug for Meanwhile<'_, G> {
 /// [`Mind::waiting_change`](crate::Mind::waiting_change).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Change {
+pub enum StateChange {
     /// From `push_state`.
     Push(&'static str),
     /// From `switch_state`.
@@ -111,7 +111,7 @@ pub enum Change {
 }
 
 /// As the call that asked for it, such as `push_state(Flee)`.
-impl fmt::Display for Change {
+impl fmt::Display for StateChange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Push(state) => write!(f, "push_state({state})"),

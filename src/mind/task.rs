@@ -45,6 +45,21 @@ pub trait Task<G: Game>: Clone + Serialize + DeserializeOwned + Send + Sync + 's
     /// It may be asked many times for one stop, and the stop may yet be called off. Its children are asked
     /// too, unless it says [`NotYet`](StopWhen::NotYet). It is not asked before a forced stop, or while it is
     /// suspended or its subsystem is disabled. See [`Game::LONGEST_STOP`] for the limit.
+    ///
+    /// ```
+    /// # use npc_mind::prelude::*;
+    /// # use std::time::Duration;
+    /// # use npc_mind::{Stop, StopWhen};
+    /// # #[derive(Clone, serde::Serialize, serde::Deserialize)]
+    /// # struct Swing;
+    /// impl<G: Game> Task<G> for Swing {
+    ///     fn when_to_stop(&mut self, cx: &mut TaskContext<G>, _: Stop) -> StopWhen<G> {
+    ///         StopWhen::now_if(cx.elapsed() > Duration::from_millis(500))
+    ///     }
+    /// #   fn perform(&mut self, _: &mut TaskContext<G>) -> Status { Status::Running }
+    /// }
+    /// ```
+    #[doc(alias("abort", "cancel", "halt"))]
     fn when_to_stop(&mut self, cx: &mut TaskContext<G>, stop: Stop) -> StopWhen<G> {
         StopWhen::Now
     }
@@ -56,6 +71,8 @@ pub trait Task<G: Game>: Clone + Serialize + DeserializeOwned + Send + Sync + 's
 
     /// Sees each event before any state does, while it is running: started, and not suspended.
     /// Returning `true` ends its sleep, and that of its parents.
+    ///
+    /// A task that waits for an event should write [`listening`](Self::listening) too, so that it misses none.
     fn hear(&mut self, event: &G::Event) -> bool {
         false
     }
@@ -96,6 +113,8 @@ pub enum Status {
     /// It did what it set out to do.
     Done,
     /// It gives up. The next task in the queue still starts.
+    ///
+    /// Return [`cx.fail(reason)`](TaskContext::fail) instead, and the debugger shows why.
     Failed,
 }
 

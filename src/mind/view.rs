@@ -7,7 +7,7 @@ use super::store::queues::Queues;
 use super::store::slots::{Slot, SlotId};
 use super::store::stack::Top;
 use super::store::task_run::TaskRun;
-use super::{Change, Game, Mind, State, Subsystem, SubsystemIndex, Task};
+use super::{Game, Mind, State, StateChange, Subsystem, SubsystemIndex, Task};
 use crate::time::{Moment, Nanos};
 
 /// Reading a mind. None of this shows requests that still wait, the first state included.
@@ -18,6 +18,8 @@ impl<G: Game> Mind<G> {
     }
 
     /// The name of the top state.
+    ///
+    /// With nested states that is the innermost. [`active_states`](Self::active_states) has its parents too.
     pub fn state_name(&self) -> Option<&'static str> {
         self.frames().last().map(|frame| frame.state.name())
     }
@@ -33,7 +35,7 @@ impl<G: Game> Mind<G> {
     }
 
     /// The change of state that waits for a task [to allow it](Task::when_to_stop), if one does.
-    pub fn waiting_change(&self) -> Option<Change> {
+    pub fn waiting_change(&self) -> Option<StateChange> {
         self.backlog.waiting_change()
     }
 

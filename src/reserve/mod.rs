@@ -175,7 +175,7 @@ impl Reservations {
     }
 
     /// How many claims wait or are granted.
-    pub fn claims(&self) -> usize {
+    pub fn claim_count(&self) -> usize {
         self.agents.values().map(SmallVec::len).sum()
     }
 
@@ -202,7 +202,7 @@ impl fmt::Debug for Reservations {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Reservations")
             .field("resources", &self.resources.len())
-            .field("claims", &self.claims())
+            .field("claims", &self.claim_count())
             .finish_non_exhaustive()
     }
 }

@@ -37,6 +37,8 @@ impl<G: SceneGame> Scene<G> {
     }
 
     /// Despawns an object and its branch at the next safe point. They get no further update.
+    ///
+    /// To get the object back afterwards, use [`despawn_and_keep`](Self::despawn_and_keep).
     pub fn despawn(&mut self, object: impl ObjectKey) -> Result<(), SceneError> {
         let node = self.require_not_root(&object)?;
         if let Ok(top) = living(node) {

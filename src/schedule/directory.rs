@@ -77,6 +77,8 @@ impl Schedule {
 
     /// Takes away an event, so that raising it is an error. Its jobs stay, and so do the runs
     /// that it has queued.
+    ///
+    /// It fails if there is no such event.
     pub fn remove_event(&mut self, event: &str) -> Result<(), ScheduleError> {
         self.directory.require_event(event)?;
         let directory = Arc::make_mut(&mut self.directory);
@@ -93,6 +95,8 @@ impl Schedule {
     }
 
     /// Takes one job off an event. Both stay, and so do the job's queued runs.
+    ///
+    /// It fails if there is no such event or job, or if the job is not one of the event's.
     pub fn remove_from_event(&mut self, event: &str, job: &str) -> Result<(), ScheduleError> {
         self.directory.require_event(event)?;
         if !self.directory.lists(event, job) {

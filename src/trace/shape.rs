@@ -53,6 +53,7 @@ impl Shape {
     }
 
     /// Sets its red, green and blue. Otherwise the inspector chooses.
+    #[doc(alias("color", "colored"))]
     #[must_use]
     pub fn coloured(self, colour: [u8; 3]) -> Self {
         Self { colour: Some(colour), ..self }

@@ -353,7 +353,7 @@ fn a_mind_shows_a_tree_by_its_name_and_the_nodes_and_labels_above_each_running_t
         &["  slim (asleep)\n    Repeat > Sequence > \"rest\" > Wait { time: 50ms }\n"],
     );
     let tree = actor.mind.task::<Tree<Stage>>(Subsystem::ACTION).unwrap();
-    assert_eq!(tree.running()[0].get(), Some(&Wait::new(ms(50))));
+    assert_eq!(tree.running().next().unwrap().get(), Some(&Wait::new(ms(50))));
 }
 
 fn hen() -> impl RegisteredTask<Shipped> {

@@ -104,6 +104,8 @@ test("it finds agents, and takes up its watches and breakpoints again after a re
   const [x, y] = await page.evaluate(() => projection().place(dots().find((dot) => dot.address === "#3").at));
   await page.click("#map", { position: { x, y } });
   await page.waitForFunction(() => game.status.watched.length === 2 && view.track.name !== "Ada2");
+  const staysInView = () => (moveCursor(1), zoom(0.1), follow(recording.last), view.from <= view.cursor && view.cursor < view.to);
+  assert.ok(await page.evaluate(staysInView), "a short game that is zoomed into can be followed");
   const picked = await text("#title");
 
   first.game.kill();

@@ -10,21 +10,21 @@ fn batches_list_the_places_of_those_who_then_think() {
     for budget in [Budget::Unlimited, Budget::Thinks(70), Budget::WallTime(FRAME * 1000)] {
         let (mut crowd, ids) = crowd_of(200, Busy);
         ids.iter().step_by(3).for_each(|&id| crowd.pause(id).unwrap());
-        let places = Vec::from_iter(ids.iter().map(|&id| crowd.place(id).unwrap()));
+        let slots = Vec::from_iter(ids.iter().map(|&id| crowd.slot_of(id).unwrap()));
         crowd.despawn(ids[130]).unwrap();
         crowd.set_budget(budget);
         let (mut listed, mut visited) = (Vec::new(), Vec::new());
         let report = crowd.update_in_batches(FRAME, |batches| {
             for batch in batches {
-                listed.extend(batch.places());
+                listed.extend(batch.slots());
                 batch.run(|thinker, body, commands| {
-                    visited.push(places[thinker.address().id() as usize - 1]);
+                    visited.push(slots[thinker.address().id() as usize - 1]);
                     lend(thinker, body, commands)
                 });
             }
         });
         assert_eq!((listed[0], listed.len(), &listed), (130, report.thinks + 1, &visited));
-        assert_eq!(crowd.place(ids[130]), None);
+        assert_eq!(crowd.slot_of(ids[130]), None);
     }
 }
 
@@ -41,7 +41,7 @@ fn an_agent_that_is_skipped_keeps_its_events_and_its_time() {
 }
 
 #[test]
-fn despawn_with_cleans_up_now_and_once() {
+fn despawn_now_cleans_up_now_and_once() {
     let mut crowd = Folk::new();
     let (busy, bomb) = (spawn(&mut crowd, Busy), spawn(&mut crowd, Bomb(Address::outsider(1))));
     let watcher = spawn(&mut crowd, Idle);
@@ -49,13 +49,13 @@ fn despawn_with_cleans_up_now_and_once() {
     step(&mut crowd);
     let (mut last, commands) = (Body::default(), &mut Commands::new());
     for id in [busy, bomb, busy] {
-        crowd.despawn_with(id, &mut Lent { body: &mut last, commands }).unwrap();
+        crowd.despawn_now(id, &mut Lent { body: &mut last, commands }).unwrap();
     }
     crowd = restored(&crowd);
     let report = step(&mut crowd);
     assert_eq!((last.log, report.despawned[0].body.log.len()), (vec!["cleaned up".to_owned()], 0));
     assert_eq!((crowd.len(), &body(&crowd, watcher).heard), (1, &vec![99]));
-    assert!(crowd.despawn_with(busy, &mut Lent { body: &mut Body::default(), commands }).is_err());
+    assert!(crowd.despawn_now(busy, &mut Lent { body: &mut Body::default(), commands }).is_err());
 }
 
 #[test]
@@ -69,4 +69,26 @@ fn an_empty_mind_runs_the_tasks_and_the_state_that_it_is_given() {
     crowd.mind_mut(id).unwrap().push_state(Busy);
     run(&mut crowd, 3);
     assert_eq!((body(&crowd, id).walked, body(&crowd, id).lived), (FRAME * 2, FRAME * 3));
+}
+
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+struct KnowThyself;
+npc_mind::register_state!(Town, KnowThyself);
+
+impl npc_mind::State<Town> for KnowThyself {
+    fn init(&mut self, cx: &mut npc_mind::StateContext<Town>) {
+        let own = cx.facts().address();
+        cx.owner.body.heard.push(own.id() as u32);
+    }
+}
+
+#[test]
+fn facts_have_the_agents_address_and_no_agent_has_an_outsiders() {
+    let (mut crowd, ids) = crowd_of(2, KnowThyself);
+    crowd.join(ids[0], npc_mind::crowd::Group::new(0)).unwrap();
+    [1, u32::MAX - 2].into_iter().for_each(|it| crowd.send(Address::outsider(it), Order::Alarm));
+    step(&mut crowd);
+    assert_eq!((&body(&crowd, ids[0]).heard, &body(&crowd, ids[1]).heard), (&vec![1], &vec![2]));
+    assert_eq!(crowd.dropped_mail(), 2);
+    assert!(std::panic::catch_unwind(|| Address::outsider(u32::MAX)).is_err());
 }

@@ -9,6 +9,7 @@ mod golden;
 mod inn;
 mod mistakes;
 mod parameters;
+mod renames;
 mod states;
 mod tools;
 mod variables;

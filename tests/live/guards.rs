@@ -13,7 +13,7 @@ use crate::session::Session;
 #[test]
 fn it_wants_its_token_its_own_host_and_its_own_origin() {
     let Session { client, debugger, .. } = &Session::new(1);
-    assert!(debugger.address().starts_with("http://127.0.0.1:"));
+    assert!(debugger.url().starts_with("http://127.0.0.1:"));
     let (host, query) = (&client.host, &client.query);
     let (local, wrong) =
         (host.replace("127.0.0.1", "localhost"), format!("?token={}", "0".repeat(32)));

@@ -19,7 +19,7 @@ pub struct Client {
 impl Client {
     pub fn of(debugger: &Debugger) -> Self {
         let (host, query) =
-            debugger.address().strip_prefix("http://").unwrap().split_once('/').unwrap();
+            debugger.url().strip_prefix("http://").unwrap().split_once('/').unwrap();
         Self { host: host.to_owned(), query: query.to_owned() }
     }
 

@@ -115,7 +115,7 @@ fn no_plan_and_out_of_budget_differ_and_both_are_tried_again() {
             assert_eq!([cook.run(400), cook.run(400)], ["", "cook Done"]);
         });
         let mut cook = Cook::new();
-        cook.start(planner.failing_without_plan());
+        cook.start(planner.fail_without_plan());
         assert_eq!(cook.run(100), "Failed");
     }
 }
@@ -186,7 +186,7 @@ fn a_step_can_reserve_and_one_that_is_refused_is_planned_round() {
             let task =
                 Reserve::new(Claim::one("axe").with_capacity(axes), work("chop", &[(LOGS, 1)]));
             cook.start(cooking(Action::new("chop", task).adds("logs", 1).cost(0)));
-            assert_eq!((cook.run(500), cook.reservations.claims()), (expected.to_owned(), 0));
+            assert_eq!((cook.run(500), cook.reservations.claim_count()), (expected.to_owned(), 0));
         });
     }
 }

@@ -19,7 +19,7 @@ fn an_effect_that_comes_before_its_step_ends_counts_once() {
         cook.start(
             cooking(Action::new("chop", task).adds("logs", 1).cost(2))
                 .replan_every(ms(50))
-                .failing_without_plan(),
+                .fail_without_plan(),
         );
         assert_eq!(cook.run(3000), "chop chop light cook Done");
     });

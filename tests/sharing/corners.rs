@@ -92,7 +92,7 @@ fn a_set_does_not_starve_among_agents_with_no_role() {
 #[test]
 fn a_task_is_not_resumed_before_it_has_its_token_again() {
     let mut host = Host::new(true);
-    let token = || Claim::one("token").with_capacity(1).waiting(EVER).giving_up_if_suspended();
+    let token = || Claim::one("token").with_capacity(1).waiting(EVER).give_up_if_suspended();
     let a = host.start(Reserve::new(token(), act("hit", 1000)));
     let b = host.start(Reserve::new(token(), act("hit", 5000)));
     host.suspend(a);
@@ -106,7 +106,7 @@ fn a_task_is_not_resumed_before_it_has_its_token_again() {
 #[test]
 fn a_task_does_not_count_the_wait_for_its_token() {
     let mut host = Host::new(true);
-    let token = || Claim::one("token").with_capacity(1).waiting(EVER).giving_up_if_suspended();
+    let token = || Claim::one("token").with_capacity(1).waiting(EVER).give_up_if_suspended();
     let a = host.start(Reserve::new(token(), Wait::new(ms(1000))));
     let b = host.start(Reserve::new(token(), act("hit", LONG)));
     host.suspend(a);
@@ -121,7 +121,7 @@ fn a_task_does_not_count_the_wait_for_its_token() {
 #[test]
 fn nested_tokens_do_not_deadlock_when_all_take_them_in_one_order() {
     let mut host = Host::new(true);
-    let token = |kind| Claim::one(kind).with_capacity(1).waiting(EVER).giving_up_if_suspended();
+    let token = |kind| Claim::one(kind).with_capacity(1).waiting(EVER).give_up_if_suspended();
     let job = |outer| {
         let inner = Reserve::new(token("inner"), act("job", 200));
         Reserve::new(token("outer"), Sequence::new().then(Wait::new(ms(outer))).then(inner))

@@ -30,7 +30,7 @@ fn busy_camp() -> (Host, [Address; 4]) {
         Sequence::new()
             .then(using(once, 0))
             .then(Wait::new(ms(9000)))
-            .then(Utility::new().choice(choose))
+            .then(Utility::new().option(choose.best_score(), choose))
             .then(Reserve::new("gate", meet)),
     );
     host.run(50);

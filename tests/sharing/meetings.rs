@@ -25,15 +25,15 @@ fn those_who_ask_are_paired_and_both_are_done_when_one_is() {
             host.logs([c, d, odd]),
             ["+talk4 -talk4 Done", "+listen3 !listen3 Done", "Failed"]
         );
-        assert_eq!(host.board().claims(), 0);
+        assert_eq!(host.board().claim_count(), 0);
     });
 }
 
 #[test]
 fn one_who_names_a_partner_meets_no_other() {
     each_way(|host| {
-        let all =
-            [chat().with(3.into()), chat().with(1.into()), chat()].map(|meet| host.start(meet));
+        let all = [chat().with_partner(3.into()), chat().with_partner(1.into()), chat()]
+            .map(|meet| host.start(meet));
         assert_eq!(host.logs(all), ["+talk3", "", "+listen1"]);
     });
 }
@@ -69,7 +69,10 @@ fn it_ends_for_the_other_however_one_leaves() {
             let [a, b] = pair(host, chat);
             end(host, a);
             host.run(40);
-            assert_eq!((host.log(b), host.board().claims()), ("!listen1 Failed".to_owned(), 0));
+            assert_eq!(
+                (host.log(b), host.board().claim_count()),
+                ("!listen1 Failed".to_owned(), 0)
+            );
         });
     }
 }

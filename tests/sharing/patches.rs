@@ -39,7 +39,10 @@ fn a_choice_whose_source_is_dropped_fails_and_releases_its_target() {
     let sleeper = host.start(Choose::new(BEDS, act("lie", 9000)).reserving("bed"));
     without("Beds", &mut host);
     host.run(30);
-    assert_eq!((host.log(sleeper), host.board().claims()), ("+lie1 !lie Failed".to_owned(), 0));
+    assert_eq!(
+        (host.log(sleeper), host.board().claim_count()),
+        ("+lie1 !lie Failed".to_owned(), 0)
+    );
 }
 
 #[test]
@@ -52,6 +55,6 @@ fn an_edit_within_a_choice_reaches_the_agent_and_keeps_its_bed() {
         assert_eq!(host.logs([a, b]), ["!lie3 go3 +doze3", "!lie1 go1 +doze1"]);
         host.load(&FILE.replace("when = \"bed.is_dry\"", "when = \"bed.number == 9\""));
         host.run(1100);
-        assert_eq!((host.log(a), host.board().claims()), ("!doze3 +work".to_owned(), 0));
+        assert_eq!((host.log(a), host.board().claim_count()), ("!doze3 +work".to_owned(), 0));
     });
 }

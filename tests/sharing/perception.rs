@@ -24,7 +24,7 @@ fn known(host: &mut Host, id: Address) -> Vec<Contact<i32>> {
 #[test]
 fn gained_lost_and_forgotten_each_come_once_and_on_time() {
     each_way(|host| {
-        let seen = Perception::default().with_times(ms(300), ms(600)).forgetting_after(ms(900));
+        let seen = Perception::default().with_times(ms(300), ms(600)).forget_after(ms(900));
         let id = watcher(host, seen);
         see(host, id, &[(9, 0.5)]);
         let mut after = |millis| (host.run(millis), host.log(id)).1;
@@ -42,7 +42,7 @@ fn gained_lost_and_forgotten_each_come_once_and_on_time() {
 #[test]
 fn a_sleeper_in_a_crowd_wakes_only_for_those() {
     in_crowds(|host| {
-        let id = watcher(host, Perception::default().forgetting_after(ms(5000)));
+        let id = watcher(host, Perception::default().forget_after(ms(5000)));
         host.mind(id, |mind| mind.notice(Detection::new(9, 1, 1.0)));
         assert_eq!((host.run(6000), host.log(id)), (3, "gained9@1 lost9@1 forgot9".to_owned()));
     });
@@ -167,7 +167,7 @@ fn hearsay_keeps_its_source_and_time_and_goes_round_once() {
 #[test]
 fn an_echo_that_is_slower_than_forgetting_ends_too() {
     let mut host = Host::new(true);
-    let ring = raise_alarm(&mut host, Perception::default().forgetting_after(ms(100)), ms(200));
+    let ring = raise_alarm(&mut host, Perception::default().forget_after(ms(100)), ms(200));
     host.run(5000);
     assert_eq!((host.logs(ring).concat().matches("news").count(), host.run(5000)), (8, 0));
 }

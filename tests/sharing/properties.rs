@@ -17,7 +17,7 @@ fn claim(dice: &mut Generator) -> Claim {
         |it| it.with_priority(1),
         |it| it.waiting(ms(80)),
         |it| it.waiting(ms(100_000)),
-        Claim::giving_up_if_suspended,
+        Claim::give_up_if_suspended,
         Claim::in_use,
         |it| it.once_in(ms(40)),
     ];
@@ -37,7 +37,7 @@ fn task(dice: &mut Generator, depth: u32) -> BoxedTask<Camp> {
         2 => BoxedTask::new(StartUsing::new("bed")),
         3 | 4 => BoxedTask::new(Reserve::new(claim, child())),
         5 => {
-            let choose = Choose::new(BEDS, child()).score(Comfort).among_near_best(0.3);
+            let choose = Choose::new(BEDS, child()).score(Comfort).near_best(0.3);
             BoxedTask::new(choose.reserving(claim).rescore_every(ms(30)).with_ban(ms(time)))
         }
         6 => BoxedTask::new(Roles::new().role("leader", 1, child()).role("second", 2, child())),
@@ -108,7 +108,7 @@ fn play(seed: u64, between_frames: impl Fn(&mut Host)) -> Vec<u64> {
         host.mind(id, |mind| mind.force().reset_state(Idle));
     }
     host.run(200);
-    assert_eq!(host.board().claims(), 0, "seed {seed} leaks");
+    assert_eq!(host.board().claim_count(), 0, "seed {seed} leaks");
     digests
 }
 

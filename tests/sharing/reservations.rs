@@ -21,7 +21,7 @@ fn of_those_who_ask_in_one_frame_only_as_many_as_fit_get_it() {
         let mut logs = host.logs(all);
         logs.sort();
         assert_eq!(logs, ["Full Failed", "Full Failed", "Full Failed", "attack0", "attack0"]);
-        assert_eq!((host.board().holders("attack").len(), host.board().claims()), (2, 2));
+        assert_eq!((host.board().holders("attack").len(), host.board().claim_count()), (2, 2));
     });
 }
 
@@ -77,7 +77,7 @@ fn each_ending_releases_it_to_the_waiter() {
             );
             end(host, holder);
             host.run(40);
-            assert_eq!((host.log(waiter), host.board().claims()), ("bed1".to_owned(), 1));
+            assert_eq!((host.log(waiter), host.board().claim_count()), ("bed1".to_owned(), 1));
         });
     }
 }
@@ -294,7 +294,7 @@ fn a_new_claim_keeps_the_last_ones_slot_from_a_waiter_until_it_is_settled() {
         let waiter = host.start(using(patient(bed(1)), LONG));
         host.run(300);
         assert_eq!(host.log(fickle), "None Held(bed 1) Held(bed 1) Held(bed 1) Held(bed 2)");
-        assert_eq!((host.log(waiter), host.board().claims()), ("bed1".to_owned(), 1));
+        assert_eq!((host.log(waiter), host.board().claim_count()), ("bed1".to_owned(), 1));
     });
 }
 
@@ -303,7 +303,7 @@ fn a_suspension_keeps_it_or_gives_it_up_as_the_claim_says() {
     each_way(|host| {
         host.make_beds(&[1.0; 3]);
         let keeper = host.start(Reserve::new(bed(1), act("lie", 300)));
-        let any = patient(Claim::any([2, 3].map(bed))).giving_up_if_suspended();
+        let any = patient(Claim::any([2, 3].map(bed))).give_up_if_suspended();
         let giver =
             host.start(Reserve::new(any, Sequence::new().then(Wait::new(ms(50))).then(Go(1))));
         [keeper, giver].into_iter().for_each(|id| host.suspend(id));
@@ -322,7 +322,7 @@ fn a_state_holds_it_until_it_leaves_and_wakes_for_each_change() {
     each_way(|host| {
         host.make_beds(&[1.0]);
         let lodge = |claim| Mind::new(Lodge(claim, String::new()), 0);
-        let first = host.add(lodge(patient(bed(1)).giving_up_if_suspended()));
+        let first = host.add(lodge(patient(bed(1)).give_up_if_suspended()));
         host.run(30);
         let second = host.add(lodge(patient(bed(1))));
         host.run(30);

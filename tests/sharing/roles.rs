@@ -67,8 +67,8 @@ fn a_higher_priority_takes_the_lead_and_the_old_leader_takes_what_is_left() {
 fn a_role_is_kept_through_a_suspension_unless_it_is_given_up() {
     each_way(|host| {
         let [keeper, second] = [(); 2].map(|()| recruit(host, 1, roles()));
-        let [giver, heir] = [(); 2].map(|()| recruit(host, 2, roles().giving_up_if_suspended()));
-        let alone = recruit(host, 3, roles().giving_up_if_suspended());
+        let [giver, heir] = [(); 2].map(|()| recruit(host, 2, roles().give_up_if_suspended()));
+        let alone = recruit(host, 3, roles().give_up_if_suspended());
         for change in [Host::suspend, Host::resume] {
             [keeper, giver, alone].into_iter().for_each(|id| change(host, id));
             host.run(40);

@@ -46,7 +46,7 @@ fn it_fails_with_no_candidate_and_a_target_goes_no_further_than_its_task() {
 fn a_draw_is_among_the_near_best_alone() {
     let mut host = Host::new(true);
     host.make_beds(&[0.95, 0.5, 1.0, 0.91, 0.89]);
-    let sleeper = host.spawn(Repeat::forever(lie(10).among_near_best(0.1)));
+    let sleeper = host.spawn(Repeat::forever(lie(10).near_best(0.1)));
     host.run(1000);
     let log = host.log(sleeper);
     let drawn = BTreeSet::from_iter(log.split(' ').filter(|word| word.starts_with('+')));
@@ -69,7 +69,7 @@ fn it_changes_target_only_for_one_that_leads_by_more_than_the_inertia() {
             assert_eq!(after(|beds| beds[1].comfort = 0.71), "!lie1 +lie2");
             assert_eq!(after(|beds| _ = beds.remove(1)), "!lie2 +lie1");
             assert_eq!(after(Vec::clear), "!lie1 Failed");
-            assert_eq!(host.board().claims(), 0);
+            assert_eq!(host.board().claim_count(), 0);
         });
     }
 }
@@ -139,8 +139,11 @@ fn a_lost_reservation_fails_it_or_with_a_ban_turns_it_to_the_runner_up() {
 fn as_an_option_of_a_utility_it_scores_as_its_best_candidate() {
     each_way(|host| {
         host.make_beds(&[0.2, 0.3]);
-        let agent = host
-            .start(Utility::new().choice(lie(LONG)).option(Constant::new(0.5), act("work", LONG)));
+        let agent = host.start(
+            Utility::new()
+                .option(lie(LONG).best_score(), lie(LONG))
+                .option(Constant::new(0.5), act("work", LONG)),
+        );
         host.world.beds[0].comfort = 0.8;
         host.run(30);
         assert_eq!(host.log(agent), "+work !work +lie1");

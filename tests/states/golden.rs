@@ -4,7 +4,7 @@
 use npc_mind::behaviour::{
     Ask, FailIfSuspended, Interruptible, Locked, Parallel, RestartIfSuspended, Timeout, WindDown,
 };
-use npc_mind::{Change, Mind, save};
+use npc_mind::{Mind, StateChange, save};
 
 use crate::arena::*;
 use crate::common::ms;
@@ -45,7 +45,7 @@ fn the_saves_load_and_go_on_as_the_minds_that_were_saved() {
         let [mut waiting, mut nested, mut asking] =
             minds.map(|mind| Fighter { mind, ..Fighter::new(Idle) });
 
-        assert_eq!(waiting.mind.waiting_change(), Some(Change::Push("Flee")));
+        assert_eq!(waiting.mind.waiting_change(), Some(StateChange::Push("Flee")));
         assert_eq!(waiting.think(), "up -up <Idle +Flee Flee:A");
         waiting.mind.end_state();
         assert_eq!(waiting.think(), "-Flee >Idle Idle:Done +z z");
@@ -59,7 +59,7 @@ fn the_saves_load_and_go_on_as_the_minds_that_were_saved() {
 
         let ticket = asking.mind.open_requests().last().unwrap().0;
         assert!(asking.mind.reply(ticket, Cue::Found(2)));
-        assert_eq!(asking.thinks(2), "+rise rise Came(Found(2))|rise -rise Idle:Failed");
+        assert_eq!(asking.thinks(2), "+rise rise Answered(Found(2))|rise -rise Idle:Failed");
         assert_eq!(asking.mind.take_requests().count(), 1);
     }
 }

@@ -102,7 +102,7 @@ fn no_locked_task_is_cut_short_each_init_has_its_finish_and_no_request_is_left_o
             for request in mind.take_requests() {
                 match request {
                     Request::New(ticket, _) => assert!(open.insert(ticket)),
-                    Request::Void(ticket) => assert!(open.remove(&ticket)),
+                    Request::Cancelled(ticket) => assert!(open.remove(&ticket)),
                     _ => unreachable!(),
                 }
             }

@@ -16,7 +16,7 @@ fn sort(requests: impl Iterator<Item = Request<Arena>>) -> (Vec<(Ticket, Cue)>, 
     for request in requests {
         match request {
             Request::New(ticket, question) => new.push((ticket, question)),
-            Request::Void(ticket) => void.push(ticket),
+            Request::Cancelled(ticket) => void.push(ticket),
             _ => unreachable!(),
         }
     }
@@ -44,7 +44,7 @@ fn a_task_sleeps_until_its_reply_which_it_alone_gets_once() {
     assert!(
         fighter.mind.reply(ticket, Cue::Found(1)) && !fighter.mind.reply(ticket, Cue::Found(2))
     );
-    assert_eq!(fighter.think(), "Came(Found(1)) Idle:Done");
+    assert_eq!(fighter.think(), "Answered(Found(1)) Idle:Done");
     assert_eq!((void(&mut fighter), fighter.mind.open_requests().count()), (vec![], 0));
     assert_mentions(fighter.recorder.to_log(), &["asks Way", "is answered with Found"]);
 }
@@ -59,9 +59,9 @@ fn a_reply_is_kept_through_a_suspension_and_reaches_its_own_task_in_a_tree() {
     assert!(fighter.mind.reply(new[1].0, Cue::Found(2)));
     assert_eq!(fighter.think(), "");
     fighter.mind.end_state();
-    assert_eq!(fighter.thinks(2), "-Flee >Idle Came(Found(2))|");
+    assert_eq!(fighter.thinks(2), "-Flee >Idle Answered(Found(2))|");
     assert!(fighter.mind.reply(new[0].0, Cue::Found(1)));
-    assert_eq!(fighter.think(), "Came(Found(1)) Idle:Done");
+    assert_eq!(fighter.think(), "Answered(Found(1)) Idle:Done");
 }
 
 #[test]

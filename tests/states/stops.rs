@@ -3,7 +3,7 @@
 use npc_mind::behaviour::{
     Bark, FailIfSuspended, Fallback, Locked, Repeat, RestartIfSuspended, Sequence, Wait,
 };
-use npc_mind::{Change, Crowd, Mind, Subsystem};
+use npc_mind::{Crowd, Mind, StateChange, Subsystem};
 
 use crate::arena::*;
 use crate::common::{assert_mentions, ms, warnings_of};
@@ -12,10 +12,10 @@ use crate::common::{assert_mentions, ms, warnings_of};
 fn each_change_of_state_waits_for_a_locked_task_and_can_be_read() {
     type Order = fn(&mut Mind<Arena>);
     let cases: [(Order, _, _); 4] = [
-        (|it| it.switch_state(Flee), Change::Switch("Flee"), "s -s -Idle +Flee"),
-        (|it| it.reset_state(Flee), Change::Reset("Flee"), "s -s -Idle +Flee"),
-        (|it| it.push_state(Flee), Change::Push("Flee"), "s -s <Idle +Flee"),
-        (Mind::end_state, Change::End, "s -s -Idle"),
+        (|it| it.switch_state(Flee), StateChange::Switch("Flee"), "s -s -Idle +Flee"),
+        (|it| it.reset_state(Flee), StateChange::Reset("Flee"), "s -s -Idle +Flee"),
+        (|it| it.push_state(Flee), StateChange::Push("Flee"), "s -s <Idle +Flee"),
+        (Mind::end_state, StateChange::End, "s -s -Idle"),
     ];
     for (order, change, story) in cases {
         let mut fighter = Fighter::doing(locked("s", 3));
@@ -41,7 +41,7 @@ fn the_game_hears_events_at_once_and_the_next_state_gets_those_that_it_passes_on
     assert_eq!(fighter.think(), "s");
     assert_eq!(fighter.hear(Cue::Seen), "game:Seen s");
     assert_eq!(fighter.hear(Cue::Scare), "s");
-    assert_eq!(fighter.mind.waiting_change(), Some(Change::Switch("Flee")));
+    assert_eq!(fighter.mind.waiting_change(), Some(StateChange::Switch("Flee")));
     fighter.mind.queue_task(MOVEMENT, act("run", 9));
     assert_eq!(fighter.hear(Cue::A), "s -s -Idle +Flee Flee:Seen Flee:A");
     assert_eq!(fighter.think(), "+run run");

@@ -423,7 +423,7 @@ fn a_request_made_before_a_panic_is_void_when_its_task_ends() {
             assert_eq!(fighter.mind.take_requests().count(), 1);
             fighter.mind.clear_tasks(ACTION);
             fighter.mind.think(&mut fighter.body, TURN);
-            assert!(matches!(fighter.mind.take_requests().next(), Some(Request::Void(_))));
+            assert!(matches!(fighter.mind.take_requests().next(), Some(Request::Cancelled(_))));
         }
     }
 }

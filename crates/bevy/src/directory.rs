@@ -9,15 +9,15 @@ pub(crate) struct Directory {
     /// By the index of the entity. Bevy keeps those small, and a hash map would cost each `tell` a second cache miss.
     entries: Vec<Option<Entry>>,
     entities: FxHashMap<Address, Entity>,
-    by_place: Vec<Option<Entity>>,
+    by_slot: Vec<Option<Entity>>,
 }
 
 #[derive(Clone, Copy)]
 struct Entry {
     entity: Entity,
     address: Address,
-    /// Its place in the crowd, unless it is only `Addressable`.
-    place: Option<u32>,
+    /// Its slot in the crowd, unless it is only `Addressable`.
+    slot: Option<u32>,
 }
 
 fn put<T: Copy>(list: &mut Vec<Option<T>>, index: usize, item: T) {
@@ -26,7 +26,7 @@ fn put<T: Copy>(list: &mut Vec<Option<T>>, index: usize, item: T) {
 }
 
 impl Directory {
-    pub(crate) fn add(&mut self, entity: Entity, address: Address, place: Option<usize>) {
+    pub(crate) fn add(&mut self, entity: Entity, address: Address, slot: Option<usize>) {
         // An `Addressable` that has just been despawned may still have this index.
         let index = entity.index_u32() as usize;
         self.entries
@@ -35,17 +35,17 @@ impl Directory {
             .flatten()
             .into_iter()
             .for_each(|it| self.remove(it.entity));
-        put(&mut self.entries, index, Entry { entity, address, place: place.map(|it| it as u32) });
+        put(&mut self.entries, index, Entry { entity, address, slot: slot.map(|it| it as u32) });
         self.entities.insert(address, entity);
-        place.into_iter().for_each(|place| put(&mut self.by_place, place, entity));
+        slot.into_iter().for_each(|slot| put(&mut self.by_slot, slot, entity));
     }
 
     pub(crate) fn remove(&mut self, entity: Entity) {
-        let Some(&Entry { address, place, .. }) = self.entry(entity) else { return };
+        let Some(&Entry { address, slot, .. }) = self.entry(entity) else { return };
         self.entries[entity.index_u32() as usize] = None;
         self.entities.remove(&address);
-        if let Some(place) = place {
-            self.by_place[place as usize].take_if(|sitter| *sitter == entity);
+        if let Some(slot) = slot {
+            self.by_slot[slot as usize].take_if(|sitter| *sitter == entity);
         }
     }
 
@@ -62,17 +62,17 @@ impl Directory {
     /// It is `None` for an entity that is only `Addressable`.
     #[inline]
     pub(crate) fn mind_of(&self, entity: Entity) -> Option<Address> {
-        self.entry(entity).and_then(|entry| entry.place.and(Some(entry.address)))
+        self.entry(entity).and_then(|entry| entry.slot.and(Some(entry.address)))
     }
 
     pub(crate) fn entity_of(&self, address: Address) -> Option<Entity> {
         self.entities.get(&address).copied()
     }
 
-    /// The NPCs' entities, by their places in the crowd.
+    /// The NPCs' entities, by their slots in the crowd.
     #[inline]
-    pub(crate) fn by_place(&self) -> &[Option<Entity>] {
-        &self.by_place
+    pub(crate) fn by_slot(&self) -> &[Option<Entity>] {
+        &self.by_slot
     }
 
     /// All of them, by address.

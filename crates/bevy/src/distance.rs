@@ -24,7 +24,7 @@ pub(crate) fn set_intervals<G: BevyGame>(
     let position = |entity| Some(transforms.compute_global_transform(entity).ok()?.translation());
     let viewpoints = Vec::from_iter(viewpoints.filter_map(position));
     let first = (*steps % STEPS_IN_A_ROUND as u64) as usize;
-    let turn = knowledge.directory.by_place().iter().skip(first).step_by(STEPS_IN_A_ROUND);
+    let turn = knowledge.directory.by_slot().iter().skip(first).step_by(STEPS_IN_A_ROUND);
     for &entity in turn.flatten() {
         if let Some(at) = position(entity)
             && let Some(distance) = viewpoints.iter().map(|it| it.distance(at)).reduce(f32::min)

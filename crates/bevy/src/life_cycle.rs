@@ -51,8 +51,8 @@ pub(crate) fn start<G: BevyGame>(
     };
     let agent = Agent::new((start.make_mind)(&npcs), ()).with_interval(start.interval);
     let address = npcs.insert(start.groups.into_iter().fold(agent, Agent::with_group));
-    let place = npcs.place(address);
-    npcs.knowledge.directory.add(entity, address, place);
+    let slot = npcs.slot_of(address);
+    npcs.knowledge.directory.add(entity, address, slot);
     #[cfg(feature = "data")]
     if let Some(archetype) = start.archetype {
         npcs.start_from_archetype(address, archetype);
@@ -82,7 +82,7 @@ fn clean_up<G: BevyGame>(
     // Either fails only if the agent has left the crowd already.
     match surroundings.as_ref().zip(bodies.get_inner(entity).ok()) {
         Some((surroundings, body)) => {
-            let _ = surroundings.lend(body, &mut queue, |npc| crowd.despawn_with(address, npc));
+            let _ = surroundings.lend(body, &mut queue, |npc| crowd.despawn_now(address, npc));
         }
         None if crowd.despawn(address).is_ok() => {
             log::warn!(

@@ -95,9 +95,9 @@ impl Thinking {
         directory: &Directory,
         bodies: Bodies<'a, G>,
     ) -> Vec<Fetched<'a, G>> {
-        let by_place = directory.by_place();
-        let places = || batches.iter().flat_map(Batch::places);
-        let due = || places().map(|place| by_place.get(place).copied().flatten());
+        let by_slot = directory.by_slot();
+        let slots = || batches.iter().flat_map(Batch::slots);
+        let due = || slots().map(|slot| by_slot.get(slot).copied().flatten());
         let (ranks, mut count, mut wanted) = (&mut self.ranks, 0, 0);
         due().for_each(|entity| {
             count += 1;
@@ -124,7 +124,7 @@ impl Thinking {
                 wanted -= 1;
             }
         };
-        if count as usize * COST_OF_LOOKING_UP >= by_place.len() {
+        if count as usize * COST_OF_LOOKING_UP >= by_slot.len() {
             bodies.into_iter().for_each(keep);
         } else {
             let entities = EntityHashSet::from_iter(due().flatten());
@@ -161,7 +161,7 @@ impl Thinking {
             (pool.thread_num() * SHARES_FOR_EACH_THREAD).min(fetched.len() / SHORTEST_SHARE);
         pool.scope(|scope| {
             for share in batches.chunks_mut(batches.len().div_ceil(shares)) {
-                let count = share.iter().map(|batch| batch.places().len()).sum();
+                let count = share.iter().map(|batch| batch.slots().len()).sum();
                 let own = fetched.split_off_mut(..count).unwrap_or_default();
                 scope.spawn(async move { run(share, own, surroundings) });
             }

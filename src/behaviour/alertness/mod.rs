@@ -36,6 +36,8 @@ use crate::{BoxedState, Game, StateContext};
 /// assert_eq!((alert.level(secs(3)), alert.band(secs(3))), (12.0, "calm"));
 /// # Ok::<(), npc_mind::behaviour::AlertnessError>(())
 /// ```
+///
+/// It has no who or where. A [`Perception`](super::Perception) keeps those, and can feed this.
 pub struct Alertness<G: Game> {
     /// Lowest first, and never empty.
     bands: Arc<Bands<G>>,

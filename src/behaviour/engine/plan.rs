@@ -104,7 +104,12 @@ impl<G: Game> Parts<G> {
             Some(task) => Some(task.as_record()),
             None => either(&self.condition, &self.scorer),
         };
-        crate::behaviour::tree::Records { own, asked_by_parent: either(&self.guard, &self.score) }
+        let former_hashes = match self.task.as_ref().and_then(BoxedTask::composed) {
+            Some(composed) => composed.former_hashes(),
+            None => Vec::new(),
+        };
+        let asked_by_parent = either(&self.guard, &self.score);
+        crate::behaviour::tree::Records { own, asked_by_parent, former_hashes }
     }
 }
 

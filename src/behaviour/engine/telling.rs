@@ -93,7 +93,7 @@ impl Steps {
     ) -> Arc<TreeText> {
         let mut steps = Vec::<StepText>::new();
         for id in 0..self.len() {
-            let (step, Records { own, asked_by_parent }) = (&self[id], records(id));
+            let (step, Records { own, asked_by_parent, .. }) = (&self[id], records(id));
             let mut detail = match (&step.node, own) {
                 (None, Some(task)) => name_and_parameters(task).1,
                 (Some(_), Some(question)) => format!(" {}", question_text(question)),

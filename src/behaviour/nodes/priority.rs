@@ -12,6 +12,17 @@ use crate::{BoxedTask, Game, RegisteredTask, Status};
 /// When that changes, it stops the old task *before* it starts the new one. It is done when its task
 /// is. If the task fails it goes on to the next option, and does not try the failed one again until
 /// that one's condition has stopped holding. With no option left it fails.
+///
+/// ```
+/// # use npc_mind::prelude::*;
+/// # use std::time::Duration;
+/// # use npc_mind::behaviour::*;
+/// # use npc_mind::RegisteredTask;
+/// fn guard<G: Game>(is_hurt: BoxedCondition<G>, flee: Tree<G>, patrol: Tree<G>) -> Priority<G> {
+///     Priority::new().when(is_hurt, flee).otherwise(patrol)
+/// }
+/// ```
+#[doc(alias("Selector", "ReactiveSelector"))]
 pub struct Priority<G: Game>(pub(in crate::behaviour) Composite<G>);
 
 impl<G: Game> Priority<G> {

@@ -59,6 +59,8 @@ macro_rules! in_order {
 in_order! {
     /// Runs its tasks in order. It fails when one does, and is done after the last, so an empty
     /// one is done at once.
+    ///
+    /// Give a whole tree a name with [`register_tree!`](crate::register_tree), so that agents share it and patches reach it.
     Sequence, then
 }
 

@@ -35,6 +35,7 @@ decorators! {
 ///
 /// If it goes on after that, its task starts afresh. A forced stop does not wait for it: for what must always
 /// happen, use [`Finally`](super::Finally).
+#[doc(alias("LatentAbort"))]
 pub struct WindDown<G: Game>(pub(in crate::behaviour) Composite<G>);
 
 impl<G: Game> WindDown<G> {

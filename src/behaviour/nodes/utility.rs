@@ -7,7 +7,7 @@ use crate::behaviour::engine::{
     Composite, Fate, Kind, Params, Parts, Question, Role, State, Step, StepId, Turn,
 };
 use crate::behaviour::question::Aside;
-use crate::behaviour::{BoxedScorer, Choose, RegisteredScorer, WaitForEvent};
+use crate::behaviour::{BoxedScorer, RegisteredScorer, WaitForEvent};
 use crate::time::{Moment, Nanos};
 use crate::{BoxedTask, Game, RegisteredTask, Status};
 
@@ -46,12 +46,6 @@ impl<G: Game> Utility<G> {
     ) -> Self {
         let step = Step { label: Some(name.into()), ..Step::default() };
         self.with_option(step, BoxedScorer::new(score), BoxedTask::new(task))
-    }
-
-    /// Adds a [`Choose`] as an option, whose score is that of its best candidate.
-    #[must_use]
-    pub fn choice(self, choose: Choose<G>) -> Self {
-        self.option(choose.best_score(), choose)
     }
 
     fn with_option(self, step: Step, score: BoxedScorer<G>, task: BoxedTask<G>) -> Self {

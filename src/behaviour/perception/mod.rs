@@ -24,6 +24,27 @@ use crate::save::Purpose;
 /// Keep it in the agent's memory, name it in [`register_perception!`](crate::register_perception), and report to
 /// it with [`sense`](crate::TaskContext::sense). It needs no update: awareness is worked out from the mind's clock,
 /// so it builds and decays alike at any think rate.
+///
+/// ```
+/// # use npc_mind::prelude::*;
+/// # use std::time::Duration;
+/// use npc_mind::behaviour::{Contact, Detection, Perception};
+/// # use serde::{Deserialize, Serialize};
+/// # struct Castle;
+/// # impl Game for Castle { type Owner<'a> = (); type Memory = Memory; type Event = Spotted; }
+///
+/// #[derive(Clone, Default, Serialize, Deserialize)]
+/// struct Memory { seen: Perception<[i32; 2]> }
+/// #[derive(Clone, Serialize, Deserialize)]
+/// struct Spotted(Contact<[i32; 2]>);
+/// npc_mind::register_perception!(Castle, seen: [i32; 2], gained = Spotted);
+///
+/// let mut guard = Mind::<Castle>::empty(1);
+/// guard.sense("sight", [Detection::new(7, [3, 4], 1.0)]);
+/// guard.think(&mut (), Duration::from_secs(1));
+/// assert_eq!(guard.memory().seen.strongest(guard.now()).unwrap().place, [3, 4]);
+/// ```
+#[doc(alias("sensor", "sight", "hearing"))]
 // The names of its fields are its keys in data files, and are part of the save format.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(remote = "Self", default, bound(deserialize = "P: Deserialize<'de>"))]
@@ -90,7 +111,7 @@ impl<P> Perception<P> {
 
     /// Forgets a subject this long after it was last sensed. [`Duration::MAX`] is never.
     #[must_use]
-    pub fn forgetting_after(self, time: Duration) -> Self {
+    pub fn forget_after(self, time: Duration) -> Self {
         Self { forget_after: time, ..self }
     }
 
@@ -133,6 +154,8 @@ impl<P: Clone> Perception<P> {
     }
 
     /// The contact that it is most aware of. Of equals it is the one sensed last, and then the lowest address.
+    ///
+    /// It is `None` if it remembers nobody.
     pub fn strongest(&self, now: Duration) -> Option<Contact<P>> {
         self.contacts(now).min_by(|a, b| {
             b.awareness.total_cmp(&a.awareness).then((a.age, a.subject).cmp(&(b.age, b.subject)))

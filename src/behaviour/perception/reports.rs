@@ -19,6 +19,8 @@ type EventOf<G> = Option<fn(Contact<<G as PerceivingGame>::Place>) -> <G as Game
 type AlertnessIn<G> = Option<fn(&mut <G as Game>::Memory) -> &mut Alertness<G>>;
 
 /// A game whose agents have a [`Perception`]. [`register_perception!`](crate::register_perception) implements it.
+///
+/// Implement it only through that macro, which also registers types. It may gain items.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has not said where its agents keep their perception",
     note = "name the field of your memory, and your type for a place: `register_perception!(MyGame, seen: MyPlace);`"
@@ -28,17 +30,22 @@ pub trait PerceivingGame: Game {
     type Place: Clone + Serialize + DeserializeOwned + Send + Sync + 'static;
 
     /// The event for a subject that the agent has become aware of.
+    #[doc(hidden)]
     const GAINED: EventOf<Self> = None;
     /// The event for one that it is no longer aware of.
+    #[doc(hidden)]
     const LOST: EventOf<Self> = None;
     /// The event for one that it has gained at some time, and has now forgotten.
+    #[doc(hidden)]
     const FORGOTTEN: EventOf<Self> = None;
     /// Where the memory keeps the alertness that awareness raises.
+    #[doc(hidden)]
     const ALERTNESS: AlertnessIn<Self> = None;
 
     /// Where the memory keeps the perception.
     fn perception(memory: &Self::Memory) -> &Perception<Self::Place>;
     /// The same, to change.
+    #[doc(hidden)]
     fn perception_mut(memory: &mut Self::Memory) -> &mut Perception<Self::Place>;
 }
 

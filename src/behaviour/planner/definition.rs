@@ -50,6 +50,7 @@ impl<G: Game> Action<G> {
     }
 
     /// It can start only while `fact` has one of these values.
+    #[doc(alias("precondition"))]
     #[must_use]
     pub fn needs(mut self, fact: &str, values: impl Into<Need>) -> Self {
         self.rules.needs.insert(fact.to_owned(), values.into());
@@ -57,6 +58,7 @@ impl<G: Game> Action<G> {
     }
 
     /// It is expected to leave `fact` at `value`, which is a `bool` or a `u8`.
+    #[doc(alias("effect"))]
     #[must_use]
     pub fn sets(self, fact: &str, value: impl Into<u8>) -> Self {
         self.with_effect(fact, Effect::Set(value.into()))

@@ -17,6 +17,8 @@ pub(crate) use task::{share_definition, take_definition};
 use crate::{Game, Registry};
 
 /// A game that can run a [`Planner`]. [`register_planner!`](crate::register_planner) implements it.
+///
+/// Implement it only through that macro, which also registers types. It may gain items.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has not registered the planner",
     note = "add a line like this beside your game: `register_planner!(MyGame);`"

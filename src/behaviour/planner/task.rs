@@ -26,6 +26,9 @@ use crate::{BoxedTask, Game, Status, Stop, StopWhen, Task, TaskContext};
 ///
 /// Within a [named tree](crate::behaviour::Tree), a save holds only its plan, by the names of its actions, and a patch
 /// reaches it. By itself it is saved whole, as any composite is.
+///
+/// [The module](crate::plan) has an example.
+#[doc(alias("GOAP"))]
 pub struct Planner<G: Game> {
     /// It is `None` from a restore until its tree has given it today's.
     pub(super) definition: Option<Arc<Definition<G>>>,
@@ -107,7 +110,7 @@ impl<G: Game> Planner<G> {
 
     /// Fails when no goal has a plan, and does not wait to try again. So a `Utility` or a `Fallback` can turn elsewhere.
     #[must_use]
-    pub fn failing_without_plan(self) -> Self {
+    pub fn fail_without_plan(self) -> Self {
         self.edit(|it| it.settings.fails_without_plan = true)
     }
 
@@ -128,6 +131,8 @@ impl<G: Game> Planner<G> {
     }
 
     /// Why its last search for `goal` gave no plan, if it did not.
+    ///
+    /// It is `None` too if it has no such goal, or has not searched for it.
     pub fn no_plan(&self, goal: &str) -> Option<NoPlan> {
         self.progress.resting.iter().find(|(name, ..)| name.as_str() == goal).map(|&(.., why)| why)
     }

@@ -28,6 +28,17 @@ wired_struct! {
     ///
     /// Each stop waits until the task [allows it](Task::when_to_stop). The resource need not have been added, and any
     /// number of pairs can meet at it.
+    ///
+    /// ```
+    /// # use npc_mind::prelude::*;
+    /// # use std::time::Duration;
+    /// # use npc_mind::behaviour::*;
+    /// # use npc_mind::RegisteredTask;
+    /// fn gossip<G: ReservingGame>() -> Meet<G> {
+    ///     Meet::new("well", Tree::named("Talk")).waiting(Duration::from_secs(10))
+    /// }
+    /// ```
+    #[doc(alias("conversation", "rendezvous"))]
     pub struct Meet {
         at: Resource,
         task: BoxedTask<G>,
@@ -75,7 +86,7 @@ impl<G: Game> Meet<G> {
 
     /// Meets only this agent.
     #[must_use]
-    pub fn with(self, partner: Address) -> Self {
+    pub fn with_partner(self, partner: Address) -> Self {
         Self { with: Some(partner), ..self }
     }
 

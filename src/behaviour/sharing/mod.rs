@@ -17,6 +17,8 @@ pub(crate) const PARTNER: &str = "partner";
 
 /// A game whose trees and data files can use [`Reserve`], [`Roles`] and [`Meet`].
 /// [`register_reservations!`](crate::register_reservations) implements it.
+///
+/// Implement it only through that macro, which also registers types. It may gain items.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has not registered the ready-made tasks for reservations",
     note = "add a line like this beside your game: `register_reservations!(MyGame);`"

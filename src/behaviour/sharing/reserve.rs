@@ -17,6 +17,20 @@ wired_struct! {
     ///
     /// It fails if its claim is refused. If it loses what it holds, it interrupts the task once that
     /// [allows it](Task::when_to_stop), and fails.
+    ///
+    /// ```
+    /// # use npc_mind::prelude::*;
+    /// # use std::time::Duration;
+    /// # use npc_mind::behaviour::*;
+    /// # use npc_mind::RegisteredTask;
+    /// use npc_mind::reserve::{Claim, Resource};
+    ///
+    /// fn nap<G: ReservingGame>(bed: u64) -> Reserve<G> {
+    ///     let claim = Claim::one(Resource::new("bed", bed)).waiting(Duration::from_secs(60));
+    ///     Reserve::new(claim, Wait::new(Duration::from_secs(8)))
+    /// }
+    /// ```
+    #[doc(alias("SmartObject", "lock", "token"))]
     pub struct Reserve {
         claim: Shared<Claim>,
         #[serde(default)]

@@ -21,6 +21,17 @@ use crate::{BoxedTask, Game, RegisteredTask, Status, Stop, StopWhen, Task, TaskC
 /// over, and its own role is refilled in turn. An agent with no squad is a squad of one.
 ///
 /// A role is a [`Resource`] whose kind is the role's name, and whose id is that of the squad's address.
+///
+/// ```
+/// # use npc_mind::prelude::*;
+/// # use std::time::Duration;
+/// # use npc_mind::behaviour::*;
+/// # use npc_mind::RegisteredTask;
+/// fn raid<G: ReservingGame>(lead: Tree<G>, search: Tree<G>, watch: Tree<G>) -> Roles<G> {
+///     Roles::new().role("leader", 1, lead).role("searcher", 2, search).otherwise(watch)
+/// }
+/// ```
+#[doc(alias("squad"))]
 pub struct Roles<G: Game> {
     /// Each name and capacity.
     roles: Vec<(KeptName, u32)>,
@@ -79,7 +90,7 @@ impl<G: Game> Roles<G> {
 
     /// Lets another agent have its role while it is suspended.
     #[must_use]
-    pub fn giving_up_if_suspended(self) -> Self {
+    pub fn give_up_if_suspended(self) -> Self {
         Self { gives_up: true, ..self }
     }
 

@@ -7,8 +7,9 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use smallvec::SmallVec;
 
 use super::rating::{Rated, Rating, usual_name};
+use super::source::BoxedSource;
 use super::source::BoxedTarget;
-use super::{BestTarget, BoxedSource, RegisteredSource};
+use super::{BestTarget, RegisteredSource};
 use crate::behaviour::holders::{self, holder_task, lending};
 use crate::behaviour::nodes::USUAL_INERTIA;
 use crate::behaviour::parts::{Shared, plain_wired, wired_struct};
@@ -28,6 +29,30 @@ wired_struct! {
     /// Its condition and its scorer read each candidate with [`Facts::target`](crate::behaviour::Facts::target), and
     /// the task reads the chosen one with [`TaskContext::target`]. A score that is zero, negative or not a number
     /// rules a candidate out. A tie goes to the lowest id.
+    ///
+    /// ```
+    /// # use npc_mind::prelude::*;
+    /// # use std::time::Duration;
+    /// # use npc_mind::behaviour::*;
+    /// # use npc_mind::RegisteredTask;
+    /// # use npc_mind::{register_source, reserve::Claim};
+    /// # struct Inn;
+    /// # impl Game for Inn { type Owner<'a> = Vec<u64>; type Memory = (); type Event = (); }
+    /// #[derive(serde::Serialize, serde::Deserialize)]
+    /// struct Beds;
+    /// register_source!(Inn, Beds);
+    ///
+    /// impl Source<Inn> for Beds {
+    ///     type Target = u64;
+    ///
+    ///     fn candidates(&self, facts: &Facts<Inn>) -> impl Iterator<Item = (u64, u64)> {
+    ///         facts.owner.iter().map(|&bed| (bed, bed))
+    ///     }
+    /// }
+    ///
+    /// let rest = Choose::<Inn>::new(Beds, Tree::named("Sleep")).reserving(Claim::one("bed"));
+    /// ```
+    #[doc(alias("EQS", "TargetSelector"))]
     pub struct Choose {
         from: BoxedSource<G>,
         task: BoxedTask<G>,
@@ -142,7 +167,7 @@ impl<G: Game> Choose<G> {
     /// Draws with the agent's generator among those whose scores are within this share of the best. So 0.1
     /// takes in those above nine tenths of it, 0 only the ties, and 1 all.
     #[must_use]
-    pub fn among_near_best(self, share: f32) -> Self {
+    pub fn near_best(self, share: f32) -> Self {
         Self { near_best: Some(if share > 0.0 { share.min(1.0) } else { 0.0 }), ..self }
     }
 

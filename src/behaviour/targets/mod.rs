@@ -8,4 +8,4 @@ pub use choose::Choose;
 pub use rating::BestTarget;
 #[cfg(feature = "data")]
 pub(crate) use rating::USUAL_NAME;
-pub use source::{BoxedSource, RegisteredSource, Source};
+pub use source::{RegisteredSource, Source};

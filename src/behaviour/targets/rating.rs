@@ -1,6 +1,6 @@
 //! Rating the candidates of a source.
 
-use super::BoxedSource;
+use super::source::BoxedSource;
 use crate::Game;
 use crate::behaviour::parts::ready_made;
 use crate::behaviour::{BoxedCondition, BoxedScorer, Condition, Facts, RegisteredScorer, Scorer};

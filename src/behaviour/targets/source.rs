@@ -152,16 +152,14 @@ impl<G: Game, S: RegisteredSource<G>> ErasedSource<G> for S {
 }
 
 /// A source of any registered type, as a value that can be cloned and saved.
-pub struct BoxedSource<G: Game>(Arc<dyn ErasedSource<G>>);
+pub(in crate::behaviour) struct BoxedSource<G: Game>(Arc<dyn ErasedSource<G>>);
 
 impl<G: Game> BoxedSource<G> {
-    /// Boxes `source`.
-    pub fn new(source: impl RegisteredSource<G>) -> Self {
+    pub(super) fn new(source: impl RegisteredSource<G>) -> Self {
         Self(Arc::new(source))
     }
 
-    /// Its registered name.
-    pub fn name(&self) -> &'static str {
+    pub(super) fn name(&self) -> &'static str {
         self.0.contents().key.name
     }
 

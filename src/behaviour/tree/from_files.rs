@@ -123,6 +123,11 @@ impl<G: Game> ListPlan<G> {
         self.plan.steps.children(ROOT).map(|top| self.plan.identities().key(top))
     }
 
+    /// What the entry that an older list knew by `key` is known by now, if its task has been renamed.
+    pub(crate) fn key_today(&self, key: Key) -> Key {
+        self.plan.identities().key_today(key)
+    }
+
     /// The position of the entry that `tree` would go on in.
     pub(crate) fn position_of(&self, tree: &Tree<G>) -> Option<usize> {
         let top = tree.top_in(&self.plan)?;

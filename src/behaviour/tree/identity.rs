@@ -41,6 +41,8 @@ fn fold(hash: u64, part: u64) -> u64 {
 pub(crate) struct Records<'a> {
     pub(crate) own: Option<&'a dyn DynRecord>,
     pub(crate) asked_by_parent: Option<&'a dyn DynRecord>,
+    /// See `Composed::former_hashes`.
+    pub(crate) former_hashes: Vec<u64>,
 }
 
 /// What is known of each step of one tree.
@@ -151,7 +153,8 @@ impl Identities {
         let mut hashes = vec![(0, 0); steps.0.len()];
         for (id, step) in (0..steps.len()).zip(&steps.0).rev() {
             let records = records_of(id);
-            let under_each_name = records.own.map(value_hashes).unwrap_or_default();
+            let mut under_each_name = records.own.map(value_hashes).unwrap_or_default();
+            under_each_name.extend(records.former_hashes);
             let under_each_name = if step.role == Role::Listener {
                 // So that no wait which the user wrote is ever taken for it.
                 Vec::from_iter(under_each_name.iter().map(|&hash| fold(hash, 1)))
@@ -224,6 +227,14 @@ impl Identities {
 
     pub(crate) fn key(&self, id: StepId) -> Key {
         self.step(id).label.unwrap_or(self.step(id).content)
+    }
+
+    /// The key that a task has now, which had `key` under a former name.
+    #[cfg(feature = "data")]
+    pub(super) fn key_today(&self, key: Key) -> Key {
+        let steps = self.twins(key, ROOT, StepId::MAX).iter().map(|&id| self.step(id));
+        let is_current = steps.clone().any(|step| step.content == key || step.label == Some(key));
+        steps.clone().next().filter(|_| !is_current).map_or(key, |step| step.content)
     }
 
     pub(super) fn signature(&self, id: StepId) -> Option<Signature> {

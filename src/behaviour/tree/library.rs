@@ -171,7 +171,7 @@ impl<G: Game> Registry<G> {
     }
 
     /// The names of the registered trees, sorted. [`task_names`](Self::task_names) has them too.
-    pub fn tree_names(&self) -> impl Iterator<Item = &'static str> {
+    pub(crate) fn tree_names(&self) -> impl Iterator<Item = &'static str> {
         self.catalog.extras.keys().copied().filter(|&name| name != LIBRARY && !name.contains('@'))
     }
 

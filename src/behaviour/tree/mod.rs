@@ -29,7 +29,9 @@ use super::WaitForEvent;
 use super::engine::{self, Entries, Plan, ROOT, Role, Run, State, StepId};
 use super::planner::Planner;
 use crate::kept_name::KeptName;
+use crate::mind::catalog;
 use crate::mind::{Composed, ManyNamed, MindEvent, PooledList, StoredTask, stored_task};
+use crate::save::CatalogOf;
 use crate::save::{Kind, SharedText, TypeKey, UnknownName, Versions};
 use crate::time::Nanos;
 use crate::trace::{TreePlace, TreeText};
@@ -86,6 +88,7 @@ const MOST_NESTED: u8 = 32;
 /// watchman.think(&mut (), Duration::from_secs(1));
 /// assert_eq!(watchman.mind().task_name(Subsystem::ACTION), Some("NightWatch"));
 /// ```
+#[doc(alias("BehaviorTree", "BehaviourTree", "subtree"))]
 pub struct Tree<G: Game> {
     link: Link<G>,
     run: Run<G>,
@@ -202,8 +205,8 @@ impl<G: Game> Tree<G> {
     }
 
     /// Its tasks that are running: one, or several under a [`Parallel`](super::Parallel).
-    pub fn running(&self) -> &[BoxedTask<G>] {
-        &self.run.tasks
+    pub fn running(&self) -> impl Iterator<Item = &BoxedTask<G>> {
+        self.run.tasks.iter()
     }
 
     /// One that runs only the held branch at `top`.
@@ -368,6 +371,12 @@ impl<G: Game> Tree<G> {
     }
 }
 
+/// `name`, and each former name of the task that is registered under it.
+pub(crate) fn names_of_task(game: CatalogOf, name: &'static str) -> Vec<&'static str> {
+    let info = game().ok().and_then(|catalog| catalog.by_name(Kind::Task, name));
+    [name].into_iter().chain(info.into_iter().flat_map(|info| info.names())).collect()
+}
+
 /// Closes the scopes that a tree's `old` entries had opened, and that its `new` ones have no place for.
 fn close_scopes<G: Game>(old: &[Marked], new: &Entries, cx: &mut TaskContext<G>) {
     for (mark, state) in old {
@@ -392,10 +401,9 @@ impl<G: Game> OldTasks for Carried<'_, G> {
     /// A game's composite counts its children in its own way, so its branches must be where they were.
     fn can_go_on(&mut self, position: usize, step: StepId) -> bool {
         let (task, plan) = (&mut self.tasks[position], self.plan);
-        let is_same_type = plan.parts[step as usize]
-            .task
-            .as_ref()
-            .is_some_and(|it| it.name() == task.name_as_written());
+        let is_same_type = plan.parts[step as usize].task.as_ref().is_some_and(|it| {
+            names_of_task(catalog::<G>, it.name()).contains(&task.name_as_written())
+        });
         let branches = task.listed_children().iter().filter_map(BoxedTask::get::<Tree<G>>);
         let mut held = plan.steps.in_role(step, Role::Held).map(Some).peekable();
         is_same_type
@@ -432,7 +440,12 @@ impl<G: Game> Task<G> for Tree<G> {
             self.keep_up(cx);
         }
         let Link::Linked(plan) = &self.link else {
-            return cx.fail("there is no such tree, as the log says");
+            let is_unknown = matches!(self.link, Link::Named(_));
+            return cx.fail(if is_unknown {
+                "there is no such tree"
+            } else {
+                "an edit has removed or changed it"
+            });
         };
         let is_whole = u8::from(self.run.top == ROOT);
         if cx.open_trees >= MOST_NESTED {
@@ -562,7 +575,7 @@ impl<G: Game> fmt::Debug for Tree<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Tree")
             .field("name", &self.name())
-            .field("running", &self.running())
+            .field("running", &&*self.run.tasks)
             .finish()
     }
 }

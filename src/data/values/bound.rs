@@ -19,10 +19,11 @@ use crate::data::names::Names;
 use crate::data::{DataGame, DataState};
 use crate::datum::Datum;
 use crate::kept_name::KeptName;
-use crate::mind::{Composed, ManyNamed, StoredTask};
+use crate::mind::{Composed, ManyNamed, StoredTask, catalog};
 use crate::registry::describe;
+use crate::save::record::value_hashes;
 use crate::save::show::plain_name;
-use crate::save::{TypeKey, Versions};
+use crate::save::{Kind, TypeKey, Versions};
 use crate::time::Nanos;
 use crate::{
     BoxedState, BoxedTask, Game, Listening, RegisteredState, RegisteredTask, Registry, SaveError,
@@ -171,6 +172,26 @@ impl<G: DataGame> Composed<G> for BoundTask<G> {
 
     fn path_to(&self, _: usize) -> Option<String> {
         None
+    }
+
+    /// Its name is always today's, and its template has whichever name the file uses.
+    fn former_hashes(&self) -> Vec<u64> {
+        let Ok(catalog) = catalog::<G>() else { return Vec::new() };
+        let (text, mut hashes) = (self.template.text(), Vec::new());
+        let spelt = |name: &str| to_text(&Datum::Text(name.to_owned())).unwrap_or_default();
+        for (former, today) in catalog.renames(Kind::Task) {
+            let name = if self.name.as_str() == today { former } else { self.name.as_str() };
+            let respelt = text.replace(&spelt(today), &spelt(former));
+            for text in
+                [text, &respelt].into_iter().filter(|&it| (name, it) != (self.name.as_str(), text))
+            {
+                let task =
+                    Self { name: KeptName::new(name), template: Template::new(text), task: None };
+                hashes.extend(value_hashes(BoxedTask::new(task).as_record()));
+            }
+        }
+        hashes.dedup();
+        hashes
     }
 }
 

@@ -44,7 +44,7 @@ export function redraw() {
 /** @param {number} from @param {number} span */
 export function show(from, span) {
   const length = recording.last + 1 - recording.first;
-  const whole = view.follows ? Math.max(length + Math.min(span, length) * ROOM_AHEAD, FOLLOWED_FRAMES) : length;
+  const whole = view.follows ? Math.max(length + Math.min(span, length) * ROOM_AHEAD, Math.min(span, FOLLOWED_FRAMES)) : length;
   const kept = clamp(span, Math.min(FEWEST_FRAMES, whole), whole);
   view.from = clamp(from, recording.first, recording.first + whole - kept);
   view.to = view.from + kept;

@@ -38,6 +38,8 @@ impl<G: Game> TaskContext<'_, '_, G> {
 
     /// The id of a resource of this kind that any of the agent's tasks or states holds. Of several, it is the one
     /// that was asked for last.
+    ///
+    /// It is `None` if the agent holds none.
     pub fn holding(&self, kind: &str) -> Option<u64> {
         self.ledger().claims()?.holding(kind)
     }

@@ -34,6 +34,7 @@ impl<G: Game> TaskContext<'_, '_, G> {
     /// Shows a shape on the inspector's map, until this task stops or the agent draws or [erases](Self::erase) `name` again.
     ///
     /// Only a recorded agent calls `shape`, so it must change nothing.
+    #[doc(alias("gizmo", "debug_draw"))]
     #[inline]
     pub fn draw(&mut self, name: &'static str, shape: impl FnOnce(&Self) -> Shape) {
         if self.is_observed() {

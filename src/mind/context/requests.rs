@@ -15,6 +15,9 @@ impl<G: Game> TaskContext<'_, '_, G> {
     ///
     /// A task has one request at a time. Its earlier one becomes void, and so does this one when the task
     /// ends. If 255 of the agent's tasks have a request or a claim, it logs a warning, and the reply is missing.
+    ///
+    /// [`Request`](crate::Request) shows the host's side.
+    #[doc(alias("async"))]
     pub fn request(&mut self, question: G::Event) -> Ticket {
         self.open_request(question, None)
     }
@@ -51,7 +54,7 @@ impl<G: Game> TaskContext<'_, '_, G> {
         match self.backlog.book().and_then(|book| Some(book.open[book.of_holder(holder)?].stage)) {
             Some(Stage::Asked | Stage::Taken) => Reply::Waiting,
             stage => match self.close_request() {
-                Some(event) if stage == Some(Stage::Answered) => Reply::Came(event),
+                Some(event) if stage == Some(Stage::Answered) => Reply::Answered(event),
                 _ => Reply::Missing,
             },
         }

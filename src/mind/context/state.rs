@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use crate::generator::Generator;
 use crate::mind::observer::MindEvent;
-use crate::mind::store::backlog::{Backlog, StateChange};
+use crate::mind::store::backlog::{Backlog, BoxedChange};
 use crate::mind::store::ledger::Ledger;
 use crate::mind::store::queues::Queues;
 use crate::mind::store::waiting::{AskedChange, Manner};
 use crate::mind::subsystem::SubsystemSet;
 use crate::mind::{
-    Address, BoxedState, Change, Game, RegisteredState, Subsystem, SubsystemIndex, Task,
+    Address, BoxedState, Game, RegisteredState, StateChange, Subsystem, SubsystemIndex, Task,
 };
 use crate::time::{Moment, Nanos};
 
@@ -85,7 +85,7 @@ impl<G: Game> StateContext<'_, '_, G> {
     /// Suspends every active state, parks their queues, and enters `state` over them.
     #[inline]
     pub fn push_state(&mut self, state: impl RegisteredState<G>) {
-        self.ask(StateChange::Push(BoxedState::new(state)));
+        self.ask(BoxedChange::Push(BoxedState::new(state)));
     }
 
     /// Leaves this state, interrupting its tasks, and enters `state` in its place.
@@ -93,19 +93,21 @@ impl<G: Game> StateContext<'_, '_, G> {
     /// Among nested states, the ancestors of `state` stay if they are this state or its ancestors.
     #[inline]
     pub fn switch_state(&mut self, state: impl RegisteredState<G>) {
-        self.ask(StateChange::Switch(BoxedState::new(state)));
+        self.ask(BoxedChange::Switch(BoxedState::new(state)));
     }
 
     /// Leaves every state, from the top down, and enters `state`.
+    ///
+    /// Like any change of state, it waits for tasks that take time to stop, unless you [`force`](Self::force) it.
     #[inline]
     pub fn reset_state(&mut self, state: impl RegisteredState<G>) {
-        self.ask(StateChange::Reset(BoxedState::new(state)));
+        self.ask(BoxedChange::Reset(BoxedState::new(state)));
     }
 
     /// Leaves this state, interrupting its tasks, and resumes the one beneath or tells its parent.
     #[inline]
     pub fn end_state(&mut self) {
-        self.ask(StateChange::End);
+        self.ask(BoxedChange::End);
     }
 
     /// Asks no task before stopping it, for the rest of this hook: `cx.force().reset_state(Dead)`.
@@ -139,7 +141,7 @@ impl<G: Game> StateContext<'_, '_, G> {
     }
 
     /// The change of state that waits for a task to stop, if one does.
-    pub fn waiting_change(&self) -> Option<Change> {
+    pub fn waiting_change(&self) -> Option<StateChange> {
         self.backlog.waiting_change()
     }
 
@@ -312,7 +314,7 @@ impl<G: Game> StateContext<'_, '_, G> {
     }
 
     #[inline]
-    fn ask(&mut self, change: StateChange<BoxedState<G>>) {
+    fn ask(&mut self, change: BoxedChange<BoxedState<G>>) {
         if self.leaving || self.change.is_some() {
             self.report_ignored(&change);
         } else {
@@ -321,7 +323,7 @@ impl<G: Game> StateContext<'_, '_, G> {
     }
 
     #[cold]
-    fn report_ignored(&self, change: &StateChange<BoxedState<G>>) {
+    fn report_ignored(&self, change: &BoxedChange<BoxedState<G>>) {
         let (address, change) = (self.address(), change.by_name());
         match self.change.as_ref().map(|first| first.change.by_name()) {
             Some(first) if !self.leaving => log::warn!(

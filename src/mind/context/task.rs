@@ -127,6 +127,8 @@ impl<G: Game> TaskContext<'_, '_, G> {
     ///
     /// Called in `init` or `on_resume`, it puts off that turn's `perform` too. The count stands
     /// still from `on_suspend` to `on_resume`.
+    ///
+    /// In a tree, [`sleep_until_elapsed`](Self::sleep_until_elapsed) keeps a timer alike at any think rate.
     #[inline]
     pub fn sleep(&mut self, time: Duration) {
         self.timers.wake = wake_after(self.now, time.into());
@@ -205,6 +207,8 @@ impl<G: Game> TaskContext<'_, '_, G> {
 
     /// The target of the innermost [`Choose`](crate::behaviour::Choose) round this task whose source lists `T`s.
     /// Within a [`Meet`](crate::behaviour::Meet), the partner is a target of the type [`Address`].
+    ///
+    /// It is `None` if nothing round this task has a target of the type `T`.
     pub fn target<T: 'static>(&self) -> Option<&T> {
         self.ledger().targets(self.targets).find_map(|it| it.value.as_any().downcast_ref())
     }

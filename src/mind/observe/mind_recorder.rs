@@ -12,7 +12,7 @@ use super::causes::{Cause, Causes};
 use super::outline::{MindView, Outline, STATES};
 use super::senders::Senders;
 use super::task_spans::TaskSpans;
-use crate::mind::Change;
+use crate::mind::StateChange;
 use crate::mind::observer::{MindEvent, Observer, event_word};
 use crate::mind::store::claims::OpenClaim;
 use crate::mind::store::stack::MAX_STATES;
@@ -195,12 +195,12 @@ impl MindRecorder {
     }
 
     /// Records a change that is about to apply, unless it will do nothing.
-    fn write_change(&mut self, change: Change, kept: usize) {
+    fn write_change(&mut self, change: StateChange, kept: usize) {
         let to = match change {
-            Change::Push(_) if self.states.len() == MAX_STATES => return,
-            Change::End if self.states.is_empty() => return,
-            Change::End => self.states.iter().take(kept).next_back().map(|&(state, _)| state),
-            Change::Push(to) | Change::Switch(to) | Change::Reset(to) => Some(to),
+            StateChange::Push(_) if self.states.len() == MAX_STATES => return,
+            StateChange::End if self.states.is_empty() => return,
+            StateChange::End => self.states.iter().take(kept).next_back().map(|&(state, _)| state),
+            StateChange::Push(to) | StateChange::Switch(to) | StateChange::Reset(to) => Some(to),
         };
         self.write_transition(change.to_string().into(), to);
     }

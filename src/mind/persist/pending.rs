@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::extras;
 use super::records::catalog;
 use super::wire::{AnyState, SavedMail, SavedOrder, SavedPending, SubsystemName};
-use crate::mind::store::backlog::{Order, OrderOf, StateChange};
+use crate::mind::store::backlog::{BoxedChange, Order, OrderOf};
 use crate::mind::store::ledger::Ledger;
 use crate::mind::store::stack::Top;
 use crate::mind::store::ties::Ties;
@@ -20,7 +20,7 @@ pub(super) fn save<G: Game>(mind: &Mind<G>) -> Option<Box<SavedPending<'_>>> {
     }
     let mut saved = Box::<SavedPending<'_>>::default();
     if let (Top::Unstarted, [first]) = (mind.backlog.top, &mind.stack.frames[..]) {
-        saved.requests.push(OrderOf::State(StateChange::Push(first.state.to_wire())));
+        saved.requests.push(OrderOf::State(BoxedChange::Push(first.state.to_wire())));
     }
     saved.despawned = mind.has_despawned();
     if let Some(event) = &mind.backlog.first_event {
@@ -76,7 +76,7 @@ pub(super) fn restore<G: Game>(
             continue;
         }
         match restore_request(request, position)? {
-            OrderOf::State(StateChange::Push(first))
+            OrderOf::State(BoxedChange::Push(first))
                 if position == 0 && mind.stack.frames.is_empty() =>
             {
                 mind.set_first_state(first);
@@ -164,24 +164,24 @@ pub(super) fn restore_request<G: Game>(
 }
 
 pub(super) fn save_change<G: Game>(
-    change: &StateChange<BoxedState<G>>,
-) -> StateChange<AnyState<'_>> {
+    change: &BoxedChange<BoxedState<G>>,
+) -> BoxedChange<AnyState<'_>> {
     match change {
-        StateChange::Push(state) => StateChange::Push(state.to_wire()),
-        StateChange::Switch(state) => StateChange::Switch(state.to_wire()),
-        StateChange::Reset(state) => StateChange::Reset(state.to_wire()),
-        StateChange::End => StateChange::End,
+        BoxedChange::Push(state) => BoxedChange::Push(state.to_wire()),
+        BoxedChange::Switch(state) => BoxedChange::Switch(state.to_wire()),
+        BoxedChange::Reset(state) => BoxedChange::Reset(state.to_wire()),
+        BoxedChange::End => BoxedChange::End,
     }
 }
 
 pub(super) fn restore_change<G: Game>(
-    saved: StateChange<AnyState<'static>>,
-) -> StateChange<BoxedState<G>> {
+    saved: BoxedChange<AnyState<'static>>,
+) -> BoxedChange<BoxedState<G>> {
     match saved {
-        StateChange::Push(state) => StateChange::Push(BoxedState::from_wire(state)),
-        StateChange::Switch(state) => StateChange::Switch(BoxedState::from_wire(state)),
-        StateChange::Reset(state) => StateChange::Reset(BoxedState::from_wire(state)),
-        StateChange::End => StateChange::End,
+        BoxedChange::Push(state) => BoxedChange::Push(BoxedState::from_wire(state)),
+        BoxedChange::Switch(state) => BoxedChange::Switch(BoxedState::from_wire(state)),
+        BoxedChange::Reset(state) => BoxedChange::Reset(BoxedState::from_wire(state)),
+        BoxedChange::End => BoxedChange::End,
     }
 }
 

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use crate::generator::Generator;
 use crate::kept_name::KeptName;
-use crate::mind::store::backlog::{OrderOf, StateChange};
+use crate::mind::store::backlog::{BoxedChange, OrderOf};
 use crate::mind::store::tickets::Book;
 use crate::mind::store::waiting::{HowToEdit, Manner};
 use crate::mind::subsystem::BUILT_IN_NAMES;
@@ -117,7 +117,7 @@ pub(super) struct SavedPending<'a> {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(bound = "", default, rename = "Extras")]
 pub(super) struct SavedExtras<'a> {
-    pub(super) change: Option<(StateChange<AnyState<'a>>, Manner)>,
+    pub(super) change: Option<(BoxedChange<AnyState<'a>>, Manner)>,
     pub(super) since: Option<Nanos>,
     pub(super) refusing: Vec<SubsystemName>,
     pub(super) edits: Vec<(SubsystemName, HowToEdit, Option<AnyTask<'a>>)>,

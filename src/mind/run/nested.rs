@@ -9,7 +9,7 @@ use super::state_runner::StateRunner;
 use super::think::Flow;
 use crate::kept_name::KeptName;
 use crate::mind::erased::ErasedState;
-use crate::mind::store::backlog::{Backlog, StateChange};
+use crate::mind::store::backlog::{Backlog, BoxedChange};
 use crate::mind::store::family::{Active, MAX_DEPTH, is_stand_in};
 use crate::mind::store::stack::Stack;
 use crate::mind::store::waiting::{AskedChange, Manner};
@@ -69,13 +69,13 @@ impl<G: Game> StateRunner<'_, '_, G> {
         let asker =
             usize::from(asked.manner.level).min(active.end.saturating_sub(1)).max(active.start);
         let (state, kept, may_stay) = match &asked.change {
-            StateChange::Push(state) => (state, active.end, 0),
-            StateChange::Reset(state) => (state, 0, 0),
-            StateChange::Switch(state) => {
+            BoxedChange::Push(state) => (state, active.end, 0),
+            BoxedChange::Reset(state) => (state, 0, 0),
+            BoxedChange::Switch(state) => {
                 let may_stay = asker + usize::from(!asked.manner.reenters) - active.start;
                 (state, active.start, may_stay.min(active.len()))
             }
-            StateChange::End => {
+            BoxedChange::End => {
                 let is_within = asker > active.start;
                 return Some(Way {
                     kept: asker,
@@ -355,7 +355,7 @@ impl<G: Game> StateRunner<'_, '_, G> {
         self.cx.backlog.notify(MindEvent::GameHook("patch"));
         let top = self.stack.frames[self.stack.frames.len() - 1].state.clone();
         let manner = Manner { level: moved as u8, reenters: true, is_forced: false };
-        self.cx.change = Some(AskedChange { change: StateChange::Switch(top), manner });
+        self.cx.change = Some(AskedChange { change: BoxedChange::Switch(top), manner });
     }
 
     #[cold]

@@ -16,7 +16,7 @@ impl<G: Game> Mind<G> {
         let (agent, tickets) = (self.address(), &mut self.backlog.extras_mut().tickets);
         let request = if !tickets.book.void.is_empty() {
             let (number, check) = tickets.book.void.remove(0);
-            Some(Request::Void(Ticket { agent, number, check }))
+            Some(Request::Cancelled(Ticket { agent, number, check }))
         } else {
             tickets.book.first_untaken().map(|position| {
                 let entry = &mut tickets.book.open[position];

@@ -5,7 +5,7 @@ use std::ops::ControlFlow::Continue;
 use super::think::Flow;
 use crate::mind::context::state::{Hook, Step};
 use crate::mind::erased::ErasedState;
-use crate::mind::store::backlog::{Order, OrderOf, StateChange};
+use crate::mind::store::backlog::{BoxedChange, Order, OrderOf};
 use crate::mind::store::stack::{Stack, Top};
 use crate::mind::store::waiting::{EditKind, Manner};
 use crate::mind::{
@@ -53,7 +53,7 @@ impl<G: Game> Mind<G> {
             && let Some(first) = runner.stack.frames.pop()
         {
             runner.cx.backlog.top = Top::Thinkless;
-            runner.change_state(StateChange::Push(first.state), false)?;
+            runner.change_state(BoxedChange::Push(first.state), false)?;
         }
         let mut is_forced = false;
         while let Some(order) = runner.cx.backlog.next_request() {

@@ -6,7 +6,7 @@ use super::nested::Way;
 use super::state_runner::StateRunner;
 use super::think::Flow;
 use crate::mind::panics::{Caught, HeldPanic};
-use crate::mind::store::backlog::{OrderOf, StateChange};
+use crate::mind::store::backlog::{BoxedChange, OrderOf};
 use crate::mind::store::claims::Claimant;
 use crate::mind::store::stack::{MAX_STATES, Top};
 use crate::mind::store::waiting::AskedChange;
@@ -19,7 +19,7 @@ const MAX_CHANGES: u8 = 32;
 impl<G: Game> StateRunner<'_, '_, G> {
     pub(super) fn change_state(
         &mut self,
-        change: StateChange<BoxedState<G>>,
+        change: BoxedChange<BoxedState<G>>,
         is_forced: bool,
     ) -> Flow {
         self.speak_for_all();
@@ -95,12 +95,12 @@ impl<G: Game> StateRunner<'_, '_, G> {
                     .notify(MindEvent::Changing { change: asked.change.by_name(), kept: way.kept });
             }
             match asked.change {
-                StateChange::Push(state) => self.push(state, way, held),
-                StateChange::Switch(state) | StateChange::Reset(state) => {
+                BoxedChange::Push(state) => self.push(state, way, held),
+                BoxedChange::Switch(state) | BoxedChange::Reset(state) => {
                     self.leave_until(way.kept, held);
                     self.enter_all(state, way, held);
                 }
-                StateChange::End => self.end(&way, held),
+                BoxedChange::End => self.end(&way, held),
             }
         }
         self.unless_despawned()
@@ -113,12 +113,12 @@ impl<G: Game> StateRunner<'_, '_, G> {
 
     /// The subsystems whose running tasks a change would stop, if it leaves `kept` states in the stack.
     #[inline]
-    fn stopped_by(&self, change: &StateChange<BoxedState<G>>, kept: usize) -> SubsystemSet {
+    fn stopped_by(&self, change: &BoxedChange<BoxedState<G>>, kept: usize) -> SubsystemSet {
         let (mut stopped, height) = (self.owned_subsystems(), self.stack.frames.len());
         match change {
-            StateChange::Push(_) if height == MAX_STATES => return SubsystemSet::EMPTY,
-            StateChange::End if height == 0 => return SubsystemSet::EMPTY,
-            StateChange::Push(_) => {}
+            BoxedChange::Push(_) if height == MAX_STATES => return SubsystemSet::EMPTY,
+            BoxedChange::End if height == 0 => return SubsystemSet::EMPTY,
+            BoxedChange::Push(_) => {}
             // The top state only gains a child.
             _ if kept == height && height > 0 => return SubsystemSet::EMPTY,
             _ if self.cx.backlog.is_nested() => {
@@ -351,7 +351,7 @@ impl<G: Game> StateRunner<'_, '_, G> {
             return flow;
         }
         let requests = &mut self.cx.backlog.requests();
-        let is_reset = |request| matches!(request, &OrderOf::State(StateChange::Reset(_)));
+        let is_reset = |request| matches!(request, &OrderOf::State(BoxedChange::Reset(_)));
         if requests.iter().skip(1).any(is_reset) {
             requests.pop_front();
         } else {

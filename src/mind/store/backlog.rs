@@ -12,7 +12,8 @@ use super::ties::Ties;
 use super::variables::Scope;
 use crate::mind::observer::{MindEvent, Observers, event_word};
 use crate::mind::{
-    Address, BoxedState, Change, Game, Mail, Mind, Stop, StoredEvent, StoredTask, SubsystemIndex,
+    Address, BoxedState, Game, Mail, Mind, StateChange, Stop, StoredEvent, StoredTask,
+    SubsystemIndex,
 };
 use crate::save::SharedText;
 use crate::time::{Moment, Nanos};
@@ -23,20 +24,20 @@ pub(in crate::mind) const MAX_WAITING: usize = 1 << 20;
 
 /// A change to the stack of states.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(in crate::mind) enum StateChange<S> {
+pub(in crate::mind) enum BoxedChange<S> {
     Push(S),
     Switch(S),
     Reset(S),
     End,
 }
 
-impl<G: Game> StateChange<BoxedState<G>> {
-    pub(in crate::mind) fn by_name(&self) -> Change {
+impl<G: Game> BoxedChange<BoxedState<G>> {
+    pub(in crate::mind) fn by_name(&self) -> StateChange {
         match self {
-            Self::Push(state) => Change::Push(state.name()),
-            Self::Switch(state) => Change::Switch(state.name()),
-            Self::Reset(state) => Change::Reset(state.name()),
-            Self::End => Change::End,
+            Self::Push(state) => StateChange::Push(state.name()),
+            Self::Switch(state) => StateChange::Switch(state.name()),
+            Self::Reset(state) => StateChange::Reset(state.name()),
+            Self::End => StateChange::End,
         }
     }
 
@@ -58,7 +59,7 @@ pub(in crate::mind) enum Placement {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename = "RequestOf")]
 pub(in crate::mind) enum OrderOf<L, T, S, E, X> {
-    State(StateChange<S>),
+    State(BoxedChange<S>),
     Task {
         placement: Placement,
         subsystem: L,
@@ -339,7 +340,7 @@ impl<G: Game> Backlog<G> {
     }
 
     #[inline]
-    pub(in crate::mind) fn waiting_change(&self) -> Option<Change> {
+    pub(in crate::mind) fn waiting_change(&self) -> Option<StateChange> {
         if !self.may_be_stopping() {
             return None;
         }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use super::backlog::{Order, StateChange};
+use super::backlog::{BoxedChange, Order};
 use crate::mind::subsystem::SubsystemSet;
 use crate::mind::{BoxedState, FinishedTask, Game, Stop, StoredTask, SubsystemIndex};
 use crate::time::Moment;
@@ -26,7 +26,7 @@ pub(in crate::mind) struct Waiting<G: Game> {
 }
 
 pub(in crate::mind) struct AskedChange<G: Game> {
-    pub(in crate::mind) change: StateChange<BoxedState<G>>,
+    pub(in crate::mind) change: BoxedChange<BoxedState<G>>,
     pub(in crate::mind) manner: Manner,
 }
 

@@ -106,7 +106,7 @@ impl TypeInfo {
         }
     }
 
-    pub(super) fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
+    pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
         std::iter::once(self.key.name).chain(self.former_names.iter().copied())
     }
 

@@ -9,7 +9,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     // These two are unstable, so they come and go with the compiler.
     let is_stable = |line: &String| !line.contains("::Freeze") && !line.contains("::UnsafeUnpin");
     let mut seen = BTreeSet::new();
-    let lines = api.items().map(ToString::to_string).filter(is_stable);
+    // `Mind` has this for the sake of the cache, and its layout is no promise.
+    let lines = api.items().map(|it| it.to_string().replace("#[repr(C)] ", "")).filter(is_stable);
     lines.filter(|line| seen.insert(line.clone())).for_each(|line| println!("{line}"));
     Ok(())
 }

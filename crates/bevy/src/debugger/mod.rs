@@ -53,7 +53,7 @@ impl<G: BevyGame> DebuggerPlugin<G> {
 /// What the game's systems can ask of the debugger. There is none if it could not start, which is logged.
 #[derive(Resource)]
 pub struct NpcDebugger<G: BevyGame> {
-    address: String,
+    url: String,
     recorder: Recorder,
     paused: Option<String>,
     wanted_pause: Option<String>,
@@ -63,8 +63,8 @@ pub struct NpcDebugger<G: BevyGame> {
 
 impl<G: BevyGame> NpcDebugger<G> {
     /// What to open in a browser.
-    pub fn address(&self) -> &str {
-        &self.address
+    pub fn url(&self) -> &str {
+        &self.url
     }
 
     /// What the page shows. Give it a [backdrop](Recorder::set_backdrop) in `Startup`, or export it.
@@ -113,9 +113,9 @@ impl<G: BevyGame> Plugin for DebuggerPlugin<G> {
         if let Some(bytes) = self.snapshot_budget {
             debugger = debugger.with_snapshot_budget(bytes);
         }
-        println!("The debugger is at {}", debugger.address());
+        println!("The debugger is at {}", debugger.url());
         let public = NpcDebugger::<G> {
-            address: debugger.address().to_owned(),
+            url: debugger.url().to_owned(),
             recorder: debugger.recorder().clone(),
             paused: None,
             wanted_pause: None,

@@ -26,9 +26,11 @@ pub(crate) struct SaveList<G: BevyGame> {
 #[derive(Clone, Copy)]
 pub(crate) struct Column {
     write: fn(&mut ToPositions) -> Result<Vec<u8>, SaveError>,
-    /// It gives how many entities the values are for, unless they are a resource's.
-    read: fn(&[u8]) -> Result<(Option<usize>, Insert), SaveError>,
+    read: fn(&[u8]) -> Result<Values, SaveError>,
 }
+
+/// With how many entities they are for, unless they are a resource's.
+type Values = (Option<usize>, Insert);
 
 /// Puts values that have been read into a world, given the entity for each position.
 type Insert = Box<dyn Fn(&mut World, &[Entity])>;

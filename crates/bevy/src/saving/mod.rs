@@ -137,9 +137,9 @@ impl<G: BevyGame> SavedNpcs<G> {
         npcs.archetypes = self.archetypes;
         let mut brains = Vec::new();
         for (saved, &entity) in self.entities.iter().zip(&entities) {
-            let place = npcs.crowd.place(saved.address);
-            npcs.knowledge.directory.add(entity, saved.address, place);
-            brains.push(place.map(|_| Brain::<G>::restored()));
+            let slot = npcs.crowd.slot_of(saved.address);
+            npcs.knowledge.directory.add(entity, saved.address, slot);
+            brains.push(slot.map(|_| Brain::<G>::restored()));
         }
         columns.iter().for_each(|insert| insert(world, &entities));
         for ((saved, &entity), brain) in self.entities.iter().zip(&entities).zip(brains) {

@@ -22,7 +22,7 @@ fn debugger(app: &mut App) -> Mut<'_, NpcDebugger<Road>> {
 
 /// Updates the app until the debugger has answered, or has run on.
 fn ask(app: &mut App, order: Value) -> Result<Vec<u8>, String> {
-    let address = debugger(app).address().to_owned();
+    let address = debugger(app).url().to_owned();
     let request = thread::spawn(move || {
         let (host, query) = address["http://".len()..].split_once('/').unwrap();
         let (mut stream, mut answer) = (TcpStream::connect(host).unwrap(), Vec::new());
