@@ -91,12 +91,13 @@ impl<G: Game> Lists<G> {
     }
 
     /// Brings the queues of `state` up to date, which were filled by lists with the outline `old`. `left` is a
-    /// task that has just left its queue.
+    /// task that has just left its queue. `is_as_written` says that the state's own `tasks` have not been edited.
     ///
     /// It says whether it could. If not, it has done nothing, and the state must start again.
     pub(super) fn carry_on(
         &self,
         (state, old): (&str, &str),
+        is_as_written: bool,
         left: Option<&FinishedTask<G>>,
         cx: &mut StateContext<G>,
     ) -> bool {
@@ -114,7 +115,12 @@ impl<G: Game> Lists<G> {
                 (Some(old), Some((_, new))) if old.fingerprint == new.fingerprint => {}
                 (Some(old), Some((list, new))) => {
                     let left = left.filter(|task| task.subsystem() == subsystem);
-                    EditedList { state, subsystem, old, new, list }.carry_on(left, cx);
+                    let edited = EditedList { state, subsystem, old, new, list };
+                    // A list that has ended does not run again just because a task or a tree that it names has changed.
+                    let has_ended = left.is_none() && cx.is_idle(subsystem);
+                    if !(has_ended && (is_as_written || edited.old_keys() == new.keys())) {
+                        edited.carry_on(left, cx);
+                    }
                 }
             }
         }
@@ -174,6 +180,11 @@ impl<G: Game> EditedList<'_, G> {
         start(self.list, subsystem, cx);
     }
 
+    /// Those of the old list, as they would be if its tasks had had today's names.
+    fn old_keys(&self) -> Vec<Key> {
+        self.old.keys().into_iter().map(|key| self.list.key_today(key)).collect()
+    }
+
     /// The position in today's list of the entry called `name`, which has the tasks `behind` it.
     fn find(
         &self,
@@ -191,9 +202,7 @@ impl<G: Game> EditedList<'_, G> {
         };
         let is_rest_of_list =
             [name].iter().chain(behind).zip(&self.old.entries[position..]).all(was_called);
-        let old_keys =
-            Vec::from_iter(self.old.keys().into_iter().map(|key| self.list.key_today(key)));
-        let found = find_in_list(&old_keys, position, &self.new.keys())?;
+        let found = find_in_list(&self.old_keys(), position, &self.new.keys())?;
         (is_rest_of_list && self.list.entries[found].name() == name).then_some(found)
     }
 }

@@ -193,9 +193,10 @@ impl DataState {
         left: Option<&FinishedTask<G>>,
         cx: &mut StateContext<G>,
     ) -> bool {
+        let is_as_written = script.layout.fingerprint == self.fingerprint;
         let goes_on = match &self.lists {
-            Some(old) => script.lists.carry_on((&script.name, old), left, cx),
-            None => script.layout.fingerprint == self.fingerprint,
+            Some(old) => script.lists.carry_on((&script.name, old), is_as_written, left, cx),
+            None => is_as_written,
         };
 
         if goes_on {

@@ -9,8 +9,8 @@ out=$PWD/target/wasm-check
 frames=2000
 mkdir -p "$out"
 
-# With the whole workspace's features, the library is the one that the tests have built.
-cargo build --quiet --locked --workspace --bin wasm-check --example embed
+# With an example beside it, the library is the one that the tests have built.
+cargo build --quiet --locked --package npc-mind --package wasm-check --bin wasm-check --example embed
 native=$("${CARGO_TARGET_DIR:-target}/debug/wasm-check" "$out/native.save" $frames)
 
 if [ ! -d "$(rustc --print target-libdir --target $target)" ]; then

@@ -7,9 +7,10 @@ export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$plugin/target}
 
 cargo fmt --check
 # Clippy does the compiling, which spares a second pass over all of Bevy.
-linted() { RUSTC_WORKSPACE_WRAPPER=$(rustup which clippy-driver) CLIPPY_ARGS=-Dwarnings cargo "$@"; }
-linted test --locked
-# The dev-dependencies turn every feature on, so this names the library's own build.
+linted() { RUSTC_WORKSPACE_WRAPPER=$(rustup which clippy-driver) CLIPPY_ARGS=-Dwarnings "$@"; }
+linted cargo test --locked
+linted "$plugin/../../tests/outside/run.py" bevy
+# With no features it needs much less of Bevy.
 cargo clippy --locked --no-default-features -- -D warnings
 
 scratch=$(mktemp -d)

@@ -3,12 +3,12 @@
 use std::sync::{Arc, Weak};
 
 use super::mind_recorder::MindRecorder;
-use crate::Recorder;
-use crate::mind::observer::{MindEvent, Observer, TaskHook};
+use crate::mind::observer::{MindEvent, Observer, Observers, TaskHook};
 use crate::mind::store::task_run::{Period, TaskMut};
 use crate::mind::{Game, Mind, Status, StoredTask, SubsystemIndex, TaskContext};
 use crate::save::show::plain_name;
 use crate::time::Moment;
+use crate::trace::Recorder;
 
 /// Waits for tasks' next turns, to end them then. As an observer it keeps the mind off the fast path, and is not saved.
 #[derive(Default)]
@@ -109,27 +109,36 @@ fn find<G: Game>(
     found
 }
 
+/// Every game compiles a task's turn, so what that needs is not generic.
+impl Observers {
+    fn has_force(&mut self, queue: usize, task: &str) -> bool {
+        let is_it = |it: &Force| (it.queue, it.task) == (queue, task);
+        self.find::<Forcing>().is_some_and(|all| all.0.iter().any(is_it))
+    }
+
+    fn take_force(&mut self, queue: usize, task: &str, is_leaf: bool) -> Option<Status> {
+        let forcing = self.find::<Forcing>()?;
+        let status = if is_leaf { forcing.take(queue, task) } else { None };
+        if forcing.0.is_empty() {
+            self.remove::<Forcing>();
+        }
+        status
+    }
+}
+
 impl<G: Game> TaskContext<'_, '_, G> {
     #[cold]
     pub(in crate::mind) fn is_forced(&mut self, task: &StoredTask<G>) -> bool {
-        let is_it = |it: &Force| (it.queue, it.task) == (self.subsystem.get(), task.name());
-        self.backlog.observers().find::<Forcing>().is_some_and(|all| all.0.iter().any(is_it))
+        self.backlog.observers().has_force(self.subsystem.get(), task.name())
     }
 
     /// What stands for this task's turn, if the debugger has forced that.
     #[cold]
     pub(in crate::mind) fn take_forced(&mut self, task: &mut StoredTask<G>) -> Option<Status> {
-        let forcing = self.backlog.observers().find::<Forcing>()?;
         let is_leaf = task.children_mut().is_empty();
-        let status = is_leaf.then(|| forcing.take(self.subsystem.get(), task.name())).flatten();
-        if forcing.0.is_empty() {
-            self.backlog.observers().remove::<Forcing>();
+        match self.backlog.observers().take_force(self.subsystem.get(), task.name(), is_leaf) {
+            Some(Status::Failed) => Some(self.fail("the debugger has forced it")),
+            other => other,
         }
-        let status = status?;
-        Some(if status == Status::Failed {
-            self.fail("the debugger has forced it")
-        } else {
-            status
-        })
     }
 }

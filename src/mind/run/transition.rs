@@ -54,6 +54,16 @@ impl<G: Game> StateRunner<'_, '_, G> {
     /// Calls hooks in the middle of a change of state, which goes on if one of them panics.
     #[inline(always)]
     fn despite_panic(&mut self, held: &mut HeldPanic, hooks: impl FnOnce(&mut Self)) {
+        let mut hooks = Some(hooks);
+        self.catch_into(held, &mut |it| {
+            if let Some(hooks) = hooks.take() {
+                hooks(it);
+            }
+        });
+    }
+
+    /// It takes a `dyn`, because catching adds six functions to every game's build for each closure.
+    fn catch_into(&mut self, held: &mut HeldPanic, hooks: &mut dyn FnMut(&mut Self)) {
         if let Err(caught) = Caught::catch(|| hooks(self)) {
             self.hold(held, caught);
         }

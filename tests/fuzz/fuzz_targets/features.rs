@@ -34,9 +34,11 @@ static GAME: LazyLock<Game> = LazyLock::new(|| {
     let mut game = Game::new(1, 4, &DEFINITIONS).unwrap();
     while game.frame < 1500 {
         game.step(&DEFINITIONS).unwrap();
-        if let Some(folder) = std::env::var("SEEDS").ok().filter(|_| game.frame.is_multiple_of(100)) {
+        if let Some(folder) = std::env::var("SEEDS").ok().filter(|_| game.frame.is_multiple_of(100))
+        {
             let bytes = save::to_bytes(&game.crowd).unwrap();
-            std::fs::write(format!("{folder}/colony-{}", game.frame), &bytes[20..bytes.len() - 8]).unwrap();
+            std::fs::write(format!("{folder}/colony-{}", game.frame), &bytes[20..bytes.len() - 8])
+                .unwrap();
         }
     }
     game
@@ -50,7 +52,11 @@ fn plays_exactly(mut crowd: Colonists, definitions: &Definitions<Colony>) {
     for crowd in [&mut crowd, &mut copy] {
         for _ in 0..4 {
             crowd.update(FRAME * 5, |thinker, _, _| {
-                thinker.think(&mut Lent { site: &GAME.sites[0], body: &mut Body::default(), definitions })
+                thinker.think(&mut Lent {
+                    site: &GAME.sites[0],
+                    body: &mut Body::default(),
+                    definitions,
+                })
             });
         }
     }
