@@ -40,7 +40,9 @@ pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) 
 fn nearest_of(name: &str, known: &mut dyn Iterator<Item = &str>) -> String {
     let known: Vec<&str> = known.collect();
     #[cfg(feature = "data")]
-    if let Some(difference) = known.iter().find_map(|known| difference_in_accents(name, known)) {
+    if name.len() <= 512
+        && let Some(difference) = known.iter().find_map(|known| difference_in_accents(name, known))
+    {
         return difference;
     }
     // A damaged name can be of any length, and the distance costs their product.

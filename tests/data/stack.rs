@@ -76,3 +76,39 @@ fn dotted_keys_in_nested_tables_are_refused_within_it_too() {
         );
     });
 }
+
+#[test]
+fn bad_syntax_does_not_hide_how_deep_a_file_is() {
+    on_the_stated_stack(|| {
+        for stray in ["=,", "]=", "=]", ",=", "=\n", "= 1 ", "= [] ", "= }"] {
+            let text = format!(
+                "x = {}",
+                nested(&format!("{{{}{stray}", ["a"; 79].join(".")), "1", "}", 64)
+            );
+            assert!(Definitions::<Stage>::from_text("a.toml", &text).is_err(), "{stray}");
+        }
+    });
+}
+
+#[test]
+fn brackets_in_an_expressions_text_count_for_nothing() {
+    on_the_stated_stack(|| {
+        let load = |when: &str| {
+            let text = format!("states.A.rules = [{{ when = \"{when}\", end = true }}]");
+            Definitions::<Stage>::from_text("a.toml", &text).map(drop)
+        };
+        let hidden = format!("{}'{}'+", "(".repeat(16), ")".repeat(16)).repeat(28);
+        assert_mentions(load(&hidden).unwrap_err(), &["at most 16 deep"]);
+        assert_eq!(load(&format!("'{}' == 'a'", "(".repeat(17))), Ok(()));
+    });
+}
+
+#[test]
+fn a_file_of_stray_commas_takes_little_more_than_its_tokens() {
+    let text = format!("x = [{}", ",".repeat(100_000));
+    let heap = allocation_counter::measure(|| {
+        let error = Definitions::<Stage>::from_text("a.toml", &text).unwrap_err();
+        assert_eq!(error.problems()[0].line(), Some(1));
+    });
+    assert!(heap.bytes_max < 64 * text.len() as u64, "{}", heap.bytes_max);
+}

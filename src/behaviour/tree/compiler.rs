@@ -10,7 +10,7 @@ use crate::{BoxedTask, Game, Status};
 
 /// With those of the trees that it uses, each time that it uses them.
 const MOST_STEPS: usize = 1 << 16;
-const MOST_LEVELS: usize = 128;
+pub(super) const MOST_LEVELS: usize = 128;
 
 /// Why a tree cannot run.
 #[derive(Clone, Debug, thiserror::Error)]

@@ -13,6 +13,7 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh64::xxh64;
 
+use super::compiler::MOST_LEVELS;
 use crate::behaviour::engine::{Kind, ROOT, Role, StepId, Steps};
 use crate::names::RESERVED_PREFIX;
 use crate::save::record::{DynRecord, value_hashes};
@@ -142,7 +143,9 @@ impl Mark {
     }
 
     pub(super) fn parse(text: &str) -> Option<Self> {
-        codec::from_plain_bytes(&STANDARD_NO_PAD.decode(text.split_once(':')?.1).ok()?)
+        let bytes = STANDARD_NO_PAD.decode(text.split_once(':')?.1).ok()?;
+        // Finding its step recurses once for each level, and a save can be forged.
+        codec::from_plain_bytes(&bytes).filter(|mark: &Self| mark.above.len() <= MOST_LEVELS + 1)
     }
 }
 

@@ -42,9 +42,13 @@ pub(crate) fn parse(text: &str) -> Result<Syntax, String> {
     if text.len() > MOST_BYTES {
         return Err(format!("an expression can have at most {MOST_BYTES} bytes"));
     }
-    let depths = text.chars().scan(0_usize, |depth, letter| {
-        *depth =
-            depth.saturating_add_signed(isize::from(letter == '(') - isize::from(letter == ')'));
+    let depths = text.chars().scan((0_usize, None), |(depth, quote), letter| {
+        match (*quote, letter) {
+            (None, '(') => *depth += 1,
+            (None, ')') => *depth = depth.saturating_sub(1),
+            (None, '\'' | '"') => *quote = Some(letter),
+            _ => _ = quote.take_if(|mark| *mark == letter),
+        }
         Some(*depth)
     });
     if depths.max() > Some(MOST_BRACKETS) {
