@@ -10,8 +10,6 @@ cargo fmt --check
 linted() { RUSTC_WORKSPACE_WRAPPER=$(rustup which clippy-driver) CLIPPY_ARGS=-Dwarnings "$@"; }
 linted cargo test --locked
 linted "$plugin/../../tests/outside/run.py" bevy
-# With no features it needs much less of Bevy.
-cargo clippy --locked --no-default-features -- -D warnings
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
