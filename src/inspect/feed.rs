@@ -1,7 +1,7 @@
 //! A recording as the JSON that the viewer reads: all of it for a file, or what is new for a live game.
 //!
-//! `viewer/types.d.ts` describes the same form. Texts, outlines and trees repeat, so each is written once and named by
-//! its position.
+//! `viewer/types.d.ts` describes the same form. Texts, outlines, trees and shapes repeat, so each is written once and
+//! named by its position.
 
 use std::sync::Arc;
 
@@ -81,11 +81,12 @@ impl Serialize for Feed {
         let outlines = std::mem::take(&mut tables.outlines).items.into_iter();
         let outlines =
             outlines.map(|rows| rows.iter().map(|row| tables.row(row)).collect()).collect();
-        let Tables { texts, trees, .. } = tables;
+        let Tables { texts, trees, shapes, .. } = tables;
         let times =
             self.frames.times.iter().map(|(&frame, &time)| (frame, seconds(time))).collect();
         let backdrop = self.backdrop.as_ref().map(|shapes| shapes.iter().map(shape).collect());
-        Written { times, tracks, outlines, trees, texts: texts.items, backdrop }.serialize(to)
+        Written { times, tracks, outlines, trees, shapes, texts: texts.items, backdrop }
+            .serialize(to)
     }
 }
 
@@ -95,6 +96,7 @@ struct Written<'a> {
     tracks: Vec<WrittenTrack<'a>>,
     outlines: Vec<Vec<WrittenRow>>,
     trees: Vec<WrittenTree<'a>>,
+    shapes: Vec<WrittenShape<'a>>,
     texts: Vec<&'a str>,
     backdrop: Option<Vec<WrittenShape<'a>>>,
 }
@@ -109,13 +111,13 @@ struct WrittenTrack<'a> {
     lanes: Vec<&'static str>,
     dropped: u64,
     cursor: u64,
-    entries: Vec<Entry<'a>>,
+    entries: Vec<Entry>,
 }
 
 /// Each starts with its frame and a letter for its kind.
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Entry<'a> {
+enum Entry {
     Begin(u64, char, u64, usize, usize, usize, usize),
     End(u64, char, u64, usize, usize),
     Detail(u64, char, u64, usize),
@@ -123,7 +125,6 @@ enum Entry<'a> {
     Value(u64, char, usize, Option<usize>),
     Pair(u64, char, usize, usize),
     Step(u64, char, (usize, u32), usize, usize),
-    Drawing(u64, char, usize, Option<WrittenShape<'a>>),
     Position(u64, char, [f32; 2]),
     Clock(u64, char, f64),
     Closed(u64, char),
@@ -161,6 +162,9 @@ struct Tables<'a> {
     outlines: Table<&'a [Row]>,
     tree_ids: Table<usize>,
     trees: Vec<WrittenTree<'a>>,
+    /// Floats have no hash, so a shape is known by its JSON.
+    shape_keys: Table<String>,
+    shapes: Vec<WrittenShape<'a>>,
 }
 
 impl<'a> Tables<'a> {
@@ -181,7 +185,7 @@ impl<'a> Tables<'a> {
         }
     }
 
-    fn entry(&mut self, frame: u64, event: &'a TraceEvent) -> Entry<'a> {
+    fn entry(&mut self, frame: u64, event: &'a TraceEvent) -> Entry {
         let mut text = |text: &'a str| self.texts.add(text);
         match event {
             TraceEvent::Begin(id, span) => Entry::Begin(
@@ -218,7 +222,7 @@ impl<'a> Tables<'a> {
                 Entry::Step(frame, 's', self.place(place), ending, why)
             }
             TraceEvent::Drawing(name, drawn) => {
-                Entry::Drawing(frame, 'g', text(name), drawn.as_deref().map(shape))
+                Entry::Value(frame, 'g', text(name), drawn.as_deref().map(|it| self.drawing(it)))
             }
             TraceEvent::Position(position) => Entry::Position(frame, 'p', *position),
             TraceEvent::Clock(time) => Entry::Clock(frame, 'c', seconds(*time)),
@@ -230,6 +234,16 @@ impl<'a> Tables<'a> {
         let [name, parameters, status] =
             [&*row.name, &row.parameters, row.status].map(|text| self.texts.add(text));
         (row.depth, name, parameters, status, row.place.as_ref().map(|place| self.place(place)))
+    }
+
+    fn drawing(&mut self, drawn: &'a Shape) -> usize {
+        let written = shape(drawn);
+        let key = serde_json::to_string(&written).expect("it holds only numbers and text");
+        let position = self.shape_keys.add(key);
+        if position == self.shapes.len() {
+            self.shapes.push(written);
+        }
+        position
     }
 
     fn place(&mut self, TreePlace { tree, step }: &'a TreePlace) -> (usize, u32) {

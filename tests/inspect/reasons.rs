@@ -32,12 +32,17 @@ impl Task<Tower> for Climb {
     }
 }
 
-/// The entries of one kind in the inspector's file, each without that letter.
-fn entries(recorder: &Recorder, kind: &str) -> Vec<Value> {
+/// The recording in the inspector's file.
+fn feed(recorder: &Recorder) -> Value {
     let html = recorder.to_html();
     let mut values = serde_json::Deserializer::from_str(&html[html.find("{\"times\"").unwrap()..])
         .into_iter::<Value>();
-    let feed = values.next().unwrap().unwrap();
+    values.next().unwrap().unwrap()
+}
+
+/// The frame and the last value of each entry of one kind.
+fn entries(recorder: &Recorder, kind: &str) -> Vec<Value> {
+    let feed = feed(recorder);
     let all = feed["tracks"][0]["entries"].as_array().unwrap().iter();
     all.filter(|entry| entry[1] == kind)
         .map(|entry| json!([entry[0], entry.as_array().unwrap().last()]))
@@ -68,11 +73,24 @@ fn a_reason_is_passed_up_and_a_shape_lasts_as_long_as_its_task() {
         ]
     );
     let way = json!({ "kind": "path", "points": [[0.0, 0.0], [0.0, 3.0]], "colour": [1, 2, 3] });
-    assert_eq!(entries(&recorder, "g"), [json!([1, way]), json!([2, null])]);
+    assert_eq!(entries(&recorder, "g"), [json!([1, 0]), json!([2, null])]);
+    assert_eq!(feed(&recorder)["shapes"], json!([way]));
     assert_eq!(entries(&recorder, "p"), [json!([1, [1.0, 2.0]])]);
 
     think(&mut twin, &Recorder::new(), 3);
     assert_eq!(save::digest(&twin).unwrap(), save::digest(&mind).unwrap());
+}
+
+#[test]
+fn a_shape_that_is_drawn_again_is_written_once() {
+    let (recorder, mut mind) = recorded(Idle);
+    for _ in 0..2 {
+        mind.queue_task(Subsystem::ACTION, CLIMB);
+        think(&mut mind, &recorder, 2);
+    }
+    let drawn: Vec<_> = entries(&recorder, "g").iter().map(|entry| entry[1].clone()).collect();
+    assert_eq!(drawn, [json!(0), json!(null), json!(0), json!(null)]);
+    assert_eq!(feed(&recorder)["shapes"].as_array().unwrap().len(), 1);
 }
 
 #[test]

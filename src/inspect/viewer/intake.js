@@ -23,7 +23,7 @@ export function takeIn(feed) {
   })));
   recording.tracks = new Map(feed.tracks.map((fed) => {
     const track = recording.tracks.get(fed.id) ?? newTrack(fed);
-    const reader = new TrackReader(track, feed.texts, trees, outlines);
+    const reader = new TrackReader(track, feed, trees, outlines);
     if (fed.dropped && fed.entries.length) reader.skip(fed.dropped, fed.entries[0][0]);
     for (const entry of fed.entries) reader.read(entry);
     reader.finish();
@@ -48,10 +48,11 @@ function takeInTimes(fed) {
 
 /** Adds the entries of one feed to one track. */
 class TrackReader {
-  /** @param {Track} track @param {string[]} texts @param {Tree[]} trees @param {Row[][]} outlines */
-  constructor(track, texts, trees, outlines) {
+  /** @param {Track} track @param {Feed} feed @param {Tree[]} trees @param {Row[][]} outlines */
+  constructor(track, { texts, shapes }, trees, outlines) {
     this.track = track;
     this.texts = texts;
+    this.shapes = shapes;
     this.trees = trees;
     this.outlines = outlines;
     this.frame = track.lines.at(-1)?.frame ?? 0;
@@ -92,7 +93,7 @@ class TrackReader {
       case "u": return addTo(track.fields, texts[entry[2]], { frame, value: null });
       case "o": return addTo(track.sections, texts[entry[2]], { frame, value: this.outlines[entry[3]] });
       case "s": return this.endStep(entry[2], texts[entry[3]], texts[entry[4]]);
-      case "g": return addTo(track.drawings, texts[entry[2]], { frame, value: entry[3] });
+      case "g": return addTo(track.drawings, texts[entry[2]], { frame, value: entry[3] === null ? null : this.shapes[entry[3]] });
       case "p": return void track.positions.push({ frame, value: entry[2] });
       case "c": return void track.clocks.push({ frame, value: entry[2] });
       case "x": return void (this.closedAt = frame);

@@ -23,7 +23,7 @@ type Entry =
   | [frame: number, valueOrUnlisted: "v" | "u", path: Word, value: Word | null]
   | [frame: number, outline: "o", section: Word, outline: number]
   | [frame: number, step: "s", place: FedPlace, ending: Word, why: Word]
-  | [frame: number, drawing: "g", name: Word, shape: Shape | null]
+  | [frame: number, drawing: "g", name: Word, shape: number | null]
   | [frame: number, position: "p", at: Point]
   | [frame: number, clock: "c", seconds: number]
   | [frame: number, closed: "x"];
@@ -51,6 +51,7 @@ interface Feed {
   tracks: FedTrack[];
   outlines: [depth: number, name: Word, parameters: Word, status: Word, place: FedPlace | null][][];
   trees: Tree[];
+  shapes: Shape[];
   texts: string[];
   backdrop: Shape[] | null;
 }
