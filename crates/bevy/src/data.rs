@@ -74,10 +74,9 @@ fn follow_files<G: BevyGame>(
     mut files: ResMut<Files<G>>,
     mut npcs: ResMut<Npcs<G>>,
 ) {
-    // Bevy has logged these itself.
     for failure in failures.read() {
         if files.all.iter().any(|(_, handle)| handle.id() == failure.id) {
-            npcs.data_error = Some(failure.error.to_string());
+            npcs.report_data_error(failure.error.to_string());
         }
     }
     files.is_stale |= changes.read().count() > 0;
@@ -112,8 +111,7 @@ impl<G: BevyGame> Files<G> {
                 has_changed
             }
             Err(error) => {
-                log::error!("{error}");
-                npcs.data_error = Some(error.to_string());
+                npcs.report_data_error(error.to_string());
                 false
             }
         }
@@ -121,10 +119,20 @@ impl<G: BevyGame> Files<G> {
 }
 
 impl<G: BevyGame> Npcs<G> {
+    /// Bevy tells of one edit several times, and its mistake is logged only the first time.
+    fn report_data_error(&mut self, error: String) {
+        if self.data_error.as_ref() != Some(&error) {
+            log::error!("{error}");
+            self.data_error = Some(error);
+        }
+    }
+
     /// Fills an NPC's empty mind from an archetype, or pauses it until that can be done.
     pub(crate) fn start_from_archetype(&mut self, address: Address, archetype: String) {
-        let has_started = self.is_ready()
-            && self.fill_mind(address, &archetype).inspect_err(|it| log::error!("{it}")).is_ok();
+        let entity = self.entity_of(address).unwrap_or(Entity::PLACEHOLDER);
+        let report = |error: &DataError| log::error!("{entity} cannot start: {error}");
+        let has_started =
+            self.is_ready() && self.fill_mind(address, &archetype).inspect_err(report).is_ok();
         self.set_member(address, LACKING_ARCHETYPE, !has_started);
         if !has_started {
             self.archetypes.insert(address, archetype);

@@ -15,6 +15,7 @@ mod owner;
 mod plugin;
 mod saving;
 mod think;
+mod warnings;
 
 pub use brain::{Addressable, Brain};
 #[cfg(feature = "live")]

@@ -73,7 +73,7 @@ fn clean_up<G: BevyGame>(
     let Some(address) = knowledge.directory.mind_of(entity) else { return };
     let (bodies, resources, entities, allocator) = borrowed.p0();
     let (resources, mut queue) = (ManuallyDrop::new(resources), CommandQueue::default());
-    let surroundings = (*resources).as_ref().map(|resources| Surroundings {
+    let surroundings = (*resources).as_ref().ok().map(|resources| Surroundings {
         knowledge,
         resources,
         entities,

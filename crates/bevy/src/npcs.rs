@@ -80,7 +80,8 @@ impl<G: BevyGame> Npcs<G> {
         address.map(|address| self.crowd.send(address, event)).is_some()
     }
 
-    /// Whether minds can think. They all wait, with their clocks, until the data files have first loaded.
+    /// Whether this game's data files have first loaded. Until then minds wait, with their clocks, and so do the
+    /// [plugin's sets](crate::NpcSystems).
     pub fn is_ready(&self) -> bool {
         !self.lacks_data
     }

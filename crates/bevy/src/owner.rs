@@ -6,7 +6,7 @@ use bevy_ecs::entity::{Entities, EntityAllocator};
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::{Allow, IterQueryData, QueryItem};
-use bevy_ecs::system::{ReadOnlySystemParam, SystemParamItem};
+use bevy_ecs::system::{ReadOnlySystemParam, SystemParamItem, SystemParamValidationError};
 use bevy_ecs::world::CommandQueue;
 use npc_mind::{Address, Game};
 
@@ -50,7 +50,7 @@ pub trait BevyGame: for<'a> Game<Owner<'a> = Npc<'a, Self>> {
 /// [`Npc`] has room for.
 pub(crate) type Borrowed<G> = (
     Bodies<'static, G>,
-    Option<<G as BevyGame>::Resources>,
+    Result<<G as BevyGame>::Resources, SystemParamValidationError>,
     &'static Entities,
     &'static EntityAllocator,
 );

@@ -16,6 +16,9 @@ use crate::think::Thinking;
 use crate::{BevyGame, Npcs, Viewpoint, distance, life_cycle};
 
 /// The plugin's systems, which run in this order in [its schedule](NpcMindPlugin::in_schedule).
+///
+/// `Prepare` and `Think` do not run until every game of that schedule [is ready](Npcs::is_ready). So the time that data files take
+/// to load changes nothing that their systems do.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum NpcSystems {
@@ -142,9 +145,11 @@ pub(crate) struct ThinksIn<G: BevyGame>(
 impl<G: BevyGame> Plugin for NpcMindPlugin<G> {
     fn build(&self, app: &mut App) {
         let think = Thinking::new(self.is_parallel).into_system::<G>();
+        let is_ready = |npcs: Res<Npcs<G>>| npcs.is_ready();
+        let sets = (NpcSystems::Prepare, NpcSystems::Think).chain().run_if(is_ready);
         app.insert_resource(Npcs::<G>::new())
             .insert_resource(self.save_list.clone())
-            .configure_sets(self.schedule, (NpcSystems::Prepare, NpcSystems::Think).chain())
+            .configure_sets(self.schedule, sets)
             .add_systems(
                 self.schedule,
                 think.in_set(NpcSystems::Think).in_set(NpcSystems::of::<G>()),

@@ -11,6 +11,7 @@ use npc_mind::crowd::Batch;
 
 use crate::directory::Directory;
 use crate::owner::{Bodies, Body, Borrowed, Surroundings};
+use crate::warnings::Warnings;
 use crate::{BevyGame, Npcs};
 
 /// Fewer thinks than this are not worth waking another thread for.
@@ -19,18 +20,13 @@ const SHORTEST_SHARE: usize = 64;
 const SHARES_FOR_EACH_THREAD: usize = 4;
 /// Looking one entity up costs about as much as walking past this many in a query.
 const COST_OF_LOOKING_UP: usize = 12;
-/// A mistake in a bundle hits every NPC that is spawned from it, and the log needs only a few of them.
-const MOST_WARNINGS: usize = 16;
 
 /// The system's own state.
 pub(crate) struct Thinking {
     is_parallel: bool,
     /// By the index of each entity that is due: its position among those, from 1. All others have 0.
     ranks: Vec<u32>,
-    /// The NPCs that have been warned of for lacking components.
-    warned_of: EntityHashSet,
-    /// Whether missing resources have been warned of.
-    has_waited: bool,
+    warnings: Warnings,
 }
 
 /// An NPC's entity and components. It is `None` if they are not to be had.
@@ -38,7 +34,7 @@ type Fetched<'a, G> = Option<(Entity, Body<'a, G>)>;
 
 impl Thinking {
     pub(crate) fn new(is_parallel: bool) -> Self {
-        Self { is_parallel, ranks: Vec::new(), warned_of: EntityHashSet::new(), has_waited: false }
+        Self { is_parallel, ranks: Vec::new(), warnings: Warnings::default() }
     }
 
     pub(crate) fn into_system<G: BevyGame>(mut self) -> impl System<In = (), Out = ()> {
@@ -48,13 +44,14 @@ impl Thinking {
                   mut borrowed: ParamSet<(Borrowed<G>,)>,
                   mut commands: Commands| {
                 // Virtual time that is paused gives a step of zero, in a schedule that still runs.
-                if !npcs.is_ready() || time.delta().is_zero() {
+                if time.delta().is_zero() {
                     return;
                 }
-                if borrowed.p0().1.is_some() {
-                    self.step(npcs.into_inner(), &time, &mut borrowed, &mut commands);
-                } else if !npcs.is_empty() && !std::mem::replace(&mut self.has_waited, true) {
-                    log::warn!("no NPC can think until all of `BevyGame::Resources` is there");
+                let missing = borrowed.p0().1.err();
+                match missing {
+                    None => self.step(npcs.into_inner(), &time, &mut borrowed, &mut commands),
+                    Some(missing) if !npcs.is_empty() => self.warnings.of_resource(&missing),
+                    Some(_) => {}
                 }
             },
         )
@@ -72,9 +69,9 @@ impl Thinking {
         let report = crowd.update_in_batches(time.delta(), |batches| {
             let (bodies, resources, entities, allocator) = borrowed.p0();
             // It is borrowed for as long as its own lifetime, which Rust allows only if no destructor follows.
-            let Some(resources) = &*ManuallyDrop::new(resources) else { return };
+            let Ok(resources) = &*ManuallyDrop::new(resources) else { return };
             let surroundings = Surroundings { knowledge, resources, entities, allocator };
-            let mut fetched = self.fetch::<G>(batches, &knowledge.directory, bodies);
+            let mut fetched = self.fetch::<G>(batches, &knowledge.directory, bodies, commands);
             for mut queue in self.share_out(batches, &mut fetched, &surroundings) {
                 commands.append(&mut queue);
             }
@@ -94,6 +91,7 @@ impl Thinking {
         batches: &[Batch<G>],
         directory: &Directory,
         bodies: Bodies<'a, G>,
+        commands: &mut Commands,
     ) -> Vec<Fetched<'a, G>> {
         let by_slot = directory.by_slot();
         let slots = || batches.iter().flat_map(Batch::slots);
@@ -134,12 +132,8 @@ impl Thinking {
 
         if wanted > 0 {
             for entity in due().flatten() {
-                let is_lacking = std::mem::take(&mut ranks[entity.index_u32() as usize]) > 0;
-                if is_lacking
-                    && self.warned_of.len() < MOST_WARNINGS
-                    && self.warned_of.insert(entity)
-                {
-                    log::warn!("{entity} cannot think until it has all of `BevyGame::Components`");
+                if std::mem::take(&mut ranks[entity.index_u32() as usize]) > 0 {
+                    self.warnings.of_components::<G>(entity, commands);
                 }
             }
         }

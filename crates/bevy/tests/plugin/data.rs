@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use bevy_app::App;
+use bevy_app::{App, FixedUpdate};
 use bevy_asset::AssetPlugin;
 use bevy_ecs::prelude::*;
 use bevy_npc_mind::npc_mind::Address;
@@ -90,6 +90,30 @@ fn an_npc_is_spawned_told_saved_and_loaded_before_its_file_has_loaded() {
         .into_iter()
         .for_each(|it| it.play_until(|npcs| npcs.now() == STEP * 9));
     assert!(first.app.save() == third.app.save());
+}
+
+#[test]
+fn a_load_goes_on_exactly_however_long_its_files_take() {
+    let with_wind = |mut project: Project| {
+        let blow = |mut all: Query<&mut Transform>| {
+            all.iter_mut().for_each(|mut it| it.translation.y += 1.0);
+        };
+        project.app.add_systems(FixedUpdate, blow.in_set(NpcSystems::Prepare));
+        project
+    };
+    let mut straight = with_wind(Project::sound());
+    straight.spawn("pilgrim");
+    straight.play_until(|npcs| npcs.now() == STEP * 3);
+
+    let mut loaded = with_wind(Project::new(Some(b"oops")));
+    loaded.app.load(&straight.app.save());
+    loaded.play_until(|npcs| npcs.data_error().is_some());
+    loaded.app.play(10);
+    loaded.write("kinds.toml", KINDS);
+    for project in [&mut straight, &mut loaded] {
+        project.play_until(|npcs| npcs.now() == STEP * 6);
+    }
+    assert!(straight.app.save() == loaded.app.save());
 }
 
 #[test]

@@ -4,5 +4,6 @@ mod data;
 mod debugger;
 mod game;
 mod life_cycle;
+mod logs;
 mod saving;
 mod thinking;
