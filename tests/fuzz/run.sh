@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fuzzes the target $1, `restore`, `parts`, `expressions` or `features`, for $2 seconds. It needs `cargo install cargo-fuzz`.
+# Fuzzes the target $1, `restore`, `parts`, `expressions` or `features`, for $2 seconds. It needs `cargo install --locked cargo-fuzz`.
 set -euo pipefail
 cd "$(dirname "$0")"
 target=${1:-restore}
