@@ -24,6 +24,7 @@ pub(in crate::mind) const MAX_WAITING: usize = 1 << 20;
 
 /// A change to the stack of states.
 #[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename = "StateChange")]
 pub(in crate::mind) enum BoxedChange<S> {
     Push(S),
     Switch(S),
