@@ -39,13 +39,14 @@ pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) 
 /// Not generic, or each game would compile the sort again for each kind of type.
 fn nearest_of(name: &str, known: &mut dyn Iterator<Item = &str>) -> String {
     let known: Vec<&str> = known.collect();
+    // A damaged name can be of any length, and each comparison normalises it again.
     #[cfg(feature = "data")]
     if name.len() <= 512
         && let Some(difference) = known.iter().find_map(|known| difference_in_accents(name, known))
     {
         return difference;
     }
-    // A damaged name can be of any length, and the distance costs their product.
+    // The distance costs the product of the two lengths.
     let wanted: String = name.chars().take(128).flat_map(char::to_lowercase).collect();
     let mut ranked: Vec<(f64, &str)> = known
         .into_iter()

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::store::backlog::{BoxedChange, Order, OrderOf, Placement};
+use super::store::order::{BoxedChange, Order, OrderOf, Placement};
 use super::{
     Address, BoxedState, Game, Mail, Mind, RegisteredState, RegisteredTask, StoredTask, Subsystem,
     SubsystemIndex,

@@ -3,6 +3,7 @@
 //! The files at this level are the vocabulary that every folder may use. Each folder uses only those
 //! before it: `store`, `context`, `run`, `persist`, `observe`.
 
+mod boxed_task;
 mod claim;
 mod context;
 mod erased;
@@ -28,6 +29,7 @@ mod view;
 use std::time::Duration;
 
 pub use crate::address::Address;
+pub use boxed_task::BoxedTask;
 pub use claim::{Claim, Refusal, Reservation};
 pub(crate) use claim::{ClaimRule, Terms, Wanted};
 pub(crate) use context::clock::Clock;
@@ -62,7 +64,7 @@ pub(crate) use store::ties::{NamedTarget, Target};
 pub(crate) use store::variables::{NO_SCOPE, ScopeId};
 pub use subsystem::Subsystem;
 use subsystem::SubsystemIndex;
-pub use task::{BoxedTask, Listening, Outcome, Status, Task};
+pub use task::{Listening, Outcome, Status, Task};
 pub use view::{StateView, TaskView};
 
 use crate::generator::Generator;

@@ -7,8 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use smallvec::SmallVec;
 
 use super::rating::{Rated, Rating, usual_name};
-use super::source::BoxedSource;
-use super::source::BoxedTarget;
+use super::source::{BoxedSource, BoxedTarget};
 use super::{BestTarget, RegisteredSource};
 use crate::behaviour::holders::{self, holder_task, lending};
 use crate::behaviour::nodes::USUAL_INERTIA;

@@ -17,7 +17,7 @@ use super::compiler::MOST_LEVELS;
 use crate::behaviour::engine::{Kind, ROOT, Role, StepId, Steps};
 use crate::names::RESERVED_PREFIX;
 use crate::save::record::{DynRecord, value_hashes};
-use crate::save::{self, SharedText, codec};
+use crate::save::{self, CatalogOf, SharedText, codec};
 
 /// A hash of a label, or of a step's content.
 pub(crate) type Key = [u8; 4];
@@ -472,4 +472,10 @@ pub(crate) fn find_in_list(old: &[Key], position: usize, new: &[Key]) -> Option<
     };
     old.get(position)?;
     Some(identities(new).find(&identities(old).make_mark(position as StepId + 1))? as usize - 1)
+}
+
+/// `name`, and each former name of the task that is registered under it.
+pub(crate) fn names_of_task(game: CatalogOf, name: &'static str) -> Vec<&'static str> {
+    let info = game().ok().and_then(|catalog| catalog.by_name(save::Kind::Task, name));
+    [name].into_iter().chain(info.into_iter().flat_map(|info| info.names())).collect()
 }

@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use crate::generator::Generator;
 use crate::mind::observer::MindEvent;
-use crate::mind::store::backlog::{Backlog, BoxedChange};
+use crate::mind::store::backlog::Backlog;
 use crate::mind::store::ledger::Ledger;
+use crate::mind::store::order::BoxedChange;
 use crate::mind::store::queues::Queues;
 use crate::mind::store::waiting::{AskedChange, Manner};
 use crate::mind::subsystem::SubsystemSet;

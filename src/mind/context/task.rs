@@ -8,8 +8,9 @@ use smallvec::SmallVec;
 
 use crate::generator::Generator;
 use crate::mind::observer::MindEvent;
-use crate::mind::store::backlog::{Backlog, Placement};
+use crate::mind::store::backlog::Backlog;
 use crate::mind::store::ledger::Ledger;
+use crate::mind::store::order::Placement;
 use crate::mind::store::task_run::wake_after;
 use crate::mind::store::ties::NamedTarget;
 use crate::mind::{

@@ -8,7 +8,7 @@ use super::records::catalog;
 use super::saved::require;
 use super::wire::{SavedChild, SavedExtras};
 use crate::mind::run::stopping::WindingDown;
-use crate::mind::store::backlog::OrderOf;
+use crate::mind::store::order::OrderOf;
 use crate::mind::store::stack::Top;
 use crate::mind::store::waiting::{AskedChange, QueueEdit};
 use crate::mind::{

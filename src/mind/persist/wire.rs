@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use crate::generator::Generator;
 use crate::kept_name::KeptName;
-use crate::mind::store::backlog::{BoxedChange, OrderOf};
+use crate::mind::store::order::{BoxedChange, OrderOf};
 use crate::mind::store::tickets::Book;
 use crate::mind::store::waiting::{HowToEdit, Manner};
 use crate::mind::subsystem::BUILT_IN_NAMES;

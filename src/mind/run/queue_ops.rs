@@ -2,7 +2,7 @@
 
 use crate::mind::context::task::FollowUps;
 use crate::mind::panics::HeldPanic;
-use crate::mind::store::backlog::Placement;
+use crate::mind::store::order::Placement;
 use crate::mind::store::queues::Queues;
 use crate::mind::store::slots::{Slot, SlotId};
 use crate::mind::store::task_run::{TaskMut, TaskRun};

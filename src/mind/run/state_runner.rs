@@ -5,7 +5,7 @@ use std::ops::ControlFlow::Continue;
 use super::think::Flow;
 use crate::mind::context::state::{Hook, Step};
 use crate::mind::erased::ErasedState;
-use crate::mind::store::backlog::{BoxedChange, Order, OrderOf};
+use crate::mind::store::order::{BoxedChange, Order, OrderOf};
 use crate::mind::store::stack::{Stack, Top};
 use crate::mind::store::waiting::{EditKind, Manner};
 use crate::mind::{

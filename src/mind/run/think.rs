@@ -7,7 +7,7 @@ use super::state_runner::StateRunner;
 use crate::mind::context::state::Step;
 use crate::mind::context::task::FollowUps;
 use crate::mind::panics::HeldPanic;
-use crate::mind::store::backlog::OrderOf;
+use crate::mind::store::order::OrderOf;
 use crate::mind::store::stack::Top;
 use crate::mind::store::task_run::{AWAKE, Period, TaskMut, TaskRun};
 use crate::mind::subsystem::SubsystemSet;

@@ -5,6 +5,7 @@ pub(super) mod claims;
 pub(super) mod extras;
 pub(super) mod family;
 pub(super) mod ledger;
+pub(super) mod order;
 pub(super) mod pool;
 pub(super) mod queues;
 pub(super) mod slots;

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use super::backlog::{BoxedChange, Order};
+use super::order::{BoxedChange, Order};
 use crate::mind::subsystem::SubsystemSet;
 use crate::mind::{BoxedState, FinishedTask, Game, Stop, StoredTask, SubsystemIndex};
 use crate::time::Moment;
